@@ -1,0 +1,147 @@
+import { generateKeyPairSync, randomBytes } from "node:crypto";
+import { Api } from "./api.ts";
+import { auditFlags } from "./audit.ts";
+import type { Authority } from "./pki.ts";
+import { freePort } from "./ports.ts";
+import type { Daemon } from "./processes.ts";
+import { type Tool, tool } from "./tools.ts";
+import type { Workspace } from "./workspace.ts";
+
+const groups = {
+  admin: "system:masters",
+  preflight: "system:masters",
+  "control-plane": "system:masters",
+  "user-a": "",
+  "user-b": "",
+  "user-c": "",
+};
+
+export type User = keyof typeof groups;
+
+export interface KubeconfigOverrides {
+  /** Merged into the cluster entry; `undefined` drops a field. */
+  cluster?: Record<string, unknown>;
+  /** Replaces the user entry, token and all. */
+  user?: Record<string, unknown>;
+  /** Merged into the context entry. */
+  context?: Record<string, unknown>;
+}
+
+/** Where the programs run: on this machine, or in a sandbox with a network of its own. */
+export interface Host {
+  start(name: Tool, args: string[]): Daemon;
+  /** A Unix socket that leads to one of the host's loopback ports, if the tests cannot dial that themselves. */
+  bridge?(port: number): string;
+}
+
+export function thisMachine(workspace: Workspace): Host {
+  return { start: (name, args) => workspace.start(name, [tool(name), ...args]) };
+}
+
+export interface ControlPlane {
+  server: string;
+  etcd: string;
+  api: Api;
+  token(user: User): string;
+  kubeconfig(user: User, overrides?: KubeconfigOverrides): string;
+}
+
+export async function startControlPlane(
+  workspace: Workspace,
+  host: Host,
+  ca: Authority,
+  apiServerFlags: string[] = [],
+): Promise<ControlPlane> {
+  const secret = randomBytes(12).toString("hex");
+  const token = (user: string) => `${user}-${secret}`;
+  const etcd = await startEtcd(workspace, host);
+  const port = await freePort();
+  const server = `https://127.0.0.1:${port}`;
+  host.start("kube-apiserver", [
+    `--etcd-servers=${etcd}`,
+    `--secure-port=${port}`,
+    "--bind-address=127.0.0.1",
+    "--advertise-address=127.0.0.1",
+    "--endpoint-reconciler-type=none",
+    "--service-cluster-ip-range=10.96.0.0/16",
+    "--allow-privileged",
+    "--disable-admission-plugins=ServiceAccount,TaintNodesByCondition",
+    // A node's host name would be looked up in the machine's DNS.
+    "--kubelet-preferred-address-types=InternalIP",
+    ...securityFlags(workspace, ca, token),
+    ...auditFlags(workspace),
+    ...apiServerFlags,
+  ]);
+  const api = new Api({ server, ca: ca.cert, token: token("admin"), socketPath: host.bridge?.(port) });
+  workspace.onStop(() => api.close());
+  await workspace.waitFor("the API server", () => api.call("GET", "/readyz"), 120_000);
+  await workspace.waitFor("the default namespace", () => api.call("GET", "/api/v1/namespaces/default"));
+
+  const kubeconfig = (user: User, overrides: KubeconfigOverrides = {}) =>
+    workspace.write(`kubeconfig-${user}-${randomBytes(4).toString("hex")}`, {
+      apiVersion: "v1",
+      kind: "Config",
+      "current-context": "lab",
+      clusters: [{ name: "lab", cluster: { server, "certificate-authority": ca.certFile, ...overrides.cluster } }],
+      users: [{ name: user, user: overrides.user ?? { token: token(user) } }],
+      contexts: [{ name: "lab", context: { cluster: "lab", user, ...overrides.context } }],
+    });
+  return { server, etcd, api, token, kubeconfig };
+}
+
+async function startEtcd(workspace: Workspace, host: Host): Promise<string> {
+  const [client, peer] = [`http://127.0.0.1:${await freePort()}`, `http://127.0.0.1:${await freePort()}`];
+  host.start("etcd", [
+    `--data-dir=${workspace.path("etcd")}`,
+    `--listen-client-urls=${client}`,
+    `--advertise-client-urls=${client}`,
+    `--listen-peer-urls=${peer}`,
+    `--initial-advertise-peer-urls=${peer}`,
+    `--initial-cluster=default=${peer}`,
+    // A lone member still sits out an election, and its data need not survive a crash.
+    "--heartbeat-interval=20",
+    "--election-timeout=100",
+    "--unsafe-no-fsync",
+  ]);
+  return client;
+}
+
+function securityFlags(workspace: Workspace, ca: Authority, token: (user: string) => string): string[] {
+  const serving = ca.serverCertificate(["127.0.0.1", "localhost", "*.lab.test"]);
+  const tokens = Object.entries(groups).map(([user, group]) =>
+    [token(user), user, user, group].filter(Boolean).join(","),
+  );
+  const { privateKey } = generateKeyPairSync("ec", { namedCurve: "P-256" });
+  const signingKey = workspace.write(
+    "service-account.key",
+    privateKey.export({ type: "sec1", format: "pem" }).toString(),
+  );
+  return [
+    `--tls-cert-file=${serving.certFile}`,
+    `--tls-private-key-file=${serving.keyFile}`,
+    `--client-ca-file=${ca.certFile}`,
+    `--token-auth-file=${workspace.write("tokens.csv", tokens.join("\n"))}`,
+    "--authorization-mode=RBAC",
+    "--service-account-issuer=https://kubernetes.default.svc",
+    `--service-account-key-file=${signingKey}`,
+    `--service-account-signing-key-file=${signingKey}`,
+  ];
+}
+
+export function startControllers(host: Host, controlPlane: ControlPlane): void {
+  const common = [
+    `--kubeconfig=${controlPlane.kubeconfig("control-plane")}`,
+    "--leader-elect=false",
+    "--secure-port=0",
+    "--kube-api-qps=200",
+    "--kube-api-burst=400",
+  ];
+  host.start("kube-scheduler", common);
+  host.start("kube-controller-manager", [
+    ...common,
+    "--controllers=deployment,replicaset,statefulset,daemonset,job,disruption,nodelifecycle,persistentvolume-binder",
+    // Stand-in kubelets send no heartbeats.
+    "--node-monitor-grace-period=1h",
+    "--node-startup-grace-period=1h",
+  ]);
+}
