@@ -5,7 +5,7 @@ import { tool } from "./tools.ts";
 export type Env = Record<string, string | undefined>;
 
 export interface RunResult {
-  /** 128 plus the signal's number is not emulated: a killed command gives null. */
+  /** Null when a signal ended it. */
   code: number | null;
   stdout: string;
   stderr: string;
