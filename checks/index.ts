@@ -1,0 +1,23 @@
+import type { Check } from "../src/check/check.ts";
+import { clusterVersionCheck } from "./cluster-version.ts";
+import { diskCheck } from "./disk.ts";
+import { drainsCheck } from "./drains.ts";
+import { nodesCheck } from "./nodes.ts";
+import { operatorsCheck } from "./operators.ts";
+import { payloadCheck } from "./payload.ts";
+import { poolsCheck } from "./pools.ts";
+import { quorumCheck } from "./quorum.ts";
+import { updatePathCheck } from "./update-path.ts";
+
+/** In the order of the report. */
+export const checks: readonly Check[] = [
+  clusterVersionCheck,
+  updatePathCheck,
+  payloadCheck,
+  nodesCheck,
+  diskCheck,
+  quorumCheck,
+  operatorsCheck,
+  poolsCheck,
+  drainsCheck,
+];

@@ -1,0 +1,116 @@
+import page from "../docs/checks/operators.md";
+import {
+  type Context,
+  defineCheck,
+  needsSome,
+  type Observation,
+  ref,
+  unknown,
+  wholeMinutes,
+} from "../src/check/check.ts";
+import { type Condition, conditionAt, conditionOf, minutesSince, nameOf } from "../src/cluster/meta.ts";
+import { type ClusterOperator, operatorVersion } from "../src/cluster/operators.ts";
+import { faultsOf, isHealthy, type OperatorFault, severityAfter } from "../src/platform/operator-health.ts";
+import { updateUnderWay } from "../src/platform/update-state.ts";
+import { count, duration, excerpt, shell } from "../src/wording.ts";
+
+export const operatorsCheck = defineCheck({
+  id: "operators",
+  essential: true,
+  page,
+  inputs: ["operators", "clusterVersion"],
+  run({ operators, clusterVersion }, context) {
+    const all = operators.items;
+    if (all.length === 0) return unknown("no operators were read", needsSome(operators));
+    const [version] = clusterVersion.items;
+    const updating = version !== undefined && updateUnderWay(version) !== undefined;
+    const desired = version?.status.desired.version;
+    // Others may publish a ClusterOperator too, with versions of their own.
+    const inRelease = all.some(isMarkedAsRelease) ? all.filter(isMarkedAsRelease) : all;
+    const behind = desired ? inRelease.filter((operator) => operatorVersion(operator) !== desired) : [];
+    const findings = [
+      ...all.flatMap((operator) => faultsOf(operator).map((fault) => faulty(operator, fault, context))),
+      ...all.filter(isHealthy).flatMap((operator) => progressing(operator, updating, context)),
+      ...(updating ? [] : behind.map((operator) => wrongVersion(operator, desired ?? ""))),
+    ];
+    const unhealthy = all.length - all.filter(isHealthy).length;
+    const health =
+      unhealthy > 0
+        ? `${unhealthy} of ${all.length} unavailable or degraded`
+        : `${count(all.length, "operator")} available, none degraded`;
+    const summary = updating ? `${health}; ${inRelease.length - behind.length} at ${desired}` : health;
+    return { summary, findings, gaps: needsSome(operators) };
+  },
+});
+
+function isMarkedAsRelease({ metadata }: ClusterOperator): boolean {
+  return (
+    Object.keys(metadata.annotations).length > 0 ||
+    metadata.ownerReferences.some(({ kind }) => kind === "ClusterVersion")
+  );
+}
+
+const missingStaticPod = /in namespace: "([^"]+)" for revision: (\d+) on node: "([^"]+)" didn't show up/;
+
+/** An operator merges its controllers' messages, a line each. A static pod that never started explains the rest. */
+function why(condition: Condition | undefined): string {
+  if (!condition) return "it does not report this condition";
+  const lines = condition.message.split("\n").filter((line) => line.trim() !== "");
+  const line = lines.find((candidate) => candidate.includes("didn't show up")) ?? lines[0];
+  return excerpt(line ?? "") || condition.reason || "no reason given";
+}
+
+function remedyFor(operator: ClusterOperator, condition: Condition | undefined): string {
+  const [, namespace, , node] = missingStaticPod.exec(condition?.message ?? "") ?? [];
+  if (!namespace || !node)
+    return shell`Mend what it reports. For the whole message: oc describe clusteroperator ${nameOf(operator)}`;
+  return shell`The kubelet on ${node} did not start the new static pod in ${namespace}. Read why with oc adm node-logs ${node} -u kubelet, then restart it: oc debug node/${node} -- chroot /host systemctl restart kubelet`;
+}
+
+function faulty(operator: ClusterOperator, fault: OperatorFault, { now }: Context): Observation {
+  const condition = conditionOf(operator, fault === "unavailable" ? "Available" : "Degraded");
+  const since = condition ? condition.lastTransitionTime : operator.metadata.creationTimestamp;
+  const minutes = minutesSince(since, now);
+  const severity = severityAfter(fault, minutes);
+  const node = missingStaticPod.exec(condition?.message ?? "")?.[3];
+  const state = condition?.status === "Unknown" ? `reported ${condition.type}=Unknown` : `been ${fault}`;
+  return {
+    code: fault === "unavailable" ? "operators/unavailable" : "operators/degraded",
+    severity,
+    objects: [ref("ClusterOperator", operator), ...(node ? [{ kind: "Node", name: node }] : [])],
+    message: `${nameOf(operator)} has ${state} for ${duration(minutes)}: ${why(condition)}.${severity === "blocker" ? " An update waits at this operator until it recovers." : ""}`,
+    remedy: remedyFor(operator, condition),
+    evidence: { since, minutes: wholeMinutes(minutes), reason: condition?.reason ?? null },
+  };
+}
+
+function progressing(operator: ClusterOperator, updating: boolean, { now }: Context): Observation[] {
+  const condition = conditionAt(operator, "Progressing", "True");
+  if (!condition) return [];
+  const minutes = minutesSince(condition.lastTransitionTime, now);
+  const stuck = minutes >= (nameOf(operator) === "machine-config" ? 90 : 30);
+  if (updating && !stuck) return [];
+  return [
+    {
+      code: "operators/progressing",
+      // The cluster-version operator ignores Progressing, so it never blocks.
+      severity: stuck ? "warning" : "note",
+      objects: [ref("ClusterOperator", operator)],
+      message: `${nameOf(operator)} has been progressing for ${duration(minutes)}: ${why(condition)}.`,
+      remedy: stuck ? remedyFor(operator, condition) : "Let its rollout finish.",
+      evidence: { since: condition.lastTransitionTime, minutes: wholeMinutes(minutes), reason: condition.reason },
+    },
+  ];
+}
+
+function wrongVersion(operator: ClusterOperator, desired: string): Observation {
+  const version = operatorVersion(operator);
+  return {
+    code: "operators/wrong-version",
+    severity: "warning",
+    objects: [ref("ClusterOperator", operator)],
+    message: `${nameOf(operator)} reports ${version ? `version ${version}` : "no version"} on a cluster at ${desired}. An update waits for every operator to report the new version.`,
+    remedy: shell`Check that the operator runs, and that no override holds it back: oc describe clusteroperator ${nameOf(operator)}`,
+    evidence: { version: version ?? null, expected: desired },
+  };
+}

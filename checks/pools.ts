@@ -1,0 +1,218 @@
+import page from "../docs/checks/pools.md";
+import { type Context, defineCheck, needsSome, type Observation, ref, unknown } from "../src/check/check.ts";
+import type { Gap } from "../src/check/report.ts";
+import { conditionAt, nameOf } from "../src/cluster/meta.ts";
+import type { Node } from "../src/cluster/nodes.ts";
+import type { Pool } from "../src/cluster/pools.ts";
+import { quorumOf } from "../src/platform/etcd.ts";
+import { isArbiter, isDegraded, isInFlight, isJoining, isWindows, notReadyReasons } from "../src/platform/nodes.ts";
+import {
+  effectiveMaxUnavailable,
+  isRequiredForUpgrade,
+  type Membership,
+  membershipOf,
+  slotsHeld,
+} from "../src/platform/pools.ts";
+import { atLeast } from "../src/platform/versions.ts";
+import { count, excerpt, listOf, shell } from "../src/wording.ts";
+
+export const poolsCheck = defineCheck({
+  id: "pools",
+  essential: true,
+  page,
+  inputs: ["pools", "nodes"],
+  run({ pools, nodes }, context) {
+    if (context.topology === "External") return { skipped: "a hosted cluster has no MachineConfigPools" };
+    if (pools.items.length === 0) return unknown("no pools were read", needsSome(pools));
+    const memberships = nodes.items.map((node) => membershipOf(node, pools.items));
+    const states = pools.items.map((pool): PoolState => {
+      const members = memberships.filter((membership) => membership.pool === pool).map(({ node }) => node);
+      const size =
+        nodes.shortfall || nodes.assumedComplete ? Math.max(members.length, pool.status.machineCount) : members.length;
+      return { pool, members, size, maxUnavailable: effectiveMaxUnavailable(pool.spec.maxUnavailable, size) };
+    });
+    const arbiters = nodes.items.filter(isArbiter).length;
+    const findings = [
+      ...states.flatMap((state) => [
+        ...degraded(state),
+        ...paused(state, context),
+        ...invalid(state),
+        ...capacity(state, context),
+        ...quorumRisk(state, arbiters),
+      ]),
+      ...memberships.flatMap(misplaced),
+    ];
+    const summary =
+      states
+        .filter(({ size }) => size > 0)
+        .map(summarise)
+        .join("; ") || "every pool is empty";
+    const unlisted = nodes.items.length > 0 ? states.flatMap((state) => unlistedNodes(state, nodes.input)) : [];
+    return { summary, findings, gaps: [...needsSome(pools), ...needsSome(nodes), ...unlisted] };
+  },
+});
+
+interface PoolState {
+  pool: Pool;
+  members: Node[];
+  size: number;
+  /** Undefined if the pool's value is invalid. */
+  maxUnavailable: number | undefined;
+}
+
+function summarise({ pool, size, maxUnavailable }: PoolState): string {
+  return `${nameOf(pool)} ${pool.spec.paused ? "paused" : `${Math.min(maxUnavailable ?? 0, size)} of ${size} at a time`}`;
+}
+
+function patch(pool: Pool, spec: object): string {
+  return shell`oc patch machineconfigpool ${nameOf(pool)} --type merge -p ${JSON.stringify({ spec })}`;
+}
+
+function unlistedNodes({ pool, members, size }: PoolState, input: string): Gap[] {
+  if (size === members.length) return [];
+  const reason = `the ${nameOf(pool)} pool counts ${count(size, "node")}, but the files hold ${members.length} of them`;
+  return [{ input, reason, remedy: "Save every node: oc get nodes -o json > nodes.json", decisive: true }];
+}
+
+function degraded({ pool }: PoolState): Observation[] {
+  const causes = pool.status.conditions.filter(({ type, status }) => type.endsWith("Degraded") && status === "True");
+  if (causes.length === 0) return [];
+  const cause = causes.find(({ type }) => type !== "Degraded") ?? conditionAt(pool, "Degraded", "True");
+  const why = [cause?.reason, cause?.message].filter(Boolean).join(": ");
+  return [
+    {
+      code: "pools/degraded",
+      severity: "blocker",
+      objects: [ref("MachineConfigPool", pool)],
+      message: `The ${nameOf(pool)} pool is ${cause?.type}: ${excerpt(why) || "no reason given"}. No update completes while any pool is degraded, paused or not.`,
+      remedy: shell`Mend the node or the MachineConfig that it names: oc describe machineconfigpool ${nameOf(pool)}`,
+      evidence: { conditions: causes.map(({ type }) => type), since: cause?.lastTransitionTime },
+    },
+  ];
+}
+
+function paused({ pool, size }: PoolState, { version }: Context): Observation[] {
+  const required = isRequiredForUpgrade(pool);
+  if (!pool.spec.paused || (size === 0 && !required)) return [];
+  const certificates = atLeast(version, 4, 13)
+    ? ""
+    : " On this release a pause also withholds the rotated kubelet CA, which breaks logs and exec.";
+  const effect = required
+    ? "The update cannot complete until it has rolled."
+    : `The update will complete without its ${count(size, "node")}, which stay on the old release.`;
+  return [
+    {
+      code: "pools/paused",
+      severity: required ? "blocker" : "warning",
+      objects: [ref("MachineConfigPool", pool)],
+      message: `The ${nameOf(pool)} pool is paused. ${effect}${certificates}`,
+      remedy: `${required ? "Unpause it" : "Unless that is the plan, unpause it"}: ${patch(pool, { paused: false })}`,
+      evidence: { nodes: size },
+    },
+  ];
+}
+
+function invalid({ pool, size, maxUnavailable }: PoolState): Observation[] {
+  if (maxUnavailable !== undefined) return [];
+  const value = pool.spec.maxUnavailable;
+  return [
+    {
+      code: "pools/invalid-max-unavailable",
+      severity: size > 0 && (!pool.spec.paused || isRequiredForUpgrade(pool)) ? "blocker" : "warning",
+      objects: [ref("MachineConfigPool", pool)],
+      message: `The ${nameOf(pool)} pool has maxUnavailable ${JSON.stringify(value)}, with which no node ever starts. It takes a whole number without quotes, or a whole percentage.`,
+      remedy: patch(pool, { maxUnavailable: /^[1-9]\d*$/.test(String(value)) ? Number(value) : 1 }),
+      evidence: { maxUnavailable: value },
+    },
+  ];
+}
+
+function capacity({ pool, members, maxUnavailable }: PoolState, { now }: Context): Observation[] {
+  // A node that is updating or joining gives its slot back by itself.
+  const holders = members.filter((node) => slotsHeld(node, pool) > 0 && !isInFlight(node) && !isJoining(node, now));
+  const [first] = holders;
+  if (maxUnavailable === undefined || !first) return [];
+  const held = holders.reduce((sum, node) => sum + slotsHeld(node, pool), 0);
+  const free = maxUnavailable - held;
+  const named = listOf(holders.map((node) => `${nameOf(node)} (${whyHeld(node)})`));
+  const use = `${named} ${holders.length === 1 ? "uses" : "use"} ${free > 0 ? held : "all"} of its maxUnavailable of ${maxUnavailable}`;
+  const cordonedOnly = holders.filter((node) => whyHeld(node) === "cordoned").map((node) => shell`${nameOf(node)}`);
+  const deferred = pool.spec.paused && !isRequiredForUpgrade(pool);
+  return [
+    {
+      code: free > 0 ? "pools/capacity-reduced" : "pools/no-capacity",
+      severity: free > 0 || deferred ? "warning" : "blocker",
+      objects: [ref("MachineConfigPool", pool), ...holders.map((node) => ref("Node", node))],
+      message:
+        free > 0
+          ? `The ${nameOf(pool)} pool can update only ${count(free, "node")} at a time: ${use}.`
+          : `The ${nameOf(pool)} pool would start no node${deferred ? " once unpaused" : ""}, and report no error: ${use}.`,
+      remedy:
+        cordonedOnly.length === holders.length
+          ? `oc adm uncordon ${cordonedOnly.join(" ")}`
+          : shell`Bring those nodes back into service, or remove them. Start with: oc describe node ${nameOf(first)}`,
+      evidence: { maxUnavailable, used: held, free: Math.max(0, free), nodes: holders.map(nameOf) },
+    },
+  ];
+}
+
+function whyHeld(node: Node): string {
+  return [...notReadyReasons(node), ...(isDegraded(node) ? ["degraded"] : [])].join(", ") || "never configured";
+}
+
+function quorumRisk({ pool, size, maxUnavailable = 0 }: PoolState, arbiters: number): Observation[] {
+  const members = size + arbiters;
+  const atOnce = Math.min(maxUnavailable, size);
+  if (nameOf(pool) !== "master" || atOnce <= Math.max(1, members - quorumOf(members))) return [];
+  return [
+    {
+      code: "pools/master-endangers-quorum",
+      severity: "blocker",
+      objects: [ref("MachineConfigPool", pool)],
+      message: `The master pool would take ${atOnce} masters at once, and etcd needs ${quorumOf(members)} of its ${members} members. Nothing clamps this value; only the guard budgets would keep quorum.`,
+      remedy: patch(pool, { maxUnavailable: 1 }),
+      evidence: { maxUnavailable, members, quorum: quorumOf(members) },
+    },
+  ];
+}
+
+function misplaced({ node, pool, customPools }: Membership): Observation[] {
+  const name = nameOf(node);
+  const objects: Observation["objects"] = [
+    ref("Node", node),
+    ...customPools.map((custom) => ref("MachineConfigPool", custom)),
+  ];
+  const evidence = { pools: customPools.map(nameOf) };
+  const relabel = shell`Change its role labels: oc get node ${name} --show-labels`;
+  if (customPools.length > 1) {
+    const message = `${name} matches the custom pools ${listOf(evidence.pools)}. It is in no pool's counts, and would never be updated, with no error.`;
+    return [
+      {
+        code: "pools/node-in-two-pools",
+        severity: "blocker",
+        objects,
+        message,
+        remedy: `Leave it in one pool. ${relabel}`,
+        evidence,
+      },
+    ];
+  }
+  if (!pool && !isWindows(node)) {
+    const message = `${name} matches no pool, so the update would leave it on the old release.`;
+    return [
+      {
+        code: "pools/node-in-no-pool",
+        severity: "warning",
+        objects,
+        message,
+        remedy: shell`oc label node ${name} node-role.kubernetes.io/worker=`,
+        evidence,
+      },
+    ];
+  }
+  if (pool && nameOf(pool) === "master" && customPools.length > 0) {
+    const message = `${name} also matches the ${listOf(evidence.pools)} pool, which is ignored: it is updated as a master.`;
+    return [{ code: "pools/master-in-custom-pool", severity: "note", objects, message, remedy: relabel, evidence }];
+  }
+  return [];
+}

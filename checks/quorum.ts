@@ -1,0 +1,134 @@
+import page from "../docs/checks/quorum.md";
+import {
+  type Context,
+  defineCheck,
+  needs,
+  needsSome,
+  type Observation,
+  ref,
+  wholeMinutes,
+} from "../src/check/check.ts";
+import type { Gap } from "../src/check/report.ts";
+import { minutesSince, nameOf } from "../src/cluster/meta.ts";
+import type { Node } from "../src/cluster/nodes.ts";
+import { ControlPlane, controlPlaneInputs } from "../src/platform/control-plane.ts";
+import { type EtcdMembers, etcdMembers, memberQueryFault, quorumOf } from "../src/platform/etcd.ts";
+import { badCondition, isInFlight } from "../src/platform/nodes.ts";
+import { count, duration, excerpt, listOf, shell } from "../src/wording.ts";
+import { judgeGuards } from "./quorum/guards.ts";
+
+const etcdRef = { kind: "Etcd", name: "cluster" };
+
+export const quorumCheck = defineCheck({
+  id: "quorum",
+  essential: true,
+  page,
+  inputs: [...controlPlaneInputs, "budgets", "guardEvents"],
+  run(inputs, context) {
+    if (context.topology === "External") return { skipped: "the control plane is hosted elsewhere" };
+    const controlPlane = new ControlPlane(inputs, context.now);
+    const [etcd] = inputs.etcd.items;
+    const operator = inputs.operators.items.find((candidate) => nameOf(candidate) === "etcd");
+    const queryFault = memberQueryFault(etcd, operator);
+    const members = queryFault === undefined ? etcdMembers(etcd, operator) : undefined;
+    const single = context.topology === "SingleReplica";
+    const guards = single ? { summary: "", findings: [], gaps: [] } : judgeGuards(inputs, controlPlane, context);
+    const reportedDown = new Set(members?.down.map(({ name }) => name));
+    const findings = [
+      ...(members ? judgeMembers(members, controlPlane, context) : []),
+      ...controlPlane
+        .nodesOf("etcd")
+        .flatMap((node) => (reportedDown.has(nameOf(node)) ? [] : masterDown(node, context))),
+      ...guards.findings,
+      ...(single ? [singleMaster] : []),
+    ];
+    const memberGaps = members ? [] : [...needs(inputs.etcd), ...unreported(inputs.etcd.input, queryFault)].slice(0, 1);
+    const health = members
+      ? `${members.healthy} of ${count(members.total, "etcd member")} healthy`
+      : "etcd members not known";
+    return {
+      summary: [health, guards.summary].filter(Boolean).join(", "),
+      findings,
+      gaps: [...memberGaps, ...needsSome(inputs.nodes), ...guards.gaps],
+    };
+  },
+});
+
+const singleMaster: Observation = {
+  code: "quorum/single-master",
+  severity: "note",
+  objects: [etcdRef],
+  message: "With one master, the API and its workloads are down while it reboots.",
+  remedy: "Plan for the outage, and take an etcd backup first.",
+  evidence: { members: 1 },
+};
+
+function unreported(input: string, queryFault: string | undefined): Gap[] {
+  const reason =
+    queryFault === undefined
+      ? "the etcd operator reports no member health"
+      : `the etcd operator cannot query the members (${excerpt(queryFault)})`;
+  return [{ input, reason, remedy: "Look at them: oc -n openshift-etcd get pods -l app=etcd", decisive: true }];
+}
+
+function judgeMembers(members: EtcdMembers, controlPlane: ControlPlane, { topology }: Context): Observation[] {
+  const { total, healthy, down } = members;
+  const quorum = quorumOf(total);
+  const evidence = { members: total, healthy, quorum };
+  const nodes = controlPlane.nodesOf("etcd");
+  const hosts = down.map(({ name }) => nodes.find((node) => nameOf(node) === name));
+  // Two members have no spare. A fenced pair gets through an update because Pacemaker shrinks it to one.
+  const fenced = topology === "DualReplica";
+
+  if (healthy < total) {
+    const excuses = hosts.map((node) => node && controlPlane.excuse("etcd", node));
+    const expected = total - healthy === 1 && (healthy >= quorum || fenced) && excuses[0];
+    const who = listOf(down.map(({ name, state }) => `${name} ${state}`)) || "the rest are not";
+    const tally = `${healthy} of ${total} etcd members are healthy: ${who}`;
+    const effect =
+      healthy > quorum
+        ? "Its guard holds back every other master."
+        : `Quorum is ${quorum}, so no other master can go down.`;
+    return [
+      {
+        code: expected ? "quorum/member-updating" : "quorum/member-down",
+        severity: expected ? "note" : "blocker",
+        objects: [etcdRef, ...hosts.flatMap((node) => (node ? [ref("Node", node)] : []))],
+        message: expected ? `${tally}. That is expected while ${expected}.` : `${tally}. ${effect}`,
+        remedy: expected
+          ? "Wait for it to come back."
+          : "Restore or replace the member before updating. Start with: oc -n openshift-etcd get pods -l app=etcd -o wide",
+        evidence,
+      },
+    ];
+  }
+  if (total >= 3 || fenced || topology === "SingleReplica") return [];
+  return [
+    {
+      code: "quorum/too-few-members",
+      severity: "blocker",
+      objects: [etcdRef],
+      message: `etcd has only ${count(total, "member")}, so the reboot of any master would lose quorum.`,
+      remedy:
+        "Add the missing control-plane node, and wait for its member to join: oc get nodes; oc describe etcd cluster",
+      evidence,
+    },
+  ];
+}
+
+/** The only sign on a fenced pair, and the first elsewhere: the etcd operator takes minutes to notice. */
+function masterDown(node: Node, { now }: Context): Observation[] {
+  const condition = badCondition(node, "Ready");
+  if (!condition || isInFlight(node)) return [];
+  const minutes = minutesSince(condition.lastTransitionTime, now);
+  return [
+    {
+      code: "quorum/master-down",
+      severity: "blocker",
+      objects: [ref("Node", node)],
+      message: `${nameOf(node)} has been NotReady for ${duration(minutes)}, so no other master can safely go down.`,
+      remedy: shell`Bring it back or replace it. Start with: oc describe node ${nameOf(node)}`,
+      evidence: { minutes: wholeMinutes(minutes) },
+    },
+  ];
+}

@@ -1,0 +1,165 @@
+// A guard that is not ready closes its budget, and then no other master can be drained.
+import { type Context, needs, type Observation, ref, wants, wholeMinutes } from "../../src/check/check.ts";
+import type { Gap } from "../../src/check/report.ts";
+import type { Budget } from "../../src/cluster/budgets.ts";
+import { minutesSince, nameOf, qualifiedName } from "../../src/cluster/meta.ts";
+import type { Node } from "../../src/cluster/nodes.ts";
+import type { Pod } from "../../src/cluster/pods.ts";
+import { covers } from "../../src/cluster/reading.ts";
+import type { Inputs } from "../../src/cluster/snapshot.ts";
+import type { ControlPlane } from "../../src/platform/control-plane.ts";
+import { type GuardSet, guardSetOf, guardSetsOf, isGuardOf } from "../../src/platform/guards.ts";
+import { badCondition } from "../../src/platform/nodes.ts";
+import { type PodTrouble, troubleOf } from "../../src/platform/pod-trouble.ts";
+import { count, duration, excerpt, shell } from "../../src/wording.ts";
+
+type GuardInputs = Pick<Inputs, "pods" | "budgets" | "guardEvents">;
+
+interface Post {
+  set: GuardSet;
+  node: Node;
+  pod?: Pod;
+  trouble?: PodTrouble;
+}
+
+export function judgeGuards(
+  inputs: GuardInputs,
+  controlPlane: ControlPlane,
+  context: Context,
+): { summary: string; findings: Observation[]; gaps: Gap[] } {
+  const findings: Observation[] = [];
+  const gaps: Gap[] = [];
+  const allPosts: Post[] = [];
+  for (const set of guardSetsOf(inputs.budgets.items, context.version)) {
+    const budget = inputs.budgets.items.find((candidate) => guardSetOf(candidate) === set);
+    if (!budget && covers(inputs.budgets, set.namespace)) {
+      findings.push(...budgetMissing(set, context));
+      continue;
+    }
+    gaps.push(...(budget ? [] : needs(inputs.budgets)), ...needs(inputs.pods, [set.namespace]));
+    const posts = covers(inputs.pods, set.namespace) ? postsOf(set, controlPlane) : [];
+    const vacant = posts.filter(({ pod, trouble }) => !pod || trouble);
+    allPosts.push(...posts);
+    findings.push(...vacant.map((post) => guardDown(post, controlPlane, inputs, context)));
+    if (vacant.some(({ trouble }) => trouble?.state === "waiting"))
+      gaps.push(...wants(inputs.guardEvents, [set.namespace]));
+    const isExcused = controlPlane.nodesOf(set.operator).some((node) => controlPlane.excuse(set.operator, node));
+    if (budget && vacant.length === 0 && !isExcused) findings.push(...budgetClosed(budget, posts.length));
+  }
+  const ready = allPosts.filter(({ pod, trouble }) => pod && !trouble).length;
+  return { summary: allPosts.length > 0 ? `${ready} of ${count(allPosts.length, "guard")} ready` : "", findings, gaps };
+}
+
+function postsOf(set: GuardSet, controlPlane: ControlPlane): Post[] {
+  const pods = controlPlane.guards.filter((pod) => isGuardOf(set, pod));
+  // An old-style guard that cannot be scheduled has no node; it is meant for a master that has none.
+  const unplaced = pods.filter((pod) => !pod.spec.nodeName);
+  return controlPlane.nodesOf(set.operator).map((node) => {
+    const own = pods.filter((pod) => pod.spec.nodeName === nameOf(node));
+    const pod = own.find((candidate) => !troubleOf(candidate)) ?? unplaced.shift() ?? own.at(-1);
+    return { set, node, pod, trouble: pod && troubleOf(pod) };
+  });
+}
+
+function guardDown(
+  post: Post,
+  controlPlane: ControlPlane,
+  { guardEvents }: GuardInputs,
+  { now }: Context,
+): Observation {
+  const { set, node, pod, trouble } = post;
+  const minutes = trouble && minutesSince(trouble.since, now);
+  const event = guardEvents.items
+    .filter(
+      ({ type, involvedObject: { name, uid } }) =>
+        type === "Warning" && name === pod?.metadata.name && (!uid || uid === pod.metadata.uid),
+    )
+    .sort((a, b) => b.lastTimestamp.localeCompare(a.lastTimestamp))[0];
+  const guard = `The ${set.operator} guard ${pod?.spec.nodeName ? "on" : "for"} ${nameOf(node)}`;
+  const state = trouble
+    ? `${guard} ${trouble.text}, since ${duration(minutes ?? 0)} ago.`
+    : `${guard} is missing${node.spec.unschedulable ? ": an evicted guard returns only after the uncordon" : ""}.`;
+  const excuse = controlPlane.excuse(set.operator, node);
+  const guardRef = pod
+    ? ref("Pod", pod)
+    : { kind: "Pod", namespace: set.namespace, name: `${set.podPrefix}-${nameOf(node)}` };
+  const about = {
+    objects: [
+      guardRef,
+      ref("Node", node),
+      { kind: "PodDisruptionBudget", namespace: set.namespace, name: set.budget },
+    ] satisfies Observation["objects"],
+    evidence: {
+      node: nameOf(node),
+      reason: trouble?.reason ?? "Missing",
+      minutes: minutes === undefined ? null : wholeMinutes(minutes),
+    },
+  };
+  if (excuse) {
+    return {
+      code: "quorum/guard-updating",
+      severity: "note",
+      ...about,
+      message: `${state} That is expected while ${excuse}.`,
+      remedy: "Wait for it to come back.",
+    };
+  }
+  return {
+    code: pod ? "quorum/guard-not-ready" : "quorum/guard-missing",
+    severity: "blocker",
+    ...about,
+    message: `${state}${event ? ` Its last warning: ${event.reason}, ${excerpt(event.message)}.` : ""} Until it is ready, budget ${set.budget} lets no other master drain.`,
+    remedy: remedyFor(post),
+  };
+}
+
+/** Never "delete the guard or its budget": they are what keeps quorum. */
+function remedyFor({ set, node, pod, trouble }: Post): string {
+  const name = nameOf(node);
+  if (badCondition(node, "Ready")) return shell`Bring ${name} back: oc describe node ${name}`;
+  if (node.spec.unschedulable && !pod?.spec.nodeName) return shell`oc adm uncordon ${name}`;
+  if (!pod)
+    return shell`Its operator recreates it once ${set.operator} runs there. See why it does not: oc describe clusteroperator ${set.operator}`;
+  if (trouble?.state === "unschedulable")
+    return shell`Remove what keeps it off ${name}, such as a taint or a lack of room: oc describe node ${name}`;
+  if (trouble?.reason.startsWith("OutOf")) {
+    return shell`Make room on ${name} by moving other pods off it or lowering their requests; the operator then recreates the guard. See what is requested: oc describe node ${name}`;
+  }
+  if (trouble?.state === "unready") {
+    return shell`The guard mirrors the health of ${set.operator} on ${name}, so mend that: oc -n ${set.namespace} get pods --field-selector ${`spec.nodeName=${name}`}`;
+  }
+  return shell`Mend what keeps pods from starting on ${name}, usually its network plugin or container runtime: oc -n ${set.namespace} describe pod ${nameOf(pod)}`;
+}
+
+function budgetClosed(budget: Budget, readyGuards: number): Observation[] {
+  const { disruptionsAllowed, currentHealthy, desiredHealthy } = budget.status;
+  if (disruptionsAllowed > 0) return [];
+  return [
+    {
+      code: "quorum/guard-budget-closed",
+      severity: "blocker",
+      objects: [ref("PodDisruptionBudget", budget)],
+      message: `Budget ${qualifiedName(budget)} allows no eviction although no master is updating: it wants ${desiredHealthy} healthy guards and counts ${currentHealthy}. No master can drain.`,
+      remedy:
+        readyGuards > 0
+          ? shell`Every guard is ready, so check that no master is missing and that the budget is current: oc -n ${budget.metadata.namespace} describe poddisruptionbudget ${nameOf(budget)}`
+          : shell`Find the guard that is not ready: oc -n ${budget.metadata.namespace} get pods -o wide`,
+      evidence: { disruptionsAllowed, currentHealthy, desiredHealthy },
+    },
+  ];
+}
+
+function budgetMissing(set: GuardSet, { topology }: Context): Observation[] {
+  // Pacemaker looks after etcd on a fenced pair.
+  if (set.operator === "etcd" && topology === "DualReplica") return [];
+  return [
+    {
+      code: "quorum/guard-budget-missing",
+      severity: set.operator === "etcd" ? "warning" : "note",
+      objects: [{ kind: "PodDisruptionBudget", namespace: set.namespace, name: set.budget }],
+      message: `Budget ${set.namespace}/${set.budget} does not exist, so nothing holds a drain back while ${set.operator} is down on another master.`,
+      remedy: shell`Its operator should recreate it. See why it does not: oc describe clusteroperator ${set.operator}`,
+      evidence: {},
+    },
+  ];
+}

@@ -1,0 +1,28 @@
+// Bundles the plugin into dist/, with every library and doc page inside.
+import { chmodSync, mkdirSync, renameSync, writeFileSync } from "node:fs";
+import { build } from "esbuild";
+
+const entry = "dist/kubectl-upgrade_preflight.cjs";
+
+const { outputFiles } = await build({
+  entryPoints: ["src/cli/main.ts"],
+  bundle: true,
+  platform: "node",
+  target: "node20",
+  format: "cjs",
+  loader: { ".md": "text" },
+  banner: { js: "#!/usr/bin/env node" },
+  // The binary cannot load modules, so the optional ones that libraries try for must not be asked for.
+  alias: { "supports-color": "./plugin/absent-module.cjs", encoding: "./plugin/absent-module.cjs" },
+  minifyWhitespace: true,
+  minifySyntax: true,
+  legalComments: "eof",
+  write: false,
+});
+
+// Replaced in one step, so that a run in progress never loads half a file.
+const draft = `${entry}.${process.pid}`;
+mkdirSync("dist", { recursive: true });
+writeFileSync(draft, outputFiles[0]?.contents ?? "");
+chmodSync(draft, 0o755);
+renameSync(draft, entry);

@@ -1,0 +1,74 @@
+import type { KubeObject } from "../cluster/meta.ts";
+import { covers, type Reading } from "../cluster/reading.ts";
+import type { InputId, Inputs } from "../cluster/snapshot.ts";
+import type { UpdateChoice } from "../platform/target.ts";
+import type { Topology } from "../platform/topology.ts";
+import type { Finding, Gap, ObjectRef } from "./report.ts";
+import type { Settings } from "./settings.ts";
+
+/** What every check is told besides its inputs. */
+export interface Context {
+  now: number;
+  /** The last version that was applied completely. */
+  version: string | null;
+  topology: Topology | null;
+  update: UpdateChoice;
+  settings: Settings;
+}
+
+/** A finding before the runner gives it an id. */
+export interface Observation extends Omit<Finding, "id" | "objects"> {
+  objects: [ObjectRef, ...ObjectRef[]];
+  /** Tells apart findings that share a code and a first object: a risk, a gate, a mount. */
+  qualifier?: string;
+}
+
+export type Outcome = { summary: string; findings: Observation[]; gaps: Gap[] } | { skipped: string };
+
+export interface Check<Id extends InputId = InputId> {
+  id: string;
+  essential: boolean;
+  /** Its page in docs/checks, which `explain` prints. */
+  page: string;
+  inputs: readonly Id[];
+  run(inputs: Pick<Inputs, Id>, context: Context): Outcome;
+}
+
+export function defineCheck<Id extends InputId>(check: Check<Id>): Check<Id> {
+  return check;
+}
+
+export function ref(kind: string, { metadata: { namespace, name } }: KubeObject): ObjectRef {
+  return namespace ? { kind, namespace, name } : { kind, name };
+}
+
+function gapIn(reading: Reading<unknown>, decisive: boolean, namespaces?: readonly string[]): Gap[] {
+  if (!reading.shortfall || namespaces?.every((namespace) => covers(reading, namespace))) return [];
+  return [{ input: reading.input, ...reading.shortfall, decisive }];
+}
+
+/** The gap, if any, in an input that the answer depends on: all of it, or these namespaces. */
+export function needs(reading: Reading<unknown>, namespaces?: readonly string[]): Gap[] {
+  return gapIn(reading, true, namespaces);
+}
+
+/** The gap, if any, in an input that only refines the answer. */
+export function wants(reading: Reading<unknown>, namespaces?: readonly string[]): Gap[] {
+  return gapIn(reading, false, namespaces);
+}
+
+/** As `needs`, for a kind that every cluster has: finding none proves nothing. */
+export function needsSome(reading: Reading<unknown>): Gap[] {
+  if (reading.shortfall || reading.items.length > 0) return needs(reading);
+  const reason = `no ${reading.input} were found, although every OpenShift cluster has them`;
+  return [{ input: reading.input, reason, remedy: `Look at them: oc get ${reading.input}`, decisive: true }];
+}
+
+export function unknown(summary: string, gaps: Gap[]): Outcome {
+  return { summary, findings: [], gaps };
+}
+
+/** For `evidence`: JSON has no infinity. */
+export function wholeMinutes(minutes: number): number | null {
+  return Number.isFinite(minutes) ? Math.floor(minutes) : null;
+}

@@ -1,0 +1,79 @@
+// The report is a contract: docs/report.schema.json is generated from this, and fields are only ever added.
+import * as z from "zod";
+
+const objectRef = z.object({ kind: z.string(), namespace: z.string().optional(), name: z.string() });
+export type ObjectRef = z.output<typeof objectRef>;
+
+const severity = z
+  .enum(["blocker", "warning", "note"])
+  .describe("A blocker means that the upgrade will be refused, will stall or will endanger the cluster.");
+export type Severity = z.output<typeof severity>;
+
+const finding = z.object({
+  id: z.string().describe("Unique in the report, and the same in each run."),
+  code: z.string().describe("Stable; `explain` knows it."),
+  severity,
+  objects: z.array(objectRef).min(1).describe("The first is the one to fix."),
+  message: z.string(),
+  remedy: z.string(),
+  evidence: z.record(z.string(), z.unknown()).describe("The figures behind the message."),
+});
+export type Finding = z.output<typeof finding>;
+
+const gap = z.object({
+  input: z.string(),
+  reason: z.string(),
+  remedy: z.string(),
+  decisive: z.boolean().describe("A decisive gap makes the check unknown, unless it blocks."),
+});
+export type Gap = z.output<typeof gap>;
+
+const checkResult = z.object({
+  id: z.string(),
+  essential: z.boolean().describe("An essential check that is unknown makes the verdict incomplete."),
+  status: z.enum(["block", "unknown", "warn", "pass", "skipped"]),
+  summary: z.string().describe("For a skipped check, the reason."),
+  gaps: z.array(gap),
+  findings: z.array(finding),
+});
+export type CheckResult = z.output<typeof checkResult>;
+
+export const reportSchema = z
+  .object({
+    schemaVersion: z.literal(1),
+    cluster: z.object({
+      name: z.string(),
+      version: z.string().nullable().describe("The last version that was applied completely."),
+      topology: z.string().nullable(),
+      masters: z.int().nullable(),
+      workers: z.int().nullable(),
+      observedAt: z.string().describe("When the state was read or saved (RFC 3339). Ages count from here."),
+    }),
+    target: z
+      .object({
+        version: z.string().nullable(),
+        image: z.string().nullable(),
+        kind: z.enum(["patch", "minor", "major"]).nullable().describe("By X.Y alone; null if a version is not known."),
+        chosenBy: z.enum(["flag", "requested", "under-way", "newest-patch", "newest-minor"]),
+      })
+      .nullable()
+      .describe("Null when the cluster is up to date, or when its offers are not known."),
+    verdict: z.enum(["ready", "blocked", "incomplete"]),
+    upgradeCommand: z.array(z.string()).nullable().describe("When ready: the argv that starts the update."),
+    leftOut: z
+      .array(z.string())
+      .describe("The checks that --only or --skip left out; the verdict does not cover them."),
+    assumptions: z.array(z.string()).describe("What was taken for granted about saved state."),
+    checks: z.array(checkResult),
+  })
+  .meta({ title: "upgrade-preflight report" });
+export type Report = z.output<typeof reportSchema>;
+
+export function findingsOf(checks: readonly CheckResult[], level: Severity): Finding[] {
+  return checks.flatMap((check) => check.findings.filter((found) => found.severity === level));
+}
+
+/** The checks that keep the verdict from being ready without blocking it. */
+export function unknownEssentials(checks: readonly CheckResult[]): string[] {
+  return checks.filter((check) => check.essential && check.status === "unknown").map((check) => check.id);
+}

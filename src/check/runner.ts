@@ -1,0 +1,133 @@
+import type { Inputs, Snapshot } from "../cluster/snapshot.ts";
+import { isArbiter, isMaster } from "../platform/nodes.ts";
+import { chooseUpdate, type TargetRequest } from "../platform/target.ts";
+import { topologyOf } from "../platform/topology.ts";
+import { currentVersion } from "../platform/update-state.ts";
+import { withoutCredentials } from "../wording.ts";
+import type { Check, Context, Observation } from "./check.ts";
+import { type CheckResult, type Finding, type Gap, type Report, unknownEssentials } from "./report.ts";
+import type { Settings } from "./settings.ts";
+import { upgradeCommand } from "./upgrade-command.ts";
+
+export interface Question {
+  checks: readonly Check[];
+  /** Check id to the flag that left it out. */
+  leftOut: ReadonlyMap<string, string>;
+  target: TargetRequest;
+  settings: Settings;
+  /** The flags that make `oc` address the same cluster. */
+  clusterFlags: readonly string[];
+}
+
+export function contextOf({ inputs, observedAt }: Snapshot, question: Pick<Question, "target" | "settings">): Context {
+  const [clusterVersion] = inputs.clusterVersion.items;
+  return {
+    now: observedAt,
+    version: clusterVersion ? currentVersion(clusterVersion) : null,
+    topology: topologyOf(inputs.infrastructure.items[0], inputs.nodes.items),
+    update: chooseUpdate(inputs.clusterVersion, question.target, inputs.releaseMetadata.items[0]),
+    settings: question.settings,
+  };
+}
+
+export function judge(snapshot: Snapshot, question: Question): Report {
+  const context = contextOf(snapshot, question);
+  const checks = question.checks.map((check) => {
+    const flag = question.leftOut.get(check.id);
+    return flag ? skipped(check, `left out by ${flag}`) : runCheck(check, snapshot.inputs, context);
+  });
+  const verdict = verdictOf(checks);
+  const { target } = context.update;
+  const whole = !question.checks.some((check) => check.essential && question.leftOut.has(check.id));
+  return {
+    schemaVersion: 1,
+    cluster: describeCluster(snapshot, context),
+    target: target && { version: target.version, image: target.image, kind: target.kind, chosenBy: target.chosenBy },
+    verdict,
+    upgradeCommand: verdict === "ready" && whole ? upgradeCommand(context, question.clusterFlags) : null,
+    leftOut: [...question.leftOut.keys()],
+    assumptions: [...snapshot.assumptions],
+    checks,
+  };
+}
+
+function verdictOf(checks: readonly CheckResult[]): Report["verdict"] {
+  if (checks.some((check) => check.status === "block")) return "blocked";
+  return unknownEssentials(checks).length > 0 ? "incomplete" : "ready";
+}
+
+function skipped({ id, essential }: Check, summary: string): CheckResult {
+  return { id, essential, status: "skipped", summary, gaps: [], findings: [] };
+}
+
+const severityOrder = ["blocker", "warning", "note"];
+
+function runCheck(check: Check, inputs: Inputs, context: Context): CheckResult {
+  const outcome = check.run(inputs, context);
+  if ("skipped" in outcome) return skipped(check, outcome.skipped);
+  const findings = identify(outcome.findings).sort(
+    (a, b) => severityOrder.indexOf(a.severity) - severityOrder.indexOf(b.severity),
+  );
+  const gaps = distinct(outcome.gaps);
+  return {
+    id: check.id,
+    essential: check.essential,
+    status: statusOf(findings, gaps),
+    summary: outcome.summary,
+    gaps,
+    findings,
+  };
+}
+
+function statusOf(findings: readonly Finding[], gaps: readonly Gap[]): CheckResult["status"] {
+  if (findings.some((finding) => finding.severity === "blocker")) return "block";
+  if (gaps.some((gap) => gap.decisive)) return "unknown";
+  return findings.some((finding) => finding.severity === "warning") ? "warn" : "pass";
+}
+
+function identify(observations: readonly Observation[]): Finding[] {
+  const seen = new Map<string, number>();
+  return observations.map(({ qualifier, code, severity, objects, message, remedy, evidence }) => {
+    const [{ kind, namespace, name }] = objects;
+    const key = [code, [kind, namespace, name].filter(Boolean).join("/"), qualifier].filter(Boolean).join(":");
+    const occurrence = (seen.get(key) ?? 0) + 1;
+    seen.set(key, occurrence);
+    const id = occurrence === 1 ? key : `${key}#${occurrence}`;
+    return {
+      id,
+      code,
+      severity,
+      objects,
+      message: withoutCredentials(message).replaceAll("….", "…"),
+      remedy,
+      evidence,
+    };
+  });
+}
+
+/** One gap for each cause, decisive if any part of the check needed it. */
+function distinct(gaps: readonly Gap[]): Gap[] {
+  const byCause = new Map<string, Gap>();
+  for (const { input, reason, remedy, decisive } of gaps) {
+    const key = `${input} ${reason}`;
+    if (!byCause.get(key)?.decisive) byCause.set(key, { input, reason: withoutCredentials(reason), remedy, decisive });
+  }
+  return [...byCause.values()].sort((a, b) => Number(b.decisive) - Number(a.decisive));
+}
+
+function describeCluster({ inputs, observedAt }: Snapshot, { version, topology }: Context): Report["cluster"] {
+  const infrastructure = inputs.infrastructure.items[0]?.status;
+  const nameInUrl = /^https:\/\/api\.([^.]+)\./.exec(infrastructure?.apiServerURL ?? "")?.[1];
+  const nodes = inputs.nodes.items;
+  const masters = nodes.filter(isMaster).length;
+  const workers = nodes.filter((node) => !isMaster(node) && !isArbiter(node)).length;
+  return {
+    name:
+      nameInUrl || infrastructure?.infrastructureName || inputs.clusterVersion.items[0]?.spec.clusterID || "unknown",
+    version,
+    topology,
+    masters: nodes.length > 0 ? masters : null,
+    workers: nodes.length > 0 ? workers : null,
+    observedAt: new Date(observedAt).toISOString(),
+  };
+}

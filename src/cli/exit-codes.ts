@@ -1,0 +1,30 @@
+import type { Report } from "../check/report.ts";
+
+export const exitCodes = {
+  ready: 0,
+  couldNotRun: 1,
+  blocked: 2,
+  incomplete: 3,
+  interrupted: 130,
+  terminated: 143,
+} as const;
+
+export const failOnLevels = ["blocker", "warning", "never"] as const;
+
+export interface ExitPolicy {
+  failOn: (typeof failOnLevels)[number];
+  allowUnknown?: readonly string[];
+}
+
+export function exitCodeOf(
+  { verdict, checks }: Pick<Report, "verdict" | "checks">,
+  { failOn, allowUnknown = [] }: ExitPolicy,
+): number {
+  if (failOn === "never") return exitCodes.ready;
+  const warns = checks.some(({ findings }) => findings.some(({ severity }) => severity === "warning"));
+  if (verdict === "blocked" || (failOn === "warning" && warns)) return exitCodes.blocked;
+  const unaccepted = checks.some(
+    ({ id, essential, status }) => essential && status === "unknown" && !allowUnknown.includes(id),
+  );
+  return unaccepted ? exitCodes.incomplete : exitCodes.ready;
+}

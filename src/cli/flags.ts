@@ -1,0 +1,113 @@
+import { type Command, InvalidArgumentError, Option } from "commander";
+import type { DiskNeeds } from "../platform/disk-need.ts";
+import { parseImage } from "../platform/image-reference.ts";
+import type { ConnectionFlags } from "../sources/live/kubeconfig.ts";
+
+export const formats = ["text", "json", "yaml"] as const;
+
+/** The flags of every command that reads a cluster. */
+export interface ClusterFlags extends ConnectionFlags {
+  to?: string;
+  toLatest?: boolean;
+  toImage?: string;
+  from?: string[];
+  online?: boolean;
+  /** In milliseconds. */
+  requestTimeout?: number;
+  output: (typeof formats)[number];
+}
+
+export function repeated(value: string, earlier: string[] = []): string[] {
+  return [...earlier, value];
+}
+
+export function commaList(value: string, earlier: string[] = []): string[] {
+  return [...earlier, ...value.split(",").map((item) => item.trim())];
+}
+
+function version(value: string): string {
+  if (/^\d+\.\d+\.\d+(-[\w.-]+)?(\+[\w.-]+)?$/.test(value)) return value;
+  throw new InvalidArgumentError("Give a whole version, such as 4.19.3.");
+}
+
+function image(value: string): string {
+  if (parseImage(value)) return value;
+  throw new InvalidArgumentError("Give a pull spec, such as quay.io/openshift-release-dev/ocp-release@sha256:DIGEST.");
+}
+
+const unitMs: Readonly<Record<string, number>> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000 };
+
+/** As in kubectl: `90s`, `1m30s`, or bare seconds. */
+function milliseconds(value: string): number {
+  if (/^\d+$/.test(value)) return Number(value) * 1000;
+  if (!/^(\d+(\.\d+)?(ms|s|m|h))+$/.test(value)) throw new InvalidArgumentError("Give a duration, such as 30s or 2m.");
+  return [...value.matchAll(/([\d.]+)(ms|s|m|h)/g)].reduce(
+    (sum, [, amount, unit = ""]) => sum + Number(amount) * (unitMs[unit] ?? 0),
+    0,
+  );
+}
+
+export function diskNeeds(value: string, earlier: Partial<DiskNeeds> = {}): Partial<DiskNeeds> {
+  const needs = { ...earlier };
+  for (const item of value.split(",")) {
+    const [, role, low, high = low] = /^(master|worker)=(\d+(?:\.\d+)?)(?:-(\d+(?:\.\d+)?))?$/.exec(item.trim()) ?? [];
+    if ((role !== "master" && role !== "worker") || Number(low) > Number(high)) {
+      throw new InvalidArgumentError("Give GB as ROLE=LOW-HIGH, such as master=13-16,worker=9-12.");
+    }
+    needs[role] = { low: Number(low) * 1e9, high: Number(high) * 1e9 };
+  }
+  return needs;
+}
+
+const switches = ["--insecure-skip-tls-verify", "--disable-compression"];
+
+/** kubectl's switches also take `=true` and `=false`, which commander does not. */
+export function normaliseSwitches(args: readonly string[]): string[] {
+  return args.flatMap((arg) => {
+    const [name = "", value] = arg.split("=");
+    if (!switches.includes(name) || (value !== "true" && value !== "false")) return [arg];
+    return value === "true" ? [name] : [name.replace("--", "--no-")];
+  });
+}
+
+export function addClusterFlags(command: Command): Command {
+  command
+    .optionsGroup("Target (default: the update requested or under way, else the newest recommended one):")
+    .addOption(
+      new Option("--to <version>", "judge the update to this version")
+        .argParser(version)
+        .conflicts(["toLatest", "toImage"]),
+    )
+    .addOption(new Option("--to-latest", "judge the update to the highest version on offer").conflicts("toImage"))
+    .option("--to-image <ref>", "judge the update to this release image", image)
+    .optionsGroup("Input and output:")
+    .option("--from <path>", "judge saved YAML or JSON: a file, a folder, or - for stdin (repeatable)", repeated)
+    .option("--online", "with --from, still look for the release in its registry")
+    .addOption(new Option("-o, --output <format>", "the format of the report").choices(formats).default("text"))
+    .optionsGroup("Connection, as in kubectl:")
+    .option("--kubeconfig <file>", "the kubeconfig to use")
+    .option("--context <name>", "the kubeconfig context to use")
+    .option("--cluster <name>", "the kubeconfig cluster to use")
+    .option("--user <name>", "the kubeconfig user to use")
+    .option("-s, --server <url>", "the address of the API server")
+    .option("--token <token>", "a bearer token")
+    .option("--as <user>", "the user to impersonate")
+    .option("--as-group <group>", "a group to impersonate (repeatable)", repeated)
+    .option("--as-uid <uid>", "the UID to impersonate")
+    .option("--certificate-authority <file>", "the API server's CA")
+    .option("--client-certificate <file>", "a client certificate")
+    .option("--client-key <file>", "its key")
+    .option("--tls-server-name <name>", "the name to expect in the API server's certificate")
+    .option("--insecure-skip-tls-verify", "do not verify the API server's certificate")
+    .option("--disable-compression", "ask for uncompressed replies")
+    .option("--request-timeout <duration>", "the deadline of each request (default: 30s)", milliseconds);
+  // Accepted so that a script can pass kubectl's flags along; the whole cluster is judged, and nothing is cached.
+  for (const flags of [
+    "-n, --namespace <name>",
+    "--cache-dir <dir>",
+    ...switches.map((name) => name.replace("--", "--no-")),
+  ]) {
+    command.addOption(new Option(flags).hideHelp());
+  }
+  return command;
+}

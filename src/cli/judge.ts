@@ -1,0 +1,46 @@
+import { checks } from "../../checks/index.ts";
+import { judge } from "../check/runner.ts";
+import { leftOutChecks, requireKnownChecks } from "../check/selection.ts";
+import { defaultSettings } from "../check/settings.ts";
+import type { DiskNeeds } from "../platform/disk-need.ts";
+import { renderJson, renderYaml } from "../report/data.ts";
+import { renderText } from "../report/text.ts";
+import { withoutCredentials } from "../wording.ts";
+import { type ExitPolicy, exitCodeOf } from "./exit-codes.ts";
+import type { ClusterFlags } from "./flags.ts";
+import { readCluster, targetRequest } from "./read-cluster.ts";
+import { terminalOf } from "./terminal.ts";
+
+export interface JudgeFlags extends ClusterFlags, ExitPolicy {
+  only?: string[];
+  skip?: string[];
+  diskNeed?: Partial<DiskNeeds>;
+}
+
+export async function runJudge(flags: JudgeFlags): Promise<number> {
+  const leftOut = leftOutChecks(checks, flags.only, flags.skip);
+  requireKnownChecks(checks, "--allow-unknown", flags.allowUnknown ?? []);
+  const inputs = new Set(checks.flatMap((check) => (leftOut.has(check.id) ? [] : check.inputs)));
+  const report = judge(await readCluster(flags, inputs), {
+    checks,
+    leftOut,
+    target: targetRequest(flags),
+    settings: { ...defaultSettings, diskNeeds: { ...defaultSettings.diskNeeds, ...flags.diskNeed } },
+    clusterFlags: clusterFlags(flags),
+  });
+  const renderers = {
+    text: (): string => renderText(report, terminalOf(process.stdout), flags.allowUnknown),
+    json: (): string => renderJson(report),
+    yaml: (): string => renderYaml(report),
+  };
+  process.stdout.write(renderers[flags.output]());
+  return exitCodeOf(report, flags);
+}
+
+/** Without these, the suggested command would start an update on whichever cluster is current. */
+function clusterFlags(flags: ClusterFlags): string[] {
+  return (["kubeconfig", "context", "cluster", "user", "server"] as const).flatMap((name) => {
+    const value = flags[name];
+    return value ? [`--${name}`, withoutCredentials(value)] : [];
+  });
+}

@@ -1,0 +1,28 @@
+import { codeOf, messageOf, UserError } from "../errors.ts";
+import { printable, withoutCredentials } from "../wording.ts";
+import { exitCodes } from "./exit-codes.ts";
+import { runProgram } from "./program.ts";
+
+function fail(error: unknown): number {
+  const message =
+    error instanceof UserError ? error.message : `Unexpected failure: ${messageOf(error)}. Please report it as a bug.`;
+  process.stderr.write(`error: ${printable(withoutCredentials(message))}\n`);
+  return exitCodes.couldNotRun;
+}
+
+/** Requests that lost a race may still be open, so the process does not wait for its event loop to drain. */
+function exit(code: number): void {
+  process.stdout.write("", () => process.stderr.write("", () => process.exit(code)));
+}
+
+process.on("uncaughtException", (error) => exit(fail(error)));
+process.on("SIGINT", () => process.exit(exitCodes.interrupted));
+process.on("SIGTERM", () => process.exit(exitCodes.terminated));
+// A reader that has seen enough, such as `head`, does not change the verdict.
+process.stdout.on("error", (error) => {
+  if (codeOf(error) !== "EPIPE")
+    process.exit(fail(new UserError(`Cannot write the report: ${error.message}. Send it somewhere else.`)));
+});
+process.stderr.on("error", () => {});
+
+runProgram(process.argv.slice(2)).catch(fail).then(exit);

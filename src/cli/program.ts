@@ -1,0 +1,67 @@
+// Commands load their code when they run, so that --help stays quick.
+import { Command, CommanderError, Option } from "commander";
+import { version } from "../../package.json";
+import { UserError } from "../errors.ts";
+import { exitCodes, failOnLevels } from "./exit-codes.ts";
+import { addClusterFlags, commaList, diskNeeds, normaliseSwitches } from "./flags.ts";
+import type { JudgeFlags } from "./judge.ts";
+
+const exitHelp = `
+Exit codes:
+  0  ready            2  blocked
+  1  could not run    3  incomplete: an essential check is unknown`;
+
+export async function runProgram(args: readonly string[]): Promise<number> {
+  let exitCode: number = exitCodes.ready;
+  const program = new Command("oc upgrade-preflight")
+    .description(
+      "Says whether an OpenShift upgrade will finish, and if not, where it will stop and how to fix that. It only reads.",
+    )
+    .version(version, "--version")
+    .enablePositionalOptions()
+    .exitOverride()
+    .configureOutput({ outputError: () => {} })
+    .addHelpText("after", exitHelp)
+    .optionsGroup("Checks:")
+    .option("--only <checks>", "run only these checks", commaList)
+    .option("--skip <checks>", "leave these checks out", commaList)
+    .addOption(
+      new Option("--fail-on <level>", "what makes the exit code non-zero").choices(failOnLevels).default("blocker"),
+    )
+    .option("--allow-unknown <checks>", "exit 0 even if these checks are unknown", commaList)
+    .option("--disk-need <role=GB>", "what the update adds to a disk (default: master=13-16,worker=9-12)", diskNeeds)
+    .allowExcessArguments()
+    .action(async (flags: JudgeFlags, command: Command) => {
+      if (command.args.length > 0)
+        throw new UserError(`Unknown command "${command.args[0]}". Name a target with --to, or see --help.`);
+      exitCode = await (await import("./judge.ts")).runJudge(flags);
+    });
+  addClusterFlags(program);
+
+  program
+    .command("explain")
+    .description("say what a check or a finding code means and how to fix it, offline")
+    .argument("[check|code]", "for example drains or drains/budget-allows-none")
+    .allowExcessArguments(false)
+    .action(async (topic?: string) => {
+      process.stdout.write((await import("./explain.ts")).explain(topic));
+    });
+
+  try {
+    await program.parseAsync(normaliseSwitches(args), { from: "user" });
+    return exitCode;
+  } catch (error) {
+    if (!(error instanceof CommanderError)) throw error;
+    if (error.exitCode === 0) return exitCodes.ready;
+    throw usageError(error);
+  }
+}
+
+function usageError({ message }: CommanderError): UserError {
+  // A mistyped --token=… would otherwise be echoed with its value.
+  const line = message
+    .replace(/^error: /, "")
+    .replace(/(unknown option '[^=']*)=.*'/, "$1'")
+    .replace(/\s*\n\s*/g, " ");
+  return new UserError(`${line}${/[.)]$/.test(line) ? "" : "."} See --help.`);
+}

@@ -1,0 +1,57 @@
+import ora from "ora";
+import type { InputId, Snapshot } from "../cluster/snapshot.ts";
+import { UserError } from "../errors.ts";
+import type { TargetRequest } from "../platform/target.ts";
+import { gather } from "../sources/gather.ts";
+import { ApiClient } from "../sources/live/api-client.ts";
+import { connect } from "../sources/live/connection.ts";
+import { resolveLogin } from "../sources/live/kubeconfig.ts";
+import { openLiveSource } from "../sources/live/live-source.ts";
+import { savedFiles } from "../sources/saved/files.ts";
+import { openSavedSource } from "../sources/saved/saved-source.ts";
+import { listOf } from "../wording.ts";
+import type { ClusterFlags } from "./flags.ts";
+import { terminalOf } from "./terminal.ts";
+
+const defaultTimeoutMs = 30_000;
+const longestTimerMs = 2 ** 31 - 1;
+
+export function targetRequest({ to, toImage, toLatest }: ClusterFlags): TargetRequest {
+  return { version: to, image: toImage, latest: toLatest };
+}
+
+/** Reads the live cluster or the saved state, with progress on a terminal's stderr. */
+export async function readCluster(flags: ClusterFlags, inputs: ReadonlySet<InputId>): Promise<Snapshot> {
+  if (flags.online && !flags.from)
+    throw new UserError("--online goes with --from; a live run always asks the registry. Leave it out.");
+  // kubectl's 0 means no deadline, but a preflight that never ends helps nobody.
+  const timeoutMs = Math.min(flags.requestTimeout || defaultTimeoutMs, longestTimerMs);
+  // Before the spinner, since a credential plugin may need the terminal.
+  const connection = flags.from ? undefined : await connect(resolveLogin(flags), !flags.disableCompression);
+  const { colour, columns } = terminalOf(process.stderr);
+  const spinner = ora({
+    text: "Reading the cluster",
+    // ora loops for ever on a terminal that reports no width.
+    isSilent: columns === undefined || !process.stderr.columns,
+    discardStdin: false,
+    color: colour && "cyan",
+  }).start();
+  try {
+    const source = await (connection
+      ? openLiveSource(new ApiClient(connection, timeoutMs))
+      : openSavedSource(savedFiles(flags.from ?? [])));
+    return await gather(source, {
+      inputs,
+      target: targetRequest(flags),
+      registry: connection || flags.online ? { timeoutMs } : undefined,
+      onProgress: (waitingFor) => {
+        spinner.text = `Reading ${listOf(
+          waitingFor.map((input) => input.replace(/\..*/, "")),
+          3,
+        )}`;
+      },
+    });
+  } finally {
+    spinner.stop();
+  }
+}

@@ -1,0 +1,57 @@
+// Building blocks for the fields that an input keeps. As in Go, an absent or null field reads as its
+// zero value; a field of the wrong type fails the whole object.
+import * as z from "zod";
+
+export const text = z
+  .string()
+  .nullish()
+  .transform((value) => value ?? "");
+
+export const flag = z
+  .boolean()
+  .nullish()
+  .transform((value) => value ?? false);
+
+export const integer = z
+  .number()
+  .nullish()
+  .transform((value) => value ?? 0);
+
+/** For the few fields whose absence means something other than their zero value. */
+export function optional<T>(schema: z.ZodType<T>): z.ZodType<T | undefined> {
+  return schema.nullish().transform((value) => value ?? undefined);
+}
+
+export function list<T>(item: z.ZodType<T>): z.ZodType<T[]> {
+  return z
+    .array(item)
+    .nullish()
+    .transform((value) => value ?? []);
+}
+
+export function struct<Shape extends z.ZodRawShape>(shape: Shape): z.ZodType<z.output<z.ZodObject<Shape>>> {
+  const schema = z.object(shape);
+  const zero = schema.parse({});
+  return schema.nullish().transform((value) => value ?? zero);
+}
+
+export type TextMap = Readonly<Record<string, string>>;
+
+/** Labels, annotations and quantities. `keep` drops the keys that no check reads. */
+export function textMap(keep: (key: string) => boolean = () => true): z.ZodType<TextMap> {
+  return z
+    .custom<object>((value) => typeof value === "object" && !Array.isArray(value), "expected a map")
+    .nullish()
+    .transform((value) => {
+      const kept: Record<string, string> = {};
+      for (const [key, entry] of Object.entries(value ?? {})) if (keep(key)) kept[key] = String(entry ?? "");
+      return kept;
+    });
+}
+
+export const intOrPercent = optional(z.union([z.number(), z.string()]));
+
+export function describeMismatch(error: z.ZodError): string {
+  const [issue] = error.issues;
+  return `${issue?.path.join(".") || "the object"}: ${issue?.message.replace(/^Invalid input: /, "")}`;
+}

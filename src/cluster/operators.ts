@@ -1,0 +1,41 @@
+import * as z from "zod";
+import { integer, list, struct, text } from "./fields.ts";
+import { conditions, metadata } from "./meta.ts";
+import { defineResource, type Resource } from "./resource.ts";
+
+const clusterOperator = z.object({
+  metadata: metadata((key) => key.startsWith("include.release.openshift.io/")),
+  status: struct({ conditions, versions: list(z.object({ name: text, version: text })) }),
+});
+export type ClusterOperator = z.output<typeof clusterOperator>;
+
+export const operators = defineResource({
+  group: "config.openshift.io",
+  version: "v1",
+  plural: "clusteroperators",
+  kind: "ClusterOperator",
+  schema: clusterOperator,
+});
+
+export function operatorVersion(operator: ClusterOperator): string | undefined {
+  return operator.status.versions.find(({ name }) => name === "operator")?.version;
+}
+
+const staticPodOperator = z.object({
+  metadata: metadata(),
+  status: struct({
+    conditions,
+    nodeStatuses: list(z.object({ nodeName: text, currentRevision: integer, targetRevision: integer })),
+  }),
+});
+export type StaticPodOperator = z.output<typeof staticPodOperator>;
+
+function staticPodResource(kind: string): Resource<StaticPodOperator> {
+  const plural = `${kind.toLowerCase()}s`;
+  return { group: "operator.openshift.io", version: "v1", plural, kind, name: "cluster", schema: staticPodOperator };
+}
+
+export const etcd = staticPodResource("Etcd");
+export const kubeApiServer = staticPodResource("KubeAPIServer");
+export const kubeControllerManager = staticPodResource("KubeControllerManager");
+export const kubeScheduler = staticPodResource("KubeScheduler");

@@ -1,0 +1,43 @@
+import * as z from "zod";
+import { integer, list, optional, struct, text } from "./fields.ts";
+import { conditionAt, conditions, metadata } from "./meta.ts";
+import { defineResource } from "./resource.ts";
+
+export const mirrorPodAnnotation = "kubernetes.io/config.mirror";
+
+const container = z.object({ name: text, image: text });
+
+const containerStatus = z.object({
+  name: text,
+  imageID: text,
+  restartCount: integer,
+  state: struct({ waiting: optional(struct({ reason: text, message: text })) }),
+});
+
+const schema = z.object({
+  metadata: metadata((key) => key === mirrorPodAnnotation),
+  spec: struct({ nodeName: text, containers: list(container), initContainers: list(container) }),
+  status: struct({
+    phase: text,
+    reason: text,
+    message: text,
+    conditions,
+    containerStatuses: list(containerStatus),
+    initContainerStatuses: list(containerStatus),
+  }),
+});
+export type Pod = z.output<typeof schema>;
+
+export const pods = defineResource({ group: "", version: "v1", plural: "pods", kind: "Pod", namespaced: true, schema });
+
+export function isReady(pod: Pod): boolean {
+  return conditionAt(pod, "Ready", "True") !== undefined;
+}
+
+export function isFinished(pod: Pod): boolean {
+  return pod.status.phase === "Succeeded" || pod.status.phase === "Failed";
+}
+
+export function isTerminating(pod: Pod): boolean {
+  return pod.metadata.deletionTimestamp !== "";
+}

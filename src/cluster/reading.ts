@@ -1,0 +1,28 @@
+/** Why something was not read, and how to get it. */
+export interface Shortfall {
+  reason: string;
+  remedy: string;
+}
+
+/** What a source knows of one input. Items outside its coverage may exist unseen. */
+export interface Reading<T> {
+  /** The input's name in reports. */
+  input: string;
+  items: readonly T[];
+  /** Absent when everything was read. */
+  shortfall?: Shortfall;
+  /** The namespaces that were read whole, in spite of a shortfall. */
+  namespaces?: readonly string[];
+  /** The items are taken to be all that exist, without proof. */
+  assumedComplete?: true;
+}
+
+export function unread<T>(input: string, shortfall: Shortfall): Reading<T> {
+  return { input, items: [], shortfall };
+}
+
+/** Whether an object that is not among the items does not exist, anywhere or in one namespace. */
+export function covers(reading: Reading<unknown>, namespace?: string): boolean {
+  if (!reading.shortfall) return true;
+  return namespace !== undefined && (reading.namespaces?.includes(namespace) ?? false);
+}

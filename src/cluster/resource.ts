@@ -1,0 +1,44 @@
+import type * as z from "zod";
+import type { KubeObject } from "./meta.ts";
+
+/** An input that is read from the Kubernetes API, or from saved copies of its objects. */
+export interface Resource<T extends KubeObject = KubeObject> {
+  /** Empty for the core group. */
+  group: string;
+  version: string;
+  plural: string;
+  kind: string;
+  namespaced?: true;
+  /** Only these namespaces are read. */
+  namespaces?: readonly string[];
+  /** Only this object is read, with `get` in place of `list`. */
+  name?: string;
+  fieldSelector?: string;
+  /** The fields that are kept. */
+  schema: z.ZodType<T>;
+}
+
+export function defineResource<T extends KubeObject>(resource: Resource<T>): Resource<T> {
+  return resource;
+}
+
+/** As `oc get` and RBAC errors spell it. */
+export function resourceName({ plural, group }: Resource): string {
+  return group ? `${plural}.${group}` : plural;
+}
+
+export function apiRoot({ group, version }: Resource): string {
+  return group ? `/apis/${group}/${version}` : `/api/${version}`;
+}
+
+export function apiPath(resource: Resource, namespace?: string): string {
+  const parts = [apiRoot(resource), namespace && `namespaces/${namespace}`, resource.plural, resource.name];
+  return parts.filter(Boolean).join("/");
+}
+
+/** The RBAC rule that reading it needs, in words. */
+export function permissionFor(resource: Resource, namespace?: string): string {
+  const what = resource.name ? `get ${resourceName(resource)}/${resource.name}` : `list ${resourceName(resource)}`;
+  if (namespace) return `${what} in namespace ${namespace}`;
+  return resource.namespaced ? `${what} in all namespaces` : what;
+}

@@ -1,0 +1,56 @@
+import { budgets } from "./budgets.ts";
+import { clusterVersion } from "./cluster-version.ts";
+import { adminAcks, adminGates } from "./config-maps.ts";
+import { guardEvents } from "./events.ts";
+import { infrastructure } from "./infrastructure.ts";
+import type { Kubelet } from "./kubelet.ts";
+import { nodes } from "./nodes.ts";
+import { etcd, kubeApiServer, kubeControllerManager, kubeScheduler, operators } from "./operators.ts";
+import type { PayloadProbe, ReleaseMetadata } from "./payload.ts";
+import { pods } from "./pods.ts";
+import { pools } from "./pools.ts";
+import type { Reading } from "./reading.ts";
+import type { Resource } from "./resource.ts";
+
+export const resources = {
+  clusterVersion,
+  infrastructure,
+  operators,
+  nodes,
+  pools,
+  pods,
+  budgets,
+  etcd,
+  kubeApiServer,
+  kubeControllerManager,
+  kubeScheduler,
+  guardEvents,
+  adminGates,
+  adminAcks,
+};
+
+export type ResourceId = keyof typeof resources;
+
+type ResourceReadings = {
+  [Id in ResourceId]: (typeof resources)[Id] extends Resource<infer T> ? Reading<T> : never;
+};
+
+export interface Inputs extends ResourceReadings {
+  /** Depends on `nodes`. */
+  kubelets: Reading<Kubelet>;
+  /** Depends on the target and the cluster's pull settings. */
+  payload: Reading<PayloadProbe>;
+  /** Depends on `payload`, and is read only for a target that is not on offer. */
+  releaseMetadata: Reading<ReleaseMetadata>;
+}
+
+export type InputId = keyof Inputs;
+
+/** All that the checks may know. It is plain data, free of credentials. */
+export interface Snapshot {
+  /** When the state was read or saved, in milliseconds. Every age counts from here. */
+  observedAt: number;
+  /** What the source took for granted. */
+  assumptions: readonly string[];
+  inputs: Inputs;
+}

@@ -1,0 +1,73 @@
+import http, { type Agent, type IncomingHttpHeaders, type IncomingMessage } from "node:http";
+import https from "node:https";
+import type { Readable } from "node:stream";
+import { createGunzip } from "node:zlib";
+
+export interface GetOptions {
+  agent: Agent;
+  headers: Record<string, string | string[]>;
+  /** For the whole exchange, body included. */
+  timeoutMs: number;
+}
+
+export interface Reply<Body = Buffer> {
+  status: number;
+  headers: IncomingHttpHeaders;
+  body: Body;
+}
+
+export class DeadlineError extends Error {
+  constructor(timeoutMs: number) {
+    super(`no answer within ${timeoutMs / 1000} s`);
+  }
+}
+
+/** One GET. `consume` must be done with the body by the deadline; a body that breaks off makes it fail. */
+export function get<Body>(
+  url: URL,
+  options: GetOptions,
+  consume: (body: Readable, status: number) => Promise<Body>,
+): Promise<Reply<Body>> {
+  const { agent, headers, timeoutMs } = options;
+  let timer: NodeJS.Timeout | undefined;
+  return new Promise<Reply<Body>>((resolve, reject) => {
+    const request = (url.protocol === "https:" ? https : http).get(url, { agent, headers });
+    const fail = (error: unknown): void => {
+      reject(error);
+      request.destroy();
+    };
+    timer = setTimeout(() => fail(new DeadlineError(timeoutMs)), timeoutMs);
+    request.on("error", fail).on("response", (response) => {
+      const status = response.statusCode ?? 0;
+      response.on("error", fail);
+      consume(decoded(response), status).then((body) => {
+        resolve({ status, headers: response.headers, body });
+        if (!response.complete) request.destroy();
+      }, fail);
+    });
+  }).finally(() => clearTimeout(timer));
+}
+
+function decoded(response: IncomingMessage): Readable {
+  return response.headers["content-encoding"] === "gzip" ? response.pipe(createGunzip()) : response;
+}
+
+export async function readAll(body: AsyncIterable<unknown>, maxBytes: number): Promise<Buffer> {
+  const chunks: Buffer[] = [];
+  let length = 0;
+  for await (const chunk of body as AsyncIterable<Buffer>) {
+    length += chunk.length;
+    if (length > maxBytes) throw new Error(`the reply is larger than ${maxBytes} bytes`);
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks);
+}
+
+/** Undefined for anything but JSON. The parser's own error would quote the text, which may hold a credential. */
+export function parseJson(text: Buffer | string): unknown {
+  try {
+    return JSON.parse(text.toString());
+  } catch {
+    return undefined;
+  }
+}

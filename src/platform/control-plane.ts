@@ -1,0 +1,92 @@
+import { conditionAt, minutesSince, nameOf } from "../cluster/meta.ts";
+import type { Node } from "../cluster/nodes.ts";
+import type { Pod } from "../cluster/pods.ts";
+import type { Inputs } from "../cluster/snapshot.ts";
+import { type GuardSet, isGuardPod } from "./guards.ts";
+import { isArbiter, isInFlight, isMaster } from "./nodes.ts";
+import { troubleOf } from "./pod-trouble.ts";
+import { hasNewConfig } from "./pools.ts";
+
+export const controlPlaneInputs = [
+  "nodes",
+  "pods",
+  "pools",
+  "operators",
+  "etcd",
+  "kubeApiServer",
+  "kubeControllerManager",
+  "kubeScheduler",
+] as const;
+export type ControlPlaneInputs = Pick<Inputs, (typeof controlPlaneInputs)[number]>;
+
+type Component = GuardSet["operator"];
+
+const operatorInput = {
+  etcd: "etcd",
+  "kube-apiserver": "kubeApiServer",
+  "kube-controller-manager": "kubeControllerManager",
+  "kube-scheduler": "kubeScheduler",
+} as const;
+
+/** How long one master's component may be down for a restart, and how long a revision may take to reach them all. */
+const restartMinutes = 10;
+const rolloutMinutes = 30;
+
+/** Tells the outages that are part of a rollout from those that will last. */
+export class ControlPlane {
+  readonly #inputs: ControlPlaneInputs;
+  readonly #now: number;
+  readonly guards: readonly Pod[];
+
+  constructor(inputs: ControlPlaneInputs, now: number) {
+    this.#inputs = inputs;
+    this.#now = now;
+    this.guards = inputs.pods.items.filter(isGuardPod);
+  }
+
+  /** An arbiter runs etcd and nothing else. */
+  nodesOf(component: Component): Node[] {
+    return this.#inputs.nodes.items.filter((node) => (isArbiter(node) ? component === "etcd" : isMaster(node)));
+  }
+
+  /** Why the component or its guard may be down on this node for now, to follow "while". */
+  excuse(component: Component, node: Node): string | undefined {
+    const name = nameOf(node);
+    if (isInFlight(node)) return `${name} is being updated`;
+    const guard = this.guards.find(
+      ({ metadata, spec }) => metadata.namespace === `openshift-${component}` && spec.nodeName === name,
+    );
+    const trouble = guard && troubleOf(guard);
+    if (trouble && (trouble.state === "ended" || minutesSince(trouble.since, this.#now) >= restartMinutes))
+      return undefined;
+    if (this.#hasJustRebooted(node)) return `${name} settles after its reboot`;
+    return this.#isTakingRevision(component, name, trouble !== undefined)
+      ? `${name} takes a new ${component} revision`
+      : undefined;
+  }
+
+  #hasJustRebooted(node: Node): boolean {
+    const isRecent = (time: string | undefined): boolean => minutesSince(time, this.#now) < restartMinutes;
+    const pool = this.#inputs.pools.items.find(
+      (candidate) => nameOf(candidate) === (isArbiter(node) ? "arbiter" : "master"),
+    );
+    if (!pool || node.spec.unschedulable || !isRecent(conditionAt(node, "Ready", "True")?.lastTransitionTime))
+      return false;
+    return hasNewConfig(pool);
+  }
+
+  #isTakingRevision(component: Component, node: string, provedYoung: boolean): boolean {
+    const [config] = this.#inputs[operatorInput[component]].items;
+    const operator = this.#inputs.operators.items.find((candidate) => nameOf(candidate) === component);
+    const rollout =
+      (config && conditionAt(config, "NodeInstallerProgressing", "True")) ??
+      (operator && conditionAt(operator, "Progressing", "True"));
+    const isYoung = minutesSince(rollout?.lastTransitionTime, this.#now) < rolloutMinutes;
+    // Only the operator's own resource says which node's turn it is.
+    if (!config) return isYoung && provedYoung;
+    return (
+      config.status.nodeStatuses.some((status) => status.nodeName === node && status.targetRevision > 0) &&
+      (provedYoung || isYoung)
+    );
+  }
+}

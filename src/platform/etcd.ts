@@ -1,0 +1,62 @@
+import { type Condition, conditionAt, conditionOf } from "../cluster/meta.ts";
+import type { ClusterOperator, StaticPodOperator } from "../cluster/operators.ts";
+
+export interface EtcdMembers {
+  total: number;
+  healthy: number;
+  down: { name: string; state: string }[];
+}
+
+export function quorumOf(members: number): number {
+  return Math.floor(members / 2) + 1;
+}
+
+/** The ClusterOperator stays Available with a member down; only its merged message tells. */
+function mergedLine(merged: Condition | undefined, type: string): string | undefined {
+  return merged?.message
+    .split("\n")
+    .find((line) => line.startsWith(`${type}: `))
+    ?.slice(type.length + 2);
+}
+
+function report(
+  etcd: StaticPodOperator | undefined,
+  operator: ClusterOperator | undefined,
+  type: string,
+  mergedInto: string,
+): string | undefined {
+  const own = etcd && conditionOf(etcd, type);
+  return own ? own.message : mergedLine(operator && conditionOf(operator, mergedInto), type);
+}
+
+export function etcdMembers(
+  etcd: StaticPodOperator | undefined,
+  operator: ClusterOperator | undefined,
+): EtcdMembers | undefined {
+  // On a fenced pair the first is forced to look healthy, and only the second names a lost member.
+  const reports = [report(etcd, operator, "EtcdMembersAvailable", "Available")];
+  if (!etcd || conditionAt(etcd, "EtcdMembersDegraded", "True"))
+    reports.push(report(etcd, operator, "EtcdMembersDegraded", "Degraded"));
+  return reports.flatMap((message) => parseMembers(message ?? "") ?? []).sort((a, b) => a.healthy - b.healthy)[0];
+}
+
+function parseMembers(message: string): EtcdMembers | undefined {
+  const [, healthy, total] = /(?:(\d+) of )?(\d+) members are available/.exec(message) ?? [];
+  if (!total) return undefined;
+  const down = [...message.matchAll(/, (?:NAME-PENDING-)?([^\s,]+) (is unhealthy|has not started)/g)];
+  return {
+    total: Number(total),
+    healthy: Number(healthy ?? total),
+    down: down.map(([, name = "", state = ""]) => ({ name, state })),
+  };
+}
+
+/** The operator's query of the members failed, so what it says of them is old. */
+export function memberQueryFault(
+  etcd: StaticPodOperator | undefined,
+  operator: ClusterOperator | undefined,
+): string | undefined {
+  const type = "EtcdMembersControllerDegraded";
+  if (etcd) return conditionAt(etcd, type, "True")?.message;
+  return mergedLine(operator && conditionAt(operator, "Degraded", "True"), type);
+}

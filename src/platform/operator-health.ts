@@ -1,0 +1,26 @@
+import type { Severity } from "../check/report.ts";
+import { conditionAt } from "../cluster/meta.ts";
+import type { ClusterOperator } from "../cluster/operators.ts";
+
+export type OperatorFault = "unavailable" | "degraded";
+
+/** Operators blink in every rollout. These are the times that `oc adm upgrade status` tolerates. */
+const blocksAfterMinutes: Record<OperatorFault, number> = { unavailable: 20, degraded: 40 };
+const warnsAfterMinutes = 5;
+
+export function severityAfter(fault: OperatorFault, minutes: number): Severity {
+  if (minutes >= blocksAfterMinutes[fault]) return "blocker";
+  return minutes >= warnsAfterMinutes ? "warning" : "note";
+}
+
+/** The cluster-version operator takes a missing or Unknown condition for a bad one. */
+export function faultsOf(operator: ClusterOperator): OperatorFault[] {
+  const faults: OperatorFault[] = [];
+  if (!conditionAt(operator, "Available", "True")) faults.push("unavailable");
+  if (!conditionAt(operator, "Degraded", "False")) faults.push("degraded");
+  return faults;
+}
+
+export function isHealthy(operator: ClusterOperator): boolean {
+  return faultsOf(operator).length === 0;
+}

@@ -1,0 +1,49 @@
+import { conditionAt, conditionOf } from "../cluster/meta.ts";
+import { isFinished, isReady, isTerminating, type Pod } from "../cluster/pods.ts";
+import { excerpt } from "../wording.ts";
+
+export interface PodTrouble {
+  state: "terminating" | "ended" | "unschedulable" | "waiting" | "unready";
+  /** Kubernetes' own word for it, such as ContainerCreating or OutOfcpu. */
+  reason: string;
+  /** Follows the pod's name in a sentence. */
+  text: string;
+  since: string;
+}
+
+/** Why a pod does not count as healthy. */
+export function troubleOf(pod: Pod): PodTrouble | undefined {
+  const { status, metadata } = pod;
+  if (isReady(pod) && !isTerminating(pod) && !isFinished(pod)) return undefined;
+  const since = conditionOf(pod, "Ready")?.lastTransitionTime || metadata.creationTimestamp;
+  const trouble = (state: PodTrouble["state"], reason: string, text: string, detail = ""): PodTrouble => ({
+    state,
+    reason,
+    text: detail ? `${text} (${excerpt(detail)})` : text,
+    since: state === "terminating" ? metadata.deletionTimestamp : since,
+  });
+
+  if (isTerminating(pod)) return trouble("terminating", "Terminating", "is terminating");
+  if (isFinished(pod)) {
+    const reason = status.reason || status.phase;
+    const verb = /^(OutOf|NodeAffinity|UnexpectedAdmission)/.test(reason)
+      ? "was rejected by its kubelet with"
+      : "has ended as";
+    return trouble("ended", reason, `${verb} ${reason}`, status.message);
+  }
+  if (!pod.spec.nodeName) {
+    const scheduled = conditionAt(pod, "PodScheduled", "False");
+    return trouble(
+      "unschedulable",
+      scheduled?.reason || "Pending",
+      "is Pending and cannot be scheduled",
+      scheduled?.message,
+    );
+  }
+  const waiting = [...status.initContainerStatuses, ...status.containerStatuses].find(({ state }) => state.waiting)
+    ?.state.waiting;
+  if (waiting) return trouble("waiting", waiting.reason, `is in ${waiting.reason}`, waiting.message);
+  return status.phase === "Pending"
+    ? trouble("waiting", "Pending", "is Pending")
+    : trouble("unready", "NotReady", "is running but not ready");
+}

@@ -1,0 +1,84 @@
+import type { ClusterVersion } from "../cluster/cluster-version.ts";
+import { type ConfigMap, configMap } from "../cluster/config-maps.ts";
+import {
+  clusterProxy,
+  imageConfig,
+  mirrorResources,
+  pullSecret,
+  type RegistrySources,
+  trustBundles,
+} from "../cluster/image-config.ts";
+import type { PayloadProbe } from "../cluster/payload.ts";
+import type { Reading } from "../cluster/reading.ts";
+import { type ImageReference, parseImage } from "../platform/image-reference.ts";
+import { rulesOf, type SourcedRule } from "../platform/mirrors.ts";
+import type { ProxySettings } from "../platform/proxy.ts";
+import { reachesPublicService } from "../platform/update-state.ts";
+import type { Source } from "../sources/source.ts";
+import { type Credentials, parseCredentials } from "./credentials.ts";
+
+/** All that a node knows when it pulls. It holds credentials, and stays inside this folder. */
+export interface PullSettings {
+  rules: SourcedRule[];
+  registries: RegistrySources;
+  proxy: ProxySettings;
+  credentials: Credentials;
+  /** PEM bundles that are trusted for every host. */
+  trustBundles: string[];
+  /** PEM by `host` or `host..port`. */
+  registryCAs: ReadonlyMap<string, string>;
+  currentRelease?: ImageReference;
+  reachesInternet: boolean;
+  unread: PayloadProbe["unreadSettings"];
+}
+
+export async function readPullSettings(
+  source: Source,
+  clusterVersion: ClusterVersion | undefined,
+): Promise<PullSettings> {
+  const readingImage = source.read(imageConfig);
+  const [mirrorSets, image, proxy, secret, bundles, registryCAs] = await Promise.all([
+    Promise.all(
+      mirrorResources.map(async (resource) => ({ kind: resource.kind, reading: await source.read(resource) })),
+    ),
+    readingImage,
+    source.read(clusterProxy),
+    source.read(pullSecret),
+    Promise.all(trustBundles.map((resource) => source.read(resource))),
+    readingImage.then(({ items }) => readRegistryCAs(source, items[0]?.spec.additionalTrustedCA.name)),
+  ]);
+  const secretData = secret.items[0]?.data[".dockerconfigjson"];
+  const credentials = parseCredentials(Buffer.from(secretData ?? "", "base64"));
+  return {
+    rules: mirrorSets.flatMap(({ kind, reading }) => reading.items.flatMap((set) => rulesOf(kind, set))),
+    registries: image.items[0]?.spec.registrySources ?? {
+      insecureRegistries: [],
+      allowedRegistries: [],
+      blockedRegistries: [],
+    },
+    proxy: proxy.items[0]?.status ?? { httpProxy: "", httpsProxy: "", noProxy: "" },
+    credentials: credentials ?? new Map(),
+    trustBundles: bundles.flatMap(({ items }) => items[0]?.data["ca-bundle.crt"] ?? []),
+    registryCAs: new Map(Object.entries(registryCAs.items[0]?.data ?? {})),
+    currentRelease: parseImage(clusterVersion?.status.desired.image ?? ""),
+    reachesInternet: clusterVersion !== undefined && reachesPublicService(clusterVersion),
+    unread: [
+      ...unreadOf("route", [...mirrorSets.map(({ reading }) => reading), image, proxy]),
+      ...unreadOf("credentials", [secret]),
+      ...unreadOf("trust", [...bundles, registryCAs]),
+    ],
+  };
+}
+
+async function readRegistryCAs(source: Source, name: string | undefined): Promise<Reading<ConfigMap>> {
+  return name
+    ? source.read(configMap("openshift-config", encodeURIComponent(name)))
+    : { input: "configmaps", items: [] };
+}
+
+function unreadOf(
+  affects: PullSettings["unread"][number]["affects"],
+  readings: Reading<unknown>[],
+): PullSettings["unread"] {
+  return readings.flatMap(({ input, shortfall }) => (shortfall ? [{ input, ...shortfall, affects }] : []));
+}

@@ -1,0 +1,55 @@
+import * as z from "zod";
+import { apiRoot, type Resource } from "../../cluster/resource.ts";
+import { codeOf, messageOf, UserError } from "../../errors.ts";
+import { isTlsTrustError } from "../../net/retry.ts";
+import { type ApiClient, hasStatus } from "./api-client.ts";
+import { project } from "./list.ts";
+
+const groupList = z.object({
+  kind: z.literal("APIGroupList"),
+  groups: z.array(z.object({ versions: z.array(z.object({ groupVersion: z.string() })) })),
+});
+const resourceList = z.object({
+  kind: z.literal("APIResourceList"),
+  resources: z.array(z.object({ name: z.string() })),
+});
+
+/** The served groups, as `group/version`. It is the first request of a run, so its failure means that nothing can be judged. */
+export async function discoverGroups(client: ApiClient): Promise<string[]> {
+  let groups: string[];
+  try {
+    groups = project(groupList, await client.get("/apis")).groups.flatMap(({ versions }) =>
+      versions.map((v) => v.groupVersion),
+    );
+  } catch (error) {
+    throw new UserError(explainFailure(client.server, error));
+  }
+  if (!groups.includes("config.openshift.io/v1")) throw notOpenShift(client.server);
+  return groups;
+}
+
+export function notOpenShift(server: string): UserError {
+  return new UserError(
+    `${server} is not an OpenShift 4 cluster: it has no ClusterVersion. Choose another with --context or oc login.`,
+  );
+}
+
+function explainFailure(server: string, error: unknown): string {
+  if (hasStatus(error, 401))
+    return `${server} rejected the credentials (401): the token or certificate is expired or wrong. Log in again with oc login.`;
+  if (hasStatus(error, 403)) return `${server} refuses this user (${messageOf(error)}). Log in with oc login.`;
+  if (codeOf(error) === "ERR_TLS_CERT_ALTNAME_INVALID") {
+    return `The TLS certificate of ${server} is for another name. Check the address, or give the name with --tls-server-name.`;
+  }
+  if (isTlsTrustError(error)) {
+    return `The TLS certificate of ${server} is not trusted (${messageOf(error)}). Give the cluster's CA with --certificate-authority or in the kubeconfig.`;
+  }
+  return `Cannot reach the API server at ${server}: ${messageOf(error)}. Check the address, the network and any proxy.`;
+}
+
+/** A bare 404 may be anyone's; only discovery shows that the cluster lacks an API. */
+export async function isApiAbsent(client: ApiClient, groups: readonly string[], resource: Resource): Promise<boolean> {
+  if (resource.group && !groups.includes(`${resource.group}/${resource.version}`)) return true;
+  const { resources } = project(resourceList, await client.get(apiRoot(resource)));
+  return !resources.some(({ name }) => name === resource.plural);
+}

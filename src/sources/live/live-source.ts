@@ -1,0 +1,83 @@
+import type * as z from "zod";
+import { clusterVersion } from "../../cluster/cluster-version.ts";
+import { type Kubelet, kubeletConfig, kubeletStats } from "../../cluster/kubelet.ts";
+import { type KubeObject, nameOf } from "../../cluster/meta.ts";
+import type { Node } from "../../cluster/nodes.ts";
+import type { Reading, Shortfall } from "../../cluster/reading.ts";
+import { apiPath, permissionFor, type Resource, resourceName } from "../../cluster/resource.ts";
+import { messageOf } from "../../errors.ts";
+import { shell } from "../../wording.ts";
+import type { Source } from "../source.ts";
+import { type ApiClient, hasStatus } from "./api-client.ts";
+import { discoverGroups, isApiAbsent, notOpenShift } from "./discovery.ts";
+import { listAll, project } from "./list.ts";
+
+export async function openLiveSource(client: ApiClient): Promise<Source> {
+  const groups = await discoverGroups(client);
+
+  async function readIn<T extends KubeObject>(resource: Resource<T>, namespace?: string): Promise<T[]> {
+    try {
+      if (!resource.name) return await listAll(client, resource, namespace);
+      return [project(resource.schema, await client.get(apiPath(resource, namespace)))];
+    } catch (error) {
+      if (!hasStatus(error, 404)) throw error;
+      if (error.objectName === resource.name || (await isApiAbsent(client, groups, resource))) return [];
+      throw error;
+    }
+  }
+
+  async function read<T extends KubeObject>(resource: Resource<T>): Promise<Reading<T>> {
+    const parts = await Promise.all(
+      (resource.namespaces ?? [undefined]).map(async (namespace) => {
+        try {
+          return { namespace, items: await readIn(resource, namespace) };
+        } catch (error) {
+          const retry = shell`oc get --raw ${apiPath(resource, namespace)}`;
+          return { items: [], shortfall: shortfallOf(error, permissionFor(resource, namespace), retry) };
+        }
+      }),
+    );
+    const items = parts.flatMap((part) => part.items);
+    const shortfall = parts.find((part) => part.shortfall)?.shortfall;
+    if (resource.kind === clusterVersion.kind && !shortfall && items.length === 0) throw notOpenShift(client.server);
+    return {
+      input: resourceName(resource),
+      items,
+      shortfall,
+      namespaces: parts.flatMap((part) => part.namespace ?? []),
+    };
+  }
+
+  async function readKubelet(node: Node): Promise<Kubelet> {
+    const kubelet: Kubelet = { node: nameOf(node) };
+    async function ask<T>(endpoint: string, schema: z.ZodType<T>): Promise<T | undefined> {
+      const path = `/api/v1/nodes/${encodeURIComponent(kubelet.node)}/proxy/${endpoint}`;
+      try {
+        return project(schema, await client.get(path, "kubelet"));
+      } catch (error) {
+        kubelet.shortfall = shortfallOf(error, "get nodes/proxy", shell`oc get --raw ${path}`);
+        return undefined;
+      }
+    }
+    kubelet.stats = await ask("stats/summary", kubeletStats);
+    if (kubelet.stats) kubelet.config = await ask("configz", kubeletConfig);
+    return kubelet;
+  }
+
+  return { read, readKubelet, observedAt: () => client.now(), assumptions: () => [] };
+}
+
+function shortfallOf(error: unknown, permission: string, retry: string): Shortfall {
+  if (hasStatus(error, 403)) {
+    return {
+      reason: `this user may not ${permission} (403)`,
+      remedy: `Run as a user who has that permission, or have it granted.`,
+    };
+  }
+  if (hasStatus(error, 401))
+    return { reason: "the credentials were rejected (401)", remedy: "Log in again with oc login." };
+  return {
+    reason: `could not ${permission}: ${messageOf(error)}`,
+    remedy: `Run again. If it keeps failing, try: ${retry}`,
+  };
+}

@@ -1,0 +1,48 @@
+export function count(amount: number, singular: string, plural = `${singular}s`): string {
+  return `${amount} ${amount === 1 ? singular : plural}`;
+}
+
+/** "a, b and c", or "a, b, c and 9 more" past the limit. */
+export function listOf(names: readonly string[], limit = 5): string {
+  const shown = names.length > limit ? [...names.slice(0, limit), `${names.length - limit} more`] : names;
+  return shown.length <= 1 ? shown.join("") : `${shown.slice(0, -1).join(", ")} and ${shown.at(-1)}`;
+}
+
+export function duration(minutes: number): string {
+  if (!Number.isFinite(minutes)) return "an unknown time";
+  if (minutes < 1) return `${Math.floor(minutes * 60)} s`;
+  if (minutes < 120) return `${Math.floor(minutes)} min`;
+  if (minutes < 48 * 60) return `${Math.floor(minutes / 60)} h`;
+  return `${Math.floor(minutes / (24 * 60))} days`;
+}
+
+export function size(bytes: number): string {
+  return Math.abs(bytes) >= 1e9 ? `${(bytes / 1e9).toFixed(1)} GB` : `${Math.round(bytes / 1e6)} MB`;
+}
+
+/** A cluster's own message as one line, short enough to sit inside a sentence. */
+export function excerpt(message: string, limit = 300): string {
+  const line = printable(withoutCredentials(message)).replace(/\s+/g, " ").trim().replace(/\.$/, "");
+  return line.length > limit ? `${line.slice(0, limit - 1)}…` : line;
+}
+
+/** Operators quote proxy URLs in their errors, password included. */
+export function withoutCredentials(text: string): string {
+  return text.replace(/:\/\/[^\s/"']*@(?!sha256:)/g, "://");
+}
+
+/** Cluster text must not steer the terminal or reorder the line that it is shown in. */
+export function printable(text: string): string {
+  return text.replace(/[\p{Cc}\u2028\u2029\u202a-\u202e\u2066-\u2069]/gu, (found) =>
+    /\s/.test(found) ? " " : "\ufffd",
+  );
+}
+
+export function shellWord(word: string): string {
+  return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
+}
+
+/** A command for the user to paste. Every inserted value is quoted, since names come from the cluster. */
+export function shell(parts: TemplateStringsArray, ...values: (string | number)[]): string {
+  return String.raw({ raw: parts }, ...values.map((value) => shellWord(String(value))));
+}

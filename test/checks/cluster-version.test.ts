@@ -1,0 +1,95 @@
+import { expect, it } from "vitest";
+import { Cluster } from "../fixtures/cluster.ts";
+import { judgeWith } from "../fixtures/judge.ts";
+import { releaseOf } from "../fixtures/objects.ts";
+
+const judge = judgeWith("cluster-version");
+
+it.each(["Failing", "Invalid"])("blocks on %s, however young, since oc refuses", async (type) => {
+  const cluster = new Cluster();
+  cluster.set(cluster.version, type, "True", { minutes: 1 });
+  expect((await judge(cluster)).found).toEqual([`blocker ${type.toLowerCase()} version`]);
+});
+
+it("advises a wait only when the blamed operators have recovered", async () => {
+  const cluster = new Cluster();
+  cluster.set(cluster.version, "Failing", "True", {
+    reason: "ClusterOperatorsNotAvailable",
+    message: "Cluster operators ingress, network are not available",
+  });
+  expect((await judge(cluster)).findings[0].remedy).toContain("Wait a few minutes");
+  cluster.set(cluster.operator("network"), "Available", "False");
+  expect((await judge(cluster)).findings[0].remedy).not.toContain("Wait");
+});
+
+it.each([
+  ["ClusterOperatorNotAvailable", 1, "note"],
+  ["ClusterOperatorNotAvailable", 25, "blocker"],
+  ["ClusterOperatorDegraded", 1, "blocker"],
+])("mid-update, takes Failing with %s for %i min as a %s", async (reason, minutes, severity) => {
+  const cluster = new Cluster();
+  cluster.startUpdate("4.18.10");
+  cluster.set(cluster.version, "Failing", "True", { reason, minutes });
+  expect((await judge(cluster)).found).toContain(`${severity} failing version`);
+});
+
+it("takes the running update as the target, and refuses another", async () => {
+  const cluster = new Cluster();
+  cluster.startUpdate("4.18.10");
+  expect((await judge(cluster)).found).toEqual(["note updating version"]);
+  expect((await judge(cluster, { target: { version: "4.18.10" } })).found).toEqual(["note updating version"]);
+  expect((await judge(cluster, { target: { version: "4.18.11" } })).found).toEqual([
+    "blocker already-updating version",
+  ]);
+});
+
+it("ignores an old Partial entry and the force of a finished update", async () => {
+  const cluster = new Cluster();
+  cluster.version.status.history.push({ ...releaseOf("4.18.8"), state: "Partial" });
+  cluster.version.spec.desiredUpdate = { ...releaseOf("4.18.9"), force: true };
+  expect((await judge(cluster)).found).toEqual([]);
+});
+
+it("calls an update slow only when no operator moves, or the cluster says so", async () => {
+  const cluster = new Cluster();
+  cluster.startUpdate("4.18.10", 200);
+  expect((await judge(cluster)).found).toContain("warning update-slow version");
+  cluster.set(cluster.operator("network"), "Progressing", "True", { minutes: 4 });
+  expect((await judge(cluster)).status).toBe("pass");
+  cluster.set(cluster.version, "Failing", "Unknown", { reason: "SlowClusterOperator" });
+  expect((await judge(cluster)).status).toBe("warn");
+});
+
+it("says that mending a refused request starts the update, and how to withdraw it", async () => {
+  const cluster = new Cluster();
+  cluster.version.spec.desiredUpdate = { ...releaseOf("4.19.3"), force: true };
+  cluster.set(cluster.version, "ReleaseAccepted", "False", {
+    reason: "RetrievePayload",
+    message: "via http://bob:hunter2@proxy.invalid",
+  });
+  const { found, findings } = await judge(cluster);
+  expect(found).toEqual(["blocker request-refused version", "warning request-forced version"]);
+  expect(findings[0].message).toContain("starts the update by itself");
+  expect(findings[0].message).not.toContain("hunter2");
+  expect(findings[0].remedy).toContain("oc adm upgrade --clear");
+  expect((await judge(cluster, { target: { version: "4.18.10" } })).status).toBe("warn");
+});
+
+it.each([
+  [2, "note request-pending version"],
+  [30, "blocker request-refused version"],
+])("waits for the etcd backup of 4.14, but not for ever (%i min)", async (minutes, expected) => {
+  const cluster = new Cluster({ version: "4.14.9" });
+  cluster.version.spec.desiredUpdate = releaseOf("4.15.3");
+  cluster.set(cluster.version, "ReleaseAccepted", "False", {
+    minutes,
+    message: 'Precondition "EtcdRecentBackup" failed because of "ControllerStarted"',
+  });
+  expect((await judge(cluster)).found).toEqual([expected]);
+});
+
+it("is unknown while the status lags the spec", async () => {
+  const cluster = new Cluster();
+  cluster.version.metadata.generation = 2;
+  expect((await judge(cluster)).status).toBe("unknown");
+});

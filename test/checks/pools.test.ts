@@ -1,0 +1,79 @@
+import { expect, it } from "vitest";
+import { Cluster } from "../fixtures/cluster.ts";
+import { judgeWith } from "../fixtures/judge.ts";
+import { mco } from "../fixtures/objects.ts";
+
+const judge = judgeWith("pools");
+
+it.each([
+  [undefined, "blocker no-capacity"],
+  [0, "blocker no-capacity"],
+  ["66%", "blocker no-capacity"],
+  ["67%", "warning capacity-reduced"],
+  [2, "warning capacity-reduced"],
+  ["2", "blocker invalid-max-unavailable"],
+  ["1.5%", "blocker invalid-max-unavailable"],
+  [-1, "blocker invalid-max-unavailable"],
+])("with one of three workers cordoned, maxUnavailable %j is a %s", async (value, expected) => {
+  const cluster = new Cluster();
+  cluster.node("worker-1").spec.unschedulable = true;
+  cluster.pool("worker").spec.maxUnavailable = value;
+  expect((await judge(cluster)).found).toEqual([`${expected} worker`]);
+});
+
+it("counts a cordoned, failing node twice, and an updating one not at all", async () => {
+  const cluster = new Cluster();
+  cluster.pool("worker").spec.maxUnavailable = 2;
+  cluster.renderConfigs();
+  const node = cluster.advance("worker-0", "draining");
+  expect((await judge(cluster)).found).toEqual([]);
+  node.metadata.annotations[mco("state")] = "Degraded";
+  expect((await judge(cluster)).findings).toMatchObject([
+    { code: "pools/no-capacity", evidence: { used: 2, nodes: ["worker-0"] } },
+  ]);
+});
+
+it("holds a node against its custom pool alone", async () => {
+  const cluster = new Cluster();
+  cluster.addPool("infra");
+  cluster.addNode("infra-0", "infra", { "node-role.kubernetes.io/worker": "" }).spec.unschedulable = true;
+  expect((await judge(cluster)).found).toEqual(["blocker no-capacity infra"]);
+});
+
+it("finds the nodes that no pool updates, but lets Windows be", async () => {
+  const cluster = new Cluster();
+  cluster.addPool("infra");
+  cluster.addPool("gpu");
+  cluster.addNode("both", "infra", { "node-role.kubernetes.io/gpu": "" });
+  cluster.addNode("stray", "other");
+  cluster.addNode("windows", "worker", { "kubernetes.io/os": "windows" }).spec.unschedulable = true;
+  cluster.node("master-0").metadata.labels["node-role.kubernetes.io/infra"] = "";
+  expect((await judge(cluster)).found).toEqual([
+    "blocker node-in-two-pools both",
+    "warning node-in-no-pool stray",
+    "note master-in-custom-pool master-0",
+  ]);
+});
+
+it.each([
+  [{ masters: 3 }, 2, "block"],
+  [{ masters: 5 }, 2, "pass"],
+  [{ masters: 5 }, 3, "block"],
+  [{ shape: "arbiter" }, 2, "block"],
+  [{ shape: "single-node" }, 3, "pass"],
+])("on %j a master maxUnavailable of %i is a %s", async (options, value, status) => {
+  const cluster = new Cluster(options);
+  cluster.pool("master").spec.maxUnavailable = value;
+  expect((await judge(cluster)).status).toBe(status);
+});
+
+it("blocks on a paused master pool and on any degraded one", async () => {
+  const cluster = new Cluster();
+  for (const name of ["master", "worker"]) cluster.pool(name).spec.paused = true;
+  cluster.set(cluster.pool("worker"), "RenderDegraded", "True");
+  expect((await judge(cluster)).found).toEqual([
+    "blocker paused master",
+    "blocker degraded worker",
+    "warning paused worker",
+  ]);
+});

@@ -1,0 +1,162 @@
+import { describe, expect, it } from "vitest";
+import { Cluster } from "../fixtures/cluster.ts";
+import { judgeWith, report } from "../fixtures/judge.ts";
+import { releaseOf } from "../fixtures/objects.ts";
+
+const judge = judgeWith("update-path");
+const to = (version) => ({ target: { version } });
+
+function disconnected(options) {
+  const cluster = new Cluster(options);
+  cluster.version.status.availableUpdates = null;
+  cluster.set(cluster.version, "RetrievedUpdates", "False", { reason: "RemoteFailed" });
+  return cluster;
+}
+
+describe("the target", () => {
+  it("is the request, else the newest patch, else the newest minor, else none", async () => {
+    const cluster = new Cluster();
+    const { status, spec } = cluster.version;
+    status.availableUpdates = ["4.18.11", "4.19.10", "4.18.100", "4.19.9"].map(releaseOf);
+    spec.desiredUpdate = { version: "4.19.9" };
+    expect((await report(cluster)).target).toEqual({ ...releaseOf("4.19.9"), kind: "minor", chosenBy: "requested" });
+    delete spec.desiredUpdate;
+    expect((await report(cluster)).target).toMatchObject({
+      version: "4.18.100",
+      kind: "patch",
+      chosenBy: "newest-patch",
+    });
+    expect((await report(cluster, { target: { latest: true } })).target).toMatchObject({
+      version: "4.19.10",
+      chosenBy: "flag",
+    });
+    status.availableUpdates = ["4.19.9", "4.19.10"].map(releaseOf);
+    expect((await report(cluster)).target).toMatchObject({ version: "4.19.10", chosenBy: "newest-minor" });
+    status.availableUpdates = null;
+    expect(await report(cluster)).toMatchObject({ target: null, verdict: "ready" });
+    expect((await judge(cluster)).status).toBe("skipped");
+  });
+
+  it("is matched to an offer by digest, under a mirror's name", async () => {
+    const image = releaseOf("4.19.3").image.replace("registry.invalid", "mirror.invalid");
+    expect((await report(new Cluster(), { target: { image } })).target).toMatchObject({ version: "4.19.3", image });
+  });
+
+  it.each([{}, { version: "4.18.10" }])(
+    "is unknown without offers, and --to-image is asked for (%j)",
+    async (target) => {
+      const { status, gaps } = await judge(disconnected(), { target });
+      expect(status).toBe("unknown");
+      expect(gaps[0].remedy).toContain("--to-image");
+    },
+  );
+
+  it.each([
+    [["4.18.9"], "pass"],
+    [["4.18.12"], "block"],
+  ])("is judged by the release's predecessors %j when there are no offers", async (previous, status) => {
+    const inputs = { releaseMetadata: { input: "release-metadata", items: [{ version: "4.19.3", previous }] } };
+    expect((await judge(disconnected(), { target: { image: releaseOf("4.19.3").image }, inputs })).status).toBe(status);
+  });
+});
+
+it.each([
+  ["4.18.9", "4.18.77", "not-offered"],
+  ["4.18.9", "4.20.1", "too-far"],
+  ["4.21.9", "5.0.1", "too-far"],
+  ["4.22.9", "5.0.1", "not-offered"],
+  ["4.18.9", "4.18.2", "rollback"],
+])("blocks %s to %s as %s", async (version, target, code) => {
+  expect((await judge(new Cluster({ version }), to(target))).found).toEqual([`blocker ${code} version`]);
+});
+
+it("only warns of a rollback to the previous patch", async () => {
+  const cluster = new Cluster();
+  cluster.version.status.history.push({ ...releaseOf("4.18.8"), state: "Completed" });
+  expect((await judge(cluster, to("4.18.8"))).found).toContain("warning rollback version");
+});
+
+it("refuses an image that is named by tag", async () => {
+  const { found } = await judge(new Cluster(), { target: { image: "registry.invalid/ocp/release:4.18.10" } });
+  expect(found).toContain("blocker image-by-tag version");
+});
+
+it("names each risk, and blocks on those that apply", async () => {
+  const cluster = new Cluster();
+  const risks = ["Slow", "Loud", "Elsewhere"].map((name) => ({
+    name,
+    message: `It is ${name}.`,
+    url: `https://risks.invalid/${name}`,
+  }));
+  const conditions = [
+    { type: "Recommended", status: "False", reason: "MultipleReasons", message: `${risks[0].url}\n\n${risks[1].url}` },
+  ];
+  cluster.version.status.conditionalUpdates = [{ release: releaseOf("4.19.1"), risks, conditions }];
+  const { findings } = await judge(cluster, to("4.19.1"));
+  expect(findings.map(({ id, severity }) => `${severity} ${id}`)).toEqual([
+    "blocker update-path/risk:ClusterVersion/version:Slow",
+    "blocker update-path/risk:ClusterVersion/version:Loud",
+    "note update-path/risk:ClusterVersion/version:Elsewhere",
+  ]);
+});
+
+describe("gates", () => {
+  it("stop a minor update and not a patch, with one finding for each cause", async () => {
+    const cluster = new Cluster();
+    cluster.set(cluster.operator("network"), "Upgradeable", "False", { reason: "OpenShiftSDNConfigured" });
+    cluster.set(cluster.operator("ingress"), "Upgradeable", "Unknown");
+    cluster.set(cluster.version, "Upgradeable", "False", { reason: "MultipleReasons" });
+    cluster.set(cluster.version, "UpgradeableClusterOperators", "False", { reason: "OpenShiftSDNConfigured" });
+    cluster.set(cluster.version, "UpgradeableDeletesInProgress", "False", { reason: "ResourceDeletesInProgress" });
+    expect((await judge(cluster, to("4.19.3"))).found).toEqual([
+      "blocker operator-not-upgradeable network",
+      "blocker not-upgradeable version",
+    ]);
+    expect((await judge(cluster, to("4.18.10"))).found).toEqual(["note minor-updates-held version"]);
+  });
+
+  it("are those of the current minor, and open on exactly true", async () => {
+    const cluster = new Cluster();
+    cluster.get("ConfigMap", "admin-gates").data = {
+      "ack-4.18-apis-in-4.19": "Read this.",
+      "ack-4.19-later": "Not yet.",
+    };
+    const acks = cluster.get("ConfigMap", "admin-acks").data;
+    acks["ack-4.18-apis-in-4.19"] = "True";
+    const { found, findings } = await judge(cluster, to("4.19.3"));
+    expect(found).toEqual(["blocker admin-ack-required admin-acks"]);
+    expect(findings[0].remedy).toContain(
+      `patch configmap admin-acks --type merge -p '{"data":{"ack-4.18-apis-in-4.19":"true"}}'`,
+    );
+    acks["ack-4.18-apis-in-4.19"] = "true";
+    expect((await judge(cluster, to("4.19.3"))).found).toEqual([]);
+  });
+
+  it("block when malformed or missing", async () => {
+    const cluster = new Cluster();
+    cluster.get("ConfigMap", "admin-gates").data = { nonsense: "?" };
+    cluster.remove(cluster.get("ConfigMap", "admin-acks"));
+    expect((await judge(cluster, to("4.19.3"))).found).toEqual([
+      "blocker admin-gates-broken admin-acks",
+      "blocker admin-gates-broken admin-gates",
+    ]);
+  });
+
+  it("are still seen through the condition when the ConfigMaps are denied", async () => {
+    const cluster = new Cluster();
+    const options = { ...to("4.19.3"), unread: ["configmaps"] };
+    expect((await judge(cluster, options)).status).toBe("pass");
+    cluster.set(cluster.version, "Upgradeable", "False", { reason: "AdminAckRequired" });
+    expect((await judge(cluster, options)).found).toEqual(["blocker not-upgradeable version"]);
+  });
+});
+
+it.each([
+  ["4.21.9", "4.21.10", "blocker"],
+  ["4.22.9", "4.22.10", "warning"],
+  ["4.22.9", "4.23.3", "blocker"],
+])("takes an override from %s to %s as a %s", async (version, target, severity) => {
+  const cluster = new Cluster({ version });
+  cluster.version.spec.overrides = [{ kind: "Deployment", group: "apps", namespace: "a", name: "b", unmanaged: true }];
+  expect((await judge(cluster, to(target))).found).toEqual([`${severity} overrides version`]);
+});
