@@ -1,4 +1,5 @@
-import { Agent } from "node:https";
+import type { IncomingMessage } from "node:http";
+import { Agent, get } from "node:https";
 import { send } from "./http.ts";
 
 export interface ApiReply<T = unknown> {
@@ -47,6 +48,25 @@ export class Api {
     if (reply.status < 300) return reply.body;
     const reason = (reply.body as { message?: string }).message ?? reply.body;
     throw new ApiError(reply.status, `${method} ${path}: ${reply.status} ${reason}`);
+  }
+
+  /** The events of a watch, until the server ends it. It has a connection of its own, so it holds up no request. */
+  async *watch<T>(path: string, signal: AbortSignal): AsyncGenerator<{ type: string; object: T }> {
+    const { server, ca, token, socketPath } = this.connection;
+    const options = { ca, socketPath, signal, agent: false, headers: { authorization: `Bearer ${token}` } };
+    const response = await new Promise<IncomingMessage>((resolve, reject) => {
+      get(server + path, options, resolve).on("error", reject);
+    });
+    if (response.statusCode !== 200) {
+      response.destroy();
+      throw new ApiError(response.statusCode ?? 0, `WATCH ${path}: ${response.statusCode}`);
+    }
+    let rest = "";
+    for await (const chunk of response.setEncoding("utf8")) {
+      const lines = (rest + chunk).split("\n");
+      rest = lines.pop() ?? "";
+      for (const line of lines) yield JSON.parse(line);
+    }
   }
 
   close(): void {

@@ -35,7 +35,8 @@ export interface Host {
 }
 
 export function thisMachine(workspace: Workspace): Host {
-  return { start: (name, args) => workspace.start(name, [tool(name), ...args]) };
+  // Collecting garbage less often saves the API server a quarter of its CPU time, for about 120 MB.
+  return { start: (name, args) => workspace.start(name, [tool(name), ...args], { GOGC: "400" }) };
 }
 
 export interface ControlPlane {
@@ -128,20 +129,39 @@ function securityFlags(workspace: Workspace, ca: Authority, token: (user: string
   ];
 }
 
-export function startControllers(host: Host, controlPlane: ControlPlane): void {
-  const common = [
-    `--kubeconfig=${controlPlane.kubeconfig("control-plane")}`,
+export interface Controllers {
+  /** A new scheduler tries every Pending pod again, as the old one would within five minutes. */
+  restartScheduler(): Promise<void>;
+}
+
+export function startControllers(workspace: Workspace, host: Host, controlPlane: ControlPlane): Controllers {
+  const kubeconfig = controlPlane.kubeconfig("control-plane");
+  const schedulerConfig = workspace.write("scheduler.json", {
+    apiVersion: "kubescheduler.config.k8s.io/v1",
+    kind: "KubeSchedulerConfiguration",
+    clientConnection: { kubeconfig, qps: 200, burst: 400 },
+    leaderElection: { leaderElect: false },
+    // The default of 10 s would outlast a lab's reboot.
+    podMaxBackoffSeconds: 1,
+  });
+  const startScheduler = () => host.start("kube-scheduler", [`--config=${schedulerConfig}`, "--secure-port=0"]);
+  let scheduler = startScheduler();
+  host.start("kube-controller-manager", [
+    `--kubeconfig=${kubeconfig}`,
     "--leader-elect=false",
     "--secure-port=0",
     "--kube-api-qps=200",
     "--kube-api-burst=400",
-  ];
-  host.start("kube-scheduler", common);
-  host.start("kube-controller-manager", [
-    ...common,
-    "--controllers=deployment,replicaset,statefulset,daemonset,job,disruption,nodelifecycle,persistentvolume-binder",
+    "--controllers=deployment,replicaset,replicationcontroller,statefulset,daemonset,job",
+    "--controllers=disruption,nodelifecycle,persistentvolume-binder",
     // Stand-in kubelets send no heartbeats.
     "--node-monitor-grace-period=1h",
     "--node-startup-grace-period=1h",
   ]);
+  return {
+    async restartScheduler() {
+      await scheduler.stop();
+      scheduler = startScheduler();
+    },
+  };
 }

@@ -41,6 +41,11 @@ export interface Lab extends Pick<Objects, "apply" | "get" | "patch" | "remove">
   /** Creates the account if need be, and asks the TokenRequest API. */
   serviceAccountToken(namespace: string, name: string): Promise<string>;
   request: Api["request"];
+  watch: Api["watch"];
+  /** Makes the scheduler try every Pending pod again. */
+  restartScheduler(): Promise<void>;
+  /** Runs before the servers stop, last registered first. */
+  onStop: Workspace["onStop"];
   waitFor: Workspace["waitFor"];
   run(command: string, args: readonly string[], options?: CommandOptions): Promise<RunResult>;
   oc(args: readonly string[], options?: CommandOptions): Promise<RunResult>;
@@ -59,7 +64,7 @@ export function startLab({ controllers = false, openshift = true }: LabOptions =
     const controlPlane = await startControlPlane(workspace, host, ca, [kubelets.apiServerFlag]);
     const { server, token, kubeconfig, api, etcd } = controlPlane;
     const objects = new Objects(api, etcd);
-    if (controllers) startControllers(host, controlPlane);
+    const running = controllers ? startControllers(workspace, host, controlPlane) : undefined;
     if (openshift) await installOpenShiftCrds(objects);
 
     const runAs: Lab["run"] = (command, args, { user = "admin", env, input } = {}) =>
@@ -78,6 +83,9 @@ export function startLab({ controllers = false, openshift = true }: LabOptions =
         return (await api.call<{ status: { token: string } }>("POST", path, { spec: {} })).status.token;
       },
       request: api.request.bind(api),
+      watch: api.watch.bind(api),
+      restartScheduler: async () => running?.restartScheduler(),
+      onStop: workspace.onStop.bind(workspace),
       apply: objects.apply.bind(objects),
       get: objects.get.bind(objects),
       patch: objects.patch.bind(objects),

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Api, hasStatus } from "./api.ts";
 
-/** On a pod: "ignore" leaves it wholly alone, even when it is terminating; "unready" runs it but never makes it Ready. */
+/** On a pod: "ignore" leaves it wholly alone, even when it is terminating; "unready" makes it crash-loop. */
 export const kubeletAnnotation = "lab.test/kubelet";
 
 interface Condition {
@@ -75,7 +75,7 @@ async function sync(api: Api, pod: Pod): Promise<void> {
   }
 }
 
-function runningStatus(pod: Pod, ready: boolean): object {
+export function runningStatus(pod: Pod, ready: boolean): object {
   const now = new Date().toISOString();
   const startTime = pod.status.startTime ?? now;
   const truths = { PodScheduled: true, Initialized: true, ContainersReady: ready, Ready: ready };
@@ -95,9 +95,16 @@ function runningStatus(pod: Pod, ready: boolean): object {
       image,
       imageID: image,
       ready,
-      started: true,
-      restartCount: 0,
-      state: { running: { startedAt: startTime } },
+      ...(ready ? { started: true, restartCount: 0, state: { running: { startedAt: startTime } } } : crashLoop(now)),
     })),
+  };
+}
+
+function crashLoop(now: string): object {
+  return {
+    started: false,
+    restartCount: 12,
+    state: { waiting: { reason: "CrashLoopBackOff", message: "back-off 5m0s restarting failed container" } },
+    lastState: { terminated: { exitCode: 1, reason: "Error", startedAt: now, finishedAt: now } },
   };
 }

@@ -1,0 +1,98 @@
+/** The fields that the stand-ins read. */
+
+export interface Stored {
+  metadata: {
+    name: string;
+    namespace?: string;
+    uid: string;
+    resourceVersion: string;
+    generation?: number;
+    creationTimestamp: string;
+    deletionTimestamp?: string;
+    deletionGracePeriodSeconds?: number;
+    labels?: Record<string, string>;
+    annotations?: Record<string, string>;
+    ownerReferences?: { kind: string; uid: string; controller?: boolean }[];
+  };
+}
+
+export interface Condition {
+  type: string;
+  status: string;
+  reason?: string;
+  message?: string;
+  lastTransitionTime?: string;
+}
+
+export interface Selector {
+  matchLabels?: Record<string, string>;
+  matchExpressions?: { key: string; operator: string; values?: string[] }[];
+}
+
+export interface Pod extends Stored {
+  metadata: Stored["metadata"] & { namespace: string };
+  spec: { nodeName?: string; containers: { name: string; image: string }[] };
+  status: { phase: string; startTime?: string; conditions?: Condition[] };
+}
+
+export interface Node extends Stored {
+  spec: { unschedulable?: boolean; taints?: { key: string; value?: string; effect: string }[] };
+  status: { conditions?: Condition[] };
+}
+
+export interface Budget extends Stored {
+  spec: { selector?: Selector };
+  status: { observedGeneration?: number; disruptionsAllowed: number; disruptedPods?: Record<string, string> };
+}
+
+export interface Pool extends Stored {
+  spec: {
+    nodeSelector?: Selector;
+    maxUnavailable?: number | string;
+    paused?: boolean;
+    configuration: { name: string };
+  };
+  status?: { configuration?: { name: string }; conditions?: Condition[] };
+}
+
+export interface ReplicaSet extends Stored {
+  spec: { replicas: number };
+}
+
+export interface Job extends Stored {
+  spec: { parallelism: number };
+  status: { conditions?: Condition[] };
+}
+
+type HasConditions = { status?: { conditions?: Condition[] } };
+
+export const condition = (object: HasConditions, type: string) =>
+  object.status?.conditions?.find((each) => each.type === type);
+
+export const holds = (object: HasConditions, type: string) => condition(object, type)?.status === "True";
+
+export const fullName = ({ metadata }: Stored) => [metadata.namespace, metadata.name].filter(Boolean).join("/");
+
+export const controllerOf = ({ metadata }: Stored) => metadata.ownerReferences?.find((owner) => owner.controller);
+
+export const hasEnded = (pod: Pod) => pod.status.phase === "Succeeded" || pod.status.phase === "Failed";
+
+export const podPath = ({ metadata }: Pod) => `/api/v1/namespaces/${metadata.namespace}/pods/${metadata.name}`;
+
+export const nodePath = (name: string) => `/api/v1/nodes/${name}`;
+
+export const poolPath = (name: string) => `/apis/machineconfiguration.openshift.io/v1/machineconfigpools/${name}`;
+
+/** An empty selector matches everything, and a missing one nothing. */
+export function selects(selector: Selector | undefined, { metadata: { labels = {} } }: Stored): boolean {
+  if (!selector) return false;
+  const equal = Object.entries(selector.matchLabels ?? {}).every(([key, value]) => labels[key] === value);
+  return (
+    equal &&
+    (selector.matchExpressions ?? []).every(({ key, operator, values }) => {
+      const value = labels[key];
+      const found = value !== undefined && (!values?.length || values.includes(value));
+      return operator === "In" || operator === "Exists" ? found : !found;
+    })
+  );
+}
