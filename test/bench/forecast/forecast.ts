@@ -1,0 +1,62 @@
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import type { Lab } from "../../lab/lab.ts";
+import { type RunResult, run } from "../../lab/processes.ts";
+import { repoRoot } from "../../lab/tools.ts";
+import type { List } from "./state.ts";
+
+export interface Forecast {
+  /** Why there is no answer: the check was unknown or skipped, or the plugin gave no report. */
+  unknown?: string;
+  blocked: boolean;
+  /** The budgets that blockers name, as "namespace/name". */
+  budgets: string[];
+  mayStall: boolean;
+}
+
+interface Check {
+  id: string;
+  status: string;
+  summary?: string;
+  findings: { code: string; severity: string; objects: { kind: string; namespace?: string; name: string }[] }[];
+}
+
+const command = [join(repoRoot, "dist/kubectl-upgrade_preflight.cjs"), "--only", "drains", "-o", "json"];
+
+export async function forecastLive(lab: Lab): Promise<Forecast> {
+  return readReport(await lab.run(process.execPath, command, { user: "preflight" }));
+}
+
+export async function forecastFrom(state: List[]): Promise<Forecast> {
+  const folder = mkdtempSync(join(tmpdir(), "forecast-"));
+  try {
+    const file = join(folder, "state.json");
+    writeFileSync(file, JSON.stringify(state));
+    return readReport(await run([process.execPath, ...command, "--from", file], { env: { HOME: folder } }));
+  } finally {
+    rmSync(folder, { recursive: true });
+  }
+}
+
+function readReport({ code, stdout, stderr }: RunResult): Forecast {
+  const noAnswer = (unknown: string) => ({ unknown, blocked: false, budgets: [], mayStall: false });
+  const check = drainsCheck(stdout);
+  if (!check) return noAnswer(`no report, exit ${code}: ${stderr.trim().split("\n")[0]}`);
+  if (!["block", "warn", "pass"].includes(check.status)) return noAnswer(`${check.status}: ${check.summary}`);
+  const blockers = check.findings.filter(({ severity }) => severity === "blocker");
+  const budgets = blockers.flatMap(({ objects }) => objects).filter(({ kind }) => kind === "PodDisruptionBudget");
+  return {
+    blocked: blockers.length > 0,
+    budgets: [...new Set(budgets.map(({ namespace, name }) => `${namespace}/${name}`))],
+    mayStall: check.findings.some(({ code, severity }) => code === "drains/may-stall" && severity === "warning"),
+  };
+}
+
+function drainsCheck(stdout: string): Check | undefined {
+  try {
+    return (JSON.parse(stdout) as { checks: Check[] }).checks.find(({ id }) => id === "drains");
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,81 @@
+import { availableParallelism } from "node:os";
+import { parseArgs } from "node:util";
+import pLimit from "p-limit";
+import installTools from "../../lab/setup.ts";
+import { forecastFrom } from "./forecast.ts";
+import { readRecording, recordingFiles, writeRecording } from "./recording.ts";
+import { report } from "./report.ts";
+import { performRollout, type Trial } from "./rollout.ts";
+import { grade, measure, measures } from "./score.ts";
+import { show } from "./show.ts";
+
+const usage = `Compares the forecast of the drains check with real rollouts.
+
+  --seeds LIST    such as 7,1000-1219; a live run's default is 1000-1219
+  --labs N        rollouts at once (default 4)
+  --record DIR    save each rollout there
+  --replay DIR    score saved rollouts, with no lab
+  --show FILE     print a saved rollout
+  --state FILE    print a saved rollout's cluster as JSON, for the plugin's --from
+
+Exits 1 if a target is missed or the lab fails.`;
+
+const text = { type: "string" } as const;
+const { values: flags } = parseArgs({
+  options: { seeds: text, labs: text, record: text, replay: text, show: text, state: text, help: { type: "boolean" } },
+});
+
+function parseSeeds(list: string): number[] {
+  return list.split(",").flatMap((range) => {
+    const [, first, last = first] = /^(\d+)(?:-(\d+))?$/.exec(range) ?? [];
+    if (!first || Number(last) < Number(first)) throw new Error(`--seeds: cannot read "${range}"`);
+    return Array.from({ length: Number(last) - Number(first) + 1 }, (_, offset) => Number(first) + offset);
+  });
+}
+
+function inParallel<T, R>(atOnce: number, items: T[], work: (item: T) => Promise<R>): Promise<R[]> {
+  const limit = pLimit(atOnce);
+  return Promise.all(items.map((item) => limit(work, item)));
+}
+
+async function perform(seeds: number[]): Promise<Trial[]> {
+  installTools();
+  const start = performance.now();
+  const trials = await inParallel(Number(flags.labs ?? 4), seeds, async (seed) => {
+    try {
+      const trial = await performRollout(seed);
+      if (flags.record) writeRecording(flags.record, trial.recording);
+      console.error(`seed ${seed}: ${trial.recording.outcome.result} (${grade(trial)})`);
+      return [trial];
+    } catch (error) {
+      console.error(`seed ${seed}: THE LAB FAILED: ${error}`);
+      process.exitCode = 1;
+      return [];
+    }
+  });
+  const [done, minutes] = [trials.flat(), (performance.now() - start) / 60_000];
+  console.log(
+    `Performed ${done.length} of ${seeds.length} rollouts, ${(done.length / minutes).toFixed(1)} a minute.\n`,
+  );
+  return done;
+}
+
+function replay(folder: string, seeds: number[] | undefined): Promise<Trial[]> {
+  const recordings = recordingFiles(folder)
+    .map(readRecording)
+    .filter(({ seed }) => seeds?.includes(seed) ?? true);
+  return inParallel(availableParallelism(), recordings, async (recording) => ({
+    recording,
+    forecast: await forecastFrom(recording.state),
+  }));
+}
+
+if (flags.help) console.log(usage);
+else if (flags.show) console.log(show(readRecording(flags.show)));
+else if (flags.state) console.log(JSON.stringify(readRecording(flags.state).state));
+else {
+  const seeds = flags.seeds === undefined ? undefined : parseSeeds(flags.seeds);
+  const trials = await (flags.replay ? replay(flags.replay, seeds) : perform(seeds ?? parseSeeds("1000-1219")));
+  console.log(report(trials));
+  if (trials.length === 0 || measures.some((each) => !measure(each, trials).isMet)) process.exitCode = 1;
+}
