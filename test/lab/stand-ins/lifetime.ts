@@ -56,7 +56,8 @@ export class Lifetime {
 
   readonly stop = async (): Promise<void> => {
     this.controller.abort();
-    await Promise.all(this.tasks);
+    // A task may be waiting on a hook or a dead server. It writes nothing more when it wakes.
+    await Promise.race([Promise.all(this.tasks), sleep(2000, undefined, { ref: false })]);
     if (this.failures.length > 0) throw this.failures[0];
   };
 }

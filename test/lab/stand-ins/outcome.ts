@@ -1,7 +1,7 @@
 import { budgetsOver } from "./drain.ts";
 import { fullName } from "./kinds.ts";
 import type { Operator } from "./machine-config.ts";
-import { isPicked } from "./node-state.ts";
+import { isDegraded, isPicked } from "./node-state.ts";
 import { isUpdated } from "./pool-status.ts";
 import { membersOf, nextPick } from "./pools.ts";
 import type { ClusterView } from "./view.ts";
@@ -54,7 +54,7 @@ function isHeldSince(view: ClusterView, operator: Operator, time: number): boole
   if (view.pools.all().some((pool) => nextPick(view, pool))) return false;
   return view.nodes
     .all()
-    .filter(isPicked)
+    .filter((node) => isPicked(node) && !isDegraded(node))
     .every((node) => {
       const refusals = [...(operator.drains().get(node.metadata.name)?.remaining.values() ?? [])];
       return refusals.length > 0 && refusals.every((refusal) => refusal && refusal.askedAt > time);
