@@ -15,15 +15,14 @@ export const diskCheck = defineCheck({
   essential: true,
   page,
   inputs: ["nodes", "kubelets", "pods", "pools", "operators"],
-  run({ nodes, kubelets, pods, pools, operators }, { update: { target }, topology, settings }) {
-    if (nodes.items.length === 0) return unknown("no nodes were read", needsSome(nodes));
-    const pending = pendingNodes({
-      nodes: nodes.items,
-      pools: pools.items,
-      operators: operators.items,
-      target,
+  run({ nodes, kubelets, pods, pools, operators }, context) {
+    const {
+      update: { target },
       topology,
-    });
+      settings,
+    } = context;
+    if (nodes.items.length === 0) return unknown("no nodes were read", needsSome(nodes));
+    const pending = pendingNodes({ nodes, pools, operators }, context);
     const podsByNode = groupBy(pods.items, (pod) => pod.spec.nodeName);
     const kubeletsByNode = new Map(kubelets.items.map((kubelet) => [kubelet.node, kubelet]));
     const results = pending.map((waiting): NodeResult => {

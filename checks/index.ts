@@ -8,6 +8,7 @@ import { payloadCheck } from "./payload.ts";
 import { poolsCheck } from "./pools.ts";
 import { quorumCheck } from "./quorum.ts";
 import { updatePathCheck } from "./update-path.ts";
+import { workloadsCheck } from "./workloads.ts";
 
 /** In the order of the report. */
 export const checks: readonly Check[] = [
@@ -20,4 +21,5 @@ export const checks: readonly Check[] = [
   operatorsCheck,
   poolsCheck,
   drainsCheck,
+  workloadsCheck,
 ];

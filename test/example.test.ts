@@ -26,3 +26,7 @@ it("the report on it reads as recorded", async () => {
   const { stdout } = await plugin(["--from", folder, "--skip", "payload"]);
   await expect(stdout).toMatchFileSnapshot(path.join(folder, "report.txt"));
 });
+
+it("the plan for it reads as recorded", async () => {
+  await expect((await plugin(["plan", "--from", folder])).stdout).toMatchFileSnapshot(path.join(folder, "plan.txt"));
+});

@@ -570,6 +570,94 @@ apiVersion: v1
 kind: EventList
 items: []
 ---
+apiVersion: v1
+kind: NamespaceList
+items: []
+---
+apiVersion: v1
+kind: ResourceQuotaList
+items: []
+---
+apiVersion: apps/v1
+kind: DeploymentList
+items: []
+---
+apiVersion: v1
+kind: ReplicationControllerList
+items: []
+---
+apiVersion: apps/v1
+kind: DaemonSetList
+items: []
+---
+apiVersion: batch/v1
+kind: JobList
+items: []
+---
+apiVersion: v1
+kind: PersistentVolumeClaimList
+items: []
+---
+apiVersion: v1
+kind: PersistentVolumeList
+items: []
+---
+apiVersion: storage.k8s.io/v1
+kind: CSINodeList
+items: []
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingWebhookConfigurationList
+items: []
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: MutatingWebhookConfigurationList
+items: []
+---
+apiVersion: autoscaling.openshift.io/v1
+kind: ClusterAutoscalerList
+items: []
+---
+apiVersion: autoscaling.openshift.io/v1beta1
+kind: MachineAutoscalerList
+items: []
+---
+apiVersion: kubevirt.io/v1
+kind: VirtualMachineInstanceList
+items: []
+---
+apiVersion: kubevirt.io/v1
+kind: KubeVirtList
+items: []
+---
+apiVersion: ceph.rook.io/v1
+kind: CephClusterList
+items: []
+---
+apiVersion: postgresql.cnpg.io/v1
+kind: ClusterList
+items: []
+---
+apiVersion: acid.zalan.do/v1
+kind: postgresqlList
+items: []
+---
+apiVersion: acid.zalan.do/v1
+kind: OperatorConfigurationList
+items: []
+---
+apiVersion: longhorn.io/v1beta2
+kind: VolumeList
+items: []
+---
+apiVersion: longhorn.io/v1beta2
+kind: ReplicaList
+items: []
+---
+apiVersion: longhorn.io/v1beta2
+kind: SettingList
+items: []
+---
 node:
   nodeName: master-0
   fs:

@@ -13,6 +13,8 @@ export interface Context {
   version: string | null;
   topology: Topology | null;
   update: UpdateChoice;
+  /** The pools that --pool asks about. The checks see them as unpaused. */
+  unpausing: readonly string[];
   settings: Settings;
 }
 

@@ -8,6 +8,7 @@ import type { Check, Context, Observation } from "./check.ts";
 import { type CheckResult, type Finding, type Gap, type Report, unknownEssentials } from "./report.ts";
 import type { Settings } from "./settings.ts";
 import { upgradeCommand } from "./upgrade-command.ts";
+import { withPoolSpecs } from "./what-if.ts";
 
 export interface Question {
   checks: readonly Check[];
@@ -19,19 +20,31 @@ export interface Question {
   clusterFlags: readonly string[];
 }
 
-export function contextOf({ inputs, observedAt }: Snapshot, question: Pick<Question, "target" | "settings">): Context {
+/** A snapshot as the checks see it, once the question has been put to it. */
+export interface View extends Snapshot {
+  context: Context;
+}
+
+export function viewOf(snapshot: Snapshot, { target, settings }: Pick<Question, "target" | "settings">): View {
+  const unpausing = target.pools ?? [];
+  const inputs = withPoolSpecs(snapshot.inputs, "--pool", new Map(unpausing.map((name) => [name, { paused: false }])));
   const [clusterVersion] = inputs.clusterVersion.items;
-  return {
-    now: observedAt,
+  const context: Context = {
+    now: snapshot.observedAt,
     version: clusterVersion ? currentVersion(clusterVersion) : null,
     topology: topologyOf(inputs.infrastructure.items[0], inputs.nodes.items),
-    update: chooseUpdate(inputs.clusterVersion, question.target, inputs.releaseMetadata.items[0]),
-    settings: question.settings,
+    update: chooseUpdate(inputs.clusterVersion, target, inputs.releaseMetadata.items[0]),
+    unpausing,
+    settings,
   };
+  return { ...snapshot, inputs, context };
 }
 
 export function judge(snapshot: Snapshot, question: Question): Report {
-  const context = contextOf(snapshot, question);
+  return report(viewOf(snapshot, question), question);
+}
+
+export function report({ context, ...snapshot }: View, question: Question): Report {
   const checks = question.checks.map((check) => {
     const flag = question.leftOut.get(check.id);
     return flag ? skipped(check, `left out by ${flag}`) : runCheck(check, snapshot.inputs, context);

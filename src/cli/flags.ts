@@ -10,6 +10,7 @@ export interface ClusterFlags extends ConnectionFlags {
   to?: string;
   toLatest?: boolean;
   toImage?: string;
+  pool?: string[];
   from?: string[];
   online?: boolean;
   /** In milliseconds. */
@@ -59,6 +60,15 @@ export function diskNeeds(value: string, earlier: Partial<DiskNeeds> = {}): Part
   return needs;
 }
 
+export function poolBudgets(value: string, earlier: [string, number | string][] = []): [string, number | string][] {
+  const budgets = value.split(",").map((item): [string, number | string] => {
+    const [, pool, amount, percent] = /^([^=]+)=([1-9]\d*)(%?)$/.exec(item.trim()) ?? [];
+    if (!pool) throw new InvalidArgumentError("Give POOL=N, such as worker=2 or worker=10%.");
+    return [pool, percent ? `${amount}%` : Number(amount)];
+  });
+  return [...earlier, ...budgets];
+}
+
 const switches = ["--insecure-skip-tls-verify", "--disable-compression"];
 
 /** kubectl's switches also take `=true` and `=false`, which commander does not. */
@@ -80,6 +90,7 @@ export function addClusterFlags(command: Command): Command {
     )
     .addOption(new Option("--to-latest", "judge the update to the highest version on offer").conflicts("toImage"))
     .option("--to-image <ref>", "judge the update to this release image", image)
+    .option("--pool <name>", "judge the unpausing of this pool (repeatable)", repeated)
     .optionsGroup("Input and output:")
     .option("--from <path>", "judge saved YAML or JSON: a file, a folder, or - for stdin (repeatable)", repeated)
     .option("--online", "with --from, still look for the release in its registry")

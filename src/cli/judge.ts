@@ -1,9 +1,10 @@
 import { checks } from "../../checks/index.ts";
-import { judge } from "../check/runner.ts";
+import { judge, type Question } from "../check/runner.ts";
 import { leftOutChecks, requireKnownChecks } from "../check/selection.ts";
 import { defaultSettings } from "../check/settings.ts";
 import type { DiskNeeds } from "../platform/disk-need.ts";
 import { renderJson, renderYaml } from "../report/data.ts";
+import type { Terminal } from "../report/page.ts";
 import { renderText } from "../report/text.ts";
 import { withoutCredentials } from "../wording.ts";
 import { type ExitPolicy, exitCodeOf } from "./exit-codes.ts";
@@ -21,20 +22,23 @@ export async function runJudge(flags: JudgeFlags): Promise<number> {
   const leftOut = leftOutChecks(checks, flags.only, flags.skip);
   requireKnownChecks(checks, "--allow-unknown", flags.allowUnknown ?? []);
   const inputs = new Set(checks.flatMap((check) => (leftOut.has(check.id) ? [] : check.inputs)));
-  const report = judge(await readCluster(flags, inputs), {
-    checks,
-    leftOut,
-    target: targetRequest(flags),
-    settings: { ...defaultSettings, diskNeeds: { ...defaultSettings.diskNeeds, ...flags.diskNeed } },
-    clusterFlags: clusterFlags(flags),
-  });
-  const renderers = {
-    text: (): string => renderText(report, terminalOf(process.stdout), flags.allowUnknown),
-    json: (): string => renderJson(report),
-    yaml: (): string => renderYaml(report),
-  };
-  process.stdout.write(renderers[flags.output]());
+  const report = judge(await readCluster(flags, inputs), questionOf(flags, checks, leftOut));
+  print(flags, report, (terminal) => renderText(report, terminal, flags.allowUnknown));
   return exitCodeOf(report, flags);
+}
+
+export function questionOf(flags: JudgeFlags, asked: Question["checks"], leftOut: Question["leftOut"]): Question {
+  const settings = { ...defaultSettings, diskNeeds: { ...defaultSettings.diskNeeds, ...flags.diskNeed } };
+  return { checks: asked, leftOut, target: targetRequest(flags), settings, clusterFlags: clusterFlags(flags) };
+}
+
+export function print({ output }: ClusterFlags, document: object, asText: (terminal: Terminal) => string): void {
+  const renderers = {
+    text: () => asText(terminalOf(process.stdout)),
+    json: () => renderJson(document),
+    yaml: () => renderYaml(document),
+  };
+  process.stdout.write(renderers[output]());
 }
 
 /** Without these, the suggested command would start an update on whichever cluster is current. */

@@ -3,7 +3,7 @@ import { Command, CommanderError, Option } from "commander";
 import { version } from "../../package.json";
 import { UserError } from "../errors.ts";
 import { exitCodes, failOnLevels } from "./exit-codes.ts";
-import { addClusterFlags, commaList, diskNeeds, normaliseSwitches } from "./flags.ts";
+import { addClusterFlags, commaList, diskNeeds, normaliseSwitches, poolBudgets } from "./flags.ts";
 import type { JudgeFlags } from "./judge.ts";
 
 const exitHelp = `
@@ -18,7 +18,7 @@ export async function runProgram(args: readonly string[]): Promise<number> {
       "Says whether an OpenShift upgrade will finish, and if not, where it will stop and how to fix that. It only reads.",
     )
     .version(version, "--version")
-    .enablePositionalOptions()
+    .configureHelp({ showGlobalOptions: true })
     .exitOverride()
     .configureOutput({ outputError: () => {} })
     .addHelpText("after", exitHelp)
@@ -39,7 +39,21 @@ export async function runProgram(args: readonly string[]): Promise<number> {
   addClusterFlags(program);
 
   program
+    .command("plan")
+    .description("print the rehearsed rollout, node by node")
+    .option(
+      "--max-unavailable <pool=N>",
+      "try another maxUnavailable, a number or a percentage (repeatable)",
+      poolBudgets,
+    )
+    .allowExcessArguments(false)
+    .action(async (_, command: Command) => {
+      exitCode = await (await import("./plan.ts")).runPlan(command.optsWithGlobals());
+    });
+
+  program
     .command("explain")
+    .configureHelp({ showGlobalOptions: false })
     .description("say what a check or a finding code means and how to fix it, offline")
     .argument("[check|code]", "for example drains or drains/budget-allows-none")
     .allowExcessArguments(false)

@@ -16,8 +16,8 @@ import { terminalOf } from "./terminal.ts";
 const defaultTimeoutMs = 30_000;
 const longestTimerMs = 2 ** 31 - 1;
 
-export function targetRequest({ to, toImage, toLatest }: ClusterFlags): TargetRequest {
-  return { version: to, image: toImage, latest: toLatest };
+export function targetRequest({ to, toImage, toLatest, pool }: ClusterFlags): TargetRequest {
+  return { version: to, image: toImage, latest: toLatest, pools: pool };
 }
 
 /** Reads the live cluster or the saved state, with progress on a terminal's stderr. */

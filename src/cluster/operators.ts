@@ -5,7 +5,13 @@ import { defineResource, type Resource } from "./resource.ts";
 
 const clusterOperator = z.object({
   metadata: metadata((key) => key.startsWith("include.release.openshift.io/")),
-  status: struct({ conditions, versions: list(z.object({ name: text, version: text })) }),
+  status: struct({
+    conditions,
+    versions: list(z.object({ name: text, version: text })),
+    relatedObjects: list(z.object({ resource: text, name: text })).transform((all) =>
+      all.filter(({ resource }) => resource === "namespaces"),
+    ),
+  }),
 });
 export type ClusterOperator = z.output<typeof clusterOperator>;
 

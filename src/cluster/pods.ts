@@ -1,11 +1,10 @@
 import * as z from "zod";
 import { integer, list, optional, struct, text } from "./fields.ts";
 import { conditionAt, conditions, metadata } from "./meta.ts";
+import { podSpec } from "./pod-spec.ts";
 import { defineResource } from "./resource.ts";
 
 export const mirrorPodAnnotation = "kubernetes.io/config.mirror";
-
-const container = z.object({ name: text, image: text });
 
 const containerStatus = z.object({
   name: text,
@@ -16,7 +15,7 @@ const containerStatus = z.object({
 
 const schema = z.object({
   metadata: metadata((key) => key === mirrorPodAnnotation),
-  spec: struct({ nodeName: text, containers: list(container), initContainers: list(container) }),
+  spec: podSpec,
   status: struct({
     phase: text,
     reason: text,

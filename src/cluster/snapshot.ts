@@ -1,9 +1,12 @@
+import { addonResources } from "./addons.ts";
+import { clusterAutoscalers, machineAutoscalers } from "./autoscalers.ts";
 import { budgets } from "./budgets.ts";
 import { clusterVersion } from "./cluster-version.ts";
 import { adminAcks, adminGates } from "./config-maps.ts";
 import { guardEvents } from "./events.ts";
 import { infrastructure } from "./infrastructure.ts";
 import type { Kubelet } from "./kubelet.ts";
+import { namespaces, quotas, scheduler } from "./namespaces.ts";
 import { nodes } from "./nodes.ts";
 import { etcd, kubeApiServer, kubeControllerManager, kubeScheduler, operators } from "./operators.ts";
 import type { PayloadProbe, ReleaseMetadata } from "./payload.ts";
@@ -11,6 +14,9 @@ import { pods } from "./pods.ts";
 import { pools } from "./pools.ts";
 import type { Reading } from "./reading.ts";
 import type { Resource } from "./resource.ts";
+import { claims, csiNodes, volumes } from "./volumes.ts";
+import { mutatingWebhooks, validatingWebhooks } from "./webhooks.ts";
+import { daemonSets, deployments, jobs, replicaSets, replicationControllers, statefulSets } from "./workloads.ts";
 
 export const resources = {
   clusterVersion,
@@ -27,6 +33,23 @@ export const resources = {
   guardEvents,
   adminGates,
   adminAcks,
+  namespaces,
+  quotas,
+  scheduler,
+  deployments,
+  replicaSets,
+  replicationControllers,
+  statefulSets,
+  daemonSets,
+  jobs,
+  claims,
+  volumes,
+  csiNodes,
+  validatingWebhooks,
+  mutatingWebhooks,
+  clusterAutoscalers,
+  machineAutoscalers,
+  ...addonResources,
 };
 
 export type ResourceId = keyof typeof resources;

@@ -2,7 +2,7 @@ import { conditionAt, minutesSince, nameOf } from "../cluster/meta.ts";
 import type { Node } from "../cluster/nodes.ts";
 import type { Pod } from "../cluster/pods.ts";
 import type { Inputs } from "../cluster/snapshot.ts";
-import { type GuardSet, isGuardPod } from "./guards.ts";
+import { type GuardSet, guardSetOfPod } from "./guards.ts";
 import { isArbiter, isInFlight, isMaster } from "./nodes.ts";
 import { troubleOf } from "./pod-trouble.ts";
 import { hasNewConfig } from "./pools.ts";
@@ -41,7 +41,7 @@ export class ControlPlane {
   constructor(inputs: ControlPlaneInputs, now: number) {
     this.#inputs = inputs;
     this.#now = now;
-    this.guards = inputs.pods.items.filter(isGuardPod);
+    this.guards = inputs.pods.items.filter(guardSetOfPod);
   }
 
   /** An arbiter runs etcd and nothing else. */

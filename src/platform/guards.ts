@@ -68,6 +68,6 @@ export function isGuardOf(set: GuardSet, { metadata: { namespace, labels } }: Po
   );
 }
 
-export function isGuardPod(pod: Pod): boolean {
-  return guardSets.some((set) => isGuardOf(set, pod));
+export function guardSetOfPod(pod: Pod): GuardSet | undefined {
+  return guardSets.find((set) => isGuardOf(set, pod));
 }

@@ -47,3 +47,8 @@ export function troubleOf(pod: Pod): PodTrouble | undefined {
     ? trouble("waiting", "Pending", "is Pending")
     : trouble("unready", "NotReady", "is running but not ready");
 }
+
+/** It will not become ready by waiting. */
+export function isCrashing({ state, reason }: PodTrouble): boolean {
+  return state === "ended" || /BackOff|Err|Invalid/.test(reason);
+}

@@ -1,11 +1,12 @@
-// Which nodes the update has yet to reach.
-import { conditionAt, nameOf } from "../cluster/meta.ts";
+// Which nodes the update has yet to reach, and in what order.
+import { conditionAt, conditionOf, nameOf } from "../cluster/meta.ts";
 import type { Node } from "../cluster/nodes.ts";
 import { type ClusterOperator, operatorVersion } from "../cluster/operators.ts";
 import type { Pool } from "../cluster/pools.ts";
+import type { Inputs } from "../cluster/snapshot.ts";
 import { isDone, isInFlight, isPastDrain, isWindows, machineConfigNote } from "./nodes.ts";
 import { hasNewConfig, isRequiredForUpgrade, membershipOf } from "./pools.ts";
-import type { Target } from "./target.ts";
+import type { Target, UpdateChoice } from "./target.ts";
 import type { Topology } from "./topology.ts";
 
 export interface PendingNode {
@@ -18,22 +19,33 @@ export interface PendingNode {
   drains: boolean;
 }
 
-export interface RolloutFacts {
-  nodes: readonly Node[];
-  pools: readonly Pool[];
-  operators: readonly ClusterOperator[];
-  target: Target | null;
+export type RolloutInputs = Pick<Inputs, "nodes" | "pools" | "operators">;
+
+export interface RolloutQuestion {
+  update: UpdateChoice;
   topology: Topology | null;
+  /** The pools that --pool asks about. */
+  unpausing: readonly string[];
 }
 
-export function pendingNodes({ nodes, pools, operators, target, topology }: RolloutFacts): PendingNode[] {
-  const machineConfig = operators.find((operator) => nameOf(operator) === "machine-config");
-  return nodes.flatMap((node) => {
+export function pendingNodes(
+  inputs: RolloutInputs,
+  { update: { target }, topology, unpausing }: RolloutQuestion,
+): PendingNode[] {
+  const pools = inputs.pools.items;
+  const machineConfig = inputs.operators.items.find((operator) => nameOf(operator) === "machine-config");
+  const rendered = new Set(
+    pools.filter((pool) => (target ? hasTargetConfig(pool, pools, machineConfig, target) : hasNewConfig(pool))),
+  );
+  // Unpausing one pool moves no other that is at rest.
+  const staysPut = (pool: Pool): boolean =>
+    !target && unpausing.length > 0 && !unpausing.includes(nameOf(pool)) && (pool.spec.paused || !rendered.has(pool));
+  return inputs.nodes.items.flatMap((node) => {
     const { pool } = membershipOf(node, pools);
-    if (isWindows(node) || (!pool && pools.length > 0)) return [];
+    if (isWindows(node) || (pool ? staysPut(pool) : pools.length > 0)) return [];
     const aimed =
       pool !== undefined &&
-      hasTargetConfig(pool, pools, machineConfig, target) &&
+      rendered.has(pool) &&
       machineConfigNote(node, "desiredConfig") === pool.spec.configuration.name;
     if (aimed && isDone(node)) return [];
     // A pause does not stop a node that has been picked.
@@ -47,9 +59,9 @@ function hasTargetConfig(
   pool: Pool,
   pools: readonly Pool[],
   machineConfig: ClusterOperator | undefined,
-  target: Target | null,
+  target: Target,
 ): boolean {
-  if (target?.stage !== "under-way" || !machineConfig) return false;
+  if (target.stage !== "under-way" || !machineConfig) return false;
   if (operatorVersion(machineConfig) === target.version) return true;
   const working = conditionAt(machineConfig, "Progressing", "True");
   if (!working) return false;
@@ -57,4 +69,24 @@ function hasTargetConfig(
   // Or it has already finished, while another pool shows that the new configs are out.
   const updatedAt = conditionAt(pool, "Updated", "True")?.lastTransitionTime ?? "";
   return pools.some(hasNewConfig) && Date.parse(updatedAt) > Date.parse(working.lastTransitionTime);
+}
+
+/** By zone, then oldest first; nodes with no zone come last. The operator leaves ties open, and names settle them here. */
+export function inPickOrder(a: Node, b: Node): number {
+  const keyOf = ({ metadata }: Node): string[] => {
+    const zone = metadata.labels["topology.kubernetes.io/zone"];
+    return [zone === undefined ? "1" : `0${zone}`, metadata.creationTimestamp, metadata.name];
+  };
+  const [left, right] = [keyOf(a).join("\0"), keyOf(b).join("\0")];
+  return left < right ? -1 : Number(left > right);
+}
+
+/** When the nodes began to roll, if some are in flight or next to be. */
+export function rollingSince({ nodes, pools }: RolloutInputs, now: number): number | undefined {
+  const rolling = pools.items.filter((pool) => hasNewConfig(pool) && !pool.spec.paused);
+  if (rolling.length === 0 && !nodes.items.some(isInFlight)) return undefined;
+  const starts = pools.items
+    .filter(hasNewConfig)
+    .map((pool) => Date.parse(conditionOf(pool, "Updated")?.lastTransitionTime ?? "") || 0);
+  return starts.length > 0 ? Math.min(now, ...starts) : 0;
 }

@@ -2,7 +2,7 @@ import type { ClusterVersion, Release } from "../cluster/cluster-version.ts";
 import { conditionOf } from "../cluster/meta.ts";
 import type { ReleaseMetadata } from "../cluster/payload.ts";
 import type { Reading, Shortfall } from "../cluster/reading.ts";
-import { count, excerpt } from "../wording.ts";
+import { count, excerpt, listOf } from "../wording.ts";
 import { currentVersion, hasOffers, isSameRelease, pendingRequest, updateUnderWay } from "./update-state.ts";
 import { isOlder, newest, type UpdateKind, updateKind } from "./versions.ts";
 
@@ -11,6 +11,8 @@ export interface TargetRequest {
   version?: string;
   image?: string;
   latest?: boolean;
+  /** Asks about unpausing these, so that no update is chosen unless one is named, requested or running. */
+  pools?: readonly string[];
 }
 
 export interface Target {
@@ -58,6 +60,9 @@ export function chooseUpdate(
   const pending = pendingRequest(clusterVersion);
   if (pending) return choose(pending, "requested");
   if (underWay) return choose(desired, "under-way");
+
+  if (request.pools?.length && !request.latest)
+    return { target: null, upToDate: `only the unpausing of ${listOf(request.pools)} is judged` };
 
   const patch = newestOffer(clusterVersion, "patch");
   if (patch) return choose(patch, "newest-patch");

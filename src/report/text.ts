@@ -1,11 +1,4 @@
-import {
-  type CheckResult,
-  type Finding,
-  findingsOf,
-  type Gap,
-  type Report,
-  unknownEssentials,
-} from "../check/report.ts";
+import { type CheckResult, type Finding, findingsOf, type Report, unknownEssentials } from "../check/report.ts";
 import { groupBy } from "../collections.ts";
 import { count, listOf, shellWord } from "../wording.ts";
 import { type Colour, Page, type Terminal } from "./page.ts";
@@ -30,15 +23,18 @@ const origins: Record<NonNullable<Report["target"]>["chosenBy"], string> = {
 
 /** One fault on five hundred nodes should not bury the other findings. */
 const shownPerCode = 5;
+const shownNotes = 3;
 
 export function renderText(report: Report, terminal: Terminal, acceptedUnknown: readonly string[] = []): string {
   const page = new Page(terminal);
   writeHeader(page, report);
-  const shown = report.checks.filter(({ id }) => !report.leftOut.includes(id));
-  const width = Math.max(...shown.map(({ id }) => id.length));
-  for (const check of shown) writeCheck(page, check, width);
+  writeChecks(
+    page,
+    report.checks.filter(({ id }) => !report.leftOut.includes(id)),
+  );
   page.blank();
   if (report.leftOut.length > 0) page.text(`Left out, and not covered by the verdict: ${report.leftOut.join(", ")}`);
+  if (report.upgradeCommand) page.command("Start it with: ", report.upgradeCommand.map(shellWord).join(" "), 0);
   writeVerdict(page, report, acceptedUnknown);
   return page.toString();
 }
@@ -61,16 +57,43 @@ export function writeHeader(
   page.blank();
 }
 
-function writeCheck(page: Page, { id, status, summary, findings, gaps }: CheckResult, width: number): void {
+export function writeChecks(page: Page, checks: readonly CheckResult[]): void {
+  const width = Math.max(...checks.map(({ id }) => id.length));
+  const remedies = new Set<string>();
+  for (const check of checks) {
+    writeCheck(page, check, width);
+    for (const { reason, remedy, decisive } of check.gaps) {
+      if (!decisive) continue;
+      page.text(`${reason}.`, { indent: 4, label: "unknown: ", labelColour: "magenta" });
+      // Several checks often lack the same input.
+      if (!remedies.has(remedy)) page.command("Next: ", remedy);
+      remedies.add(remedy);
+    }
+    const minor = check.gaps.filter(({ decisive }) => !decisive).map(({ reason }) => reason);
+    if (minor.length > 0) page.text(`${minor.join("; ")}.`, { indent: 4, label: "not seen: ", labelColour: "dim" });
+  }
+}
+
+function writeCheck(page: Page, { id, status, summary, findings }: CheckResult, width: number): void {
   const [mark, colour] = marks[status];
   page.text(summary, { label: `${mark} ${id.padEnd(width)}  `, labelColour: colour, hanging: true });
-  for (const group of groupBy(findings, ({ code, severity }) => code + severity).values()) {
+  for (const group of groupBy(
+    findings.filter(({ severity }) => severity !== "note"),
+    ({ code, severity }) => code + severity,
+  ).values()) {
     for (const finding of group.slice(0, shownPerCode)) writeFinding(page, finding);
     const rest = group.slice(shownPerCode).map(({ objects }) => objects[0]?.name ?? "");
     if (rest.length > 0)
       page.text(`And ${rest.length} more like these: ${listOf(rest, 8)}. All are in -o json.`, { indent: 4 });
   }
-  for (const gap of gaps) writeGap(page, gap);
+  const notes = findings.filter(({ severity }) => severity === "note");
+  for (const note of notes.slice(0, shownNotes)) writeFinding(page, note);
+  const where = id === "workloads" ? "plan and -o json" : "-o json";
+  if (notes.length > shownNotes)
+    page.text(`And ${count(notes.length - shownNotes, "more note")}; all are in ${where}.`, {
+      indent: 4,
+      colour: "dim",
+    });
 }
 
 export function writeFinding(
@@ -81,19 +104,10 @@ export function writeFinding(
   if (severity !== "note") page.command("Fix: ", remedy);
 }
 
-export function writeGap(page: Page, { reason, remedy, decisive }: Gap): void {
-  page.text(`${reason}.`, {
-    indent: 4,
-    label: decisive ? "unknown: " : "not seen: ",
-    labelColour: decisive ? "magenta" : "dim",
-  });
-  if (decisive) page.command("Next: ", remedy);
-}
-
-function writeVerdict(
+export function writeVerdict(
   page: Page,
-  { verdict, checks, upgradeCommand }: Report,
-  acceptedUnknown: readonly string[],
+  { verdict, checks }: Pick<Report, "verdict" | "checks">,
+  acceptedUnknown: readonly string[] = [],
 ): void {
   const unknown = unknownEssentials(checks);
   const tally = [
@@ -101,7 +115,7 @@ function writeVerdict(
     count(findingsOf(checks, "warning").length, "warning"),
     ...(unknown.length > 0 ? [`${count(unknown.length, "check")} unknown`] : []),
   ];
-  if (upgradeCommand) page.command("Start it with: ", upgradeCommand.map(shellWord).join(" "), 0);
+
   if (verdict === "incomplete") {
     const flag = `--allow-unknown ${unknown.join(",")}`;
     page.command(

@@ -1,8 +1,9 @@
 // Real cluster state. Without --online, nothing follows the hosts that it names.
+import { execFileSync } from "node:child_process";
 import { existsSync, readdirSync } from "node:fs";
 import path from "node:path";
 import { describe, expect, it } from "vitest";
-import { plugin, root } from "../fixtures/plugin.ts";
+import { plugin, root, scratch } from "../fixtures/plugin.ts";
 
 const states = path.join(root, "../shared/captures/states");
 if (!existsSync(states)) console.warn("SKIPPED: the tests on real captures need ../shared/captures.");
@@ -40,7 +41,7 @@ const expected = {
 };
 
 async function judge(state, ...flags) {
-  const { code, stdout } = await plugin(["--from", path.join(states, state), "-o", "json", ...flags]);
+  const { code, stdout } = await plugin(["--from", path.resolve(states, state), "-o", "json", ...flags]);
   const alarms = JSON.parse(stdout).checks.flatMap(({ findings }) =>
     findings.filter(({ severity }) => severity !== "note"),
   );
@@ -59,4 +60,16 @@ describe.runIf(existsSync(states))("real captures", () => {
   it("hold a gate that stops the minor update", async () => {
     expect(await judge("4.12.16-longest-recommended", "--to-latest")).toEqual([2, "update-path/not-upgradeable"]);
   });
+
+  it.each(["must-gather-4.8", "must-gather-4.18"])(
+    "%s is quiet, and its platform workloads rehearse with no stall",
+    async (name) => {
+      const folder = scratch();
+      execFileSync("tar", ["xzf", path.join(states, `../${name}.tar.gz`), "-C", folder]);
+      expect(await judge(folder)).toEqual([3]);
+      const { pools, checks } = JSON.parse((await plugin(["plan", "--from", folder, "-o", "json"])).stdout);
+      expect(pools.flatMap(({ order }) => order.flatMap(({ moves }) => moves)).length).toBeGreaterThan(50);
+      expect(checks.find(({ id }) => id === "workloads").findings).toEqual([]);
+    },
+  );
 });

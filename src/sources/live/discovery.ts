@@ -47,9 +47,12 @@ function explainFailure(server: string, error: unknown): string {
   return `Cannot reach the API server at ${server}: ${messageOf(error)}. Check the address, the network and any proxy.`;
 }
 
+export function servesGroup(groups: readonly string[], { group, version }: Resource): boolean {
+  return group === "" || groups.includes(`${group}/${version}`);
+}
+
 /** A bare 404 may be anyone's; only discovery shows that the cluster lacks an API. */
-export async function isApiAbsent(client: ApiClient, groups: readonly string[], resource: Resource): Promise<boolean> {
-  if (resource.group && !groups.includes(`${resource.group}/${resource.version}`)) return true;
+export async function isResourceAbsent(client: ApiClient, resource: Resource): Promise<boolean> {
   const { resources } = project(resourceList, await client.get(apiRoot(resource)));
   return !resources.some(({ name }) => name === resource.plural);
 }

@@ -9,19 +9,20 @@ import { messageOf } from "../../errors.ts";
 import { shell } from "../../wording.ts";
 import type { Source } from "../source.ts";
 import { type ApiClient, hasStatus } from "./api-client.ts";
-import { discoverGroups, isApiAbsent, notOpenShift } from "./discovery.ts";
+import { discoverGroups, isResourceAbsent, notOpenShift, servesGroup } from "./discovery.ts";
 import { listAll, project } from "./list.ts";
 
 export async function openLiveSource(client: ApiClient): Promise<Source> {
   const groups = await discoverGroups(client);
 
   async function readIn<T extends KubeObject>(resource: Resource<T>, namespace?: string): Promise<T[]> {
+    if (!servesGroup(groups, resource)) return [];
     try {
       if (!resource.name) return await listAll(client, resource, namespace);
       return [project(resource.schema, await client.get(apiPath(resource, namespace)))];
     } catch (error) {
       if (!hasStatus(error, 404)) throw error;
-      if (error.objectName === resource.name || (await isApiAbsent(client, groups, resource))) return [];
+      if (error.objectName === resource.name || (await isResourceAbsent(client, resource))) return [];
       throw error;
     }
   }

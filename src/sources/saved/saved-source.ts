@@ -52,7 +52,11 @@ export async function openSavedSource(files: AsyncIterable<SavedFile> | Iterable
 
   const assumptions = (): string[] => [
     `Ages count from ${new Date(time).toISOString().replace(".000", "")}, ${basis}.`,
-    ...(assumed.size > 0 ? [`The files are taken to hold all ${listOf([...assumed].sort(), 20)}.`] : []),
+    ...(assumed.size > 0
+      ? [
+          `The files are taken to hold all ${listOf([...assumed], 6)}${assumed.size > 6 ? " kinds that appear in them" : ""}.`,
+        ]
+      : []),
     ...(assumedNone.size > 0
       ? [`One kind of mirror rule was saved, so there are taken to be no ${listOf([...assumedNone])}.`]
       : []),

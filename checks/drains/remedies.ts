@@ -1,0 +1,79 @@
+// The smallest change that lets a stalled drain go on.
+import type { Budget } from "../../src/cluster/budgets.ts";
+import { nameOf } from "../../src/cluster/meta.ts";
+import { countsOf } from "../../src/platform/budgets.ts";
+import type { Stall } from "../../src/rehearsal/stall.ts";
+import { shell } from "../../src/wording.ts";
+
+export function remedyFor(stall: Stall): string {
+  const { cause, budget: facts, actors, site } = stall;
+  const [{ pod, machine, budgets }] = actors;
+  const { namespace } = pod.metadata;
+  if (cause === "overdue")
+    return shell`Let its finalizer's controller finish, or mend the kubelet on ${site.name}: oc -n ${namespace} describe pod ${nameOf(pod)}`;
+  if (!facts) {
+    const shutDown = JSON.stringify({ spec: { template: { spec: { evictionStrategy: "LiveMigrateIfPossible" } } } });
+    return cause === "unmigratable"
+      ? shell`Make it migratable, or stop it for the update. To let drains shut it down, from its next start: oc -n ${namespace} patch vm ${machine?.name ?? ""} --type merge -p ${shutDown}`
+      : "Make room for it on another node, or stop it for the update.";
+  }
+  const { budget, ruling } = facts;
+  if (cause === "overlap")
+    return shell`Delete one, or narrow its selector: oc -n ${namespace} edit poddisruptionbudget ${nameOf(budgets.at(-1)?.budget ?? budget)}`;
+  if (cause === "stale")
+    return "Check that the controller manager runs: oc get clusteroperator kube-controller-manager";
+  if (ruling?.remedy) return ruling.remedy;
+  const viaOwner = budget.metadata.ownerReferences.length > 0 ? " (its owner may undo that; change it there)" : "";
+  if (cause === "sync-failed")
+    return `Give the budget a plain number${viaOwner}: ${setMinAvailable(budget, facts.actors.filter(({ start }) => start === "placed").length - actors.length)}`;
+  const relax = `relax the budget${viaOwner}: ${relaxed(stall, budget)}`;
+  if (cause === "never") return scaleUp(stall, budget) ?? `R${relax.slice(1)}`;
+  const [absentee] = stall.absentees;
+  if (cause === "displaced") return `${roomFor(stall)}, or ${relax}`;
+  const mend = absentee
+    ? shell`Mend ${nameOf(absentee.actor.pod)} (oc -n ${namespace} describe pod ${nameOf(absentee.actor.pod)})`
+    : "Find out why replicas are missing";
+  if (!actors.every(({ health }) => health === "sick")) return `${mend}, or ${relax}`;
+  return `${mend}, or let unready pods go${viaOwner}: ${patch(budget, { unhealthyPodEvictionPolicy: "AlwaysAllow" })}`;
+}
+
+function patch({ metadata }: Budget, spec: object): string {
+  return shell`oc -n ${metadata.namespace} patch poddisruptionbudget ${metadata.name} --type merge -p ${JSON.stringify({ spec })}`;
+}
+
+function setMinAvailable(budget: Budget, minAvailable: number): string {
+  return patch(budget, {
+    minAvailable: Math.max(0, minAvailable),
+    ...(budget.spec.maxUnavailable !== undefined && { maxUnavailable: null }),
+  });
+}
+
+/** Just enough for this node's pods to go. Where replacements cannot start, each of them needs room in the budget. */
+function relaxed({ counts, actors, cause }: Stall, budget: Budget): string {
+  const { currentHealthy = 0, expectedPods = 0 } = counts ?? {};
+  const staying = currentHealthy - (cause === "displaced" || actors[0].role === "lost" ? actors.length : 1);
+  const usesMaximum = budget.spec.maxUnavailable !== undefined && expectedPods > 0;
+  return usesMaximum ? patch(budget, { maxUnavailable: expectedPods - staying }) : setMinAvailable(budget, staying);
+}
+
+function scaleUp({ actors: [{ workload }], counts }: Stall, budget: Budget): string | undefined {
+  if (typeof workload?.scale !== "number" || !counts) return undefined;
+  const added = [1, 2, 3].find((more) => {
+    const total = counts.expectedPods + more;
+    return countsOf(budget, { matching: total, healthy: total, scale: total }).disruptionsAllowed > 0;
+  });
+  const { kind, namespace = "", name } = workload.ref;
+  const command = shell`oc -n ${namespace} scale ${`${kind.toLowerCase()}/${name}`} ${`--replicas=${workload.scale + (added ?? 0)}`}`;
+  return added
+    ? `If it can run with more replicas: ${command}; if not, accept its outage: ${setMinAvailable(budget, counts.currentHealthy - 1)}`
+    : undefined;
+}
+
+function roomFor({ absentees: [absentee] }: Stall): string {
+  const objections = absentee?.objections.join() ?? "";
+  if (absentee?.actor.role === "lost") return "Give the pods a controller";
+  if (/lacks (?!the)|limit of/.test(objections)) return "Add a node or free room on one";
+  if (/anti-affinity|topology spread|port in use/.test(objections))
+    return "Add a node or loosen the pods' placement rules";
+  return objections ? "Give the pods another node that they may use" : "Remove what stops the replacement";
+}

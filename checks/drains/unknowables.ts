@@ -1,0 +1,147 @@
+// What takes part in a drain and cannot be rehearsed.
+import { type Context, type Observation, ref } from "../../src/check/check.ts";
+import { nameOf, qualifiedName } from "../../src/cluster/meta.ts";
+import type { Pod } from "../../src/cluster/pods.ts";
+import type { Inputs } from "../../src/cluster/snapshot.ts";
+import type { Webhook } from "../../src/cluster/webhooks.ts";
+import { groupBy } from "../../src/collections.ts";
+import { drainCleaner } from "../../src/platform/managed/strimzi.ts";
+import { selects } from "../../src/platform/selectors.ts";
+import type { Forecast } from "../../src/rehearsal/forecast.ts";
+import type { Actor, RehearsalInputs } from "../../src/rehearsal/scene.ts";
+import { listOf, shell } from "../../src/wording.ts";
+
+type DrainInputs = RehearsalInputs & Pick<Inputs, "mutatingWebhooks">;
+
+export function unknowables(inputs: DrainInputs, { likeliest }: Forecast): Observation[] {
+  const evicted = [...new Set(likeliest.turns.flatMap(({ moves }) => moves.map(({ actor }) => actor)))];
+  return [...finalizers(evicted), ...schedulers(evicted), ...externalMachines(evicted), ...webhooks(inputs, evicted)];
+}
+
+/** What might give a pod that fits nowhere a new node. */
+export function newNodeSource(
+  { clusterAutoscalers, machineAutoscalers, nodes }: RehearsalInputs,
+  { topology }: Context,
+): string | undefined {
+  if (topology === "External") return "A NodePool that replaces its nodes";
+  const limit = clusterAutoscalers.items[0]?.spec.resourceLimits.maxNodesTotal;
+  const halves = [clusterAutoscalers, machineAutoscalers];
+  // It takes both kinds to add a node.
+  const mayRun =
+    halves.some(({ items }) => items.length > 0) &&
+    halves.every(({ items, shortfall }) => items.length > 0 || shortfall);
+  return mayRun && !(limit && limit <= nodes.items.length) ? "The cluster autoscaler" : undefined;
+}
+
+export function hasOwnScheduler({ spec }: Pod): boolean {
+  return spec.schedulerName !== "" && spec.schedulerName !== "default-scheduler";
+}
+
+function podsOf([first, ...others]: readonly [Actor, ...Actor[]]): Pick<Observation, "objects"> & { names: string } {
+  return {
+    objects: [ref("Pod", first.pod), ...others.slice(0, 99).map(({ pod }) => ref("Pod", pod))],
+    names: listOf(
+      [first, ...others].map(({ pod }) => qualifiedName(pod)),
+      3,
+    ),
+  };
+}
+
+const stockFinalizers = ["batch.kubernetes.io/job-tracking", "foregroundDeletion", "orphan"];
+
+function finalizers(evicted: readonly Actor[]): Observation[] {
+  const holds = evicted.flatMap((actor) =>
+    actor.pod.metadata.finalizers.filter((name) => !stockFinalizers.includes(name)).map((name) => ({ name, actor })),
+  );
+  return [...groupBy(holds, ({ name }) => name)].map(([finalizer, [first, ...others]]) => {
+    const { objects, names } = podsOf([first.actor, ...others.map(({ actor }) => actor)]);
+    return {
+      code: "drains/custom-finalizer",
+      qualifier: finalizer,
+      severity: "warning",
+      objects,
+      message: `A drain waits until the finalizer ${finalizer} is taken off ${names}. Whether its controller will do that cannot be known.`,
+      remedy: "Check that the finalizer's controller is running, and does not need the node that is being drained.",
+      evidence: { finalizer, pods: others.length + 1 },
+    };
+  });
+}
+
+function schedulers(evicted: readonly Actor[]): Observation[] {
+  const guarded = evicted.filter(({ pod, budgets }) => budgets.length > 0 && hasOwnScheduler(pod));
+  return [...groupBy(guarded, ({ pod }) => pod.spec.schedulerName)].map(([scheduler, actors]) => {
+    const { objects, names } = podsOf(actors);
+    return {
+      code: "drains/custom-scheduler",
+      severity: "warning",
+      objects,
+      message: `A budget waits for the replacements of ${names}, which the scheduler ${scheduler} places. What it will do cannot be known; they were rehearsed by the default scheduler's rules.`,
+      remedy: "Check that this scheduler is running, and has another node for them.",
+      evidence: { scheduler, pods: actors.length },
+    };
+  });
+}
+
+function externalMachines(evicted: readonly Actor[]): Observation[] {
+  return evicted.flatMap(({ pod, machine }): Observation[] => {
+    if (machine?.fate !== "external") return [];
+    return [
+      {
+        code: "drains/vm-external-eviction",
+        severity: "warning",
+        objects: [
+          { kind: "VirtualMachineInstance", namespace: pod.metadata.namespace, name: machine.name },
+          ref("Pod", pod),
+        ],
+        message: `The drain of ${pod.spec.nodeName} waits for another controller to move virtual machine ${pod.metadata.namespace}/${machine.name}. Whether it will cannot be known.`,
+        remedy: "Check that the controller behind its evictionStrategy External is running.",
+        evidence: { evictionStrategy: "External" },
+      },
+    ];
+  });
+}
+
+/** A bare `*` covers resources only, and an eviction is a subresource. */
+function seesEvictions({ rules }: Webhook): boolean {
+  const hasAny = (values: readonly string[], ...wanted: string[]): boolean =>
+    wanted.some((value) => values.includes(value));
+  return rules.some(
+    ({ apiGroups, operations, resources }) =>
+      hasAny(apiGroups, "", "*") &&
+      hasAny(operations, "CREATE", "*") &&
+      hasAny(resources, "pods/eviction", "pods/*", "*/*", "*/eviction"),
+  );
+}
+
+function webhooks(
+  { validatingWebhooks, mutatingWebhooks, namespaces }: DrainInputs,
+  evicted: readonly Actor[],
+): Observation[] {
+  const labels = new Map(namespaces.items.map(({ metadata }) => [metadata.name, metadata.labels]));
+  const drained = [...new Set(evicted.map(({ pod }) => pod.metadata.namespace))];
+  const reaches = ({ namespaceSelector }: Webhook): boolean =>
+    drained.some((namespace) => {
+      const known = labels.get(namespace);
+      return !namespaceSelector || !known || selects(namespaceSelector, known);
+    });
+  // The rehearsal knows what KubeVirt's and Strimzi's do.
+  const isForeign = (webhook: Webhook): boolean =>
+    !webhook.name.endsWith(".kubevirt.io") && seesEvictions(webhook) && reaches(webhook);
+  const kinds = { ValidatingWebhookConfiguration: validatingWebhooks, MutatingWebhookConfiguration: mutatingWebhooks };
+  return Object.entries(kinds).flatMap(([kind, { items }]) =>
+    items.flatMap((configuration): Observation[] => {
+      const names = configuration.webhooks.filter(isForeign).map(({ name }) => name);
+      if (names.length === 0 || nameOf(configuration) === drainCleaner) return [];
+      return [
+        {
+          code: "drains/eviction-webhook",
+          severity: "warning",
+          objects: [ref(kind, configuration)],
+          message: `The webhook ${listOf(names)} is asked about evictions and may refuse them. What it will answer cannot be known.`,
+          remedy: shell`Find out from its owner what it refuses: oc describe ${kind.toLowerCase()} ${nameOf(configuration)}`,
+          evidence: { webhooks: names },
+        },
+      ];
+    }),
+  );
+}

@@ -1,0 +1,29 @@
+import { checks } from "../../checks/index.ts";
+import { report, viewOf } from "../check/runner.ts";
+import { requireKnownChecks } from "../check/selection.ts";
+import { withPoolSpecs } from "../check/what-if.ts";
+import { UserError } from "../errors.ts";
+import { planOf } from "../rehearsal/plan.ts";
+import { renderPlanText } from "../report/plan-text.ts";
+import { exitCodeOf } from "./exit-codes.ts";
+import { type JudgeFlags, print, questionOf } from "./judge.ts";
+import { readCluster } from "./read-cluster.ts";
+
+export interface PlanFlags extends JudgeFlags {
+  maxUnavailable?: [pool: string, value: number | string][];
+}
+
+/** A rollout also stops on a node that the operator will not pick, which no drain shows. */
+const planChecks = checks.filter(({ id }) => ["nodes", "pools", "drains", "workloads"].includes(id));
+
+export async function runPlan(flags: PlanFlags): Promise<number> {
+  if (flags.only || flags.skip) throw new UserError("plan always runs the same checks. Leave --only and --skip out.");
+  requireKnownChecks(checks, "--allow-unknown", flags.allowUnknown ?? []);
+  const question = questionOf(flags, planChecks, new Map());
+  const snapshot = await readCluster(flags, new Set(planChecks.flatMap((check) => check.inputs)));
+  const specs = new Map(flags.maxUnavailable?.map(([pool, maxUnavailable]) => [pool, { maxUnavailable }]));
+  const view = viewOf({ ...snapshot, inputs: withPoolSpecs(snapshot.inputs, "--max-unavailable", specs) }, question);
+  const plan = planOf(report(view, question), view.inputs, view.context);
+  print(flags, plan, (terminal) => renderPlanText(plan, terminal, flags.allowUnknown));
+  return exitCodeOf(plan, flags);
+}

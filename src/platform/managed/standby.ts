@@ -1,0 +1,20 @@
+import { minutesSince, nameOf } from "../../cluster/meta.ts";
+import type { Pod } from "../../cluster/pods.ts";
+import { isInFlight } from "../nodes.ts";
+import { isCrashing, troubleOf } from "../pod-trouble.ts";
+import type { Surroundings } from "./ruling.ts";
+
+/** Whether a database has a replica that its primary can switch over to, now or once that replica's node is back. */
+export function hasStandby(
+  primary: Pod,
+  replicas: readonly Pod[],
+  { inputs, now, rollingSince }: Surroundings,
+): boolean {
+  return replicas.some((replica) => {
+    const node = inputs.nodes.items.find((candidate) => nameOf(candidate) === replica.spec.nodeName);
+    if (replica.spec.nodeName === primary.spec.nodeName || (node?.spec.unschedulable && !isInFlight(node)))
+      return false;
+    const trouble = troubleOf(replica);
+    return !trouble || (rollingSince !== undefined && !isCrashing(trouble) && minutesSince(trouble.since, now) < 45);
+  });
+}

@@ -1,0 +1,21 @@
+import { nameOf } from "../../cluster/meta.ts";
+import { type BudgetManager, isShut } from "./ruling.ts";
+
+export const drainCleaner = "strimzi-drain-cleaner";
+
+/** The Drain Cleaner denies the eviction, and has the operator roll the pod instead. */
+export const strimzi: BudgetManager = (budget, pods, { inputs: { validatingWebhooks } }) => {
+  if (!pods.some(({ metadata }) => metadata.labels["strimzi.io/kind"] === "Kafka")) return undefined;
+  if (validatingWebhooks.items.some((configuration) => nameOf(configuration) === drainCleaner))
+    return { operator: "Strimzi", stance: "yields" };
+
+  if (!isShut(budget, pods)) return { operator: "Strimzi", stance: "counts" };
+  return {
+    operator: "Strimzi",
+    stance: "holds",
+    reason: "it allows no eviction, and the Drain Cleaner that would roll the pod instead is not installed",
+    remedy:
+      "Install the Strimzi Drain Cleaner, or set template.podDisruptionBudget.maxUnavailable to 1 in the Kafka resource.",
+    dependsOn: [{ reading: validatingWebhooks }],
+  };
+};

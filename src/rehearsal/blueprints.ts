@@ -1,0 +1,223 @@
+// Turns a pod's spec into what the scheduler needs, and works out the spec of its replacement.
+import type { TextMap } from "../cluster/fields.ts";
+import { nameOf, qualifiedName } from "../cluster/meta.ts";
+import type { PodSpec } from "../cluster/pod-spec.ts";
+import type { Pod } from "../cluster/pods.ts";
+import {
+  cordonTaint,
+  matchesNodeAffinity,
+  projectNodeSelector,
+  reachesVolume,
+  tieOf,
+  tolerates,
+  type VolumeTie,
+} from "../platform/node-fit.ts";
+import { type Amounts, podAmounts, raiseTo } from "../platform/requests.ts";
+import { hasLabels } from "../platform/selectors.ts";
+import type { Cohorts } from "./relations.ts";
+import {
+  type Blueprint,
+  type HostPort,
+  type Owner,
+  podsResource,
+  type Reach,
+  type RehearsalInputs,
+  type Relations,
+  type Site,
+} from "./scene.ts";
+
+type Storage = Pick<Blueprint, "attachments" | "exclusiveClaims" | "unplaceable"> & { ties: VolumeTie[] };
+
+/** What pods of one owner and revision have in common. */
+interface Rules {
+  spec: PodSpec;
+  pinnedTo: string;
+  signature: string;
+  relations: Relations;
+  hostPorts: HostPort[];
+}
+
+interface Lineage {
+  own: Rules;
+  next: Rules;
+  /** The template's requests, where it has changed since the pod was made. */
+  raised?: Amounts;
+  refusal?: string;
+}
+
+const noStorage: Storage = { ties: [], attachments: [], exclusiveClaims: [] };
+
+export class Blueprints {
+  readonly #inputs: RehearsalInputs;
+  readonly #sites: readonly Site[];
+  readonly #resources: string[];
+  readonly #cohorts: Cohorts;
+  readonly #claims: ReadonlyMap<string, RehearsalInputs["claims"]["items"][number]>;
+  readonly #volumes: ReadonlyMap<string, RehearsalInputs["volumes"]["items"][number]>;
+  readonly #projectSelectors: ReadonlyMap<string, TextMap | undefined>;
+  readonly #reaches = new Map<string, Reach>();
+  readonly #lineages = new Map<string, Lineage>();
+
+  constructor(inputs: RehearsalInputs, sites: readonly Site[], resources: string[], cohorts: Cohorts) {
+    const clusterDefault = inputs.scheduler.items[0]?.spec.defaultNodeSelector ?? "";
+    this.#inputs = inputs;
+    this.#sites = sites;
+    this.#resources = resources;
+    this.#cohorts = cohorts;
+    this.#claims = new Map(inputs.claims.items.map((claim) => [qualifiedName(claim), claim]));
+    this.#volumes = new Map(inputs.volumes.items.map((volume) => [nameOf(volume), volume]));
+    this.#projectSelectors = new Map(
+      inputs.namespaces.items.map((namespace) => [nameOf(namespace), projectNodeSelector(namespace, clusterDefault)]),
+    );
+  }
+
+  of(pod: Pod, owner: Owner | undefined): { blueprint: Blueprint; replacement: Blueprint; refusal?: string } {
+    const { own, next, raised, refusal } = this.#lineageOf(pod, owner);
+    const storage = this.#storageOf(pod, owner);
+    const amounts = podAmounts(pod.spec);
+    const blueprint = this.#blueprint(own, amounts, storage);
+    const replacement =
+      next === own ? blueprint : this.#blueprint(next, raised ? raiseTo({ ...amounts }, raised) : amounts, storage);
+    return { blueprint, replacement, refusal };
+  }
+
+  #blueprint(rules: Rules, amounts: Amounts, { ties, attachments, exclusiveClaims, unplaceable }: Storage): Blueprint {
+    const requests: Blueprint["requests"] = [[podsResource, 1]];
+    for (const name in amounts) {
+      if (!this.#resources.includes(name)) this.#resources.push(name);
+      if (amounts[name]) requests.push([this.#resources.indexOf(name), amounts[name]]);
+    }
+    const { relations, hostPorts, spec } = rules;
+    return {
+      requests,
+      reach: this.#reachOf(rules, ties),
+      relations,
+      tolerations: spec.tolerations,
+      hostPorts,
+      attachments,
+      exclusiveClaims,
+      unplaceable,
+    };
+  }
+
+  #lineageOf(pod: Pod, owner: Owner | undefined): Lineage {
+    // An operator's own pods, and pods that admission treats one by one, may each differ.
+    const key =
+      owner?.object &&
+      `${owner.index} ${pod.metadata.labels["controller-revision-hash"]} ${JSON.stringify(pod.spec.nodeSelector)}`;
+    const lineage = (key && this.#lineages.get(key)) || this.#newLineage(pod, owner);
+    if (key) this.#lineages.set(key, lineage);
+    return lineage;
+  }
+
+  #newLineage(pod: Pod, owner: Owner | undefined): Lineage {
+    const own = this.#rulesOf(pod.spec, pod, "");
+    if (!owner) return { own, next: own };
+    const template = owner.object?.spec.template?.spec;
+    // The live pod shows what admission added, so it stands for its replacement unless the template may have moved on.
+    const outdated = template && mayBeOutdated(pod, owner);
+    const asked = template?.nodeSelector ?? pod.spec.nodeSelector;
+    const project = this.#projectSelectors.get(pod.metadata.namespace);
+    const isAsAdmitted = !project || (Object.keys(project).length > 0 && hasLabels(pod.spec.nodeSelector, project));
+    const nodeSelector = { ...(isAsAdmitted && !outdated ? pod.spec.nodeSelector : {}), ...asked, ...project };
+    const conflict =
+      template && Object.keys(project ?? {}).find((key) => key in asked && asked[key] !== project?.[key]);
+    const next = this.#rulesOf({ ...(outdated ? template : pod.spec), nodeSelector }, pod, template?.nodeName ?? "");
+    return {
+      own,
+      next: outdated || next.signature !== own.signature ? next : own,
+      raised: outdated ? podAmounts(template) : undefined,
+      refusal: conflict ? `its node selector conflicts with the namespace's on ${conflict}` : undefined,
+    };
+  }
+
+  #rulesOf(spec: PodSpec, { metadata }: Pod, pinnedTo: string): Rules {
+    const required = spec.affinity.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution;
+    const ports = [
+      ...spec.containers,
+      ...spec.initContainers.filter(({ restartPolicy }) => restartPolicy === "Always"),
+    ].flatMap((container) => container.ports);
+    return {
+      spec,
+      pinnedTo,
+      signature: JSON.stringify([pinnedTo, spec.nodeSelector, required, spec.tolerations]),
+      relations: this.#cohorts.relationsOf(spec, metadata.namespace, metadata.labels),
+      hostPorts: ports
+        .filter(({ hostPort }) => hostPort > 0)
+        .map(({ hostPort, protocol, hostIP }) => ({
+          port: hostPort,
+          protocol: protocol || "TCP",
+          ip: hostIP || "0.0.0.0",
+        })),
+    };
+  }
+
+  #reachOf({ spec, pinnedTo, signature }: Rules, ties: readonly VolumeTie[]): Reach {
+    const key = ties.length > 0 ? signature + JSON.stringify(ties) : signature;
+    const reach = this.#reaches.get(key) ?? lazyReach(this.#sites, spec, pinnedTo, ties);
+    this.#reaches.set(key, reach);
+    return reach;
+  }
+
+  #storageOf(pod: Pod, owner: Owner | undefined): Storage {
+    if (!pod.spec.volumes.some((volume) => volume.persistentVolumeClaim)) return noStorage;
+    const storage: Storage = { ties: [], attachments: [], exclusiveClaims: [] };
+    for (const { persistentVolumeClaim } of pod.spec.volumes) {
+      if (!persistentVolumeClaim) continue;
+      const name = `${pod.metadata.namespace}/${persistentVolumeClaim.claimName}`;
+      const claim = this.#claims.get(name);
+      // A StatefulSet makes a new claim for a new pod.
+      const isRemade = owner?.ref.kind === "StatefulSet" && name.endsWith(`-${nameOf(pod)}`);
+      if (claim?.metadata.deletionTimestamp || (!claim && !this.#inputs.claims.shortfall)) {
+        if (!isRemade) storage.unplaceable = `its claim ${name} ${claim ? "is being deleted" : "does not exist"}`;
+        continue;
+      }
+      if (claim?.spec.accessModes.includes("ReadWriteOncePod")) storage.exclusiveClaims.push(name);
+      const volume = this.#volumes.get(claim?.spec.volumeName ?? "");
+      const tie = volume && tieOf(volume);
+      if (tie) storage.ties.push(tie);
+      if (volume?.spec.csi.driver) storage.attachments.push({ driver: volume.spec.csi.driver, volume: nameOf(volume) });
+    }
+    return storage;
+  }
+}
+
+/** A Deployment makes a new ReplicaSet for a new template, and a Job's cannot change. */
+function mayBeOutdated(pod: Pod, { ref, object, workload }: Owner): boolean {
+  if (ref.kind !== "StatefulSet") return ref.kind !== "Job" && workload.ref.kind === ref.kind;
+  const revision = object?.status.updateRevision;
+  return !revision || pod.metadata.labels["controller-revision-hash"] !== revision;
+}
+
+/** Worked out on first use: each DaemonSet pod has rules of its own, and is never placed. */
+function lazyReach(sites: readonly Site[], spec: PodSpec, pinnedTo: string, ties: readonly VolumeTie[]): Reach {
+  let tables: Pick<Reach, "sites" | "objections" | "selected"> | undefined;
+  const tabulate = (): Pick<Reach, "sites" | "objections" | "selected"> => {
+    const terms = spec.affinity.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution?.nodeSelectorTerms;
+    const selected = sites.map(({ node }) => matchesNodeAffinity(node, spec.nodeSelector, terms));
+    const objections = sites.map(({ index, name, node, taints }) => {
+      if (pinnedTo) return name === pinnedTo && selected[index] ? undefined : "is not the node that it names";
+      const taint = taints.find(
+        (candidate) => candidate.effect !== "PreferNoSchedule" && !tolerates(spec.tolerations, candidate),
+      );
+      if (taint) return `has the taint ${taint.key}`;
+      if (!selected[index]) return "does not match its node selector or affinity";
+      return ties.every((tie) => reachesVolume(node, tie)) ? undefined : "cannot reach its volume";
+    });
+    tables = { sites: sites.filter(({ index }) => objections[index] === undefined), objections, selected };
+    return tables;
+  };
+  return {
+    get sites() {
+      return (tables ?? tabulate()).sites;
+    },
+    get objections() {
+      return (tables ?? tabulate()).objections;
+    },
+    get selected() {
+      return (tables ?? tabulate()).selected;
+    },
+    toleratesCordon: pinnedTo !== "" || tolerates(spec.tolerations, cordonTaint),
+    pinned: pinnedTo !== "",
+  };
+}

@@ -1,0 +1,69 @@
+// Rehearses the rollout in several variants, and sorts its stalls into those that are certain and those that may be.
+import type { Context } from "../check/check.ts";
+import { groupBy } from "../collections.ts";
+import { prepare } from "./prepare.ts";
+import { type Rehearsal, rehearse } from "./rehearse.ts";
+import type { Actor, BudgetFacts, RehearsalInputs, Scene } from "./scene.ts";
+import type { Stall } from "./stall.ts";
+import { Variant } from "./variants.ts";
+
+/** All that one budget, or one pod that has none, holds up. */
+export interface Obstacle {
+  /** In the order that they are met, in the likeliest variant that meets any. */
+  stalls: [Stall, ...Stall[]];
+  /** The pools that it stops in any variant. */
+  pools: Set<string>;
+  /** In how many variants it holds a drain. */
+  met: number;
+  /** No likely choice avoids it. */
+  certain: boolean;
+}
+
+export interface Forecast {
+  scene: Scene;
+  likeliest: Rehearsal;
+  variants: number;
+  obstacles: Obstacle[];
+}
+
+/** Larger clusters get fewer variants: they cost more, and one placement decides less. */
+function variantsFor({ actors, budgets }: Scene): number {
+  if (budgets.length === 0 && !actors.some(({ machine }) => machine)) return 1;
+  return Math.max(3, Math.min(48, Math.floor(30_000 / (actors.length + 1))));
+}
+
+export function forecastFor(scene: Scene): Forecast {
+  const likeliest = rehearse(scene, new Variant(0));
+  const variants = variantsFor(scene);
+  const obstacles = new Map<BudgetFacts | Actor, Obstacle>();
+  let alwaysStalls = true;
+  for (let number = 0; number < variants; number++) {
+    const variant = new Variant(number);
+    const { stalls } = number === 0 ? likeliest : rehearse(scene, variant);
+    const byCulprit = groupBy(stalls, ({ budget, actors }) => budget ?? actors[0]);
+    for (const [culprit, own] of byCulprit) {
+      const obstacle = obstacles.get(culprit) ?? { stalls: own, pools: new Set(), met: 0, certain: number === 0 };
+      obstacles.set(culprit, obstacle);
+      obstacle.met++;
+      for (const { pool } of own) obstacle.pools.add(pool);
+    }
+    if (!variant.isLikely) continue;
+    for (const [culprit, obstacle] of obstacles) obstacle.certain &&= byCulprit.has(culprit);
+    alwaysStalls &&= stalls.some(({ deferred }) => !deferred);
+  }
+  const all = [...obstacles.values()];
+  // Choices may only decide which budget holds the drain. Then the likeliest ones stand for the rest.
+  if (alwaysStalls && !all.some(({ certain, stalls }) => certain && !stalls[0].deferred)) {
+    for (const obstacle of all) obstacle.certain ||= likeliest.stalls.includes(obstacle.stalls[0]);
+  }
+  return { scene, likeliest, variants, obstacles: all };
+}
+
+const forecasts = new WeakMap<Context, Forecast>();
+
+/** Several checks ask for it; it is worked out once for each judgement. */
+export function forecastOf(inputs: RehearsalInputs, context: Context): Forecast {
+  const forecast = forecasts.get(context) ?? forecastFor(prepare(inputs, context));
+  forecasts.set(context, forecast);
+  return forecast;
+}

@@ -1,0 +1,58 @@
+// Which unread inputs could change the rehearsal's answer.
+import { type Context, needs, needsSome, wants } from "../check/check.ts";
+import type { Gap } from "../check/report.ts";
+import { controllerOf } from "../cluster/meta.ts";
+import type { Reading } from "../cluster/reading.ts";
+import { listOf } from "../wording.ts";
+import { ownerInput } from "./owners.ts";
+import type { RehearsalInputs, Scene } from "./scene.ts";
+
+/** With no node or no pod read, there is nothing to rehearse. */
+export function isBlind({ nodes, pods }: RehearsalInputs): boolean {
+  return [nodes, pods].some(({ items, shortfall }) => items.length === 0 && shortfall);
+}
+
+export function basicGaps({ nodes, pools, pods, budgets }: RehearsalInputs, { topology }: Context): Gap[] {
+  return [...needsSome(nodes), ...(topology === "External" ? [] : needsSome(pools)), ...needs(pods), ...needs(budgets)];
+}
+
+/** An input is decisive only where some object points to it. */
+export function sceneGaps(inputs: RehearsalInputs, { actors, budgets, sites }: Scene): Gap[] {
+  const pointedTo = new Map<Reading<unknown>, Set<string | undefined>>();
+  const point = (reading: Reading<unknown>, namespace?: string): void => {
+    if (reading.shortfall) pointedTo.set(reading, (pointedTo.get(reading) ?? new Set()).add(namespace));
+  };
+  for (const { pod, start, role, budgets: own, workload, machine } of actors) {
+    if (start === "finished" || start === "leaving" || (role === "resident" && own.length === 0)) continue;
+    const { namespace } = pod.metadata;
+    const controller = controllerOf(pod);
+    const input = controller && ownerInput(controller);
+    if (input) point(inputs[input], namespace);
+    if (workload?.ref.kind === "Deployment" && own.length > 0) point(inputs.deployments, namespace);
+    if (pod.spec.volumes.some((volume) => volume.persistentVolumeClaim)) {
+      point(inputs.claims, namespace);
+      point(inputs.volumes);
+    }
+    for (const { reading, namespace: where } of machine?.dependsOn ?? []) point(reading, where);
+  }
+  for (const { reading, namespace } of budgets.flatMap(({ ruling }) => ruling?.dependsOn ?? []))
+    point(reading, namespace);
+
+  const decisive = [...pointedTo].flatMap(([reading, namespaces]) =>
+    needs(reading, namespaces.has(undefined) ? undefined : [...namespaces].map(String)),
+  );
+  const attaches = actors.some(({ blueprint }) => blueprint.attachments.length > 0);
+  const refining = [
+    inputs.namespaces,
+    inputs.scheduler,
+    inputs.quotas,
+    inputs.validatingWebhooks,
+    ...(attaches ? [inputs.csiNodes] : []),
+  ];
+  const unsized = sites
+    .filter(({ allocatable }) => allocatable[0] === Number.POSITIVE_INFINITY)
+    .map(({ name }) => name);
+  const reason = `no allocatable resources are reported by ${listOf(unsized, 2)}, so any pod is taken to fit there`;
+  const sizeGap = { input: inputs.nodes.input, reason, remedy: "Look at them: oc describe nodes", decisive: false };
+  return [...decisive, ...refining.flatMap((reading) => wants(reading)), ...(unsized.length > 0 ? [sizeGap] : [])];
+}

@@ -1,0 +1,61 @@
+// Which of today's unready pods will come good by themselves. Youth alone excuses none.
+import { minutesSince } from "../cluster/meta.ts";
+import { isFinished, isTerminating, type Pod } from "../cluster/pods.ts";
+import { groupBy } from "../collections.ts";
+import type { ControlPlane } from "../platform/control-plane.ts";
+import { guardSetOfPod } from "../platform/guards.ts";
+import { isCrashing, troubleOf } from "../platform/pod-trouble.ts";
+import type { Actor } from "./scene.ts";
+
+const youthMinutes = 10;
+
+/** `deletionTimestamp` is already the end of the grace period. */
+export function startOf(pod: Pod, now: number): Actor["start"] {
+  if (isTerminating(pod))
+    return minutesSince(pod.metadata.deletionTimestamp, now) >= youthMinutes ? "overdue" : "leaving";
+  if (isFinished(pod)) return "finished";
+  return pod.spec.nodeName ? "placed" : "pending";
+}
+
+function revisionOf({ pod, owner }: Actor): string {
+  return `${owner?.index} ${pod.metadata.labels["controller-revision-hash"]} ${pod.metadata.labels["pod-template-hash"]}`;
+}
+
+export function isAdvancing(actors: readonly Actor[]): boolean {
+  const live = actors.filter(({ start }) => start !== "finished");
+  return live.some(({ start }) => start === "leaving") || new Set(live.map(revisionOf)).size > 1;
+}
+
+export function assessHealth(
+  actors: readonly Actor[],
+  controlPlane: ControlPlane,
+  now: number,
+  nodesRolling: boolean,
+): void {
+  for (const [workload, group] of groupBy(actors, (actor) => actor.workload)) {
+    const troubled = group.filter(({ pod, start }) => (start === "placed" || start === "pending") && troubleOf(pod));
+    if (troubled.length === 0) continue;
+    const moving = nodesRolling || (workload !== undefined && isAdvancing(group));
+    for (const actor of troubled) actor.health = healthOf(actor, moving, controlPlane, now);
+    // A pod that has yet to run will fare like its siblings.
+    const placed = group.filter(({ start }) => start === "placed");
+    if (workload && placed.length > 0 && placed.every(({ health }) => health === "sick"))
+      for (const actor of group) actor.health = "sick";
+  }
+}
+
+function healthOf(
+  { pod, site, role }: Actor,
+  moving: boolean,
+  controlPlane: ControlPlane,
+  now: number,
+): Actor["health"] {
+  const trouble = troubleOf(pod);
+  if (!trouble) return "healthy";
+  const guarded = role === "guard" ? guardSetOfPod(pod) : undefined;
+  if (guarded && site) return controlPlane.excuse(guarded.operator, site.node) ? "starting" : "sick";
+  if (isCrashing(trouble)) return "sick";
+  if (moving && minutesSince(trouble.since, now) < youthMinutes) return "starting";
+  // It waits for a node, or for its own to come back.
+  return !site || site.start === "rebooting" ? "healthy" : "sick";
+}

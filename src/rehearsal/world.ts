@@ -1,0 +1,206 @@
+// The cluster's state during one run: where each pod is, and the counts that follow from that.
+import { type BudgetCounts, countsOf, needsScale } from "../platform/budgets.ts";
+import type { Actor, Blueprint, BudgetFacts, Scene, Site, Workload } from "./scene.ts";
+
+export interface SimPod {
+  actor: Actor;
+  blueprint: Blueprint;
+  host?: Host;
+  ready: boolean;
+  /** Made during the rehearsal. */
+  isReplacement: boolean;
+}
+
+export interface Host {
+  site: Site;
+  used: number[];
+  pods: Set<SimPod>;
+  cordoned: boolean;
+  down: boolean;
+  /** The operator taints a node that awaits its turn, so that pods prefer those that have had it. */
+  awaitsUpdate: boolean;
+}
+
+/** How many of some pods each node has. */
+export class Census {
+  readonly byHost = new Map<Host, number>();
+  /** Goes up with every change. */
+  version = 0;
+
+  add(host: Host, change: number): void {
+    const total = (this.byHost.get(host) ?? 0) + change;
+    if (total === 0) this.byHost.delete(host);
+    else this.byHost.set(host, total);
+    this.version++;
+  }
+
+  /** By the value of a node label. Nodes without it are in no domain. */
+  byDomain(topologyKey: string, counts: (host: Host) => boolean = () => true): Map<string, number> {
+    const domains = new Map<string, number>();
+    for (const [host, total] of this.byHost) {
+      const domain = domainOf(host, topologyKey);
+      if (domain !== undefined && counts(host)) domains.set(domain, (domains.get(domain) ?? 0) + total);
+    }
+    return domains;
+  }
+}
+
+export function domainOf(host: Host, topologyKey: string): string | undefined {
+  return host.site.node.metadata.labels[topologyKey];
+}
+
+interface BudgetState {
+  matching: number;
+  healthy: number;
+  workloads: Map<Workload, number>;
+}
+
+function at<T>(states: T[], index: number, create: () => T): T {
+  states[index] ??= create();
+  return states[index];
+}
+
+const newCensus = (): Census => new Census();
+const newBudgetState = (): BudgetState => ({ matching: 0, healthy: 0, workloads: new Map() });
+
+export class World {
+  readonly scene: Scene;
+  readonly hosts: Host[];
+  /** An actor has at most one pod at a time. */
+  readonly pods = new Map<Actor, SimPod>();
+  /** Each time that a node gained room, in order. A pod that fits nowhere need only try these again. */
+  readonly openings: Host[] = [];
+  readonly claimsInUse = new Map<string, number>();
+  readonly #members: Census[] = [];
+  readonly #repellers: Census[] = [];
+  readonly #siblings: Census[] = [];
+  readonly #budgets: BudgetState[] = [];
+  readonly #readyByWorkload: number[] = [];
+  readonly #quotaSpare: number[];
+
+  constructor(scene: Scene) {
+    this.scene = scene;
+    this.#quotaSpare = scene.quotas.map(({ spare }) => spare);
+    this.hosts = scene.sites.map((site) => ({
+      site,
+      used: scene.resources.map(() => 0),
+      pods: new Set(),
+      cordoned: site.start !== "serving",
+      down: site.start === "rebooting" || (site.start === "out" && !site.node.spec.unschedulable),
+      awaitsUpdate: false,
+    }));
+  }
+
+  hostOf(site: Site): Host {
+    return this.hosts[site.index] as Host;
+  }
+
+  membersOf(cohort: { index: number }): Census {
+    return at(this.#members, cohort.index, newCensus);
+  }
+
+  /** Where the pods that carry an anti-affinity term are. */
+  repellersOf(term: { index: number }): Census {
+    return at(this.#repellers, term.index, newCensus);
+  }
+
+  siblingsOf(owner: { index: number }): Census {
+    return at(this.#siblings, owner.index, newCensus);
+  }
+
+  readyIn(workload: Workload): number {
+    return this.#readyByWorkload[workload.index] ?? 0;
+  }
+
+  exhaustedQuota({ quotaUse }: Actor): Actor["quotaUse"][number] | undefined {
+    return quotaUse.find(({ quota, amount }) => amount > (this.#quotaSpare[quota.index] ?? 0));
+  }
+
+  create(actor: Actor, isReplacement: boolean): SimPod {
+    const pod: SimPod = {
+      actor,
+      blueprint: isReplacement ? actor.replacement : actor.blueprint,
+      host: undefined,
+      ready: false,
+      isReplacement,
+    };
+    this.pods.set(actor, pod);
+    this.#count(actor, 1, isReplacement);
+    return pod;
+  }
+
+  remove(pod: SimPod): void {
+    const { host } = pod;
+    this.setReady(pod, false);
+    this.unbind(pod);
+    this.pods.delete(pod.actor);
+    this.#count(pod.actor, -1, true);
+    if (host && !host.cordoned) this.openings.push(host);
+  }
+
+  bind(pod: SimPod, host: Host): void {
+    pod.host = host;
+    host.pods.add(pod);
+    this.#occupy(pod, host, 1);
+  }
+
+  unbind(pod: SimPod): void {
+    if (!pod.host) return;
+    pod.host.pods.delete(pod);
+    this.#occupy(pod, pod.host, -1);
+    pod.host = undefined;
+  }
+
+  setReady(pod: SimPod, ready: boolean): void {
+    if (pod.ready === ready) return;
+    pod.ready = ready;
+    const { budgets, workload } = pod.actor;
+    for (const { index } of budgets) at(this.#budgets, index, newBudgetState).healthy += ready ? 1 : -1;
+    if (workload) this.#readyByWorkload[workload.index] = this.readyIn(workload) + (ready ? 1 : -1);
+  }
+
+  /** The status that the disruption controller would write, or why it cannot. */
+  statusOf(facts: BudgetFacts): BudgetCounts & { failure?: string } {
+    const { matching, healthy, workloads } = at(this.#budgets, facts.index, newBudgetState);
+    let scale = 0;
+    let hasUnknown = false;
+    let failure = facts.syncFailure;
+    for (const workload of workloads.keys()) {
+      if (workload.scale === "none" && needsScale(facts.budget))
+        failure = `${workload.ref.kind} ${workload.ref.name} has no replica count to measure it against`;
+      if (workload.scale === "unknown") hasUnknown = true;
+      if (typeof workload.scale === "number") scale += workload.scale;
+    }
+    if (!failure)
+      return countsOf(facts.budget, { matching, healthy, scale: scale + (hasUnknown ? facts.unknownScale : 0) });
+    // A failed sync closes the budget, and leaves its other counts as they were.
+    const { expectedPods, desiredHealthy, currentHealthy } = facts.budget.status;
+    return { expectedPods, desiredHealthy, currentHealthy, disruptionsAllowed: 0, failure };
+  }
+
+  /** Quotas already count the pods that exist at the start. */
+  #count({ budgets, workload, quotaUse }: Actor, change: number, countsForQuota: boolean): void {
+    for (const { index } of budgets) {
+      const state = at(this.#budgets, index, newBudgetState);
+      state.matching += change;
+      if (!workload) continue;
+      const total = (state.workloads.get(workload) ?? 0) + change;
+      if (total === 0) state.workloads.delete(workload);
+      else state.workloads.set(workload, total);
+    }
+    if (countsForQuota)
+      for (const { quota, amount } of quotaUse)
+        this.#quotaSpare[quota.index] = (this.#quotaSpare[quota.index] ?? 0) - change * amount;
+  }
+
+  #occupy({ actor, blueprint, isReplacement }: SimPod, host: Host, change: number): void {
+    if (actor.start === "finished" && !isReplacement) return;
+    for (const [resource, amount] of blueprint.requests)
+      host.used[resource] = (host.used[resource] ?? 0) + change * amount;
+    for (const cohort of actor.cohorts) this.membersOf(cohort).add(host, change);
+    for (const term of blueprint.relations.repels) this.repellersOf(term).add(host, change);
+    for (const claim of blueprint.exclusiveClaims)
+      this.claimsInUse.set(claim, (this.claimsInUse.get(claim) ?? 0) + change);
+    if (actor.owner) this.siblingsOf(actor.owner).add(host, change);
+  }
+}

@@ -1,0 +1,20 @@
+import { viewOf } from "../../../src/check/runner.ts";
+import { defaultSettings } from "../../../src/check/settings.ts";
+import { forecastOf } from "../../../src/rehearsal/forecast.ts";
+import { rehearsalInputs } from "../../../src/rehearsal/scene.ts";
+import { gather } from "../../../src/sources/gather.ts";
+import { largeCluster } from "../../fixtures/large-cluster.ts";
+import { sourceOf } from "../../fixtures/source.ts";
+
+const [nodes, pods] = process.argv.slice(2).map(Number);
+
+gather(sourceOf(largeCluster(nodes, pods)), { inputs: new Set(rehearsalInputs), target: {} }).then(async (snapshot) => {
+  const { inputs, context } = viewOf(snapshot, { target: {}, settings: defaultSettings });
+  // The garbage of building the cluster is not the rehearsal's.
+  globalThis.gc?.();
+  await new Promise((resolve) => setTimeout(resolve, 300));
+  const start = process.cpuUsage();
+  const { variants, obstacles } = forecastOf(inputs, context);
+  const { user, system } = process.cpuUsage(start);
+  console.log(JSON.stringify({ cpuMs: (user + system) / 1000, variants, obstacles: obstacles.length }));
+});

@@ -1,0 +1,239 @@
+import { describe, expect, it } from "vitest";
+import { Cluster } from "../fixtures/cluster.ts";
+import { judgeWith } from "../fixtures/judge.ts";
+import { object } from "../fixtures/objects.ts";
+import { cpu, local, onePerNode } from "../fixtures/placement.ts";
+
+const judge = judgeWith("drains");
+const [w0, w1, w2] = ["worker-0", "worker-1", "worker-2"];
+
+function withApp(nodes, options, clusterOptions) {
+  const cluster = new Cluster(clusterOptions);
+  return { cluster, ...cluster.addApp("shop/app", nodes, options) };
+}
+const found = async ({ cluster }, options) => (await judge(cluster, options)).found;
+
+describe("a budget", () => {
+  it.each([
+    [{ minAvailable: 3 }, "--replicas=4"],
+    [{ minAvailable: "67%" }, "--replicas=4"],
+    [{ minAvailable: "100%" }, '{"minAvailable":2}'],
+    [{ maxUnavailable: 0 }, '{"maxUnavailable":1}'],
+    [{}, '{"minAvailable":2}'],
+  ])("of %j over three pods can never allow an eviction, and is one finding", async (budget, fix) => {
+    const { findings } = await judge(withApp([w0, w1, w2], { budget }).cluster);
+    expect(findings).toMatchObject([
+      { code: "drains/budget-allows-none", evidence: { nodes: [w0, w1, w2], position: 1, poolSize: 3 } },
+    ]);
+    expect(findings[0].remedy).toContain(fix);
+  });
+
+  it.each([
+    ["three pods on one node with room elsewhere", [w0, w0, w0], { maxUnavailable: 1 }],
+    ["10% of one pod", [w0], { maxUnavailable: "10%" }],
+    ["no pod", [], { minAvailable: 1 }],
+  ])("over %s is harmless", async (_, nodes, budget) => {
+    expect(await found(withApp(nodes, { budget }))).toEqual([]);
+  });
+
+  it("is moot for DaemonSet pods, finished pods, a single node and nodes that are done", async () => {
+    const budget = { minAvailable: 1 };
+    expect(await found(withApp([w0], { kind: "DaemonSet", budget }))).toEqual([]);
+    const finished = withApp([w0], { kind: "Job", budget });
+    finished.cluster.breakPod(finished.pods[0], { phase: "Succeeded" });
+    expect(await found(finished)).toEqual([]);
+    expect((await judge(withApp(["master-0"], { budget }, { shape: "single-node" }).cluster)).status).toBe("skipped");
+
+    const app = withApp([w0], { budget });
+    app.cluster.startUpdate("4.18.10");
+    expect(await found(app)).toHaveLength(1);
+    app.cluster.renderConfigs();
+    app.cluster.advance(w0, "done");
+    expect(await found(app)).toEqual([]);
+  });
+
+  it("blocks when it overlaps another, fails to sync, or is stale, whatever it allows", async () => {
+    const overlapping = withApp([w0, w1], { budget: { maxUnavailable: 1 } });
+    overlapping.cluster.addBudget("shop/everything", {}, { minAvailable: 0 }, overlapping.pods);
+    expect(await found(overlapping)).toEqual(["blocker overlapping-budgets app"]);
+    expect(await found(withApp([w0, w1], { kind: "Job", budget: { maxUnavailable: 1 } }))).toEqual([
+      "blocker budget-sync-failed app",
+    ]);
+    const stale = withApp([w0, w1], { budget: { maxUnavailable: 1 } });
+    stale.budget.metadata.generation = 2;
+    expect(await found(stale)).toEqual(["blocker budget-stale app"]);
+  });
+
+  it("names an unknown operator that owns it", async () => {
+    const app = withApp([w0], { budget: { maxUnavailable: 0 } });
+    app.budget.metadata.ownerReferences = [{ kind: "RedisCluster", name: "cache", controller: true }];
+    expect((await judge(app.cluster)).findings[0].message).toContain("which RedisCluster cache owns");
+  });
+});
+
+describe("an unready pod", () => {
+  it.each([
+    ["4.18.9", undefined, ["blocker budget-unhealthy app"]],
+    ["4.18.9", "AlwaysAllow", []],
+    ["4.13.9", "AlwaysAllow", ["blocker budget-unhealthy app"]],
+  ])("that crash-loops alone, on %s with policy %s: %j", async (version, unhealthyPodEvictionPolicy, expected) => {
+    const app = withApp([w0], { budget: { maxUnavailable: 1, unhealthyPodEvictionPolicy } }, { version });
+    app.cluster.breakPod(app.pods[0], { waiting: "CrashLoopBackOff" });
+    expect(await found(app)).toEqual(expected);
+  });
+
+  it("is excused while it is young and its workload advances, and not for youth alone", async () => {
+    const app = withApp([w0, w1], { budget: { minAvailable: 1 } });
+    app.cluster.breakPod(app.pods[1], { minutes: 2 });
+    expect(await found(app)).toEqual(["blocker budget-unhealthy app"]);
+    app.pods[1].metadata.labels = { app: "app", "controller-revision-hash": "new" };
+    expect(await found(app)).toEqual(["note budget-reopening app"]);
+    app.cluster.set(app.pods[1], "Ready", "False", { minutes: 11 });
+    expect(await found(app)).toEqual(["blocker budget-unhealthy app"]);
+  });
+
+  it("holds a drain once it has overstayed its grace period", async () => {
+    const app = withApp([w1]);
+    app.pods[0].metadata.deletionTimestamp = app.cluster.ago(-50);
+    expect(await found(app)).toEqual([]);
+    app.pods[0].metadata.deletionTimestamp = app.cluster.ago(60);
+    expect(await found(app)).toEqual(["blocker pod-stuck-terminating app-0"]);
+  });
+});
+
+describe("a replacement", () => {
+  const budget = { maxUnavailable: 1 };
+
+  it("that only waits for its own node is no stall", async () => {
+    expect(await found(withApp([w0, w1, w2], { budget, spec: onePerNode("app") }))).toEqual([]);
+  });
+
+  it("that fits nowhere stalls its own node's second eviction, and says why", async () => {
+    const { cluster } = withApp([w1, w1], { budget, spec: cpu(3) });
+    for (const node of [w0, w2]) cluster.addApp(`ops/filler-${node}`, [node], { kind: "DaemonSet", spec: cpu(6) });
+    const { findings, summary } = await judge(cluster);
+    expect(summary).toBe("the worker pool would stop at worker-1, node 2 of 3");
+    expect(findings).toMatchObject([
+      { code: "drains/replacement-cannot-start", severity: "blocker", evidence: { workload: { name: "app" } } },
+    ]);
+    expect(findings[0].message).toContain("2 nodes lack cpu");
+    expect(findings[0].remedy).toContain('{"maxUnavailable":2}');
+  });
+
+  it("may make room by preempting", async () => {
+    const stalls = async (spec) => {
+      const { cluster } = withApp([w0, w0], { budget, spec: { ...cpu(3), ...spec } }, { workers: 2 });
+      cluster.addApp("ops/filler", [w1], { spec: { ...cpu(6), nodeSelector: { "kubernetes.io/hostname": w1 } } });
+      return (await judge(cluster)).status;
+    };
+    expect(await stalls({ priority: 10 })).toBe("pass");
+    expect(await stalls({ priority: 10, preemptionPolicy: "Never" })).toBe("block");
+  });
+
+  it.each([
+    [
+      "a namespace's new node selector",
+      (cluster) =>
+        cluster.add(
+          object("v1", "Namespace", "shop", {
+            metadata: { annotations: { "openshift.io/node-selector": "tier=gone" } },
+          }),
+        ),
+    ],
+    [
+      "the cluster's default node selector",
+      (cluster) =>
+        cluster.add(object("v1", "Namespace", "shop")) &&
+        Object.assign(cluster.get("Scheduler", "cluster").spec, { defaultNodeSelector: "tier=gone" }),
+    ],
+    [
+      "an exceeded quota",
+      (cluster) =>
+        cluster.add(
+          object("v1", "ResourceQuota", "shop/pods", { status: { hard: { pods: "1" }, used: { pods: "2" } } }),
+        ),
+    ],
+    ["a changed template", (cluster) => Object.assign(cluster.get("StatefulSet", "app").spec.template.spec, cpu(99))],
+  ])("can never run after %s", async (_, change) => {
+    const app = withApp([w0, w2], { budget });
+    expect(await found(app)).toEqual([]);
+    change(app.cluster);
+    expect(await found(app)).toEqual(["blocker replacement-cannot-start app"]);
+  });
+
+  it("is a warning when an autoscaler might add a node, unless no node could help", async () => {
+    const judgeScaled = ({ cluster }) => {
+      cluster.add(
+        object("autoscaling.openshift.io/v1", "ClusterAutoscaler", "default"),
+        object("autoscaling.openshift.io/v1beta1", "MachineAutoscaler", "machines/a"),
+      );
+      return found({ cluster });
+    };
+    const crowded = withApp([w0, w0], { budget, spec: cpu(3) }, { workers: 2 });
+    crowded.cluster.addApp("ops/filler", [w1], { kind: "DaemonSet", spec: cpu(6) });
+    expect(await judgeScaled(crowded)).toEqual(["warning may-stall app"]);
+    const pinned = withApp([w0, w0], { budget });
+    for (const pod of pinned.pods) local(pinned.cluster, pod);
+    expect(await judgeScaled(pinned)).toEqual(["blocker replacement-cannot-start app"]);
+  });
+});
+
+it("lists every stall in one run, in any order of its inputs", async () => {
+  const cluster = new Cluster();
+  for (const node of [w2, w0]) cluster.addApp(`shop/on-${node}`, [node], { budget: { minAvailable: 1 } });
+  const result = await judge(cluster);
+  expect(result.found).toEqual(["blocker budget-allows-none on-worker-0", "blocker budget-allows-none on-worker-2"]);
+  cluster.objects.reverse();
+  expect(await judge(cluster)).toEqual(result);
+});
+
+it("warns for a paused pool, and blocks when --pool asks about it on an up-to-date cluster", async () => {
+  const app = withApp([w1], { budget: { minAvailable: 1 } });
+  app.cluster.addApp("shop/on-master", ["master-0"], { budget: { minAvailable: 1 } });
+  app.cluster.version.status.availableUpdates = null;
+  app.cluster.pool("worker").spec.paused = true;
+  expect(await found(app)).toEqual(["blocker budget-allows-none on-master", "warning budget-allows-none app"]);
+  expect(await found(app, { target: { pools: ["worker"] } })).toEqual(["blocker budget-allows-none app"]);
+  await expect(found(app, { target: { pools: ["wroker"] } })).rejects.toThrow("The pools are: master, worker");
+});
+
+it("warns of what it cannot know, and only where a drain meets it", async () => {
+  const app = withApp([w0, w1], { budget: { maxUnavailable: 1 }, spec: { schedulerName: "volcano" } });
+  app.pods[0].metadata.finalizers = ["example.com/hold", "batch.kubernetes.io/job-tracking"];
+  const webhook = (name, resources, namespaceSelector) => {
+    const webhooks = [{ name, namespaceSelector, rules: [{ apiGroups: [""], operations: ["CREATE"], resources }] }];
+    return object("admissionregistration.k8s.io/v1", "ValidatingWebhookConfiguration", name, { webhooks });
+  };
+  const namespaces = [...new Set(app.cluster.all("Pod").map(({ metadata }) => metadata.namespace))].map((name) =>
+    object("v1", "Namespace", name),
+  );
+  app.cluster.add(
+    ...namespaces,
+    webhook("evictions", ["pods/eviction"]),
+    webhook("pods", ["*"]),
+    webhook("elsewhere", ["*/*"], { matchLabels: { no: "match" } }),
+  );
+  expect(await found(app)).toEqual([
+    "warning custom-finalizer app-0",
+    "warning custom-scheduler app-0",
+    "warning eviction-webhook evictions",
+  ]);
+});
+
+it.each([
+  ["statefulsets", "unknown"],
+  ["poddisruptionbudgets", "unknown"],
+  ["machineconfigpools", "unknown"],
+  ["replicasets", "pass"],
+  ["persistentvolumes", "pass"],
+  ["namespaces", "pass"],
+  ["virtualmachineinstances", "pass"],
+])("without %s, a StatefulSet's cluster is %s", async (plural, status) => {
+  expect((await judge(withApp([w0, w1]).cluster, { unread: [plural] })).status).toBe(status);
+});
+
+it("needs volumes once a pod has a claim", async () => {
+  const { cluster, pods } = withApp([w0]);
+  local(cluster, pods[0]);
+  expect((await judge(cluster, { unread: ["persistentvolumes"] })).status).toBe("unknown");
+});
