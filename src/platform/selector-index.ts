@@ -33,15 +33,21 @@ export class SelectorIndex<T> {
     shelf.byLabel.set(key, byValue.set(label, [...(byValue.get(label) ?? []), { selector, value }]));
   }
 
-  matching(namespace: string, labels: TextMap): T[] {
-    const found: T[] = [];
+  matching(namespace: string, labels: TextMap): readonly T[] {
     const shelf = this.#shelves.get(namespace);
-    if (!shelf) return found;
-    const collect = (entries: readonly Entry<T>[] = []): void => {
-      for (const { selector, value } of entries) if (selects(selector, labels)) found.push(value);
-    };
-    for (const [key, byValue] of shelf.byLabel) if (Object.hasOwn(labels, key)) collect(byValue.get(labels[key] ?? ""));
-    collect(shelf.others);
+    if (!shelf) return nothing;
+    let found = withMatches(nothing, shelf.others, labels);
+    for (const key in labels)
+      found = withMatches(found, shelf.byLabel.get(key)?.get(labels[key] ?? "") ?? nothing, labels);
     return found;
   }
+}
+
+const nothing: readonly never[] = [];
+
+function withMatches<T>(found: readonly T[], entries: readonly Entry<T>[], labels: TextMap): readonly T[] {
+  let all = found;
+  for (const { selector, value } of entries)
+    if (selects(selector, labels)) all = all.length === 0 ? [value] : [...all, value];
+  return all;
 }

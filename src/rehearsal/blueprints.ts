@@ -1,26 +1,19 @@
 // Turns a pod's spec into what the scheduler needs, and works out the spec of its replacement.
 import type { TextMap } from "../cluster/fields.ts";
 import { nameOf, qualifiedName } from "../cluster/meta.ts";
-import type { PodSpec } from "../cluster/pod-spec.ts";
+import type { Container, PodSpec } from "../cluster/pod-spec.ts";
 import type { Pod } from "../cluster/pods.ts";
-import {
-  cordonTaint,
-  matchesNodeAffinity,
-  projectNodeSelector,
-  reachesVolume,
-  tieOf,
-  tolerates,
-  type VolumeTie,
-} from "../platform/node-fit.ts";
+import { projectNodeSelector, tieOf, type VolumeTie } from "../platform/node-fit.ts";
 import { type Amounts, podAmounts, raiseTo } from "../platform/requests.ts";
 import { hasLabels } from "../platform/selectors.ts";
+import { Reach } from "./reach.ts";
 import type { Cohorts } from "./relations.ts";
 import {
+  type Actor,
   type Blueprint,
   type HostPort,
   type Owner,
   podsResource,
-  type Reach,
   type RehearsalInputs,
   type Relations,
   type Site,
@@ -45,6 +38,8 @@ interface Lineage {
   refusal?: string;
 }
 
+type Drawn = Pick<Actor, "blueprint" | "replacement" | "refusal">;
+
 const noStorage: Storage = { ties: [], attachments: [], exclusiveClaims: [] };
 
 export class Blueprints {
@@ -56,7 +51,7 @@ export class Blueprints {
   readonly #volumes: ReadonlyMap<string, RehearsalInputs["volumes"]["items"][number]>;
   readonly #projectSelectors: ReadonlyMap<string, TextMap | undefined>;
   readonly #reaches = new Map<string, Reach>();
-  readonly #lineages = new Map<string, Lineage>();
+  readonly #lastByOwner = new Map<Owner, { pod: Pod; lineage: Lineage; storage: Storage; drawn: Drawn }>();
 
   constructor(inputs: RehearsalInputs, sites: readonly Site[], resources: string[], cohorts: Cohorts) {
     const clusterDefault = inputs.scheduler.items[0]?.spec.defaultNodeSelector ?? "";
@@ -71,21 +66,33 @@ export class Blueprints {
     );
   }
 
-  of(pod: Pod, owner: Owner | undefined): { blueprint: Blueprint; replacement: Blueprint; refusal?: string } {
-    const { own, next, raised, refusal } = this.#lineageOf(pod, owner);
+  of(pod: Pod, owner: Owner | undefined): Drawn {
+    // An operator's own pods may each differ, and so may pods that admission has treated one by one.
+    const known = owner?.object && this.#lastByOwner.get(owner);
+    const isKin =
+      known &&
+      revisionOf(known.pod) === revisionOf(pod) &&
+      isSameMap(known.pod.spec.nodeSelector, pod.spec.nodeSelector);
     const storage = this.#storageOf(pod, owner);
+    if (isKin && storage === noStorage && known.storage === noStorage && asksTheSame(known.pod.spec, pod.spec))
+      return known.drawn;
+
+    const lineage = isKin ? known.lineage : this.#newLineage(pod, owner);
+    const { own, next, raised, refusal } = lineage;
     const amounts = podAmounts(pod.spec);
     const blueprint = this.#blueprint(own, amounts, storage);
     const replacement =
       next === own ? blueprint : this.#blueprint(next, raised ? raiseTo({ ...amounts }, raised) : amounts, storage);
-    return { blueprint, replacement, refusal };
+    const drawn = { blueprint, replacement, refusal };
+    if (owner) this.#lastByOwner.set(owner, { pod, lineage, storage, drawn });
+    return drawn;
   }
 
   #blueprint(rules: Rules, amounts: Amounts, { ties, attachments, exclusiveClaims, unplaceable }: Storage): Blueprint {
-    const requests: Blueprint["requests"] = [[podsResource, 1]];
+    const requests: Blueprint["requests"] = [{ resource: podsResource, amount: 1 }];
     for (const name in amounts) {
       if (!this.#resources.includes(name)) this.#resources.push(name);
-      if (amounts[name]) requests.push([this.#resources.indexOf(name), amounts[name]]);
+      if (amounts[name]) requests.push({ resource: this.#resources.indexOf(name), amount: amounts[name] });
     }
     const { relations, hostPorts, spec } = rules;
     return {
@@ -100,16 +107,6 @@ export class Blueprints {
     };
   }
 
-  #lineageOf(pod: Pod, owner: Owner | undefined): Lineage {
-    // An operator's own pods, and pods that admission treats one by one, may each differ.
-    const key =
-      owner?.object &&
-      `${owner.index} ${pod.metadata.labels["controller-revision-hash"]} ${JSON.stringify(pod.spec.nodeSelector)}`;
-    const lineage = (key && this.#lineages.get(key)) || this.#newLineage(pod, owner);
-    if (key) this.#lineages.set(key, lineage);
-    return lineage;
-  }
-
   #newLineage(pod: Pod, owner: Owner | undefined): Lineage {
     const own = this.#rulesOf(pod.spec, pod, "");
     if (!owner) return { own, next: own };
@@ -122,10 +119,13 @@ export class Blueprints {
     const nodeSelector = { ...(isAsAdmitted && !outdated ? pod.spec.nodeSelector : {}), ...asked, ...project };
     const conflict =
       template && Object.keys(project ?? {}).find((key) => key in asked && asked[key] !== project?.[key]);
-    const next = this.#rulesOf({ ...(outdated ? template : pod.spec), nodeSelector }, pod, template?.nodeName ?? "");
+    const isUnchanged = !outdated && !template?.nodeName && isSameMap(nodeSelector, pod.spec.nodeSelector);
+    const next = isUnchanged
+      ? own
+      : this.#rulesOf({ ...(outdated ? template : pod.spec), nodeSelector }, pod, template?.nodeName ?? "");
     return {
       own,
-      next: outdated || next.signature !== own.signature ? next : own,
+      next,
       raised: outdated ? podAmounts(template) : undefined,
       refusal: conflict ? `its node selector conflicts with the namespace's on ${conflict}` : undefined,
     };
@@ -154,7 +154,7 @@ export class Blueprints {
 
   #reachOf({ spec, pinnedTo, signature }: Rules, ties: readonly VolumeTie[]): Reach {
     const key = ties.length > 0 ? signature + JSON.stringify(ties) : signature;
-    const reach = this.#reaches.get(key) ?? lazyReach(this.#sites, spec, pinnedTo, ties);
+    const reach = this.#reaches.get(key) ?? new Reach(this.#sites, spec, pinnedTo, ties);
     this.#reaches.set(key, reach);
     return reach;
   }
@@ -186,38 +186,20 @@ export class Blueprints {
 function mayBeOutdated(pod: Pod, { ref, object, workload }: Owner): boolean {
   if (ref.kind !== "StatefulSet") return ref.kind !== "Job" && workload.ref.kind === ref.kind;
   const revision = object?.status.updateRevision;
-  return !revision || pod.metadata.labels["controller-revision-hash"] !== revision;
+  return !revision || revisionOf(pod) !== revision;
 }
 
-/** Worked out on first use: each DaemonSet pod has rules of its own, and is never placed. */
-function lazyReach(sites: readonly Site[], spec: PodSpec, pinnedTo: string, ties: readonly VolumeTie[]): Reach {
-  let tables: Pick<Reach, "sites" | "objections" | "selected"> | undefined;
-  const tabulate = (): Pick<Reach, "sites" | "objections" | "selected"> => {
-    const terms = spec.affinity.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution?.nodeSelectorTerms;
-    const selected = sites.map(({ node }) => matchesNodeAffinity(node, spec.nodeSelector, terms));
-    const objections = sites.map(({ index, name, node, taints }) => {
-      if (pinnedTo) return name === pinnedTo && selected[index] ? undefined : "is not the node that it names";
-      const taint = taints.find(
-        (candidate) => candidate.effect !== "PreferNoSchedule" && !tolerates(spec.tolerations, candidate),
-      );
-      if (taint) return `has the taint ${taint.key}`;
-      if (!selected[index]) return "does not match its node selector or affinity";
-      return ties.every((tie) => reachesVolume(node, tie)) ? undefined : "cannot reach its volume";
-    });
-    tables = { sites: sites.filter(({ index }) => objections[index] === undefined), objections, selected };
-    return tables;
-  };
-  return {
-    get sites() {
-      return (tables ?? tabulate()).sites;
-    },
-    get objections() {
-      return (tables ?? tabulate()).objections;
-    },
-    get selected() {
-      return (tables ?? tabulate()).selected;
-    },
-    toleratesCordon: pinnedTo !== "" || tolerates(spec.tolerations, cordonTaint),
-    pinned: pinnedTo !== "",
-  };
+function revisionOf({ metadata }: Pod): string | undefined {
+  return metadata.labels["controller-revision-hash"];
+}
+
+function isSameMap(a: TextMap, b: TextMap): boolean {
+  return hasLabels(a, b) && hasLabels(b, a);
+}
+
+function asksTheSame(a: PodSpec, b: PodSpec): boolean {
+  const agree = (ours: readonly Container[], theirs: readonly Container[]): boolean =>
+    ours.length === theirs.length &&
+    ours.every(({ resources }, index) => isSameMap(resources.requests, theirs[index]?.resources.requests ?? {}));
+  return agree(a.containers, b.containers) && agree(a.initContainers, b.initContainers);
 }

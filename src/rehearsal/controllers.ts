@@ -1,7 +1,7 @@
 // How pods come back.
 import { type Actor, type Owner, ordinalOf } from "./scene.ts";
 import type { Scheduler } from "./scheduler.ts";
-import type { SimPod, World } from "./world.ts";
+import { hasEnded, type SimPod, type World } from "./world.ts";
 
 export class Controllers {
   /** Jobs that ran out of retries. */
@@ -25,8 +25,7 @@ export class Controllers {
   delete(pod: SimPod): void {
     const { actor } = pod;
     this.#world.remove(pod);
-    if (actor.role === "lost" || (!pod.isReplacement && (actor.start === "finished" || actor.start === "overdue")))
-      return;
+    if (actor.role === "lost" || hasEnded(pod)) return;
     if (actor.owner?.manner === "job") this.#spendRetry(actor.owner);
     if (!actor.owner || !this.failedJobs.has(actor.owner)) this.expect(actor);
   }
@@ -59,7 +58,7 @@ export class Controllers {
     if (quota) return `its replacement would exceed quota ${quota.name} (${quota.resource})`;
     if (owner?.manner !== "ordered") return undefined;
     const ordinal = ordinalOf(actor);
-    const earlier = owner.actors.find((other) => !this.#world.pods.get(other)?.ready && ordinalOf(other) < ordinal);
+    const earlier = owner.actors.find((other) => !this.#world.podOf(other)?.ready && ordinalOf(other) < ordinal);
     return earlier && `its StatefulSet recreates it only once ${earlier.pod.metadata.name} is ready`;
   }
 
@@ -75,7 +74,7 @@ export class Controllers {
     // A failed Job deletes its other pods, which frees their budget.
     this.failedJobs.add(job);
     for (const actor of job.actors) {
-      const pod = this.#world.pods.get(actor);
+      const pod = this.#world.podOf(actor);
       if (pod && actor.start !== "finished") this.#world.remove(pod);
       this.#missing.delete(actor);
     }

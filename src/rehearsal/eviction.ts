@@ -7,15 +7,17 @@ export type Refusal =
   | { kind: "overlap" | "held" | "stale" | "sync-failed" | "closed"; budget: BudgetFacts }
   | { kind: "unmigratable" | "no-room-to-migrate" | "overdue"; budget?: undefined };
 
+const yields = ({ ruling }: BudgetFacts): boolean => ruling?.stance === "yields";
+
 export function refusalOf(world: World, pod: SimPod): Refusal | undefined {
   const { actor, isReplacement } = pod;
   if (!isReplacement && actor.start === "overdue") return { kind: "overdue" };
   if (actor.machine?.fate === "stuck") return { kind: "unmigratable" };
-  const isPending = actor.pod.status.phase === "Pending" && actor.start === "placed" && actor.health === "sick";
+  const isPending = actor.health === "sick" && actor.start === "placed" && actor.pod.status.phase === "Pending";
   if (isPending || (!isReplacement && actor.start === "finished")) return undefined;
 
-  const budgets = actor.budgets.filter(({ ruling }) => ruling?.stance !== "yields");
-  const [budget] = budgets;
+  const budgets = actor.budgets.some(yields) ? actor.budgets.filter((facts) => !yields(facts)) : actor.budgets;
+  const budget = budgets[0];
   if (!budget) return undefined;
   if (budgets.length > 1) return { kind: "overlap", budget };
   if (budget.ruling?.stance === "holds") return { kind: "held", budget };

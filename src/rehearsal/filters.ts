@@ -1,7 +1,8 @@
 // The scheduler's filters that depend on what else runs where.
 import { cordonTaint, tolerates } from "../platform/node-fit.ts";
+import { noRelations } from "./relations.ts";
 import type { Blueprint, HostPort, Relations } from "./scene.ts";
-import { domainOf, type Host, type SimPod, type World } from "./world.ts";
+import { type Domain, domainOf, type Host, type SimPod, type World } from "./world.ts";
 
 /** Why a node cannot take the pod, to follow the node's name; undefined if it can. */
 export type Filter = (host: Host) => string | undefined;
@@ -9,7 +10,8 @@ export type Filter = (host: Host) => string | undefined;
 export function filterFor(world: World, pod: SimPod): Filter {
   const { blueprint } = pod;
   const { objections, toleratesCordon, pinned } = blueprint.reach;
-  const among = pinned
+  const isAloof = pinned || (blueprint.relations === noRelations && pod.actor.cohorts.length === 0);
+  const among = isAloof
     ? []
     : [
         ...antiAffinity(world, pod),
@@ -22,7 +24,7 @@ export function filterFor(world: World, pod: SimPod): Filter {
     if (objection) return objection;
     if (host.down) return "is down";
     if (host.cordoned && !toleratesCordon) return "is cordoned";
-    for (const [resource, amount] of blueprint.requests) {
+    for (const { resource, amount } of blueprint.requests) {
       if ((host.used[resource] ?? 0) + amount > (host.site.allocatable[resource] ?? 0))
         return resource === 0 ? "has its limit of pods" : `lacks ${world.scene.resources[resource]}`;
     }
@@ -72,9 +74,9 @@ function antiAffinity(world: World, { actor, blueprint }: SimPod): Filter[] {
       );
   };
   const { repels } = blueprint.relations;
-  for (const { cohort, topologyKey } of repels) avoid(topologyKey, world.membersOf(cohort).byDomain(topologyKey));
+  for (const { cohort, topologyKey } of repels) avoid(topologyKey, world.censusOf(cohort).byDomain(topologyKey));
   for (const cohort of actor.cohorts)
-    for (const term of cohort.shunnedBy) avoid(term.topologyKey, world.repellersOf(term).byDomain(term.topologyKey));
+    for (const term of cohort.shunnedBy) avoid(term.topologyKey, world.censusOf(term).byDomain(term.topologyKey));
   return filters;
 }
 
@@ -83,7 +85,7 @@ function affinity(world: World, { actor, blueprint }: SimPod): Filter[] {
   if (attracts.length === 0) return [];
   const wanted = attracts.map(({ cohort, topologyKey }) => ({
     topologyKey,
-    domains: world.membersOf(cohort).byDomain(topologyKey),
+    domains: world.censusOf(cohort).byDomain(topologyKey),
   }));
   // The first pod of a group that wants its own company may go anywhere.
   const isFirst =
@@ -106,11 +108,13 @@ function spreading(world: World, { actor, blueprint }: SimPod, spread: Relations
     );
   // By default taints are ignored, so a cordoned node still forms a domain, and keeps the minimum down.
   const counts = (host: Host): boolean =>
-    (nodeAffinityPolicy === "Ignore" || reach.selected[host.site.index] === true) &&
+    (nodeAffinityPolicy === "Ignore" || reach.selects(host.site)) &&
     (nodeTaintsPolicy !== "Honor" || isTolerated(host)) &&
     relations.spreads.every((other) => domainOf(host, other.topologyKey) !== undefined);
-  const domains = world.membersOf(cohort).byDomain(topologyKey, counts);
-  const hasEmptyDomain = world.hosts.some((host) => !domains.has(domainOf(host, topologyKey) ?? "\0") && counts(host));
+  const domains = world.censusOf(cohort).byDomain(topologyKey, counts);
+  const isEmpty = ([domain, hosts]: Domain): boolean =>
+    domain !== undefined && !domains.has(domain) && hosts.some(counts);
+  const hasEmptyDomain = world.domains(topologyKey).some(isEmpty);
   const minimum = hasEmptyDomain || domains.size < Math.max(1, minDomains) ? 0 : Math.min(...domains.values());
   const self = Number(actor.cohorts.includes(cohort));
   return (host) => {

@@ -1,6 +1,7 @@
 // Rehearses the rollout in several variants, and sorts its stalls into those that are certain and those that may be.
 import type { Context } from "../check/check.ts";
 import { groupBy } from "../collections.ts";
+import { cornersOf } from "./corners.ts";
 import { prepare } from "./prepare.ts";
 import { type Rehearsal, rehearse } from "./rehearse.ts";
 import type { Actor, BudgetFacts, RehearsalInputs, Scene } from "./scene.ts";
@@ -26,21 +27,30 @@ export interface Forecast {
   obstacles: Obstacle[];
 }
 
-/** Larger clusters get fewer variants: they cost more, and one placement decides less. */
-function variantsFor({ actors, budgets }: Scene): number {
-  if (budgets.length === 0 && !actors.some(({ machine }) => machine)) return 1;
-  return Math.max(3, Math.min(48, Math.floor(30_000 / (actors.length + 1))));
+/** As many as the work allows. */
+function variantsFor({ actors, sites }: Scene): number {
+  if (!actors.some(({ budgets, machine, role }) => role === "owned" && (budgets.length > 0 || machine))) return 1;
+  return Math.max(3, Math.min(48, Math.floor(12_000 / (actors.length + 2 * sites.length))));
 }
 
 export function forecastFor(scene: Scene): Forecast {
   const likeliest = rehearse(scene, new Variant(0));
-  const variants = variantsFor(scene);
+  const corners = cornersOf(scene, likeliest);
+  const variants = variantsFor(corners.scene);
+  const culpritOf = ({ budget, actors }: Stall): BudgetFacts | Actor => budget ?? actors[0];
+  const beyondChoice = likeliest.stalls.filter((stall) => !corners.covers(culpritOf(stall)));
   const obstacles = new Map<BudgetFacts | Actor, Obstacle>();
   let alwaysStalls = true;
   for (let number = 0; number < variants; number++) {
     const variant = new Variant(number);
-    const { stalls } = number === 0 ? likeliest : rehearse(scene, variant);
-    const byCulprit = groupBy(stalls, ({ budget, actors }) => budget ?? actors[0]);
+    const stalls =
+      number === 0
+        ? likeliest.stalls
+        : [
+            ...beyondChoice,
+            ...rehearse(corners.scene, variant).stalls.filter((stall) => corners.covers(culpritOf(stall))),
+          ];
+    const byCulprit = groupBy(stalls, culpritOf);
     for (const [culprit, own] of byCulprit) {
       const obstacle = obstacles.get(culprit) ?? { stalls: own, pools: new Set(), met: 0, certain: number === 0 };
       obstacles.set(culprit, obstacle);

@@ -1,6 +1,6 @@
 // Which of today's unready pods will come good by themselves. Youth alone excuses none.
 import { minutesSince } from "../cluster/meta.ts";
-import { isFinished, isTerminating, type Pod } from "../cluster/pods.ts";
+import { isFinished, isReady, isTerminating, type Pod } from "../cluster/pods.ts";
 import { groupBy } from "../collections.ts";
 import type { ControlPlane } from "../platform/control-plane.ts";
 import { guardSetOfPod } from "../platform/guards.ts";
@@ -32,9 +32,13 @@ export function assessHealth(
   now: number,
   nodesRolling: boolean,
 ): void {
-  for (const [workload, group] of groupBy(actors, (actor) => actor.workload)) {
-    const troubled = group.filter(({ pod, start }) => (start === "placed" || start === "pending") && troubleOf(pod));
-    if (troubled.length === 0) continue;
+  const isTroubled = ({ pod, start }: Actor): boolean => (start === "placed" || start === "pending") && !isReady(pod);
+  const affected = new Set(actors.filter(isTroubled).map(({ workload }) => workload));
+  for (const [workload, group] of groupBy(
+    actors.filter((actor) => affected.has(actor.workload)),
+    (actor) => actor.workload,
+  )) {
+    const troubled = group.filter(isTroubled);
     const moving = nodesRolling || (workload !== undefined && isAdvancing(group));
     for (const actor of troubled) actor.health = healthOf(actor, moving, controlPlane, now);
     // A pod that has yet to run will fare like its siblings.

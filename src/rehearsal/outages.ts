@@ -29,7 +29,7 @@ export function outagesOf({ likeliest, scene }: Forecast, inputs: RehearsalInput
   const rebooted = new Set(likeliest.turns.map(({ site }) => site));
   const stays = scene.actors
     .filter(({ site, start }) => site && rebooted.has(site) && start === "placed")
-    .map((actor): Move => ({ actor, to: actor.site, waited: false }));
+    .map((actor): Move => ({ actor, at: 0, to: actor.site, waited: false }));
   const moves = (noDrains ? stays : likeliest.turns.flatMap((turn) => turn.moves)).filter(({ actor }) =>
     isUsers(actor),
   );

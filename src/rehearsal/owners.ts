@@ -30,16 +30,17 @@ export function ownerInput({
   return kind === "DaemonSet" ? "daemonSets" : Object.entries(controllerInputs).find(([known]) => known === kind)?.[1];
 }
 
-type Lineage = Pick<Actor, "role" | "owner" | "workload">;
+type Lineage = Pick<Actor, "role" | "owner" | "workload"> & { missing?: boolean };
 
 /** Finds what would replace each pod. */
 export class Owners {
   readonly all: Owner[] = [];
   readonly #inputs: RehearsalInputs;
   readonly #now: number;
-  readonly #lineages = new Map<string, Lineage & { missing?: boolean }>();
+  readonly #lineages = new Map<string, Lineage>();
   readonly #workloads = new Map<string, Workload>();
   readonly #objects = new Map<Reading<KubeObject>, Map<string, KubeObject>>();
+  #last?: { reference: OwnerReference; namespace: string; lineage: Lineage };
 
   constructor(inputs: RehearsalInputs, now: number) {
     this.#inputs = inputs;
@@ -52,16 +53,30 @@ export class Owners {
     const reference = controllerOf(pod) ?? pod.metadata.ownerReferences.find(({ kind }) => kind === "CatalogSource");
     if (mirrorPodAnnotation in annotations) return { role: "resident" };
     if (!reference) return { role: guardSetOfPod(pod) ? "guard" : "lost" };
-    const key = `${reference.kind} ${namespace}/${reference.name}`;
-    const lineage = this.#lineages.get(key) ?? this.#resolve(reference, namespace);
-    this.#lineages.set(key, lineage);
+    const lineage = this.#lineageOf(reference, namespace);
     // A young pod's controller may have been created after its kind was listed.
     return lineage.missing && minutesSince(creationTimestamp, this.#now) >= 10
       ? { role: "lost", workload: lineage.workload }
       : lineage;
   }
 
-  #resolve(reference: OwnerReference, namespace: string): Lineage & { missing?: boolean } {
+  #lineageOf(reference: OwnerReference, namespace: string): Lineage {
+    // Pods come sorted by name, so most have the owner of the one before.
+    const last = this.#last;
+    if (
+      last?.reference.name === reference.name &&
+      last.reference.kind === reference.kind &&
+      last.namespace === namespace
+    )
+      return last.lineage;
+    const key = `${reference.kind} ${namespace}/${reference.name}`;
+    const lineage = this.#lineages.get(key) ?? this.#resolve(reference, namespace);
+    this.#lineages.set(key, lineage);
+    this.#last = { reference, namespace, lineage };
+    return lineage;
+  }
+
+  #resolve(reference: OwnerReference, namespace: string): Lineage {
     const ref = { kind: reference.kind, namespace, name: reference.name };
     const input = ownerInput(reference);
     if (input === "daemonSets") {

@@ -8,7 +8,7 @@ export interface Preemption {
 
 const mostCandidates = 100;
 
-const priorityOf = ({ actor }: SimPod): number => actor.pod.spec.priority;
+const priorityOf = ({ actor }: SimPod): number => actor.priority;
 
 /** The least harmful way to make room by deleting pods of lower priority. Budgets are a preference here, not a rule. */
 export function findPreemption(

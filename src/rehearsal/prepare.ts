@@ -1,5 +1,5 @@
 import type { Context } from "../check/check.ts";
-import { conditionAt, minutesSince, nameOf } from "../cluster/meta.ts";
+import { conditionAt, type KubeObject, minutesSince, nameOf } from "../cluster/meta.ts";
 import { isReady, isTerminating, type Pod } from "../cluster/pods.ts";
 import { groupBy } from "../collections.ts";
 import { countsOf } from "../platform/budgets.ts";
@@ -29,6 +29,9 @@ import {
 } from "./scene.ts";
 import { poolsOf, sitesOf } from "./sites.ts";
 
+/** Shared, as most pods have no budget, cohort or quota. */
+const none: readonly never[] = [];
+
 export function prepare(inputs: RehearsalInputs, context: Context): Scene {
   const { now } = context;
   const resources = ["pods", "cpu", "memory"];
@@ -47,13 +50,16 @@ export function prepare(inputs: RehearsalInputs, context: Context): Scene {
   const blueprints = new Blueprints(inputs, sites, resources, cohorts);
   const machineOf = machineFates(surroundings);
 
+  let castSize = 0;
   function cast(pod: Pod, start = startOf(pod, now)): Actor {
     const { role, owner, workload } = owners.of(pod);
     const { blueprint, replacement, refusal } = blueprints.of(pod, owner);
     const site = sitesByName.get(pod.spec.nodeName);
     const machine = start === "placed" ? machineOf(pod) : undefined;
     const actor: Actor = {
+      index: castSize++,
       pod,
+      priority: pod.spec.priority,
       role,
       owner,
       workload,
@@ -63,9 +69,9 @@ export function prepare(inputs: RehearsalInputs, context: Context): Scene {
       blueprint,
       replacement,
       refusal,
-      cohorts: [],
-      budgets: [],
-      quotaUse: [],
+      cohorts: none,
+      budgets: none,
+      quotaUse: none,
       machine,
     };
     owner?.actors.push(actor);
@@ -85,19 +91,20 @@ export function prepare(inputs: RehearsalInputs, context: Context): Scene {
   return {
     sites,
     actors,
+    castSize,
     owners: owners.all,
     budgets: budgetsOf(inputs, actors, surroundings),
     quotas: exhaustedQuotas(inputs, actors),
     pools: poolsOf(inputs, context, sites),
     resources,
-    lowestPriority: actors.reduce((lowest, { pod }) => Math.min(lowest, pod.spec.priority), 0),
+    lowestPriority: actors.reduce((lowest, { priority }) => Math.min(lowest, priority), 0),
     profile: inputs.scheduler.items[0]?.spec.profile ?? "",
     modern: atLeast(context.version, 4, 14),
   };
 }
 
-function byName(a: Pod, b: Pod): number {
-  return a.metadata.name < b.metadata.name ? -1 : 1;
+function byName({ metadata: a }: KubeObject, { metadata: b }: KubeObject): number {
+  return (a.namespace === b.namespace ? a.name < b.name : a.namespace < b.namespace) ? -1 : 1;
 }
 
 function sibling(pod: Pod, name: string, nodeName: string): Pod {
@@ -144,16 +151,23 @@ function absentGuards(actors: readonly Actor[], controlPlane: ControlPlane, site
 
 function budgetsOf(inputs: RehearsalInputs, actors: readonly Actor[], surroundings: Surroundings): BudgetFacts[] {
   const index = new SelectorIndex<BudgetFacts>();
-  const sorted = inputs.budgets.items.toSorted((a, b) =>
-    `${a.metadata.namespace}/${nameOf(a)}` < `${b.metadata.namespace}/${nameOf(b)}` ? -1 : 1,
+  const sorted = inputs.budgets.items.toSorted(byName);
+  const all = sorted.map(
+    (budget, position): BudgetFacts => ({
+      index: position,
+      budget,
+      actors: [],
+      unknownScale: 0,
+      ruling: undefined,
+      syncFailure: undefined,
+      stale: false,
+    }),
   );
-  const all = sorted.map((budget, position): BudgetFacts => ({ index: position, budget, actors: [], unknownScale: 0 }));
   for (const facts of all) index.add(facts.budget.metadata.namespace, facts.budget.spec.selector, facts);
 
   for (const actor of actors) {
-    actor.budgets = index
-      .matching(actor.pod.metadata.namespace, actor.pod.metadata.labels)
-      .sort((a, b) => a.index - b.index);
+    actor.budgets = index.matching(actor.pod.metadata.namespace, actor.pod.metadata.labels);
+    if (actor.budgets.length > 1) actor.budgets = actor.budgets.toSorted((a, b) => a.index - b.index);
     for (const facts of actor.budgets) facts.actors.push(actor);
   }
   for (const facts of all) assessBudget(facts, surroundings);
@@ -212,7 +226,7 @@ function exhaustedQuotas({ quotas }: RehearsalInputs, actors: readonly Actor[]):
         const amount = /^(count\/)?pods$/.test(resource)
           ? 1
           : podAmounts(actor.pod.spec, resource.startsWith("limits.") ? "limits" : "requests")[name];
-        if (amount && actor.start !== "finished") actor.quotaUse.push({ quota, amount });
+        if (amount && actor.start !== "finished") actor.quotaUse = [...actor.quotaUse, { quota, amount }];
       }
     }
   }

@@ -5,10 +5,11 @@ import type { Actor, Owner, PoolFacts, Scene, Site, Workload } from "./scene.ts"
 import { Stage } from "./stage.ts";
 import { diagnose, type Stall } from "./stall.ts";
 import type { Variant } from "./variants.ts";
-import type { Host, SimPod } from "./world.ts";
+import { type Host, hasEnded, type SimPod } from "./world.ts";
 
 export interface Move {
   actor: Actor;
+  at: number;
   /** Absent if nothing replaces it, or no node ever takes it. */
   to?: Site;
   /** It had no node until one came back from its reboot. */
@@ -30,6 +31,8 @@ export interface Turn {
 export interface Rehearsal {
   turns: Turn[];
   stalls: Stall[];
+  /** Those whose pod fitted on no node at some point. */
+  unplaced: ReadonlySet<Actor>;
   interrupted: ReadonlySet<Workload>;
   failedJobs: ReadonlySet<Owner>;
 }
@@ -63,13 +66,15 @@ class Rollout {
   readonly #flights = new Set<Flight>();
   readonly #turns: Turn[] = [];
   readonly #stalls: Stall[] = [];
-  readonly #openMoves = new Map<Actor, { move: Move; evictedAt: number }>();
+  /** By actor index: its latest eviction. */
+  readonly #lastMoves: (Move | undefined)[];
   #clock = 0;
   #afterwards = false;
 
   constructor(scene: Scene, variant: Variant) {
     this.#stage = new Stage(scene, variant);
     this.#variant = variant;
+    this.#lastMoves = new Array(scene.castSize).fill(undefined);
     this.#pools = scene.pools.map((pool) => ({
       pool,
       queue: [...pool.queue],
@@ -78,9 +83,10 @@ class Rollout {
       paused: pool.paused,
     }));
     this.#stage.onPlaced = ({ actor, host }) => {
-      const open = this.#openMoves.get(actor);
-      if (open) Object.assign(open.move, { to: host?.site, waited: this.#clock > open.evictedAt });
-      this.#openMoves.delete(actor);
+      const move = this.#lastMoves[actor.index];
+      if (!move || move.to) return;
+      move.to = host?.site;
+      move.waited = this.#clock > move.at;
     };
   }
 
@@ -95,8 +101,14 @@ class Rollout {
       else if (flights[0]) this.#stall(flights[0]);
       else if (!this.#unpause()) break;
     }
-    const { interrupted, controllers } = this.#stage;
-    return { turns: this.#turns, stalls: this.#stalls, interrupted, failedJobs: controllers.failedJobs };
+    const { interrupted, controllers, scheduler } = this.#stage;
+    return {
+      turns: this.#turns,
+      stalls: this.#stalls,
+      unplaced: scheduler.unplaced,
+      interrupted,
+      failedJobs: controllers.failedJobs,
+    };
   }
 
   /** Takes up the nodes that are in flight already. */
@@ -190,15 +202,15 @@ class Rollout {
     const before = toEvict.size;
     for (const pod of toEvict.keys()) {
       if (pod.host === host) {
-        const move: Move = { actor: pod.actor, to: undefined, waited: false };
-        const isRunning = pod.isReplacement || (pod.actor.start !== "finished" && pod.actor.start !== "overdue");
         const refusal = evict(pod);
-        toEvict.set(pod, refusal);
-        if (refusal) continue;
-        if (isRunning) turn.moves.push(move);
-        // A migration has placed it already.
-        if (pod.host) move.to = pod.host.site;
-        else this.#openMoves.set(pod.actor, { move, evictedAt: this.#clock });
+        if (refusal) {
+          toEvict.set(pod, refusal);
+          continue;
+        }
+        // Only a migration leaves it with a node.
+        const move: Move = { actor: pod.actor, at: this.#clock, to: pod.host?.site, waited: false };
+        this.#lastMoves[pod.actor.index] = move;
+        if (!hasEnded(pod)) turn.moves.push(move);
       }
       toEvict.delete(pod);
     }

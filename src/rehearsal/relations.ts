@@ -9,7 +9,7 @@ import type { Cohort, Relations, Term } from "./scene.ts";
 
 const everyNamespace = "*";
 
-const none: Relations = {
+export const noRelations: Relations = {
   attracts: [],
   repels: [],
   spreads: [],
@@ -29,12 +29,21 @@ export class Cohorts {
   }
 
   /** Complete only once every pod's relations have been taken. */
-  containing(namespace: string, labels: TextMap): Cohort[] {
-    return this.#index.matching(namespace, labels).concat(this.#index.matching(everyNamespace, labels));
+  containing(namespace: string, labels: TextMap): readonly Cohort[] {
+    const own = this.#index.matching(namespace, labels);
+    const global = this.#index.matching(everyNamespace, labels);
+    return global.length > 0 ? own.concat(global) : own;
   }
 
   relationsOf({ affinity, topologySpreadConstraints }: PodSpec, namespace: string, labels: TextMap): Relations {
     const { nodeAffinity, podAffinity, podAntiAffinity } = affinity;
+    const rules = [
+      nodeAffinity.preferredDuringSchedulingIgnoredDuringExecution,
+      topologySpreadConstraints,
+      ...Object.values(podAffinity),
+      ...Object.values(podAntiAffinity),
+    ];
+    if (rules.every(({ length }) => length === 0)) return noRelations;
     const termOf = (term: PodAffinityTerm): Term => this.#term(term, namespace);
     const weighted = (rules: typeof podAffinity, sign: number): Relations["preferences"] =>
       rules.preferredDuringSchedulingIgnoredDuringExecution.map(({ weight, podAffinityTerm }) => ({
@@ -54,7 +63,7 @@ export class Cohorts {
       nodePreferences: nodeAffinity.preferredDuringSchedulingIgnoredDuringExecution,
     };
     for (const term of relations.repels) if (!term.cohort.shunnedBy.includes(term)) term.cohort.shunnedBy.push(term);
-    return Object.values(relations).some((rules) => rules.length > 0) ? relations : none;
+    return relations;
   }
 
   #term(term: PodAffinityTerm, namespace: string): Term {

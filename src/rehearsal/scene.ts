@@ -1,7 +1,6 @@
 // What a rehearsal starts from. It is built once, and no run changes it.
 import type { ObjectRef } from "../check/report.ts";
 import type { Budget } from "../cluster/budgets.ts";
-import type { Node } from "../cluster/nodes.ts";
 import type { NodeSelectorTerm, SpreadConstraint, Toleration } from "../cluster/pod-spec.ts";
 import type { Pod } from "../cluster/pods.ts";
 import type { Inputs } from "../cluster/snapshot.ts";
@@ -9,7 +8,9 @@ import type { Controller } from "../cluster/workloads.ts";
 import { controlPlaneInputs } from "../platform/control-plane.ts";
 import type { MachineFate } from "../platform/managed/kubevirt.ts";
 import { managedInputs, type Ruling } from "../platform/managed/ruling.ts";
-import type { Taint } from "../platform/node-fit.ts";
+import type { Reach, Site } from "./reach.ts";
+
+export type { Site };
 
 export const rehearsalInputs = [
   ...controlPlaneInputs,
@@ -31,31 +32,6 @@ export const rehearsalInputs = [
   "machineAutoscalers",
 ] as const;
 export type RehearsalInputs = Pick<Inputs, (typeof rehearsalInputs)[number]>;
-
-export interface Site {
-  index: number;
-  name: string;
-  node: Node;
-  /** By the scene's resource indexes. */
-  allocatable: number[];
-  /** Those that will outlast the node's update. */
-  taints: Taint[];
-  attachLimits: ReadonlyMap<string, number>;
-  /** `out` is cordoned or unhealthy for a reason of its own. */
-  start: "serving" | "draining" | "rebooting" | "out";
-}
-
-/** The nodes that a pod's own rules allow, whatever runs on them. Pods with the same rules share one. */
-export interface Reach {
-  sites: readonly Site[];
-  /** By site index: why not, or undefined. */
-  objections: readonly (string | undefined)[];
-  /** By site index: it meets the node selector and affinity, which makes it count for a spread. */
-  selected: readonly boolean[];
-  toleratesCordon: boolean;
-  /** The pod names its node, and no scheduler is asked. */
-  pinned: boolean;
-}
 
 /** The pods that one selector picks in some namespaces. */
 export interface Cohort {
@@ -89,7 +65,7 @@ export interface HostPort {
 
 /** All that the scheduler knows of a pod. */
 export interface Blueprint {
-  requests: [resource: number, amount: number][];
+  requests: { resource: number; amount: number }[];
   reach: Reach;
   relations: Relations;
   tolerations: readonly Toleration[];
@@ -138,7 +114,9 @@ export interface BudgetFacts {
 
 /** A pod, and the line of replacements that follow it. */
 export interface Actor {
+  index: number;
   pod: Pod;
+  priority: number;
   /** `resident` pods, a DaemonSet's or the kubelet's, are not drained. `lost` ones have nobody to replace them. */
   role: "owned" | "resident" | "guard" | "lost";
   owner?: Owner;
@@ -152,10 +130,10 @@ export interface Actor {
   replacement: Blueprint;
   /** Why admission would refuse its replacement. */
   refusal?: string;
-  cohorts: Cohort[];
-  budgets: BudgetFacts[];
+  cohorts: readonly Cohort[];
+  budgets: readonly BudgetFacts[];
   /** What it counts for in its namespace's exhausted quotas. */
-  quotaUse: { quota: QuotaFacts; amount: number }[];
+  quotaUse: readonly { quota: QuotaFacts; amount: number }[];
   machine?: MachineFate;
 }
 
@@ -181,6 +159,8 @@ export interface PoolFacts {
 export interface Scene {
   sites: Site[];
   actors: Actor[];
+  /** Above every actor's index, and so above every workload's. */
+  castSize: number;
   owners: Owner[];
   budgets: BudgetFacts[];
   quotas: QuotaFacts[];

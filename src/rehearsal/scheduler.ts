@@ -2,12 +2,13 @@ import { groupBy } from "../collections.ts";
 import { listOf } from "../wording.ts";
 import { type Filter, filterFor } from "./filters.ts";
 import { findPreemption, type Preemption } from "./preemption.ts";
-import { scoresOf } from "./scoring.ts";
+import type { Actor } from "./scene.ts";
+import { roughScore, scoresOf } from "./scoring.ts";
 import type { Variant } from "./variants.ts";
 import type { Host, SimPod, World } from "./world.ts";
 
 /** Up to this many nodes are all scored. Past it the real scheduler samples too. */
-const smallCluster = 24;
+export const smallCluster = 24;
 const sampleSize = 3;
 
 /** What a pod that fitted nowhere had seen, so that it is tried again only where something changed. */
@@ -17,6 +18,7 @@ interface LastTry {
 }
 
 export class Scheduler {
+  readonly unplaced = new Set<Actor>();
   readonly #world: World;
   readonly #variant: Variant;
   readonly #pending = new Map<SimPod, LastTry | undefined>();
@@ -28,18 +30,16 @@ export class Scheduler {
   }
 
   submit(pod: SimPod): void {
-    if (!pod.blueprint.unplaceable) this.#pending.set(pod, undefined);
+    if (!pod.unplaceable) this.#pending.set(pod, undefined);
   }
 
   /** Binds what fits, and returns those pods. `preempt` must remove the victim. */
   run(preempt: (victim: SimPod) => void): SimPod[] {
     const placed: SimPod[] = [];
     // Among equals it is a race: each failed try sends a pod to the back of the queue.
-    const queue = this.#variant
-      .shuffled(this.#pending.keys())
-      .sort((a, b) => b.actor.pod.spec.priority - a.actor.pod.spec.priority);
+    const queue = this.#variant.shuffled(this.#pending.keys()).sort((a, b) => b.actor.priority - a.actor.priority);
     for (const pod of queue) {
-      const isWanted = this.#world.pods.get(pod.actor) === pod;
+      const isWanted = this.#world.podOf(pod.actor) === pod;
       const choice = isWanted ? this.#try(pod) : undefined;
       if (choice || !isWanted) this.#pending.delete(pod);
       if (!choice) continue;
@@ -52,10 +52,13 @@ export class Scheduler {
 
   /** Where it would go, without preempting. */
   choose(pod: SimPod, among?: readonly Host[]): Host | undefined {
-    const filter = filterFor(this.#world, pod);
-    const fitting = among ? among.filter((host) => !filter(host)) : this.#sample(pod, filter);
+    const world = this.#world;
+    const filter = filterFor(world, pod);
+    const { sites } = pod.blueprint.reach;
+    if (!among && sites.length > smallCluster) return this.#sample(pod, filter);
+    const fitting = (among ?? sites.map((site) => world.hostOf(site))).filter((host) => !filter(host));
     if (fitting.length <= 1) return fitting[0];
-    const scores = scoresOf(this.#world, pod, fitting).map((score) => this.#variant.blur(score));
+    const scores = scoresOf(world, pod, fitting).map((score) => this.#variant.blur(score));
     return fitting[scores.indexOf(Math.max(...scores))];
   }
 
@@ -68,6 +71,7 @@ export class Scheduler {
     const among = isSettled && !hasWideRules ? [...new Set(world.openings.slice(last.openings))] : undefined;
     const host = this.choose(pod, among);
     if (host) return { host, victims: [] };
+    this.unplaced.add(pod.actor);
     const preemption = findPreemption(world, pod, among ?? world.hosts, () => this.#variant.chance());
     this.#pending.set(pod, { openings: world.openings.length, neighbours: this.#neighboursOf(pod) });
     return preemption;
@@ -78,31 +82,37 @@ export class Scheduler {
     const world = this.#world;
     let version = 0;
     for (const rules of [relations.attracts, relations.repels, relations.spreads])
-      for (const { cohort } of rules) version += world.membersOf(cohort).version;
-    for (const { shunnedBy } of actor.cohorts) for (const term of shunnedBy) version += world.repellersOf(term).version;
+      for (const { cohort } of rules) version += world.censusOf(cohort).version;
+    for (const { shunnedBy } of actor.cohorts) for (const term of shunnedBy) version += world.censusOf(term).version;
     return exclusiveClaims.some((claim) => world.claimsInUse.get(claim)) ? -1 : version;
   }
 
-  #sample({ blueprint: { reach } }: SimPod, filter: Filter): Host[] {
+  /** The best of a few nodes that fit. It fails only if none does. */
+  #sample(pod: SimPod, filter: Filter): Host | undefined {
     const world = this.#world;
-    const { sites } = reach;
-    if (sites.length <= smallCluster) return sites.map((site) => world.hostOf(site)).filter((host) => !filter(host));
-    const fitting: Host[] = [];
-    const consider = (host: Host | undefined): void => {
-      if (host && !fitting.includes(host) && !filter(host)) fitting.push(host);
-    };
+    const { sites } = pod.blueprint.reach;
+    const recent = Math.min(smallCluster, world.openings.length);
+    let best: Host | undefined;
+    let bestScore = Number.NEGATIVE_INFINITY;
     // Nodes that have just come back are empty and untainted, so they win most real samples.
-    for (let back = 1; back <= smallCluster && fitting.length < sampleSize; back++) consider(world.openings.at(-back));
-    const wanted = Math.max(sampleSize, fitting.length + 1);
-    for (let tried = 0; tried < sites.length && fitting.length < wanted; tried++)
-      consider(world.hosts[sites[this.#nextStart++ % sites.length]?.index ?? 0]);
-    return fitting;
+    for (let tried = 0, found = 0; tried < recent + sites.length && found < sampleSize; tried++) {
+      const turn = this.#nextStart++;
+      const host =
+        tried < recent
+          ? world.openings[world.openings.length - 1 - (turn % recent)]
+          : world.hosts[sites[turn % sites.length]?.index ?? 0];
+      if (!host || filter(host)) continue;
+      const score = this.#variant.blur(roughScore(world, pod, host));
+      if (score > bestScore) [best, bestScore] = [host, score];
+      found++;
+    }
+    return best;
   }
 }
 
 /** Why no node takes a pod, in the manner of the scheduler's own message. */
 export function explainNoFit(world: World, pod: SimPod): { text: string; objections: string[] } {
-  if (pod.blueprint.unplaceable) return { text: pod.blueprint.unplaceable, objections: [] };
+  if (pod.unplaceable) return { text: pod.unplaceable, objections: [] };
   const filter = filterFor(world, pod);
   const groups = [...groupBy(world.hosts, (host) => filter(host) ?? "has room")];
   const parts = groups.map(([objection, hosts]) =>

@@ -1,7 +1,7 @@
 // The scheduler's main preferences, at their default weights. They only say which choices are likely.
 import { matchesTerm, type Taint, tolerates } from "../platform/node-fit.ts";
 import { cpuResource, memoryResource } from "./scene.ts";
-import { type Census, domainOf, type Host, type SimPod, type World } from "./world.ts";
+import { Census, domainOf, type Host, type SimPod, type World } from "./world.ts";
 
 const waitingTaint: Taint = { key: "UpdateInProgress", effect: "PreferNoSchedule" };
 const hostname = "kubernetes.io/hostname";
@@ -46,7 +46,7 @@ export function scoresOf(world: World, pod: SimPod, hosts: readonly Host[]): num
   if (relations.preferences.length > 0) {
     const terms = relations.preferences.map(({ term, weight }) => ({
       weight,
-      near: nearby(world.membersOf(term.cohort), term.topologyKey),
+      near: nearby(world.censusOf(term.cohort), term.topologyKey),
     }));
     const company = (host: Host): number => terms.reduce((total, { weight, near }) => total + weight * near(host), 0);
     award(2, hosts.map(company), (value, least, most) => (value - least) / (most - least));
@@ -54,10 +54,21 @@ export function scoresOf(world: World, pod: SimPod, hosts: readonly Host[]): num
   return scores;
 }
 
+/** For a pod with a wide choice, where only the strongest preferences tell: an updated node, no sibling, and room. */
+export function roughScore(world: World, pod: SimPod, host: Host): number {
+  const siblings = pod.actor.owner?.actors ?? [];
+  const isShared = siblings.length <= 16 && siblings.some((sibling) => world.podOf(sibling)?.host === host);
+  return (
+    (host.awaitsUpdate ? 0 : 300) +
+    (isShared ? 0 : 100) +
+    resourceScore(pod, host, world.scene.profile === "HighNodeUtilization")
+  );
+}
+
 function resourceScore({ blueprint }: SimPod, { used, site }: Host, packs: boolean): number {
   let cpu = used[cpuResource] ?? 0;
   let memory = used[memoryResource] ?? 0;
-  for (const [resource, amount] of blueprint.requests) {
+  for (const { resource, amount } of blueprint.requests) {
     if (resource === cpuResource) cpu += amount;
     else if (resource === memoryResource) memory += amount;
   }
@@ -82,9 +93,14 @@ function crowding(world: World, { actor, blueprint: { relations } }: SimPod, hos
       if (domainOf(host, topologyKey) !== undefined)
         totals[index] = (totals[index] ?? 0) + near(host) * weight + maxSkew - 1;
   };
-  for (const spread of relations.softSpreads) add(world.membersOf(spread.cohort), spread);
+  for (const spread of relations.softSpreads) add(world.censusOf(spread.cohort), spread);
   const { owner } = actor;
-  if (owner && owner.manner !== "job" && relations.spreads.length + relations.softSpreads.length === 0)
-    for (const spread of defaultSpreads) add(world.siblingsOf(owner), spread);
+  if (!owner || owner.manner === "job" || relations.spreads.length + relations.softSpreads.length > 0) return totals;
+  const siblings = new Census();
+  for (const sibling of owner.actors) {
+    const host = world.podOf(sibling)?.host;
+    if (host) siblings.add(host, 1);
+  }
+  for (const spread of defaultSpreads) add(siblings, spread);
   return totals;
 }

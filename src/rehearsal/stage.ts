@@ -7,7 +7,7 @@ import { filterFor } from "./filters.ts";
 import { type Actor, ordinalOf, type Scene, type Workload } from "./scene.ts";
 import { Scheduler } from "./scheduler.ts";
 import type { Variant } from "./variants.ts";
-import { type Host, type SimPod, World } from "./world.ts";
+import { type Host, hasEnded, type SimPod, World } from "./world.ts";
 
 export class Stage {
   readonly world: World;
@@ -16,12 +16,12 @@ export class Stage {
   readonly interrupted = new Set<Workload>();
   /** Told of each replacement as it is bound. */
   onPlaced?: (pod: SimPod) => void;
-  readonly #scheduler: Scheduler;
+  readonly scheduler: Scheduler;
 
   constructor(scene: Scene, variant: Variant) {
     this.world = new World(scene);
-    this.#scheduler = new Scheduler(this.world, variant);
-    this.controllers = new Controllers(this.world, this.#scheduler);
+    this.scheduler = new Scheduler(this.world, variant);
+    this.controllers = new Controllers(this.world, this.scheduler);
     this.#populate(scene);
   }
 
@@ -29,7 +29,7 @@ export class Stage {
   settle(): void {
     for (;;) {
       const created = this.controllers.reconcile();
-      const placed = this.#scheduler.run((victim) => this.delete(victim));
+      const placed = this.scheduler.run((victim) => this.delete(victim));
       for (const pod of created?.concat(placed) ?? placed) {
         this.#start(pod);
         if (pod.host) this.onPlaced?.(pod);
@@ -64,7 +64,7 @@ export class Stage {
 
   /** A virtual machine leaves only once it runs somewhere else. */
   #migrate(pod: SimPod): Refusal | undefined {
-    const target = this.#scheduler.choose(pod);
+    const target = this.scheduler.choose(pod);
     if (!target || target === pod.host) return { kind: "no-room-to-migrate" };
 
     this.world.unbind(pod);
@@ -73,9 +73,7 @@ export class Stage {
   }
 
   #start(pod: SimPod): void {
-    const { start, health } = pod.actor;
-    const isRunning = pod.isReplacement || (start !== "finished" && start !== "overdue");
-    this.world.setReady(pod, pod.host !== undefined && isRunning && health !== "sick");
+    this.world.setReady(pod, pod.host !== undefined && !hasEnded(pod) && pod.actor.health !== "sick");
   }
 
   #stop(pod: SimPod): void {
@@ -111,9 +109,9 @@ export class Stage {
     if (refused && pod.actor.health !== "starting") {
       const filter = filterFor(this.world, pod);
       if (this.world.hosts.some((host) => !filter(host)))
-        pod.blueprint = { ...pod.blueprint, unplaceable: excerpt(refused.message, 200) || refused.reason };
+        pod.unplaceable = excerpt(refused.message, 200) || refused.reason;
     }
-    this.#scheduler.submit(pod);
+    this.scheduler.submit(pod);
   }
 }
 

@@ -50,7 +50,7 @@ export function diagnose(world: World, controllers: Controllers, pod: SimPod, { 
     ({ start }) => start === "placed" || start === "pending" || start === "absent" || start === "overdue",
   );
   const absentees = members
-    .filter((actor) => !world.pods.get(actor)?.ready)
+    .filter((actor) => !world.podOf(actor)?.ready)
     .map((actor) => absentee(world, controllers, actor));
   const allowsWith = (returned: number): boolean => {
     const healthy = counts.currentHealthy + returned;
@@ -71,7 +71,7 @@ export function diagnose(world: World, controllers: Controllers, pod: SimPod, { 
 }
 
 function absentee(world: World, controllers: Controllers, actor: Actor): Absentee {
-  const pod = world.pods.get(actor);
+  const pod = world.podOf(actor);
   const wasWell = actor.health !== "sick" && actor.start === "placed";
   if (!pod) {
     const why =

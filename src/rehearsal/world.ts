@@ -1,6 +1,7 @@
 // The cluster's state during one run: where each pod is, and the counts that follow from that.
+import { groupBy } from "../collections.ts";
 import { type BudgetCounts, countsOf, needsScale } from "../platform/budgets.ts";
-import type { Actor, Blueprint, BudgetFacts, Scene, Site, Workload } from "./scene.ts";
+import type { Actor, Blueprint, BudgetFacts, Cohort, Scene, Site, Term, Workload } from "./scene.ts";
 
 export interface SimPod {
   actor: Actor;
@@ -9,11 +10,18 @@ export interface SimPod {
   ready: boolean;
   /** Made during the rehearsal. */
   isReplacement: boolean;
+  /** Why no node can take it, whatever changes. */
+  unplaceable?: string;
+}
+
+/** It is one of today's pods, and no longer runs. */
+export function hasEnded({ actor, isReplacement }: SimPod): boolean {
+  return !isReplacement && (actor.start === "finished" || actor.start === "overdue");
 }
 
 export interface Host {
   site: Site;
-  used: number[];
+  used: Float64Array;
   pods: Set<SimPod>;
   cordoned: boolean;
   down: boolean;
@@ -49,41 +57,37 @@ export function domainOf(host: Host, topologyKey: string): string | undefined {
   return host.site.node.metadata.labels[topologyKey];
 }
 
+export type Domain = [name: string | undefined, hosts: Host[]];
+
 interface BudgetState {
   matching: number;
   healthy: number;
   workloads: Map<Workload, number>;
 }
 
-function at<T>(states: T[], index: number, create: () => T): T {
-  states[index] ??= create();
-  return states[index];
-}
-
-const newCensus = (): Census => new Census();
-const newBudgetState = (): BudgetState => ({ matching: 0, healthy: 0, workloads: new Map() });
-
 export class World {
   readonly scene: Scene;
   readonly hosts: Host[];
-  /** An actor has at most one pod at a time. */
-  readonly pods = new Map<Actor, SimPod>();
+
   /** Each time that a node gained room, in order. A pod that fits nowhere need only try these again. */
   readonly openings: Host[] = [];
   readonly claimsInUse = new Map<string, number>();
-  readonly #members: Census[] = [];
-  readonly #repellers: Census[] = [];
-  readonly #siblings: Census[] = [];
-  readonly #budgets: BudgetState[] = [];
-  readonly #readyByWorkload: number[] = [];
+  readonly #pods: (SimPod | undefined)[];
+  readonly #censuses = new Map<Cohort | Term, Census>();
+  readonly #budgets: (BudgetState | undefined)[];
+  readonly #readyByWorkload: Int32Array;
+  readonly #domains = new Map<string, Domain[]>();
   readonly #quotaSpare: number[];
 
   constructor(scene: Scene) {
     this.scene = scene;
+    this.#pods = new Array(scene.castSize).fill(undefined);
+    this.#budgets = scene.budgets.map(() => undefined);
+    this.#readyByWorkload = new Int32Array(scene.castSize);
     this.#quotaSpare = scene.quotas.map(({ spare }) => spare);
     this.hosts = scene.sites.map((site) => ({
       site,
-      used: scene.resources.map(() => 0),
+      used: new Float64Array(scene.resources.length),
       pods: new Set(),
       cordoned: site.start !== "serving",
       down: site.start === "rebooting" || (site.start === "out" && !site.node.spec.unschedulable),
@@ -95,17 +99,25 @@ export class World {
     return this.hosts[site.index] as Host;
   }
 
-  membersOf(cohort: { index: number }): Census {
-    return at(this.#members, cohort.index, newCensus);
+  /** An actor has at most one pod at a time. */
+  podOf({ index }: Actor): SimPod | undefined {
+    return this.#pods[index];
   }
 
-  /** Where the pods that carry an anti-affinity term are. */
-  repellersOf(term: { index: number }): Census {
-    return at(this.#repellers, term.index, newCensus);
+  /** Where a cohort's members are, or the pods that carry an anti-affinity term. */
+  censusOf(group: Cohort | Term): Census {
+    let census = this.#censuses.get(group);
+    if (!census) {
+      census = new Census();
+      this.#censuses.set(group, census);
+    }
+    return census;
   }
 
-  siblingsOf(owner: { index: number }): Census {
-    return at(this.#siblings, owner.index, newCensus);
+  domains(topologyKey: string): Domain[] {
+    const domains = this.#domains.get(topologyKey) ?? [...groupBy(this.hosts, (host) => domainOf(host, topologyKey))];
+    this.#domains.set(topologyKey, domains);
+    return domains;
   }
 
   readyIn(workload: Workload): number {
@@ -117,14 +129,16 @@ export class World {
   }
 
   create(actor: Actor, isReplacement: boolean): SimPod {
+    const blueprint = isReplacement ? actor.replacement : actor.blueprint;
     const pod: SimPod = {
       actor,
-      blueprint: isReplacement ? actor.replacement : actor.blueprint,
+      blueprint,
       host: undefined,
       ready: false,
       isReplacement,
+      unplaceable: blueprint.unplaceable,
     };
-    this.pods.set(actor, pod);
+    this.#pods[actor.index] = pod;
     this.#count(actor, 1, isReplacement);
     return pod;
   }
@@ -133,7 +147,7 @@ export class World {
     const { host } = pod;
     this.setReady(pod, false);
     this.unbind(pod);
-    this.pods.delete(pod.actor);
+    this.#pods[pod.actor.index] = undefined;
     this.#count(pod.actor, -1, true);
     if (host && !host.cordoned) this.openings.push(host);
   }
@@ -155,13 +169,13 @@ export class World {
     if (pod.ready === ready) return;
     pod.ready = ready;
     const { budgets, workload } = pod.actor;
-    for (const { index } of budgets) at(this.#budgets, index, newBudgetState).healthy += ready ? 1 : -1;
+    for (const { index } of budgets) this.#budgetAt(index).healthy += ready ? 1 : -1;
     if (workload) this.#readyByWorkload[workload.index] = this.readyIn(workload) + (ready ? 1 : -1);
   }
 
   /** The status that the disruption controller would write, or why it cannot. */
   statusOf(facts: BudgetFacts): BudgetCounts & { failure?: string } {
-    const { matching, healthy, workloads } = at(this.#budgets, facts.index, newBudgetState);
+    const { matching, healthy, workloads } = this.#budgetAt(facts.index);
     let scale = 0;
     let hasUnknown = false;
     let failure = facts.syncFailure;
@@ -178,10 +192,15 @@ export class World {
     return { expectedPods, desiredHealthy, currentHealthy, disruptionsAllowed: 0, failure };
   }
 
+  #budgetAt(index: number): BudgetState {
+    this.#budgets[index] ??= { matching: 0, healthy: 0, workloads: new Map() };
+    return this.#budgets[index];
+  }
+
   /** Quotas already count the pods that exist at the start. */
   #count({ budgets, workload, quotaUse }: Actor, change: number, countsForQuota: boolean): void {
     for (const { index } of budgets) {
-      const state = at(this.#budgets, index, newBudgetState);
+      const state = this.#budgetAt(index);
       state.matching += change;
       if (!workload) continue;
       const total = (state.workloads.get(workload) ?? 0) + change;
@@ -195,12 +214,11 @@ export class World {
 
   #occupy({ actor, blueprint, isReplacement }: SimPod, host: Host, change: number): void {
     if (actor.start === "finished" && !isReplacement) return;
-    for (const [resource, amount] of blueprint.requests)
+    for (const { resource, amount } of blueprint.requests)
       host.used[resource] = (host.used[resource] ?? 0) + change * amount;
-    for (const cohort of actor.cohorts) this.membersOf(cohort).add(host, change);
-    for (const term of blueprint.relations.repels) this.repellersOf(term).add(host, change);
+    for (const cohort of actor.cohorts) this.censusOf(cohort).add(host, change);
+    for (const term of blueprint.relations.repels) this.censusOf(term).add(host, change);
     for (const claim of blueprint.exclusiveClaims)
       this.claimsInUse.set(claim, (this.claimsInUse.get(claim) ?? 0) + change);
-    if (actor.owner) this.siblingsOf(actor.owner).add(host, change);
   }
 }
