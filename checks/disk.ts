@@ -7,6 +7,7 @@ import type { Node } from "../src/cluster/nodes.ts";
 import { groupBy } from "../src/collections.ts";
 import { assessDisks, type DiskAssessment } from "../src/platform/disk-room.ts";
 import { isInFlight, machineConfigNote } from "../src/platform/nodes.ts";
+import { sizedNeeds } from "../src/platform/release-needs.ts";
 import { type PendingNode, pendingNodes } from "../src/platform/rollout.ts";
 import { count, excerpt, listOf, shell, size } from "../src/wording.ts";
 
@@ -14,8 +15,8 @@ export const diskCheck = defineCheck({
   id: "disk",
   essential: true,
   page,
-  inputs: ["nodes", "kubelets", "pods", "pools", "operators"],
-  run({ nodes, kubelets, pods, pools, operators }, context) {
+  inputs: ["nodes", "kubelets", "pods", "pools", "operators", "releaseSizes"],
+  run({ nodes, kubelets, pods, pools, operators, releaseSizes }, context) {
     const {
       update: { target },
       topology,
@@ -25,6 +26,12 @@ export const diskCheck = defineCheck({
     const pending = pendingNodes({ nodes, pools, operators }, context);
     const podsByNode = groupBy(pods.items, (pod) => pod.spec.nodeName);
     const kubeletsByNode = new Map(kubelets.items.map((kubelet) => [kubelet.node, kubelet]));
+    const diskNeeds = sizedNeeds(
+      settings.diskNeeds,
+      releaseSizes.items[0],
+      nodes.items,
+      pods.shortfall ? undefined : pods.items,
+    );
     const results = pending.map((waiting): NodeResult => {
       const name = nameOf(waiting.node);
       const kubelet = kubeletsByNode.get(name) ?? { node: name };
@@ -32,7 +39,7 @@ export const diskCheck = defineCheck({
       return {
         ...waiting,
         kubelet,
-        disks: assessDisks(waiting.node, kubelet, ownPods, settings.diskNeeds, target?.startedAt),
+        disks: assessDisks(waiting.node, kubelet, ownPods, diskNeeds, target?.startedAt),
       };
     });
     // A hosted cluster usually replaces its nodes with empty ones.

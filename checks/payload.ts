@@ -1,10 +1,14 @@
 import page from "../docs/checks/payload.md";
-import { defineCheck, needs, type Observation, type Outcome, unknown, wants } from "../src/check/check.ts";
-import type { Gap, ObjectRef } from "../src/check/report.ts";
-import { type PayloadProbe, type PullAttempt, payloadInput } from "../src/cluster/payload.ts";
-import { parseImage } from "../src/platform/image-reference.ts";
+import { defineCheck, needs, type Observation, type Outcome, unknown } from "../src/check/check.ts";
+import type { Gap } from "../src/check/report.ts";
+import { offline, type PayloadProbe, payloadInput, servedBy, type UnreadSetting } from "../src/cluster/payload.ts";
 import { askForImage, type Target, targetName } from "../src/platform/target.ts";
-import { listOf, shell } from "../src/wording.ts";
+import { count, listOf, shell } from "../src/wording.ts";
+import { nodeFindings, nodeGaps } from "./payload/node.ts";
+import { isProven, pullFindings, pullGaps } from "./payload/pulls.ts";
+import { routeFindings } from "./payload/routes.ts";
+import { signatureFindings, signatureGaps } from "./payload/signatures.ts";
+import { place, repositoryRef, type Survey, surveyOf } from "./payload/survey.ts";
 
 export const payloadCheck = defineCheck({
   id: "payload",
@@ -22,148 +26,91 @@ export const payloadCheck = defineCheck({
       ]);
     }
     const [probe] = payload.items;
-    if (probe) return judge(probe, target);
-    // The cluster cannot begin an update without having fetched its release.
-    if (target.stage === "under-way")
-      return { summary: "the cluster has fetched the release", findings: [], gaps: wants(payload) };
-    return unknown("the release was not looked for", needs(payload));
+    return probe ? judge(probe, target) : unknown("the release was not looked for", needs(payload));
   },
 });
 
 function judge(probe: PayloadProbe, target: Target): Outcome {
-  if (probe.forbiddenBy)
-    return { summary: "the image policy forbids the release", findings: [forbidden(probe)], gaps: [] };
-  const served = probe.attempts.find(({ outcome }) => outcome === "served");
-  const failed = probe.attempts.filter((attempt) => attempt !== served);
-  if (served) {
-    const summary = `the release manifest is at ${place(served)}; probed from this machine, not from a node`;
-    return { summary, findings: failed.map(fallback), gaps: settingGaps(probe, "credentials", false) };
-  }
-
-  const hasCredentials = !probe.unreadSettings.some(({ affects }) => affects === "credentials");
-  const isFinal = ({ outcome }: PullAttempt): boolean =>
-    outcome === "missing" || (outcome === "unauthorized" && hasCredentials);
-  if (failed.every(isFinal) && (failed.length > 0 || probe.sourceLeftOut)) {
-    const summary = "no registry that the nodes use serves the release; probed from this machine";
-    return { summary, findings: [unavailable(probe, target)], gaps: [] };
-  }
-
-  const decisive = target.stage !== "under-way";
-  const untrusted = failed.filter(({ outcome }) => outcome === "untrusted");
-  const gaps = [
-    ...settingGaps(probe, "route", decisive),
-    ...(failed.some(({ outcome }) => outcome === "unauthorized") ? settingGaps(probe, "credentials", decisive) : []),
-    ...(untrusted.length > 0 ? settingGaps(probe, "trust", decisive) : []),
-    ...failed.filter((attempt) => !isFinal(attempt)).map((attempt) => attemptGap(attempt, decisive)),
+  const survey = surveyOf(probe, target);
+  const findings = [
+    ...routeFindings(survey),
+    ...pullFindings(survey),
+    ...notARelease(probe),
+    ...signatureFindings(survey),
+    ...nodeFindings(survey),
   ];
-  if (gaps.length === 0)
-    gaps.push({ input: payloadInput, reason: `${probe.image} is not a pull spec`, remedy: askForImage, decisive });
-  const summary = decisive
-    ? "cannot tell from this machine whether nodes can pull the release"
-    : "the cluster has fetched the release";
-  return { summary, findings: [...untrusted.map(untrustedCertificate), ...failed.filter(isFinal).map(fallback)], gaps };
+  const gaps = [
+    ...(probe.offline ? [{ input: payloadInput, ...offline, decisive: true }] : []),
+    ...settingGaps(survey),
+    ...pullGaps(survey),
+    ...signatureGaps(survey),
+    ...nodeGaps(survey),
+  ];
+  const blocked = findings.some(({ severity }) => severity === "blocker");
+  if (!probe.components && !blocked && !gaps.some(({ decisive }) => decisive)) gaps.push(listGap(probe));
+  return { summary: summarise(survey, blocked), findings, gaps };
 }
 
-function repositoryOf(image: string): string {
-  return parseImage(image)?.repository ?? image;
+function summarise({ probe, images, total }: Survey, blocked: boolean): string {
+  if (!probe.release) return "how nodes pull is not known";
+  if (probe.offline) return "no registry was asked; only the cluster's own settings were judged";
+  const where = `probed from this machine${probe.node?.outcome === "pulled" ? `, and the release image from ${probe.node.node}` : ""}`;
+  if (!probe.components)
+    return `${blocked ? "the release cannot be used" : "cannot tell whether nodes can pull the release"}; ${where}`;
+  const proven = images.filter(isProven);
+  const hosts = new Set(proven.flatMap((proof) => servedBy(proof) ?? []).map((attempt) => place(attempt, "host")));
+  const verified = (verdicts: readonly { outcome: string }[]): boolean =>
+    verdicts.length > 0 && verdicts.every(({ outcome }) => outcome === "verified");
+  const signed = verified([...(probe.gpg ? [probe.gpg] : []), ...images.flatMap(({ sigstore }) => sigstore)]);
+  const amount = proven.length + total - images.length;
+  return `${amount} of ${count(total, "image")} ${hosts.size > 0 ? `at ${listOf([...hosts], 3)}` : "found"}${signed ? ", signed" : ""}; ${where}`;
 }
 
-function place({ image, proxy }: PullAttempt): string {
-  return `${repositoryOf(image)}${proxy ? ` (through proxy ${proxy})` : ""}`;
+/** Credentials and CAs that were not read matter only where they may be why a registry refused. */
+function settingGaps({ probe, images }: Survey): Gap[] {
+  const outcomes = new Set(
+    images
+      .filter((proof) => !isProven(proof))
+      .flatMap(({ attempts, faults }) => [...attempts, ...faults].map(({ outcome }) => outcome)),
+  );
+  const matters: Record<UnreadSetting["affects"], boolean> = {
+    route: true,
+    signature: true,
+    architecture: true,
+    credentials: outcomes.has("unauthorized"),
+    trust: outcomes.has("untrusted"),
+  };
+  return probe.unreadSettings.flatMap(({ affects, input, reason, remedy }): Gap[] => {
+    const decisive = matters[affects];
+    if (affects !== "credentials") return decisive ? [{ input, reason, remedy, decisive }] : [];
+    if (probe.offline) return [];
+    const standIn = "so --registry-config was used, and the cluster's own credentials were not tried";
+    if (probe.ownCredentials) return [{ input, reason: `${reason}, ${standIn}`, remedy, decisive }];
+    return [
+      { input, reason, remedy: `Give your own credentials with --registry-config FILE. Or: ${remedy}`, decisive },
+    ];
+  });
 }
 
-function endpoint({ image }: PullAttempt): ObjectRef {
-  return { kind: "Repository", name: repositoryOf(image) };
-}
-
-function settingGaps(
-  probe: PayloadProbe,
-  kind: PayloadProbe["unreadSettings"][number]["affects"],
-  decisive: boolean,
-): Gap[] {
-  return probe.unreadSettings
-    .filter(({ affects }) => affects === kind)
-    .map(({ input, reason, remedy }) => ({ input, reason, remedy, decisive }));
-}
-
-function attemptGap(attempt: PullAttempt, decisive: boolean): Gap {
-  const limited = attempt.outcome === "rate-limited";
+function listGap({ image, contentsFault }: PayloadProbe): Gap {
   return {
     input: payloadInput,
-    reason: `${place(attempt)} ${limited ? "is limiting requests" : "gave this machine no usable answer"}: ${attempt.detail}`,
-    remedy: limited
-      ? "Run again in a few minutes."
-      : shell`Run from a machine that reaches it, or ask a node: oc debug node/NODE -- chroot /host skopeo inspect --raw --authfile /var/lib/kubelet/config.json ${`docker://${attempt.image}`}`,
-    decisive,
+    reason: `the release's list of images was not read${contentsFault ? `: ${contentsFault.detail}` : ""}`,
+    remedy: shell`Run again, from a machine where this works: oc adm release info ${image}`,
+    decisive: true,
   };
 }
 
-const sourceRemarks: Record<NonNullable<PayloadProbe["sourceLeftOut"]>, string> = {
-  "never-contact": "The mirror rule forbids the source.",
-  blocked: "The source is a blocked registry.",
-  "not-shown-reachable": "The source does not count: nothing shows that nodes reach it, even if this machine does.",
-};
-
-function unavailable(probe: PayloadProbe, target: Target): Observation {
-  const { attempts, image, rule, sourceLeftOut } = probe;
-  const refusal = attempts.find(({ outcome }) => outcome === "unauthorized");
-  const mirror = attempts.find(({ role }) => role === "mirror");
-  const culprit = refusal ?? mirror ?? attempts[0];
-  const answers = attempts.map(
-    (attempt) =>
-      `${place(attempt)} ${attempt.outcome === "missing" ? "does not have it" : "refuses access"} (${attempt.detail})`,
-  );
-  const startsByItself =
-    target.stage === "requested" ? " The update is already requested, and starts as soon as the release is there." : "";
-  let remedy = shell`Check the digest, and that the release was published there: oc adm release info ${image}`;
-  if (refusal) {
-    remedy = shell`Give the pull secret a working entry for ${repositoryOf(refusal.image)}, and check that the repository exists: oc -n openshift-config set data secret/pull-secret --from-file=.dockerconfigjson=FILE`;
-  } else if (mirror) {
-    remedy = shell`Mirror the release with oc mirror, or with: oc adm release mirror --from ${image} --to ${repositoryOf(mirror.image)}`;
-  } else if (!culprit) {
-    remedy = "Add an ImageDigestMirrorSet for the release, and name the release by its digest.";
-  }
-  return {
-    code: refusal ? "payload/unauthorized" : "payload/missing",
-    severity: "blocker",
-    objects: [culprit ? endpoint(culprit) : { kind: "Repository", name: repositoryOf(image) }, ...(rule ? [rule] : [])],
-    message: `Nodes cannot pull ${targetName(target)}: ${listOf(answers) || "no mirror serves it"}.${sourceLeftOut ? ` ${sourceRemarks[sourceLeftOut]}` : ""}${startsByItself}`,
-    remedy,
-    evidence: { image, attempts, sourceLeftOut: sourceLeftOut ?? null },
-  };
-}
-
-function forbidden({ image, forbiddenBy }: PayloadProbe): Observation {
-  const repository = repositoryOf(image);
-  return {
-    code: "payload/blocked-by-policy",
-    severity: "blocker",
-    objects: [{ kind: "Image", name: "cluster" }],
-    message: `spec.registrySources.${forbiddenBy} forbids nodes to pull from ${repository}.`,
-    remedy: `${forbiddenBy === "allowedRegistries" ? "Add it to" : "Take it off"} that list: oc edit image.config.openshift.io cluster`,
-    evidence: { image, policy: forbiddenBy },
-  };
-}
-
-function fallback(attempt: PullAttempt): Observation {
-  return {
-    code: "payload/endpoint-failed",
-    severity: "note",
-    objects: [endpoint(attempt)],
-    message: `${place(attempt)} did not serve the release (${attempt.detail}), so nodes depend on another endpoint.`,
-    remedy: "Mirror the release there too, or drop it from the mirror rule.",
-    evidence: { ...attempt },
-  };
-}
-
-function untrustedCertificate(attempt: PullAttempt): Observation {
-  const key = parseImage(attempt.image)?.host.replace(":", "..") ?? "";
-  return {
-    code: "payload/untrusted-certificate",
-    severity: "warning",
-    objects: [endpoint(attempt)],
-    message: `No CA that the cluster lists vouches for ${place(attempt)} (${attempt.detail}). Nodes fail too, unless they got its CA another way.`,
-    remedy: shell`Put its CA under the key ${key} in the ConfigMap that spec.additionalTrustedCA names: oc edit image.config.openshift.io cluster`,
-    evidence: { ...attempt },
-  };
+function notARelease({ image, contentsFault }: PayloadProbe): Observation[] {
+  if (!contentsFault?.final) return [];
+  return [
+    {
+      code: "payload/not-a-release",
+      severity: "blocker",
+      objects: [repositoryRef(image)],
+      message: `${image} is not a release image: ${contentsFault.detail}. The cluster would refuse to load it.`,
+      remedy: "Name the release itself, not one of its components: oc adm release info RELEASE -o pullspec",
+      evidence: { image },
+    },
+  ];
 }

@@ -13,7 +13,12 @@ const { outputFiles } = await build({
   loader: { ".md": "text" },
   banner: { js: "#!/usr/bin/env node" },
   // The binary cannot load modules, so the optional ones that libraries try for must not be asked for.
-  alias: { "supports-color": "./plugin/absent-module.cjs", encoding: "./plugin/absent-module.cjs" },
+  alias: {
+    "supports-color": "./plugin/absent-module.cjs",
+    encoding: "./plugin/absent-module.cjs",
+    // Its ES module build needs import.meta, which a CommonJS bundle lacks.
+    openpgp: "./node_modules/openpgp/dist/node/openpgp.min.cjs",
+  },
   minifyWhitespace: true,
   minifySyntax: true,
   legalComments: "eof",

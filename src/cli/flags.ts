@@ -13,6 +13,8 @@ export interface ClusterFlags extends ConnectionFlags {
   pool?: string[];
   from?: string[];
   online?: boolean;
+  registryConfig?: string;
+  probeNode?: string | true;
   /** In milliseconds. */
   requestTimeout?: number;
   output: (typeof formats)[number];
@@ -94,6 +96,8 @@ export function addClusterFlags(command: Command): Command {
     .optionsGroup("Input and output:")
     .option("--from <path>", "judge saved YAML or JSON: a file, a folder, or - for stdin (repeatable)", repeated)
     .option("--online", "with --from, still look for the release in its registry")
+    .option("--registry-config <file>", "registry credentials, for when the cluster's pull secret cannot be read")
+    .option("--probe-node [node]", "have a node pull the release, in a pod that is created and then deleted")
     .addOption(new Option("-o, --output <format>", "the format of the report").choices(formats).default("text"))
     .optionsGroup("Connection, as in kubectl:")
     .option("--kubeconfig <file>", "the kubeconfig to use")

@@ -1,4 +1,5 @@
 import { codeOf, messageOf, UserError } from "../errors.ts";
+import { runExitTasks } from "../exit-tasks.ts";
 import { printable, withoutCredentials } from "../wording.ts";
 import { exitCodes } from "./exit-codes.ts";
 import { runProgram } from "./program.ts";
@@ -12,12 +13,19 @@ function fail(error: unknown): number {
 
 /** Requests that lost a race may still be open, so the process does not wait for its event loop to drain. */
 function exit(code: number): void {
-  process.stdout.write("", () => process.stderr.write("", () => process.exit(code)));
+  runExitTasks().then(() => process.stdout.write("", () => process.stderr.write("", () => process.exit(code))));
+}
+
+/** Nothing more is reported once the user has asked to stop. */
+function interrupt(code: number): void {
+  process.stdout.cork();
+  runExitTasks().then(() => process.exit(code));
 }
 
 process.on("uncaughtException", (error) => exit(fail(error)));
-process.on("SIGINT", () => process.exit(exitCodes.interrupted));
-process.on("SIGTERM", () => process.exit(exitCodes.terminated));
+process.on("SIGINT", () => interrupt(exitCodes.interrupted));
+process.on("SIGHUP", () => interrupt(exitCodes.hungUp));
+process.on("SIGTERM", () => interrupt(exitCodes.terminated));
 // A reader that has seen enough, such as `head`, does not change the verdict.
 process.stdout.on("error", (error) => {
   if (codeOf(error) !== "EPIPE")

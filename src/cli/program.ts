@@ -15,7 +15,7 @@ export async function runProgram(args: readonly string[]): Promise<number> {
   let exitCode: number = exitCodes.ready;
   const program = new Command("oc upgrade-preflight")
     .description(
-      "Says whether an OpenShift upgrade will finish, and if not, where it will stop and how to fix that. It only reads.",
+      "Says whether an OpenShift upgrade will finish, and if not, where it will stop and how to fix that. It only reads, unless given --probe-node.",
     )
     .version(version, "--version")
     .configureHelp({ showGlobalOptions: true })

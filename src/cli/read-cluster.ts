@@ -1,6 +1,5 @@
 import ora from "ora";
 import type { InputId, Snapshot } from "../cluster/snapshot.ts";
-import { UserError } from "../errors.ts";
 import type { TargetRequest } from "../platform/target.ts";
 import { gather } from "../sources/gather.ts";
 import { ApiClient } from "../sources/live/api-client.ts";
@@ -9,8 +8,9 @@ import { resolveLogin } from "../sources/live/kubeconfig.ts";
 import { openLiveSource } from "../sources/live/live-source.ts";
 import { savedFiles } from "../sources/saved/files.ts";
 import { openSavedSource } from "../sources/saved/saved-source.ts";
-import { listOf } from "../wording.ts";
+import { listOf, printable } from "../wording.ts";
 import type { ClusterFlags } from "./flags.ts";
+import { checkRegistryFlags, registryAccess } from "./registry-access.ts";
 import { terminalOf } from "./terminal.ts";
 
 const defaultTimeoutMs = 30_000;
@@ -22,8 +22,7 @@ export function targetRequest({ to, toImage, toLatest, pool }: ClusterFlags): Ta
 
 /** Reads the live cluster or the saved state, with progress on a terminal's stderr. */
 export async function readCluster(flags: ClusterFlags, inputs: ReadonlySet<InputId>): Promise<Snapshot> {
-  if (flags.online && !flags.from)
-    throw new UserError("--online goes with --from; a live run always asks the registry. Leave it out.");
+  checkRegistryFlags(flags, inputs.has("payload"));
   // kubectl's 0 means no deadline, but a preflight that never ends helps nobody.
   const timeoutMs = Math.min(flags.requestTimeout || defaultTimeoutMs, longestTimerMs);
   // Before the spinner, since a credential plugin may need the terminal.
@@ -36,14 +35,22 @@ export async function readCluster(flags: ClusterFlags, inputs: ReadonlySet<Input
     discardStdin: false,
     color: colour && "cyan",
   }).start();
+  const tell = (line: string): void => {
+    spinner.clear();
+    process.stderr.write(`${printable(line)}\n`);
+  };
   try {
+    const registry = registryAccess(flags, connection, timeoutMs, tell);
     const source = await (connection
       ? openLiveSource(new ApiClient(connection, timeoutMs))
       : openSavedSource(savedFiles(flags.from ?? [])));
     return await gather(source, {
       inputs,
       target: targetRequest(flags),
-      registry: connection || flags.online ? { timeoutMs } : undefined,
+      registry,
+      onImages: (done, total) => {
+        spinner.suffixText = `(${done} of ${total} images)`;
+      },
       onProgress: (waitingFor) => {
         spinner.text = `Reading ${listOf(
           waitingFor.map((input) => input.replace(/\..*/, "")),

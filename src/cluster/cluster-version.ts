@@ -20,6 +20,7 @@ const schema = z.object({
     channel: text,
     upstream: text,
     desiredUpdate: optional(struct({ version: text, image: text, architecture: text, force: flag })),
+    signatureStores: optional(z.array(z.object({ url: text, ca: struct({ name: text }) }))),
     overrides: list(z.object({ kind: text, namespace: text, name: text, unmanaged: flag })),
   }),
   status: struct({

@@ -3,7 +3,11 @@ import { textMap } from "./fields.ts";
 import { metadata } from "./meta.ts";
 import type { Resource } from "./resource.ts";
 
-const schema = z.object({ metadata: metadata(), data: textMap() });
+const schema = z.object({
+  metadata: metadata(),
+  data: textMap(),
+  binaryData: textMap((key) => key.startsWith("sha256-")),
+});
 export type ConfigMap = z.output<typeof schema>;
 
 export function configMap(namespace: string, name: string): Resource<ConfigMap> {

@@ -14,6 +14,8 @@ export interface Resource<T extends KubeObject = KubeObject> {
   /** Only this object is read, with `get` in place of `list`. */
   name?: string;
   fieldSelector?: string;
+  /** Saves a live list some work. Saved files are not filtered by it. */
+  labelSelector?: string;
   /** The fields that are kept. */
   schema: z.ZodType<T>;
 }

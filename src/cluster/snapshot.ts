@@ -9,7 +9,7 @@ import type { Kubelet } from "./kubelet.ts";
 import { namespaces, quotas, scheduler } from "./namespaces.ts";
 import { nodes } from "./nodes.ts";
 import { etcd, kubeApiServer, kubeControllerManager, kubeScheduler, operators } from "./operators.ts";
-import type { PayloadProbe, ReleaseMetadata } from "./payload.ts";
+import type { PayloadProbe, ReleaseMetadata, ReleaseSizes } from "./payload.ts";
 import { pods } from "./pods.ts";
 import { pools } from "./pools.ts";
 import type { Reading } from "./reading.ts";
@@ -65,6 +65,8 @@ export interface Inputs extends ResourceReadings {
   payload: Reading<PayloadProbe>;
   /** Depends on `payload`, and is read only for a target that is not on offer. */
   releaseMetadata: Reading<ReleaseMetadata>;
+  /** Comes with `payload`, and is empty without it. */
+  releaseSizes: Reading<ReleaseSizes>;
 }
 
 export type InputId = keyof Inputs;

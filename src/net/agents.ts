@@ -4,7 +4,10 @@ import type { ConnectionOptions } from "node:tls";
 import { HttpProxyAgent, HttpsProxyAgent } from "hpagent";
 import { SocksProxyAgent } from "socks-proxy-agent";
 
-export type TlsOptions = Pick<ConnectionOptions, "ca" | "cert" | "key" | "servername" | "rejectUnauthorized">;
+export type TlsOptions = Pick<
+  ConnectionOptions,
+  "ca" | "cert" | "key" | "servername" | "rejectUnauthorized" | "secureContext"
+>;
 
 /** Keeps connections to one server open, through a proxy if one is given. */
 export function agentFor(url: URL, tls: TlsOptions, proxy: string | undefined): http.Agent {

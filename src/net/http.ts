@@ -16,22 +16,28 @@ export interface Reply<Body = Buffer> {
   body: Body;
 }
 
+export type Consumer<Body> = (body: Readable, status: number) => Promise<Body>;
+
 export class DeadlineError extends Error {
   constructor(timeoutMs: number) {
     super(`no answer within ${timeoutMs / 1000} s`);
   }
 }
 
-/** One GET. `consume` must be done with the body by the deadline; a body that breaks off makes it fail. */
-export function get<Body>(
+export function get<Body>(url: URL, options: GetOptions, consume: Consumer<Body>): Promise<Reply<Body>> {
+  return send(url, { ...options, method: "GET" }, consume);
+}
+
+/** One request. `consume` must be done with the body by the deadline; a body that breaks off makes it fail. */
+export function send<Body>(
   url: URL,
-  options: GetOptions,
-  consume: (body: Readable, status: number) => Promise<Body>,
+  options: GetOptions & { method?: string; body?: string },
+  consume: Consumer<Body>,
 ): Promise<Reply<Body>> {
-  const { agent, headers, timeoutMs } = options;
+  const { agent, headers, method, timeoutMs } = options;
   let timer: NodeJS.Timeout | undefined;
   return new Promise<Reply<Body>>((resolve, reject) => {
-    const request = (url.protocol === "https:" ? https : http).get(url, { agent, headers });
+    const request = (url.protocol === "https:" ? https : http).request(url, { agent, headers, method });
     const fail = (error: unknown): void => {
       reject(error);
       request.destroy();
@@ -40,11 +46,12 @@ export function get<Body>(
     request.on("error", fail).on("response", (response) => {
       const status = response.statusCode ?? 0;
       response.on("error", fail);
-      consume(decoded(response), status).then((body) => {
+      consume(method === "HEAD" ? response : decoded(response), status).then((body) => {
         resolve({ status, headers: response.headers, body });
         if (!response.complete) request.destroy();
       }, fail);
     });
+    request.end(options.body);
   }).finally(() => clearTimeout(timer));
 }
 

@@ -1,97 +1,159 @@
-import type { PayloadProbe, PullAttempt, PullOutcome } from "../cluster/payload.ts";
+// Proves a release: its own image, every image that it lists, and their signatures.
+import { type ImageProof, type NodePull, type PayloadProbe, servedBy } from "../cluster/payload.ts";
 import { messageOf } from "../errors.ts";
-import { isTlsTrustError } from "../net/retry.ts";
-import { formatImage, type ImageReference, parseImage } from "../platform/image-reference.ts";
-import { forbiddingPolicy, inScopes, type Route, routeFor } from "../platform/mirrors.ts";
-import { proxyFor } from "../platform/proxy.ts";
+import { requirementsFor } from "../platform/image-policies.ts";
+import { formatImage, type ImageReference } from "../platform/image-reference.ts";
+import { pullRoute, type Routing, usualComponentRepository } from "../platform/pull-route.ts";
+import { minorOf } from "../platform/versions.ts";
 import { excerpt } from "../wording.ts";
-import { credentialFor } from "./credentials.ts";
+import { checkArchitecture, checkLayers, type Located, locate, unasked } from "./image.ts";
+import { Network } from "./network.ts";
 import type { PullSettings } from "./pull-settings.ts";
-import { readReleaseMetadata } from "./release.ts";
-import { type Manifest, RegistryError, Repository } from "./repository.ts";
-import { Transport } from "./transport.ts";
+import { type Component, contentsOf, NotARelease, type ReleaseContents, readRelease } from "./release.ts";
+import { proveSignature } from "./release-signature.ts";
+import type { SignatureSettings } from "./signature-settings.ts";
+import { checkSigstore } from "./sigstore.ts";
 
-/** Asks for the release's manifest at each endpoint that a node would try, until one serves it. */
-export async function probePayload(name: string, settings: PullSettings, timeoutMs: number): Promise<PayloadProbe> {
-  const probe: PayloadProbe = { image: name, attempts: [], unreadSettings: settings.unread };
-  const image = parseImage(name);
+/** A node's pull, with the release's describing files if its pod got to print them. */
+export type NodeReport = NodePull & { files?: ReadonlyMap<string, string> };
+
+export interface ProbeOrder {
+  release: ImageReference;
+  version: string | null;
+  architectures: readonly string[];
+  pull: PullSettings;
+  /** Absent when only the release's own description is wanted. */
+  signatures?: SignatureSettings;
+  /** The digest of the release that the nodes run, if its list is wanted too. */
+  runningDigest?: string;
+  /** Absent when nothing may be contacted. */
+  timeoutMs?: number;
+  node?: NodeReport;
+  onProgress?: (done: number, total: number) => void;
+}
+
+export async function probePayload(order: ProbeOrder): Promise<PayloadProbe> {
+  const { release, pull, signatures, timeoutMs, node } = order;
   // Without the rules, a request could go where the cluster forbids it, and would prove nothing.
-  if (!image || settings.unread.some(({ affects }) => affects === "route")) return probe;
-  const forbiddenBy = forbiddingPolicy(image, settings.registries, settings.currentRelease);
-  if (forbiddenBy) return { ...probe, forbiddenBy };
-
-  const route = routeFor(image, settings.rules);
-  const isBlocked = (endpoint: ImageReference): boolean => inScopes(settings.registries.blockedRegistries, endpoint);
-  const sourceLeftOut = isBlocked(image) ? "blocked" : whySourceIsLeftOut(image, route, settings);
-  const endpoints = [...route.mirrors.filter((mirror) => !isBlocked(mirror)), ...(sourceLeftOut ? [] : [image])];
-  const routed: PayloadProbe = { ...probe, rule: route.origin, sourceLeftOut };
-  if (endpoints.length === 0 && sourceLeftOut === "blocked") return { ...routed, forbiddenBy: "blockedRegistries" };
-  for (const endpoint of endpoints) {
-    const { attempt, ...release } = await tryEndpoint(endpoint, settings, timeoutMs);
-    routed.attempts.push({ ...attempt, role: endpoint.repository === image.repository ? "source" : "mirror" });
-    if (attempt.outcome === "served") return { ...routed, ...release };
-  }
-  return routed;
-}
-
-/** This machine often reaches what nodes cannot, so beside mirrors the source counts only on evidence. */
-function whySourceIsLeftOut(
-  image: ImageReference,
-  route: Route,
-  settings: PullSettings,
-): PayloadProbe["sourceLeftOut"] {
-  if (route.neverContactSource) return "never-contact";
-  if (route.mirrors.length === 0 || settings.reachesInternet) return undefined;
-  const url = new URL(`https://${image.host}`);
-  const exempted = proxyFor(url, settings.proxy) !== proxyFor(url, { ...settings.proxy, noProxy: "" });
-  return settings.proxy.httpsProxy && !exempted ? undefined : "not-shown-reachable";
-}
-
-type EndpointResult = Pick<PayloadProbe, "metadata" | "metadataFault"> & { attempt: Omit<PullAttempt, "role"> };
-
-async function tryEndpoint(image: ImageReference, settings: PullSettings, timeoutMs: number): Promise<EndpointResult> {
-  const transport = new Transport(image, settings, timeoutMs);
-  const repository = new Repository(image, transport, credentialFor(settings.credentials, image));
-  const attempt = (outcome: PullOutcome, detail: string): EndpointResult["attempt"] => {
-    const proxy = transport.proxyFor(repository.url);
+  const routing = pull.unread.some(({ affects }) => affects === "route") ? undefined : pull;
+  const network = timeoutMs === undefined ? undefined : new Network(pull, timeoutMs);
+  const { digest } = release;
+  try {
+    const [images, gpg] = await Promise.all([
+      routing && new ReleaseProbe(order, network).run(),
+      digest && signatures?.verification
+        ? proveSignature({ ...release, digest }, signatures.verification, routing, network)
+        : undefined,
+    ]);
     return {
-      image: formatImage(image),
-      outcome,
-      detail,
-      ...(proxy && URL.canParse(proxy) && { proxy: new URL(proxy).host }),
+      image: formatImage(release),
+      offline: !network,
+      ...images,
+      gpg,
+      node: node && { node: node.node, outcome: node.outcome, detail: node.detail },
+      ownCredentials: pull.ownCredentials,
+      unreadSettings: [...pull.unread, ...(signatures?.unread ?? [])],
     };
-  };
-  try {
-    const manifest = await confirmedManifest(repository, image.digest ?? image.tag ?? "");
-    const release = await readReleaseMetadata(repository, manifest).then(
-      (metadata) => ({ metadata }),
-      (error: unknown) => ({ metadataFault: excerpt(messageOf(error)) }),
-    );
-    return { attempt: attempt("served", "HTTP 200"), ...release };
-  } catch (error) {
-    const outcome =
-      error instanceof RegistryError ? error.outcome : isTlsTrustError(error) ? "untrusted" : "unreachable";
-    return { attempt: attempt(outcome, excerpt(messageOf(error))) };
   } finally {
-    transport.close();
+    network?.close();
   }
 }
 
-/** A refusal blocks the upgrade, so it has to be heard twice. */
-async function confirmedManifest(repository: Repository, reference: string): Promise<Manifest> {
-  const fetchManifest = async (): Promise<Manifest> => {
-    await repository.signIn();
-    return repository.manifest(reference);
-  };
-  try {
-    return await fetchManifest();
-  } catch (first) {
-    if (!(first instanceof RegistryError) || first.outcome === "rate-limited") throw first;
-    return fetchManifest().catch((second: unknown) => {
-      const differs = second instanceof RegistryError && second.outcome !== first.outcome;
-      throw differs
-        ? new RegistryError("unreachable", `its answers differ: ${first.message}, then ${second.message}`)
-        : second;
-    });
+class ReleaseProbe {
+  readonly #order: ProbeOrder;
+  readonly #network: Network | undefined;
+  #routing: Routing;
+
+  constructor(order: ProbeOrder, network: Network | undefined) {
+    this.#order = order;
+    this.#network = network;
+    this.#routing = order.pull;
+  }
+
+  async run(): Promise<Partial<PayloadProbe>> {
+    const { release: image, signatures, onProgress } = this.#order;
+    const release = await this.#locateRelease();
+    const { contents, contentsFault } = await this.#contentsOf(release);
+    const described = { release: release.proof, metadata: contents?.metadata, contentsFault };
+    if (!signatures) return described;
+
+    const shipped = signatures.applied(contents?.policies ?? []);
+    const listed = contents?.components ?? [];
+    let done = 0;
+    const prove = async (located: Located, original: ImageReference): Promise<ImageProof> => {
+      const requirements = requirementsFor(original, signatures.policies, shipped);
+      await Promise.all([checkLayers(located), checkSigstore(located, original, requirements)]);
+      onProgress?.(++done, listed.length + 1);
+      return located.proof;
+    };
+    const [components, runningComponents] = await Promise.all([
+      Promise.all(listed.map(async (component) => prove(await this.#locate(component), component.image))),
+      contents && this.#runningComponents(release),
+      checkArchitecture(release).then(() => prove(release, image)),
+    ]);
+    return contents
+      ? { ...described, components, runningComponents }
+      : { ...described, usualComponents: this.#usualComponents() };
+  }
+
+  async #locate(component: Component): Promise<Located> {
+    const route = pullRoute(component.image, this.#order.release, this.#routing);
+    return this.#network
+      ? locate(component, route, this.#order.architectures, this.#network)
+      : unasked(component, route);
+  }
+
+  async #locateRelease(): Promise<Located> {
+    const component = { names: ["release"], image: this.#order.release };
+    const located = await this.#locate(component);
+    const { route, attempts } = located.proof;
+    const mirrorsLackIt = attempts.every(({ outcome }) => outcome === "missing");
+    if (this.#order.node?.outcome !== "pulled" || route.sourceLeftOut !== "not-shown-reachable" || !mirrorsLackIt)
+      return located;
+    // The node got what no mirror has, so it reaches the source.
+    this.#routing = { ...this.#routing, reachesInternet: true };
+    return this.#locate(component);
+  }
+
+  /** Every architecture of a release has the same version, predecessors and list. */
+  async #contentsOf({
+    repository,
+    instances: [first],
+  }: Located): Promise<{ contents?: ReleaseContents } & Pick<PayloadProbe, "contentsFault">> {
+    let contentsFault: PayloadProbe["contentsFault"];
+    try {
+      if (repository && first) return { contents: await readRelease(repository, first.manifest) };
+    } catch (error) {
+      contentsFault = { detail: excerpt(messageOf(error)), final: error instanceof NotARelease };
+    }
+    try {
+      const files = this.#order.node?.files;
+      return files ? { contents: contentsOf(files) } : { contentsFault };
+    } catch (error) {
+      // No digest vouches for a pod's log, so a fault in it is never final.
+      return { contentsFault: contentsFault ?? { detail: excerpt(messageOf(error)), final: false } };
+    }
+  }
+
+  /** Looked for beside the target. It only refines the disk's estimate, so a failure is no fault. */
+  async #runningComponents({ proof }: Located): Promise<PayloadProbe["runningComponents"]> {
+    const { release, runningDigest: digest } = this.#order;
+    if (!digest || !servedBy(proof)) return undefined;
+    const image = { host: release.host, repository: release.repository, digest };
+    const { repository, instances } = await this.#locate({ names: [], image });
+    const running =
+      repository && instances[0] && (await readRelease(repository, instances[0].manifest).catch(() => {}));
+    return running
+      ? Object.fromEntries(running.components.map(({ image, names }) => [image.digest, names]))
+      : undefined;
+  }
+
+  #usualComponents(): PayloadProbe["usualComponents"] {
+    const { release, version } = this.#order;
+    const major = minorOf(version)?.major;
+    const repository = major && release.digest ? usualComponentRepository(release, major) : undefined;
+    return repository
+      ? { repository, route: pullRoute({ ...release, repository }, release, this.#routing) }
+      : undefined;
   }
 }

@@ -1,40 +1,31 @@
 import type { ClusterVersion } from "../cluster/cluster-version.ts";
 import { type ConfigMap, configMap } from "../cluster/config-maps.ts";
-import {
-  clusterProxy,
-  imageConfig,
-  mirrorResources,
-  pullSecret,
-  type RegistrySources,
-  trustBundles,
-} from "../cluster/image-config.ts";
-import type { PayloadProbe } from "../cluster/payload.ts";
+import { clusterProxy, imageConfig, mirrorResources, pullSecret, trustBundles } from "../cluster/image-config.ts";
+import type { UnreadSetting } from "../cluster/payload.ts";
 import type { Reading } from "../cluster/reading.ts";
-import { type ImageReference, parseImage } from "../platform/image-reference.ts";
-import { rulesOf, type SourcedRule } from "../platform/mirrors.ts";
-import type { ProxySettings } from "../platform/proxy.ts";
+import { parseImage } from "../platform/image-reference.ts";
+import { rulesOf } from "../platform/mirrors.ts";
+import type { Routing } from "../platform/pull-route.ts";
 import { reachesPublicService } from "../platform/update-state.ts";
 import type { Source } from "../sources/source.ts";
 import { type Credentials, parseCredentials } from "./credentials.ts";
 
 /** All that a node knows when it pulls. It holds credentials, and stays inside this folder. */
-export interface PullSettings {
-  rules: SourcedRule[];
-  registries: RegistrySources;
-  proxy: ProxySettings;
+export interface PullSettings extends Routing {
   credentials: Credentials;
+  /** They are the user's, since the pull secret was not read. */
+  ownCredentials: boolean;
   /** PEM bundles that are trusted for every host. */
   trustBundles: string[];
   /** PEM by `host` or `host..port`. */
   registryCAs: ReadonlyMap<string, string>;
-  currentRelease?: ImageReference;
-  reachesInternet: boolean;
-  unread: PayloadProbe["unreadSettings"];
+  unread: UnreadSetting[];
 }
 
 export async function readPullSettings(
   source: Source,
   clusterVersion: ClusterVersion | undefined,
+  standIn?: Credentials,
 ): Promise<PullSettings> {
   const readingImage = source.read(imageConfig);
   const [mirrorSets, image, proxy, secret, bundles, registryCAs] = await Promise.all([
@@ -48,7 +39,8 @@ export async function readPullSettings(
     readingImage.then(({ items }) => readRegistryCAs(source, items[0]?.spec.additionalTrustedCA.name)),
   ]);
   const secretData = secret.items[0]?.data[".dockerconfigjson"];
-  const credentials = parseCredentials(Buffer.from(secretData ?? "", "base64"));
+  // The pull secret decides whenever it can be read: it is all that nodes have.
+  const credentials = secret.shortfall ? standIn : parseCredentials(Buffer.from(secretData ?? "", "base64"));
   return {
     rules: mirrorSets.flatMap(({ kind, reading }) => reading.items.flatMap((set) => rulesOf(kind, set))),
     registries: image.items[0]?.spec.registrySources ?? {
@@ -58,6 +50,7 @@ export async function readPullSettings(
     },
     proxy: proxy.items[0]?.status ?? { httpProxy: "", httpsProxy: "", noProxy: "" },
     credentials: credentials ?? new Map(),
+    ownCredentials: secret.shortfall !== undefined && standIn !== undefined,
     trustBundles: bundles.flatMap(({ items }) => items[0]?.data["ca-bundle.crt"] ?? []),
     registryCAs: new Map(Object.entries(registryCAs.items[0]?.data ?? {})),
     currentRelease: parseImage(clusterVersion?.status.desired.image ?? ""),
@@ -76,9 +69,6 @@ async function readRegistryCAs(source: Source, name: string | undefined): Promis
     : { input: "configmaps", items: [] };
 }
 
-function unreadOf(
-  affects: PullSettings["unread"][number]["affects"],
-  readings: Reading<unknown>[],
-): PullSettings["unread"] {
+export function unreadOf(affects: UnreadSetting["affects"], readings: Reading<unknown>[]): UnreadSetting[] {
   return readings.flatMap(({ input, shortfall }) => (shortfall ? [{ input, ...shortfall, affects }] : []));
 }

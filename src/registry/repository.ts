@@ -1,16 +1,16 @@
 // The pull side of the OCI distribution protocol, for one repository.
 import { createHash } from "node:crypto";
 import type { Readable } from "node:stream";
+import type { LimitFunction } from "p-limit";
 import * as z from "zod";
-import { list, optional, struct, text } from "../cluster/fields.ts";
-import type { PullOutcome } from "../cluster/payload.ts";
-import { parseJson, type Reply, readAll } from "../net/http.ts";
-import type { ImageReference } from "../platform/image-reference.ts";
-import { excerpt } from "../wording.ts";
-import type { Credential } from "./credentials.ts";
-import type { Consumer, Transport } from "./transport.ts";
+import { integer, list, optional, struct, text, textMap } from "../cluster/fields.ts";
+import type { Layer } from "../cluster/payload.ts";
+import { type Consumer, parseJson, type Reply } from "../net/http.ts";
+import { answerOf, confirmed, RegistryError, refusalIn } from "./refusals.ts";
+import { type Login, type Session, secretsOf, signIn } from "./sign-in.ts";
+import { type Request, readSmall, type Transport } from "./transport.ts";
 
-const manifestTypes = [
+const accept = [
   "application/vnd.oci.image.manifest.v1+json",
   "application/vnd.oci.image.index.v1+json",
   "application/vnd.docker.distribution.manifest.v2+json",
@@ -19,139 +19,147 @@ const manifestTypes = [
 
 const descriptor = z.object({
   digest: z.string().regex(/^sha256:[0-9a-f]{64}$/),
-  platform: struct({ architecture: text }),
+  size: integer,
+  platform: struct({ architecture: text, os: text }),
+  annotations: textMap(),
 });
+// A schema 1 manifest has no `layers`, and would pass for an image that needs none.
 const manifestSchema = z.object({
-  schemaVersion: z.number(),
+  schemaVersion: z.literal(2),
   config: optional(descriptor),
   layers: list(descriptor),
   manifests: list(descriptor),
 });
-export type Manifest = z.output<typeof manifestSchema>;
+export type Manifest = z.output<typeof manifestSchema> & { digest: string };
 
-const errorBody = z.object({ errors: z.array(z.object({ code: z.string(), message: text })).min(1) });
-const tokenBody = z.object({ token: text, access_token: text });
+/** Hundreds of requests must not each wait out a dead server. */
+const maxFailuresRunning = 4;
 
-const readSmall: Consumer<Buffer> = (body) => readAll(body, 8e6);
-
-/** A registry's answer other than what was asked for. */
-export class RegistryError extends Error {
-  readonly outcome: PullOutcome;
-
-  constructor(outcome: PullOutcome, message: string) {
-    super(message);
-    this.outcome = outcome;
-  }
+function sha256(content: Buffer): string {
+  return `sha256:${createHash("sha256").update(content).digest("hex")}`;
 }
 
 export class Repository {
+  readonly #login: Login;
   readonly #transport: Transport;
-  readonly #credential: Credential | undefined;
-  readonly #path: string;
+  readonly #limit: LimitFunction;
+  readonly #blobs = new Map<string, Promise<void>>();
+  #session?: Promise<Session>;
   #origin: string;
-  #authorization?: string;
+  #firstCall?: Promise<unknown>;
+  #failuresRunning = 0;
+  /** Once set, it is the answer to every call. */
+  #givenUp?: unknown;
 
-  constructor(image: ImageReference, transport: Transport, credential: Credential | undefined) {
+  constructor(login: Login, transport: Transport, limit: LimitFunction) {
+    this.#login = login;
     this.#transport = transport;
-    this.#credential = credential;
-    this.#path = image.repository.slice(image.host.length + 1);
-    this.#origin = `https://${image.host}`;
+    this.#limit = limit;
+    this.#origin = `https://${login.host}`;
   }
 
-  /** The last URL that was tried for the registry itself. */
-  get url(): URL {
-    return new URL(this.#origin);
+  /** The host of the proxy that its requests go through. */
+  get proxy(): string | undefined {
+    const proxy = this.#transport.proxyFor(new URL(this.#origin));
+    return proxy && URL.canParse(proxy) ? new URL(proxy).host : undefined;
   }
 
-  async signIn(): Promise<void> {
-    const challenge = (await this.#ping()).headers["www-authenticate"] ?? "";
-    const basic = this.#credential?.auth ? `Basic ${this.#credential.auth}` : undefined;
-    if (/^bearer\b/i.test(challenge)) this.#authorization = `Bearer ${await this.#token(challenge, basic)}`;
-    else if (/^basic\b/i.test(challenge)) this.#authorization = basic;
+  manifest(reference: string): Promise<Manifest> {
+    return this.#call(async () => {
+      const { body } = await this.#fetch(`manifests/${reference}`, { headers: { accept } }, readSmall);
+      const manifest = manifestSchema.safeParse(parseJson(body)).data;
+      const digest = sha256(body);
+      if (!manifest || (reference.startsWith("sha256:") && reference !== digest))
+        throw new RegistryError("unreachable", "it answered with something other than that manifest");
+      return { ...manifest, digest };
+    });
   }
 
-  async manifest(reference: string): Promise<Manifest> {
-    const reply = await this.#get(`manifests/${reference}`, readSmall, manifestTypes);
-    if (reply.status !== 200) throw this.#refusal(reply);
-    const manifest = manifestSchema.safeParse(parseJson(reply.body)).data;
-    const digest = `sha256:${createHash("sha256").update(reply.body).digest("hex")}`;
-    if (!manifest || (reference.startsWith("sha256:") && reference !== digest)) {
-      throw new RegistryError("unreachable", "it answered with something other than that manifest");
-    }
-    return manifest;
+  /** `read` must check the digest. */
+  blob<T>(digest: string, read: (body: Readable) => Promise<T>): Promise<T> {
+    return this.#call(async () => (await this.#fetch(`blobs/${digest}`, {}, read)).body);
   }
 
-  async blob<T>(digest: string, read: (body: Readable) => Promise<T>): Promise<T> {
-    const { body, ...reply } = await this.#get(`blobs/${digest}`, async (stream, status) =>
-      status === 200 ? { content: await read(stream) } : readSmall(stream, status),
+  smallBlob(digest: string): Promise<Buffer> {
+    return this.blob(digest, async (body) => {
+      const content = await readSmall(body, 200);
+      if (sha256(content) !== digest) throw new Error("it answered with something other than that blob");
+      return content;
+    });
+  }
+
+  /** Downloads nothing, and asks once however many images share the layer. */
+  requireBlob(layer: Layer): Promise<void> {
+    const asked = this.#blobs.get(layer.digest) ?? this.#call(() => this.#findBlob(layer));
+    this.#blobs.set(layer.digest, asked);
+    return asked;
+  }
+
+  async #findBlob({ digest, size }: Layer): Promise<void> {
+    const path = `blobs/${digest}`;
+    const head = await this.#fetch(path, { method: "HEAD" }, readSmall).catch((error: unknown) => {
+      if (!(error instanceof RegistryError) || error.status === 429) throw error;
+    });
+    if (head?.headers["content-length"] === String(size)) return;
+    // A refused HEAD has no body to prove anything with, and a signed storage URL may be good for GET only.
+    const { headers } = await this.#fetch(path, { headers: { range: "bytes=0-0" } }, async () => {});
+    const length = headers["content-range"]?.split("/")[1] ?? headers["content-length"];
+    if (length ? length !== String(size) : headers["content-type"]?.startsWith("text/html"))
+      throw new RegistryError("unreachable", `it answered with something other than that layer of ${size} bytes`);
+  }
+
+  /** The first call goes alone, so that a wrong password is not tried often enough to lock an account. */
+  async #call<T>(ask: () => Promise<T>): Promise<T> {
+    if (this.#firstCall) return this.#firstCall.then(() => this.#limited(ask, false));
+    const result = this.#limited(ask, true);
+    this.#firstCall = result.catch(() => {});
+    return result;
+  }
+
+  #limited<T>(ask: () => Promise<T>, isFirst: boolean): Promise<T> {
+    return this.#limit(async () => {
+      if (this.#givenUp) throw this.#givenUp;
+      try {
+        const result = await confirmed(ask);
+        this.#failuresRunning = 0;
+        return result;
+      } catch (error) {
+        const { outcome } = answerOf(error);
+        this.#failuresRunning = outcome === "missing" ? 0 : this.#failuresRunning + 1;
+        const hopeless = isFirst && outcome !== "missing" && (!this.#session || outcome === "unauthorized");
+        if (hopeless || this.#failuresRunning >= maxFailuresRunning) this.#givenUp = error;
+        throw error;
+      }
+    });
+  }
+
+  async #fetch<T>(path: string, request: Request, read: Consumer<T>): Promise<Reply<T>> {
+    this.#session ??= signIn(this.#login, this.#transport);
+    const signingIn = this.#session;
+    // Requests that fail side by side share one new sign-in.
+    const signOut = (): void => {
+      if (this.#session === signingIn) this.#session = undefined;
+    };
+    const session = await signingIn.catch((error: unknown) => {
+      signOut();
+      throw error instanceof RegistryError ? this.#explained(error) : error;
+    });
+    this.#origin = session.origin;
+    const { body, ...reply } = await this.#transport.request(
+      new URL(`${session.origin}/v2/${this.#login.path}/${path}`),
+      { ...request, authorization: session.authorization },
+      async (stream, status) =>
+        status === 200 || status === 206 ? { content: await read(stream, status) } : readSmall(stream, status),
     );
-    if ("content" in body) return body.content;
-    throw this.#refusal({ ...reply, body });
+    if ("content" in body) return { ...reply, body: body.content };
+    // A token may last only a minute.
+    if (reply.status === 401) signOut();
+    throw this.#explained(refusalIn({ ...reply, body }, secretsOf(this.#login.credential, session)));
   }
 
-  #get<Body>(path: string, consume: Consumer<Body>, accept?: string): Promise<Reply<Body>> {
-    return this.#transport.get(
-      new URL(`${this.#origin}/v2/${this.#path}/${path}`),
-      { accept, authorization: this.#authorization },
-      consume,
-    );
-  }
-
-  async #ping(): Promise<Reply> {
-    try {
-      return await this.#transport.get(new URL(`${this.#origin}/v2/`), {}, readSmall);
-    } catch (error) {
-      if (!this.#transport.insecure || this.#origin.startsWith("http:")) throw error;
-      this.#origin = this.#origin.replace("https:", "http:");
-      return this.#ping();
-    }
-  }
-
-  async #token(challenge: string, basic: string | undefined): Promise<string> {
-    const parameter = (name: string): string => new RegExp(`\\b${name}="?([^",]*)`, "i").exec(challenge)?.[1] ?? "";
-    const realm = URL.canParse(parameter("realm")) ? new URL(parameter("realm")) : undefined;
-    if (!realm) throw new RegistryError("unreachable", "its challenge names no token service");
-    if (basic && realm.protocol !== "https:" && !this.#transport.insecure) {
-      throw new RegistryError("unreachable", "its token service has no TLS, so the credentials were not sent");
-    }
-    if (parameter("service")) realm.searchParams.set("service", parameter("service"));
-    realm.searchParams.set("scope", `repository:${this.#path}:pull`);
-    const reply = await this.#transport.get(realm, { authorization: basic }, readSmall);
-    const issued = reply.status === 200 ? tokenBody.safeParse(parseJson(reply.body)).data : undefined;
-    if (issued?.token || issued?.access_token) return issued.token || issued.access_token;
-    const refusal = this.#refusal(reply);
-    // Whatever a token service lacks, it is not the image.
-    throw new RegistryError(
-      refusal.outcome === "missing" ? "unreachable" : refusal.outcome,
-      `its token service answered ${refusal.message}`,
-    );
-  }
-
-  /** Only the registry's own error body is evidence: a bare status may come from a proxy that nodes never meet. */
-  #refusal({ status, body }: Reply): RegistryError {
-    const own = errorBody.safeParse(parseJson(body)).data?.errors[0];
-    const detail = own
-      ? `HTTP ${status}, ${excerpt(this.#withoutSecrets(own.message || own.code), 120)}`
-      : `HTTP ${status}`;
-    if (status === 429) return new RegistryError("rate-limited", detail);
-    if (own && status === 404) return new RegistryError("missing", detail);
-    if (!own || (status !== 401 && status !== 403)) return new RegistryError("unreachable", detail);
-    // Nodes trade an identity token for access with a POST, which this probe does not make.
-    if (this.#credential?.identitytoken)
-      return new RegistryError("unreachable", `${detail}; the pull secret's identity token was not tried`);
-    return new RegistryError(
-      "unauthorized",
-      `${detail}; the pull secret has ${this.#credential ? "an" : "no"} entry for it`,
-    );
-  }
-
-  /** A registry's error may echo what it was sent. */
-  #withoutSecrets(message: string): string {
-    const auth = this.#credential?.auth ?? "";
-    const password = Buffer.from(auth, "base64")
-      .toString()
-      .replace(/^[^:]*:/, "");
-    const secrets = [auth, password, this.#authorization?.split(" ")[1] ?? ""].filter(Boolean);
-    return secrets.reduce((clean, secret) => clean.replaceAll(secret, "…"), message);
+  #explained(error: RegistryError): RegistryError {
+    if (error.outcome !== "unauthorized") return error;
+    const sent = this.#login.credential ? "with the credentials for it" : "with no credentials for it";
+    return new RegistryError(error.outcome, `${error.message}; asked ${sent}`, error.status);
   }
 }

@@ -1,59 +1,73 @@
-// How requests for one registry leave this machine: with the nodes' trust and through their proxy.
+// How requests for one registry or store leave this machine: with the cluster's trust and through its proxy.
 import type { Agent } from "node:http";
-import type { Readable } from "node:stream";
-import { rootCertificates } from "node:tls";
+import type { SecureContext } from "node:tls";
 import { agentFor } from "../net/agents.ts";
-import { get, type Reply } from "../net/http.ts";
+import { type Consumer, type Reply, readAll, send } from "../net/http.ts";
 import { withRetries } from "../net/retry.ts";
-import type { ImageReference } from "../platform/image-reference.ts";
-import { inScopes } from "../platform/mirrors.ts";
-import { proxyFor, proxyFromEnvironment } from "../platform/proxy.ts";
-import type { PullSettings } from "./pull-settings.ts";
+import { type ProxySettings, proxyFor, proxyFromEnvironment } from "../platform/proxy.ts";
 
 const maxRedirects = 5;
 
-export type Consumer<Body> = (body: Readable, status: number) => Promise<Body>;
+export const readSmall: Consumer<Buffer> = (body) => readAll(body, 8e6);
+
+export interface Request {
+  method?: "GET" | "HEAD";
+  headers?: Record<string, string>;
+  /** Goes to the first origin only. */
+  authorization?: string;
+  /** Makes it a POST, which follows no redirect: a form holds a credential. */
+  form?: URLSearchParams;
+}
+
+export interface TransportOptions {
+  /** Shared, since building one from the public roots takes far longer than a handshake. */
+  trust: SecureContext;
+  /** TLS is not verified, and plain HTTP is allowed. */
+  insecure: boolean;
+  proxy: ProxySettings;
+  timeoutMs: number;
+}
 
 export class Transport {
-  /** TLS is not verified, and plain HTTP is allowed. */
   readonly insecure: boolean;
-  readonly #settings: PullSettings;
-  readonly #ca: string[];
-  readonly #timeoutMs: number;
+  readonly #options: TransportOptions;
   readonly #agents = new Map<string, Agent>();
 
-  constructor(image: ImageReference, settings: PullSettings, timeoutMs: number) {
-    const ownCA = settings.registryCAs.get(image.host.replace(/:(\d+)$/, "..$1"));
-    this.insecure = inScopes(settings.registries.insecureRegistries, image);
-    this.#settings = settings;
-    // Certificates that only this machine trusts are left out: they would not help a node.
-    this.#ca = [...rootCertificates, ...settings.trustBundles, ...(ownCA ? [ownCA] : [])];
-    this.#timeoutMs = timeoutMs;
+  constructor(options: TransportOptions) {
+    this.insecure = options.insecure;
+    this.#options = options;
   }
 
   /** The cluster's proxy if it has one; else whatever this machine needs to get out. */
   proxyFor(url: URL): string | undefined {
-    const { proxy } = this.#settings;
+    const { proxy } = this.#options;
     return proxyFor(url, proxy.httpsProxy || proxy.httpProxy ? proxy : proxyFromEnvironment(process.env));
   }
 
-  /** Follows redirects. The authorization goes to the first origin only. */
-  async get<Body>(
+  /** `redirectedTo` is the host that answered, if it is not the one that was asked. */
+  async request<Body>(
     start: URL,
-    headers: { accept?: string; authorization?: string },
+    { method, headers, authorization, form }: Request,
     consume: Consumer<Body>,
-  ): Promise<Reply<Body>> {
+  ): Promise<Reply<Body> & { redirectedTo?: string }> {
     let url = start;
     for (let redirects = 0; redirects <= maxRedirects; redirects++) {
-      const { authorization, accept = "*/*" } = headers;
-      const sent = {
-        "user-agent": "upgrade-preflight",
-        accept,
-        ...(authorization && url.origin === start.origin && { authorization }),
+      const atHome = url.origin === start.origin;
+      const options = {
+        method: form ? "POST" : method,
+        body: form?.toString(),
+        agent: this.#agentFor(url),
+        timeoutMs: this.#options.timeoutMs,
+        headers: {
+          "user-agent": "upgrade-preflight",
+          ...headers,
+          ...(form && { "content-type": "application/x-www-form-urlencoded" }),
+          ...(authorization && atHome && { authorization }),
+        },
       };
-      const options = { agent: this.#agentFor(url), headers: sent, timeoutMs: this.#timeoutMs };
-      const reply = await withRetries(() => get(url, options, consume));
-      if (![301, 302, 303, 307, 308].includes(reply.status) || !reply.headers.location) return reply;
+      const reply = await withRetries(() => send(url, options, consume));
+      if (form || ![301, 302, 303, 307, 308].includes(reply.status) || !reply.headers.location)
+        return atHome ? reply : { ...reply, redirectedTo: url.host };
       url = new URL(reply.headers.location, url);
     }
     throw new Error("too many redirects");
@@ -66,7 +80,7 @@ export class Transport {
   #agentFor(url: URL): Agent {
     const agent =
       this.#agents.get(url.origin) ??
-      agentFor(url, { ca: this.#ca, rejectUnauthorized: !this.insecure }, this.proxyFor(url));
+      agentFor(url, { secureContext: this.#options.trust, rejectUnauthorized: !this.insecure }, this.proxyFor(url));
     this.#agents.set(url.origin, agent);
     return agent;
   }

@@ -159,8 +159,8 @@ describeLab("the lab", () => {
     };
     const accepted = await info(credentials.password);
     expect(accepted.code, accepted.stderr).toBe(0);
-    expect(JSON.parse(accepted.stdout)).toMatchObject({ digest: buildRelease(release).digest, metadata: release });
-    expect(digest).toBe(buildRelease(release).digest);
+    expect(JSON.parse(accepted.stdout)).toMatchObject({ digest, metadata: release });
+    expect(JSON.parse(accepted.stdout).references.spec.tags).toHaveLength(4);
     expect((await info("wrong")).code).toBe(kind === "no" ? 0 : 1);
   });
 

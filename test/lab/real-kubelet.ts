@@ -1,3 +1,5 @@
+import { spawnSync } from "node:child_process";
+import { readFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { type ControlPlane, startControlPlane } from "./control-plane.ts";
 import { installOpenShiftCrds } from "./crds.ts";
@@ -5,13 +7,17 @@ import { describeLab, skipLoudly } from "./describe.ts";
 import { Objects } from "./objects.ts";
 import { type Authority, createAuthority } from "./pki.ts";
 import { type Env, type RunResult, run } from "./processes.ts";
+import type { Registry } from "./registry.ts";
+import { buildImage, type Files } from "./release-image.ts";
 import { type Sandbox, sandboxRefusal, startSandbox } from "./sandbox.ts";
-import { missingTools, type Tool } from "./tools.ts";
+import { missingTools, type Tool, tool } from "./tools.ts";
 import { Workspace } from "./workspace.ts";
 
 export interface RealKubeletOptions {
   /** Replaces the kubelet's defaults, as in `{ "nodefs.available": "25%" }`. */
   evictionHard?: Record<string, string>;
+  /** Lets the node run pods, with images from this registry, which must have no TLS. */
+  registry?: Registry;
 }
 
 export interface RealKubelet extends Pick<Objects, "apply" | "get" | "patch" | "remove"> {
@@ -67,7 +73,10 @@ export function startRealKubelet(options: RealKubeletOptions = {}): Promise<Real
   return workspace.orStop(async () => {
     const sandbox = await startSandbox(workspace);
     prepareMachine(sandbox);
-    startContainerd(workspace, sandbox);
+    const { registry } = options;
+    if (registry) await sandbox.admit(registry.port);
+    const pause = buildImage([busyboxFiles()], {}, "amd64", ["/bin/busybox", "sleep", "1d"]);
+    startContainerd(workspace, sandbox, (await registry?.pushImage("lab/pause", pause, "1"))?.image);
     const ca = createAuthority(workspace);
     const controlPlane = await startControlPlane(workspace, sandbox, ca, kubeletClientFlags(ca));
     const { api, kubeconfig } = controlPlane;
@@ -119,6 +128,23 @@ interface Summary {
   node: { fs: { availableBytes: number }; runtime: { imageFs: { availableBytes: number } } };
 }
 
+/** The network plugin only claims this: a pod gets a namespace with no way out. */
+const podNetwork = {
+  cniVersion: "0.4.0",
+  interfaces: [{ name: "eth0" }],
+  ips: [{ version: "4", address: "198.51.100.2/24", interface: 0 }],
+};
+
+/** A layer that can run a shell script, with this machine's own C library. */
+export function busyboxFiles(): Files {
+  const libraries = spawnSync("ldd", [tool("busybox")], { encoding: "utf8" }).stdout.match(/\/\S+/g) ?? [];
+  const program = readFileSync(tool("busybox"));
+  return Object.fromEntries([
+    ...libraries.map((path) => [path.slice(1), readFileSync(path)]),
+    ...["busybox", "sh", "cat", "grep"].map((name) => [`bin/${name}`, program]),
+  ]);
+}
+
 /** Covers the paths that the kubelet and containerd hard-code. */
 function prepareMachine(sandbox: Sandbox): void {
   sandbox.stage("busybox", "runc", "containerd-shim-runc-v2");
@@ -128,13 +154,15 @@ function prepareMachine(sandbox: Sandbox): void {
     busybox mount -t tmpfs -o size=${capacityBytes} disk ${disk}
     busybox mount -t tmpfs run /run
     busybox mount -t tmpfs log /var/log
-    mkdir /run/cni
+    mkdir -p /run/cni/bin
+    printf '%s\\n' '#!/bin/sh' 'cat > /dev/null' "echo '${JSON.stringify(podNetwork).replaceAll('"', '\\"')}'" > /run/cni/bin/loopback
+    chmod +x /run/cni/bin/loopback
     echo '{"cniVersion":"0.4.0","name":"lab","plugins":[{"type":"loopback"}]}' > /run/cni/lab.conflist
     touch ${disk}/ballast
   `);
 }
 
-function startContainerd(workspace: Workspace, sandbox: Sandbox): void {
+function startContainerd(workspace: Workspace, sandbox: Sandbox, pauseImage = "pause.invalid/pause:1"): void {
   const config = `
     version = 2
     disabled_plugins = ["io.containerd.internal.v1.opt"]
@@ -143,8 +171,9 @@ function startContainerd(workspace: Workspace, sandbox: Sandbox): void {
       disable_apparmor = true
       restrict_oom_score_adj = true
       containerd.snapshotter = "native"
-      # The node is Ready only with a network config, even one that no pod uses.
+      sandbox_image = "${pauseImage}"
       cni.conf_dir = "/run/cni"
+      cni.bin_dir = "/run/cni/bin"
   `;
   sandbox.start("containerd", ["--config", workspace.write("containerd.toml", config)]);
 }

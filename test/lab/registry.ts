@@ -1,8 +1,8 @@
 import { execFileSync } from "node:child_process";
-import { send } from "./http.ts";
-import { createAuthority } from "./pki.ts";
+import { type HttpReply, send } from "./http.ts";
+import { createAuthority, type KeyPair } from "./pki.ts";
 import { accepts, freePort } from "./ports.ts";
-import { buildRelease, digestOf, type Image, type ReleaseOptions } from "./release-image.ts";
+import { buildRelease, digestOf, type Image, type Release, type ReleaseOptions } from "./release-image.ts";
 import { basicHeader, type Credentials, startTokenService } from "./token-service.ts";
 import { tool } from "./tools.ts";
 import { Workspace } from "./workspace.ts";
@@ -28,8 +28,13 @@ export interface Registry {
   /** PEM. The certificate is for 127.0.0.1, localhost and *.lab.test. */
   ca: string;
   caFile: string;
-  /** Tags it `VERSION-x86_64`, as a mirrored release is. */
-  pushRelease(repository: string, release: ReleaseOptions): Promise<Pushed>;
+  /** Absent without TLS. */
+  certificate?: KeyPair;
+  /** Builds a release whose components are in `componentRepository`, by default its own, and pushes it whole. */
+  pushRelease(repository: string, release: ReleaseOptions, componentRepository?: string): Promise<Release & Pushed>;
+  /** Copies a release and its components. It is tagged `VERSION-x86_64`, as a mirrored release is. */
+  mirror(release: Release, repository: string, componentRepository?: string): Promise<Pushed>;
+  remove(repository: string, kind: "manifests" | "blobs", digest: string): Promise<void>;
   pushImage(repository: string, image: Image, tag?: string): Promise<Pushed>;
   stop(): Promise<void>;
 }
@@ -57,39 +62,54 @@ export async function startRegistry({ tls = true, basicAuth, tokenAuth }: Regist
       if (tokens) return { authorization: `Bearer ${tokens.issue([`repository:${repository}:pull,push`])}` };
       return basicAuth ? { authorization: basicHeader(basicAuth) } : {};
     };
+    const client =
+      (repository: string): Call =>
+      async (method, path, body, type = "application/octet-stream") => {
+        const url = new URL(path, `${tls ? "https" : "http"}://${host}/v2/${repository}/`).href;
+        const headers = { ...authorization(repository), "content-type": type };
+        const reply = await send(url, { method, ca: ca.cert, headers }, body);
+        if (reply.status >= 300) throw new Error(`${method} ${url}: ${reply.status} ${reply.text}`);
+        return reply;
+      };
     const pushImage: Registry["pushImage"] = async (repository, image, tag = image.digest) => {
-      await push(
-        `${tls ? "https" : "http"}://${host}/v2/${repository}`,
-        ca.cert,
-        authorization(repository),
-        image,
-        tag,
-      );
+      await push(client(repository), image, tag);
       return { digest: image.digest, image: `${host}/${repository}@${image.digest}` };
+    };
+    const mirror: Registry["mirror"] = async (release, repository, componentRepository = repository) => {
+      for (const component of Object.values(release.components)) await pushImage(componentRepository, component);
+      return pushImage(repository, release, `${release.version}-x86_64`);
     };
     return {
       host,
       port,
       ca: ca.cert,
       caFile: ca.certFile,
+      certificate: serving,
       pushImage,
-      pushRelease: (repository, release) => pushImage(repository, buildRelease(release), `${release.version}-x86_64`),
+      mirror,
+      async pushRelease(repository, options, componentRepository = repository) {
+        const release = buildRelease({ componentRepository: `${host}/${componentRepository}`, ...options });
+        return { ...release, ...(await mirror(release, repository, componentRepository)) };
+      },
+      async remove(repository, kind, digest) {
+        await client(repository)("DELETE", `${kind}/${digest}`);
+      },
       stop: () => workspace.stop(),
     };
   });
 }
 
-async function push(repositoryUrl: string, ca: string, auth: object, image: Image, tag: string): Promise<void> {
-  const call = async (method: string, url: string, body?: Buffer, type = "application/octet-stream") => {
-    const reply = await send(url, { method, ca, headers: { ...auth, "content-type": type } }, body);
-    if (reply.status >= 300) throw new Error(`${method} ${url}: ${reply.status} ${reply.text}`);
-    return reply;
-  };
-  for (const blob of image.blobs) {
-    const { headers } = await call("POST", `${repositoryUrl}/blobs/uploads/`);
-    await call("PUT", `${headers.location}&digest=${digestOf(blob)}`, blob);
-  }
-  await call("PUT", `${repositoryUrl}/manifests/${tag}`, image.manifest, image.mediaType);
+type Call = (method: string, path: string, body?: Buffer, type?: string) => Promise<HttpReply>;
+
+async function push(call: Call, image: Image, tag: string): Promise<void> {
+  for (const instance of Object.values(image.instances ?? {})) await push(call, instance, instance.digest);
+  await Promise.all(
+    image.blobs.map(async (blob) => {
+      const { headers } = await call("POST", "blobs/uploads/");
+      await call("PUT", `${headers.location}&digest=${digestOf(blob)}`, blob);
+    }),
+  );
+  await call("PUT", `manifests/${tag}`, image.manifest, image.mediaType);
 }
 
 /** The registry takes only bcrypt. Node has none, but the C library does, and Perl is the shortest way to it. */

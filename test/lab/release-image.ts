@@ -1,70 +1,112 @@
 import { createHash } from "node:crypto";
 import { gzipSync } from "node:zlib";
 
+/** Paths and their content. */
+export type Files = Record<string, string | Buffer>;
+
 export interface ReleaseOptions {
   version: string;
   /** The versions that may update to this one. */
   previous?: readonly string[];
-  /** Component name to pull spec. The default ones name a host that cannot exist, and are not pushed. */
-  components?: Record<string, string>;
+  /** By tag. */
+  components?: Record<string, Image>;
+  /** Where its list says that the components are. The default is a host that cannot exist. */
+  componentRepository?: string;
+  /** Makes it, and its default components, manifest lists. */
+  architectures?: readonly string[];
+  /** More files for `release-manifests/`. */
+  manifests?: Files;
+  /** The layer under the release's own. */
+  base?: Files;
 }
 
 export interface Image {
   manifest: Buffer;
   mediaType: string;
   digest: string;
+  /** The config, then the layers. */
   blobs: Buffer[];
+  /** Of a list, by architecture. */
+  instances?: Record<string, Image>;
+}
+
+export interface Release extends Image {
+  version: string;
+  components: Record<string, Image>;
 }
 
 export const digestOf = (content: Buffer | string) => `sha256:${createHash("sha256").update(content).digest("hex")}`;
 
-// Nothing in an image depends on the clock or the registry, so equal options give equal digests.
+// Nothing in an image depends on the clock, so equal options give equal digests.
 const created = "2025-01-01T00:00:00Z";
 
 export function buildRelease({
   version,
   previous = [],
-  components = defaultComponents(version),
-}: ReleaseOptions): Image {
-  const references = {
-    kind: "ImageStream",
-    apiVersion: "image.openshift.io/v1",
-    metadata: { name: version, creationTimestamp: created },
-    spec: {
-      tags: Object.entries(components).map(([name, image]) => ({ name, from: { kind: "DockerImage", name: image } })),
-    },
-  };
-  const base = { "etc/lab-release": "A stand-in for the cluster-version operator's image.\n" };
-  const release = {
-    "release-manifests/image-references": JSON.stringify(references),
-    "release-manifests/release-metadata": JSON.stringify({ kind: "cincinnati-metadata-v0", version, previous }),
-  };
-  return buildImage([base, release], {
+  architectures,
+  components = defaultComponents(version, architectures),
+  componentRepository = "release.invalid/openshift/release",
+  manifests = {},
+  base = { "etc/lab-release": "A stand-in for the cluster-version operator's image.\n" },
+}: ReleaseOptions): Release {
+  const tags = Object.entries(components).map(([name, { digest }]) => ({
+    name,
+    from: { kind: "DockerImage", name: `${componentRepository}@${digest}` },
+  }));
+  const metadata = { name: version, creationTimestamp: created };
+  const files = Object.entries({
+    "image-references": json({ kind: "ImageStream", apiVersion: "image.openshift.io/v1", metadata, spec: { tags } }),
+    "release-metadata": json({ kind: "cincinnati-metadata-v0", version, previous }),
+    ...manifests,
+  });
+  const layers = [base, Object.fromEntries(files.map(([name, content]) => [`release-manifests/${name}`, content]))];
+  const labels = {
     "io.openshift.release": version,
     "io.openshift.release.base-image-digest": buildImage([base]).digest,
-  });
+  };
+  return { ...forEach(architectures, (architecture) => buildImage(layers, labels, architecture)), version, components };
 }
 
-function defaultComponents(version: string): Record<string, string> {
+/** Each has a layer of its own on a base that all share. */
+function defaultComponents(version: string, architectures?: readonly string[]): Record<string, Image> {
+  const component = (name: string) =>
+    forEach(architectures, (architecture) =>
+      buildImage([{ base: `${version} ${architecture}` }, { [name]: `${version} ${architecture}` }], {}, architecture),
+    );
   const names = ["cluster-version-operator", "etcd", "machine-config-operator", "rhel-coreos"];
-  return Object.fromEntries(
-    names.map((name) => [name, `release.invalid/openshift/release@${digestOf(name + version)}`]),
-  );
+  return Object.fromEntries(names.map((name) => [name, component(name)]));
 }
 
-/** Each layer maps paths to their content. */
-export function buildImage(layers: readonly Record<string, string>[], labels: Record<string, string> = {}): Image {
+function forEach(architectures: readonly string[] | undefined, build: (architecture: string) => Image): Image {
+  if (!architectures) return build("amd64");
+  const instances = Object.fromEntries(architectures.map((architecture) => [architecture, build(architecture)]));
+  const mediaType = "application/vnd.docker.distribution.manifest.list.v2+json";
+  const manifests = Object.entries(instances).map(([architecture, image]) => ({
+    ...describe(image.mediaType, image.manifest),
+    platform: { architecture, os: "linux" },
+  }));
+  const manifest = json({ schemaVersion: 2, mediaType, manifests });
+  return { manifest, mediaType, digest: digestOf(manifest), blobs: [], instances };
+}
+
+const describe = (mediaType: string, blob: Buffer) => ({ mediaType, size: blob.length, digest: digestOf(blob) });
+
+export function buildImage(
+  layers: readonly Files[],
+  labels: Record<string, string> = {},
+  architecture = "amd64",
+  entrypoint?: string[],
+): Image {
   const archives = layers.map(tar);
   const compressed = archives.map((archive) => gzipSync(archive));
   const config = json({
-    architecture: "amd64",
+    architecture,
     os: "linux",
     created,
-    config: { Labels: labels },
+    config: { Labels: labels, Entrypoint: entrypoint },
     rootfs: { type: "layers", diff_ids: archives.map(digestOf) },
     history: archives.map(() => ({ created })),
   });
-  const describe = (mediaType: string, blob: Buffer) => ({ mediaType, size: blob.length, digest: digestOf(blob) });
   const mediaType = "application/vnd.docker.distribution.manifest.v2+json";
   const manifest = json({
     schemaVersion: 2,
@@ -77,7 +119,7 @@ export function buildImage(layers: readonly Record<string, string>[], labels: Re
 
 const json = (value: object) => Buffer.from(JSON.stringify(value));
 
-function tar(files: Record<string, string>): Buffer {
+function tar(files: Files): Buffer {
   const entries = Object.entries(files).flatMap(([name, text]) => {
     const content = Buffer.from(text);
     return [ustarHeader(name, content.length), content, Buffer.alloc(-content.length & 511)];
@@ -88,7 +130,7 @@ function tar(files: Record<string, string>): Buffer {
 function ustarHeader(name: string, size: number): Buffer {
   const octal = (value: number, width: number) => `${value.toString(8).padStart(width - 1, "0")}\0`;
   const [mode, owner, modified, blankChecksum, regularFile] = [
-    octal(0o644, 8),
+    octal(0o755, 8),
     octal(0, 8),
     octal(0, 12),
     " ".repeat(8),

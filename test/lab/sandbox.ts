@@ -1,6 +1,6 @@
 import { execFileSync, spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
-import { copyFileSync, mkdirSync, writeFileSync } from "node:fs";
+import { copyFileSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { createInterface } from "node:readline";
 import { text } from "node:stream/consumers";
 import type { Host } from "./control-plane.ts";
@@ -15,6 +15,8 @@ export interface Sandbox extends Required<Host> {
   shell(script: string): string;
   /** Put before a command, this gives it the sandbox's network, but the caller's own files and rights. */
   networkPrefix: string[];
+  /** Makes a server on this machine's loopback answer at the same port inside. */
+  admit(port: number): Promise<void>;
 }
 
 const isRoot = process.getuid?.() === 0;
@@ -77,20 +79,36 @@ export async function startSandbox(workspace: Workspace): Promise<Sandbox> {
     },
     bridge(port) {
       const socket = workspace.path(`bridge-${port}.sock`);
-      workspace.start("bridge", [...networkPrefix, process.execPath, "-e", relay, socket, String(port)]);
+      workspace.start("bridge", [...networkPrefix, ...relay({ path: socket }, { host: "127.0.0.1", port })]);
       return socket;
+    },
+    async admit(port) {
+      const [socket, loopback] = [{ path: workspace.path(`admit-${port}.sock`) }, { host: "127.0.0.1", port }];
+      workspace.start("admit-outside", relay(socket, loopback));
+      workspace.start("admit-inside", [...networkPrefix, ...relay(loopback, socket)]);
+      const hasStarted = (side: string) =>
+        readFileSync(workspace.path(`admit-${side}.log`), "utf8").includes(`${port}`);
+      await workspace.waitFor(`port ${port} in the sandbox`, () => hasStarted("inside") && hasStarted("outside"));
     },
   };
 }
 
-const relay = `
+const relayScript = `
   const net = require("node:net");
-  const [socket, port] = process.argv.slice(1);
-  net.createServer((outer) => {
-    const inner = net.connect({ host: "127.0.0.1", port: Number(port), noDelay: true });
-    require("node:stream").pipeline(outer, inner, outer, () => {});
-  }).listen(socket);
+  const [from, to] = process.argv.slice(1).map((address) => JSON.parse(address));
+  net.createServer({ noDelay: true }, (near) => {
+    const far = net.connect({ ...to, noDelay: true });
+    require("node:stream").pipeline(near, far, near, () => {});
+  }).listen(from, () => console.log("listening on", from));
 `;
+
+const relay = (from: object, to: object) => [
+  process.execPath,
+  "-e",
+  relayScript,
+  JSON.stringify(from),
+  JSON.stringify(to),
+];
 
 /**
  * The sandbox's init only waits for its stdin to close. That happens at the latest when the test

@@ -1,6 +1,7 @@
 import { randomUUID, sign, X509Certificate } from "node:crypto";
 import { createServer, type RequestListener } from "node:http";
 import { createServer as createTlsServer } from "node:https";
+import { text } from "node:stream/consumers";
 import type { KeyPair } from "./pki.ts";
 import { listen } from "./ports.ts";
 import type { Workspace } from "./workspace.ts";
@@ -8,6 +9,8 @@ import type { Workspace } from "./workspace.ts";
 export interface Credentials {
   username: string;
   password: string;
+  /** What a token service also takes, in an OAuth refresh grant. */
+  identityToken?: string;
 }
 
 export const basicHeader = ({ username, password }: Credentials) =>
@@ -29,8 +32,18 @@ export async function startTokenService(
   tls?: KeyPair,
 ): Promise<TokenService> {
   const issue = (scopes: string[]) => signToken(signer, credentials.username, scopes);
-  const listener: RequestListener = ({ url = "", headers: { authorization } }, response) => {
+  const listener: RequestListener = async (request, response) => {
+    const { url = "", method, headers } = request;
+    const { authorization } = headers;
     response.setHeader("content-type", "application/json");
+    if (method === "POST") {
+      const form = new URLSearchParams(await text(request));
+      const valid =
+        form.get("grant_type") === "refresh_token" && form.get("refresh_token") === credentials.identityToken;
+      const body = valid ? { access_token: issue(form.getAll("scope")) } : { error: "invalid_grant" };
+      response.writeHead(valid ? 200 : 400).end(JSON.stringify(body));
+      return;
+    }
     if (authorization && authorization !== basicHeader(credentials)) {
       response.writeHead(401).end(JSON.stringify({ errors: [{ code: "UNAUTHORIZED", message: "wrong credentials" }] }));
       return;

@@ -25,6 +25,8 @@ const sources = {
   kubectl: { from: "conda-forge", package: "kubernetes-client=1.34" },
   oc: { from: "conda-forge", package: "openshift-cli" },
   skopeo: { from: "conda-forge", package: "skopeo" },
+  gpg: { from: "conda-forge", package: "gnupg" },
+  gpgconf: { from: "conda-forge", package: "gnupg" },
   "docker-registry": { from: "debian", package: "docker-registry" },
   tinyproxy: { from: "debian", package: "tinyproxy-bin" },
   containerd: { from: "debian", package: "containerd" },

@@ -43,6 +43,7 @@ async function listPages<T extends KubeObject>(
   const query = new URLSearchParams({
     limit: String(pageSize),
     ...(resource.fieldSelector && { fieldSelector: resource.fieldSelector }),
+    ...(resource.labelSelector && { labelSelector: resource.labelSelector }),
   });
   const items: T[] = [];
   for (;;) {

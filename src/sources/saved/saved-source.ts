@@ -4,6 +4,7 @@ import { type KubeObject, nameOf } from "../../cluster/meta.ts";
 import type { Node } from "../../cluster/nodes.ts";
 import type { Reading } from "../../cluster/reading.ts";
 import { apiPath, type Resource, resourceName } from "../../cluster/resource.ts";
+import { featureGate, imagePolicies } from "../../cluster/signatures.ts";
 import { resources } from "../../cluster/snapshot.ts";
 import { UserError } from "../../errors.ts";
 import { count, listOf, shell } from "../../wording.ts";
@@ -22,6 +23,8 @@ export async function openSavedSource(files: AsyncIterable<SavedFile> | Iterable
     imageConfig,
     clusterProxy,
     pullSecret,
+    imagePolicies,
+    featureGate,
   ]);
   for await (const file of files) state.add(file);
   if (state.recognised === 0)

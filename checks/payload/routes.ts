@@ -1,0 +1,71 @@
+// Images that the cluster's own settings leave with nowhere to come from. These need no registry.
+import type { Observation } from "../../src/check/check.ts";
+import type { ImageProof, PullRoute } from "../../src/cluster/payload.ts";
+import { shell } from "../../src/wording.ts";
+import { effect, groupsOf, imageEvidence, repositoryOf, repositoryRef, type Survey, subject } from "./survey.ts";
+
+interface DeadEnd {
+  repository: string;
+  route: PullRoute;
+  what: string;
+  proofs: readonly ImageProof[];
+}
+
+export function routeFindings(survey: Survey): Observation[] {
+  const deadEnds = groupsOf(
+    survey,
+    ({ route }) => [route],
+    ({ proof, seen }) => [repositoryOf(proof.image), seen.forbiddenBy, seen.endpoints.length],
+  ).map(
+    ({ proof, seen, proofs }): DeadEnd => ({
+      repository: repositoryOf(proof.image),
+      route: seen,
+      what: subject(survey, proofs),
+      proofs,
+    }),
+  );
+  const usual = survey.probe.usualComponents;
+  if (usual) deadEnds.push({ ...usual, what: "the release's components", proofs: [] });
+  return deadEnds
+    .filter(({ route }) => route.endpoints.length === 0)
+    .map((deadEnd) => (deadEnd.route.forbiddenBy ? forbidden(survey, deadEnd) : withoutRule(survey, deadEnd)));
+}
+
+function forbidden(survey: Survey, { repository, route, what, proofs }: DeadEnd): Observation {
+  const policy = route.forbiddenBy;
+  const where = route.rule ? `${repository} or its mirrors` : repository;
+  return {
+    code: "payload/blocked-by-policy",
+    qualifier: repository,
+    severity: "blocker",
+    objects: [{ kind: "Image", name: "cluster" }],
+    message: `spec.registrySources.${policy} forbids nodes to pull ${what} from ${where}. ${effect(survey, proofs)}`,
+    remedy: `${policy === "allowedRegistries" ? "Add it to" : "Take it off"} that list: oc edit image.config.openshift.io cluster`,
+    evidence: { ...imageEvidence(survey, proofs), repository, policy },
+  };
+}
+
+function withoutRule(survey: Survey, { repository, route, what, proofs }: DeadEnd): Observation {
+  const { rule } = route;
+  const hidden = rule
+    ? ` ${rule.kind} ${rule.name} has the longest matching source, which hides any broader rule, and serves only the other kind of reference.`
+    : "";
+  const spec = { imageDigestMirrors: [{ source: repository, mirrors: [likelyMirror(survey, repository)] }] };
+  const metadata = { generateName: "release-" };
+  const object = { apiVersion: "config.openshift.io/v1", kind: "ImageDigestMirrorSet", metadata, spec };
+  return {
+    code: "payload/no-mirror-rule",
+    severity: "blocker",
+    objects: [repositoryRef(repository), ...(rule ? [rule] : [])],
+    message: `No mirror rule covers ${what} in ${repository}, and nothing shows that nodes reach that registry.${hidden} ${effect(survey, proofs)}`,
+    remedy: shell`Apply the rules that oc mirror wrote for this release. Or add one, with the repository that holds the images as its mirror: echo ${JSON.stringify(object)} | oc create -f -`,
+    evidence: { ...imageEvidence(survey, proofs), repository, sourceLeftOut: route.sourceLeftOut ?? null },
+  };
+}
+
+/** oc-mirror puts components in `release`, beside `release-images`; oc adm release mirror puts both in one. */
+function likelyMirror({ probe: { release, image } }: Survey, repository: string): string {
+  const [endpoint] = release?.route.endpoints ?? [];
+  if (!endpoint || repository === repositoryOf(image)) return "MIRROR/REPOSITORY";
+  return repositoryOf(endpoint).replace(/\/release-images$/, "/release");
+}

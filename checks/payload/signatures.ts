@@ -1,0 +1,111 @@
+// The release's GPG signature, which the cluster-version operator checks, and the sigstore ones, which nodes check.
+import type { Observation } from "../../src/check/check.ts";
+import type { Gap } from "../../src/check/report.ts";
+import {
+  payloadInput,
+  type SignatureFault,
+  type SignatureVerdict,
+  type SigstoreVerdict,
+  servedBy,
+} from "../../src/cluster/payload.ts";
+import { managedNamespace, signatureLabel } from "../../src/cluster/signatures.ts";
+import { parseImage } from "../../src/platform/image-reference.ts";
+import { targetName } from "../../src/platform/target.ts";
+import { listOf, shell } from "../../src/wording.ts";
+import { type Group, groupsOf, imageEvidence, repositoryOf, repositoryRef, type Survey, subject } from "./survey.ts";
+
+const codes: Record<SignatureFault, string> = {
+  missing: "payload/signature-missing",
+  invalid: "payload/signature-invalid",
+  "wrong-key": "payload/signature-wrong-key",
+  "wrong-digest": "payload/signature-wrong-digest",
+  "wrong-identity": "payload/signature-wrong-identity",
+};
+
+function isFault<T extends SignatureVerdict>(verdict: T): verdict is T & { outcome: SignatureFault } {
+  return verdict.outcome in codes;
+}
+
+function sigstoreGroups<T extends SigstoreVerdict>(
+  survey: Survey,
+  pick: (verdicts: SigstoreVerdict[]) => T[],
+): Group<T>[] {
+  return groupsOf(
+    survey,
+    ({ sigstore }) => pick(sigstore),
+    ({ proof, seen }) => [repositoryOf(servedBy(proof)?.image ?? ""), seen.policy, seen.outcome],
+  );
+}
+
+export function signatureFindings(survey: Survey): Observation[] {
+  const groups = sigstoreGroups(survey, (verdicts) => verdicts.filter(isFault));
+  return [...gpgFindings(survey), ...groups.map((group) => sigstoreFinding(survey, group))];
+}
+
+export function signatureGaps(survey: Survey): Gap[] {
+  const { gpg } = survey.probe;
+  const groups = sigstoreGroups(survey, (verdicts) => verdicts.filter(({ outcome }) => outcome === "unknown"));
+  const gaps = groups.map(({ seen, proofs }) => ({
+    input: payloadInput,
+    reason: `cannot tell whether ClusterImagePolicy ${seen.policy} accepts ${subject(survey, proofs)}: ${seen.detail}`,
+    remedy: "Run again if the registry failed. Otherwise verify them with cosign, or pull one on a node.",
+    decisive: true,
+  }));
+  if (gpg?.outcome !== "unknown") return gaps;
+  const remedy = `Let it read the ConfigMaps in ${managedNamespace} and reach the cluster's signature stores, or put the signature in such a ConfigMap.`;
+  const reason = `the release's GPG signature was not verified: ${gpg.detail}`;
+  return [{ input: "release-signature", reason, remedy, decisive: !gpg.waived }, ...gaps];
+}
+
+function gpgFindings({ probe: { gpg, image }, target }: Survey): Observation[] {
+  if (!gpg || !isFault(gpg)) return [];
+  const { outcome, detail, searched, storesLeftOut, waived } = gpg;
+  const digest = parseImage(image)?.digest ?? "";
+  const name = digest.replace(":", "-");
+  const problem =
+    outcome === "missing"
+      ? `No GPG signature of ${targetName(target)} is in ${listOf(searched)}.`
+      : `No GPG signature of ${targetName(target)} is good: ${detail}.`;
+  const stores =
+    storesLeftOut.length > 0 ? " The signature stores do not count: nothing shows that the cluster reaches them." : "";
+  const result = waived
+    ? "The request is forced, so the cluster would run the release unverified."
+    : "The cluster would refuse the update as one that cannot be verified.";
+  const from = `${storesLeftOut[0] ?? searched[1] ?? "STORE"}/${digest.replace(":", "=")}/signature-1`;
+  const map = `release-signature-${digest.slice(7, 19)}`;
+  const byHand = shell`Or fetch ${from} and run: oc -n ${managedNamespace} create configmap ${map} --from-file=${`${name}-1`}=signature-1 && oc -n ${managedNamespace} label configmap ${map} ${signatureLabel}=`;
+  return [
+    {
+      code: codes[outcome],
+      severity: waived ? "warning" : "blocker",
+      objects: [{ kind: "ClusterVersion", name: "version" }],
+      message: `${problem}${stores} ${result}`,
+      remedy: `Check that this is the digest of a published release, then apply the signature ConfigMap that oc mirror wrote for it. ${byHand}`,
+      evidence: { scheme: "gpg", digest, searched, storesLeftOut },
+    },
+  ];
+}
+
+function sigstoreFinding(survey: Survey, group: Group<SigstoreVerdict & { outcome: SignatureFault }>): Observation {
+  const { proof, seen, proofs, all } = group;
+  const endpoint = servedBy(proof);
+  const repository = repositoryOf(endpoint?.image ?? proof.image);
+  const tag = `${seen.digest.replace(":", "-")}.sig`;
+  const policy = `ClusterImagePolicy ${seen.policy}${seen.fromTarget ? ", which comes with the update," : ""}`;
+  const found =
+    seen.outcome === "missing" ? `${repository} has none` : `the one at ${repository} fails: ${seen.detail}`;
+  let remedy = shell`Have the images signed as the policy demands, or correct it: oc get clusterimagepolicy ${seen.policy} -o yaml`;
+  if (endpoint?.role === "mirror") {
+    const [from, to] = [repositoryOf(proof.image), repository].map((name) => `docker://${name}:${tag}`);
+    remedy = shell`Mirror the signatures too, with oc mirror --v2 --remove-signatures=false, or each like this: skopeo copy ${from ?? ""} ${to ?? ""}`;
+  }
+  return {
+    code: codes[seen.outcome],
+    qualifier: seen.policy,
+    severity: "blocker",
+    objects: [repositoryRef(repository), { kind: "ClusterImagePolicy", name: seen.policy }],
+    message: `${policy} demands a sigstore signature of ${subject(survey, proofs)}, and ${found}. Nodes would reject the pull${seen.fromTarget ? " part-way through the update" : ""}.`,
+    remedy,
+    evidence: { scheme: "sigstore", ...imageEvidence(survey, proofs), digests: all.map(({ digest }) => digest) },
+  };
+}

@@ -1,0 +1,88 @@
+// What an update adds to a disk, from the sizes of the target's own layers.
+import { nameOf } from "../cluster/meta.ts";
+import type { Node } from "../cluster/nodes.ts";
+import type { ReleaseSizes } from "../cluster/payload.ts";
+import type { Pod } from "../cluster/pods.ts";
+import { type DiskNeeds, estimatedNeeds, osImageBytes, type Range } from "./disk-need.ts";
+import { isMaster, isWindows } from "./nodes.ts";
+
+/** Manifests give only compressed sizes. The machine-config operator budgets twice those; Go programs grow more. */
+const usualExpansion: Range = { low: 2, high: 3 };
+
+/** Around an expansion that the nodes' own images show. Releases tend to grow, so it leans upward. */
+const margin: Range = { low: 0.95, high: 1.1 };
+const minSamples = 10;
+
+/** The OS image's tag, over the releases. The first that is present counts. */
+const osTags = ["rhel-coreos", "rhel-coreos-8", "stream-coreos", "fedora-coreos", "machine-os-content"];
+
+type Component = ReleaseSizes["components"][number];
+
+/** Replaces the built-in estimate of each role that can be sized. A need that the user gave stands. */
+export function sizedNeeds(
+  needs: DiskNeeds,
+  sizes: ReleaseSizes | undefined,
+  nodes: readonly Node[],
+  pods: readonly Pod[] | undefined,
+): DiskNeeds {
+  if (!sizes || !pods) return needs;
+  const needOf = (role: keyof DiskNeeds): Range => {
+    const members = nodes.filter((node) => !isWindows(node) && isMaster(node) === (role === "master"));
+    return (needs[role] === estimatedNeeds[role] && roleNeed(sizes, members, pods)) || needs[role];
+  };
+  return { master: needOf("master"), worker: needOf("worker") };
+}
+
+function digestIn(image: string): string {
+  return image.split("@")[1] ?? "";
+}
+
+/** Drains move pods among a role's nodes, so each may pull the successor of whatever runs on any of them. */
+function roleNeed(sizes: ReleaseSizes, nodes: readonly Node[], pods: readonly Pod[]): Range | undefined {
+  const { components, runningComponents } = sizes;
+  const nodeNames = new Set(nodes.map(nameOf));
+  const digests = new Set<string>();
+  for (const { spec } of pods.filter((pod) => nodeNames.has(pod.spec.nodeName)))
+    for (const { image } of [...spec.containers, ...spec.initContainers]) digests.add(digestIn(image));
+  const names = new Set([...digests].flatMap((digest) => runningComponents[digest] ?? []));
+  const used = components.filter(
+    (component) => digests.has(digestIn(component.image)) || component.names.some((name) => names.has(name)),
+  );
+  if (used.length === 0) return undefined;
+
+  const unchanged = used.filter(({ image }) => digestIn(image) in runningComponents);
+  const os = osTags.flatMap((tag) => components.filter((component) => component.names.includes(tag))).slice(0, 1);
+  const architectures = [...new Set(nodes.map(({ status }) => status.nodeInfo.architecture))];
+  const largest = (images: readonly Component[]): number =>
+    Math.max(...architectures.map((architecture) => compressedBytes(images, architecture)));
+  const osBytes = os.length > 0 ? largest(os) * usualExpansion.low : osImageBytes;
+  const expansion = expansionOn(nodes, sizes);
+  const added = largest(used) - largest(unchanged);
+  return { low: osBytes + added * expansion.low, high: osBytes + added * expansion.high };
+}
+
+/** A node lists its images' unpacked sizes, and a component's successor is much like it. */
+function expansionOn(nodes: readonly Node[], { components, runningComponents }: ReleaseSizes): Range {
+  const byName = new Map(components.flatMap((component) => component.names.map((name) => [name, component] as const)));
+  const sampled = new Set<Component>();
+  let [unpacked, compressed] = [0, 0];
+  for (const { images, nodeInfo } of nodes.map(({ status }) => status)) {
+    for (const { names, sizeBytes } of images) {
+      const [tag = ""] = names.flatMap((name) => runningComponents[digestIn(name)] ?? []);
+      const successor = byName.get(tag);
+      if (!successor) continue;
+      sampled.add(successor);
+      unpacked += sizeBytes;
+      compressed += compressedBytes([successor], nodeInfo.architecture);
+    }
+  }
+  const ratio = unpacked / compressed;
+  // Outside these bounds, the runtime lists some other size than the unpacked one.
+  if (sampled.size < minSamples || !(ratio >= 1.5 && ratio <= 4)) return usualExpansion;
+  return { low: ratio * margin.low, high: ratio * margin.high };
+}
+
+function compressedBytes(images: readonly Component[], architecture: string): number {
+  const layers = images.flatMap((image) => image.layers[architecture] ?? []);
+  return [...new Map(layers.map(({ digest, size }) => [digest, size])).values()].reduce((sum, size) => sum + size, 0);
+}

@@ -1,0 +1,112 @@
+// Reads what the registry probe needs from the cluster, runs it, and cuts its result into the checks' inputs.
+import type { Node } from "../cluster/nodes.ts";
+import {
+  offline,
+  type PayloadProbe,
+  payloadInput,
+  type ReleaseMetadata,
+  type ReleaseSizes,
+  releaseInput,
+  servedBy,
+  sizesInput,
+  type UnreadSetting,
+} from "../cluster/payload.ts";
+import { type Reading, unread } from "../cluster/reading.ts";
+import type { InputId, Inputs } from "../cluster/snapshot.ts";
+import { parseImage } from "../platform/image-reference.ts";
+import { isWindows } from "../platform/nodes.ts";
+import { askForImage, chooseUpdate, type TargetRequest } from "../platform/target.ts";
+import { topologyOf } from "../platform/topology.ts";
+import type { Credentials } from "../registry/credentials.ts";
+import { type NodeReport, probePayload } from "../registry/probe.ts";
+import { readPullSettings } from "../registry/pull-settings.ts";
+import { readSignatureSettings } from "../registry/signature-settings.ts";
+import { excerpt } from "../wording.ts";
+import type { Source } from "./source.ts";
+
+export interface RegistryAccess {
+  timeoutMs: number;
+  /** Stand in for a pull secret that cannot be read. */
+  credentials?: Credentials;
+  /** Has a node pull the image. It is the only thing in a probe that writes. */
+  pullOnNode?: (image: string, nodes: readonly Node[]) => Promise<NodeReport>;
+}
+
+export interface PayloadOrder {
+  inputs: ReadonlySet<InputId>;
+  target: TargetRequest;
+  /** Absent when registries may not be contacted. */
+  registry?: RegistryAccess;
+  onImages?: (done: number, total: number) => void;
+}
+
+type Facts = { [Id in "clusterVersion" | "infrastructure" | "nodes"]: Promise<Inputs[Id]> };
+
+export async function readPayload(source: Source, facts: Facts, order: PayloadOrder): Promise<Reading<PayloadProbe>> {
+  const reading = await facts.clusterVersion;
+  const { target } = chooseUpdate(reading, order.target);
+  if (!target?.image) return { input: payloadInput, items: [] };
+  const release = parseImage(target.image);
+  if (!release)
+    return unread(payloadInput, { reason: `${excerpt(target.image)} is not a pull spec`, remedy: askForImage });
+
+  const [clusterVersion] = reading.items;
+  const [nodes, infrastructure] = await Promise.all([facts.nodes, facts.infrastructure]);
+  const hosted = topologyOf(infrastructure.items[0], nodes.items) === "External";
+  const whole = order.inputs.has("payload");
+  const [pull, signatures, node] = await Promise.all([
+    readPullSettings(source, clusterVersion, order.registry?.credentials),
+    whole ? readSignatureSettings(source, clusterVersion, target, hosted) : undefined,
+    order.registry?.pullOnNode?.(target.image, nodes.items),
+  ]);
+  const running = clusterVersion?.status.history.find(({ state }) => state === "Completed");
+  const architectures = architecturesOf(nodes.items);
+  const probe = await probePayload({
+    release,
+    version: target.version,
+    architectures,
+    // A hosted cluster's offers are fetched from its management cluster, whose network is not its nodes'.
+    pull: { ...pull, reachesInternet: pull.reachesInternet && !hosted },
+    signatures,
+    runningDigest: order.inputs.has("releaseSizes") ? parseImage(running?.image ?? "")?.digest : undefined,
+    timeoutMs: order.registry?.timeoutMs,
+    node,
+    onProgress: order.onImages,
+  });
+  probe.unreadSettings.push(...unknownArchitectures(nodes, architectures));
+  return { input: payloadInput, items: [probe] };
+}
+
+function architecturesOf(nodes: readonly Node[]): string[] {
+  const named = nodes.filter((node) => !isWindows(node)).map(({ status }) => status.nodeInfo.architecture);
+  return [...new Set(named.filter((name) => /^[a-z0-9]+$/.test(name)))].sort();
+}
+
+function unknownArchitectures({ input, shortfall }: Reading<Node>, known: readonly string[]): UnreadSetting[] {
+  if (known.length > 0 && !shortfall) return [];
+  const none = { reason: "no node names its architecture", remedy: "Look at them: oc get nodes -o wide" };
+  return [{ input, ...(shortfall ?? none), affects: "architecture" }];
+}
+
+export function metadataIn({ items: [probe], shortfall }: Reading<PayloadProbe>): Reading<ReleaseMetadata> {
+  if (probe?.metadata) return { input: releaseInput, items: [probe.metadata] };
+  const { reason, remedy } = shortfall ?? (probe?.offline ? offline : notServed);
+  return unread(releaseInput, {
+    reason: `the release's version and predecessors were not read: ${probe?.contentsFault?.detail ?? reason}`,
+    remedy,
+  });
+}
+
+const notServed = {
+  reason: "no registry served it to this machine",
+  remedy: "Make the release readable from here, or add --probe-node; the payload check shows what was tried.",
+};
+
+/** Only from a list that was read whole: a part would understate the need. */
+export function sizesIn(reading?: Reading<PayloadProbe>): Reading<ReleaseSizes> {
+  const { components, runningComponents } = reading?.items[0] ?? {};
+  const measured = components?.every((proof) => servedBy(proof) && proof.faults.every(({ part }) => part === "layer"));
+  if (!components || !runningComponents || !measured) return { input: sizesInput, items: [] };
+  const sized = components.map(({ names, image, layers }) => ({ names, image, layers }));
+  return { input: sizesInput, items: [{ components: sized, runningComponents }] };
+}

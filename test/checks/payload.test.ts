@@ -1,0 +1,124 @@
+// What needs no registry. Nothing here is online, so the real names are never followed.
+import { describe, expect, it } from "vitest";
+import { imagePolicies } from "../../src/cluster/signatures.ts";
+import { acceptsIdentity, isApplied, requirementsFor } from "../../src/platform/image-policies.ts";
+import { parseImage } from "../../src/platform/image-reference.ts";
+import { Cluster } from "../fixtures/cluster.ts";
+import { snapshotOf } from "../fixtures/judge.ts";
+import { disconnect } from "../fixtures/live.ts";
+import { config, digestOf } from "../fixtures/objects.ts";
+import { judgeSaved } from "../fixtures/payload.ts";
+import { plugin, save, saveCluster } from "../fixtures/plugin.ts";
+import { imagePolicy } from "../fixtures/signatures.ts";
+
+const organisation = "quay.io/openshift-release-dev";
+const release = `${organisation}/ocp-release@${digestOf("target")}`;
+
+function requesting(version, digestSources, tagSources = []) {
+  const cluster = disconnect(new Cluster());
+  cluster.version.spec.desiredUpdate = { version, image: release };
+  const rules = (sources) => sources.map((source) => ({ source, mirrors: ["mirror.invalid/m"] }));
+  cluster.add(
+    config("ImageDigestMirrorSet", "digests", { spec: { imageDigestMirrors: rules(digestSources) } }),
+    config("ImageTagMirrorSet", "tags", { spec: { imageTagMirrors: rules(tagSources) } }),
+  );
+  return cluster;
+}
+const judge = (cluster) => judgeSaved(cluster, null, { online: false });
+const usualRules = [`${organisation}/ocp-release`, `${organisation}/ocp-v4.0-art-dev`];
+
+describe("with no registry", () => {
+  it("is unknown, and quiet, when the rules are in order", async () => {
+    expect(await judge(requesting("4.19.3", usualRules))).toMatchObject({ status: "unknown", found: [] });
+  });
+
+  it("finds that the rules of 4.x miss the components of 5.x", async () => {
+    const { found } = await judge(requesting("5.0.1", usualRules));
+    expect(found).toEqual([`blocker no-mirror-rule ${organisation}/ocp-v5.0-art-dev`]);
+  });
+
+  it("finds a tag rule that hides the digest rule", async () => {
+    const { findings } = await judge(requesting("4.19.3", [organisation], [`${organisation}/ocp-release`]));
+    expect(findings).toMatchObject([{ code: "payload/no-mirror-rule", objects: [{}, { name: "tags" }] }]);
+  });
+
+  it("takes no rule for other software as a sign of a disconnected cluster", async () => {
+    expect((await judge(requesting("4.19.3", ["quay.io/shop/web", "quay.io/shop"]))).found).toEqual([]);
+  });
+
+  it.each([
+    ["", 0],
+    ["quay.io", 1],
+  ])("counts the source behind a cluster proxy whose noProxy is %j", async (noProxy, blockers) => {
+    const cluster = requesting("5.0.1", usualRules);
+    cluster.add(config("Proxy", "cluster", { status: { httpsProxy: "http://proxy.invalid", noProxy } }));
+    expect((await judge(cluster)).found).toHaveLength(blockers);
+  });
+
+  it("does not take unread keys for a cluster that verifies nothing", async () => {
+    const affected = async (unread) =>
+      (await snapshotOf(new Cluster(), { unread })).inputs.payload.items[0].unreadSettings.map(
+        ({ affects }) => affects,
+      );
+    expect(await affected([])).toEqual([]);
+    expect(await affected(["configmaps"])).toContain("signature");
+  });
+});
+
+describe("image policies", () => {
+  const image = parseImage(`src.invalid/ocp/art@${digestOf("a")}`);
+  const policy = (name, scope, options) => imagePolicies.schema.parse(imagePolicy([scope], name, { name, ...options }));
+  const applying = (current, shipped = []) =>
+    requirementsFor(image, current, shipped).map(
+      ({ policy, fromTarget }) => `${policy.metadata.name}${fromTarget ? " later" : ""}`,
+    );
+
+  it("apply by the most specific scope, now and after the update", () => {
+    const [wild, host, repository] = [
+      policy("w", "*.invalid"),
+      policy("h", "src.invalid"),
+      policy("r", "src.invalid/ocp/art"),
+    ];
+    expect(applying([wild, host, policy("x", "src.invalid/ocp/ar")])).toEqual(["h"]);
+    expect(applying([host, repository, policy("r2", "src.invalid/ocp/art")])).toEqual(["r", "r2"]);
+    expect(applying([host], [repository])).toEqual(["h", "r later"]);
+    expect(applying([repository], [repository])).toEqual(["r"]);
+  });
+
+  it.each([
+    [{}, "src.invalid/ocp/art:1", true],
+    [{}, "src.invalid/ocp/art", false],
+    [{ matchPolicy: "MatchRepository" }, "src.invalid/ocp/art", true],
+    [{ matchPolicy: "ExactRepository", exactRepository: { repository: "a.invalid/b" } }, "a.invalid/b:1", true],
+    [
+      { matchPolicy: "RemapIdentity", remapIdentity: { prefix: "src.invalid/ocp", signedPrefix: "a.invalid" } },
+      "a.invalid/art:1",
+      true,
+    ],
+    [
+      { matchPolicy: "RemapIdentity", remapIdentity: { prefix: "src.invalid/ocp", signedPrefix: "a.invalid" } },
+      "src.invalid/ocp/art:1",
+      false,
+    ],
+  ])("with identity %j accept %s: %s", (signedIdentity, name, accepted) => {
+    expect(acceptsIdentity(policy("p", "src.invalid", { signedIdentity }), image, name)).toBe(accepted);
+  });
+
+  it("of a release are left out on a hosted cluster unless they are meant for it", () => {
+    const annotations = { "include.release.openshift.io/self-managed-high-availability": "true" };
+    const shipped = policy("p", "src.invalid", { annotations });
+    expect([isApplied(shipped, false, ""), isApplied(shipped, true, "")]).toEqual([true, false]);
+  });
+});
+
+it.each([
+  [() => ["--probe-node"], "needs a live cluster"],
+  [() => ["--registry-config", "auth.json"], "Add --online"],
+  [() => ["--online", "--registry-config", "/nonexistent"], "Cannot read --registry-config"],
+  [() => ["--online", "--registry-config", save("auth.json", '{"auths": "hunter2')], 'is not JSON with "auths"'],
+])("refuses a misused flag in one line (%#)", async (args, phrase) => {
+  const { code, stderr } = await plugin(["--from", saveCluster(new Cluster()), ...args()]);
+  expect([code, stderr]).toEqual([1, expect.stringMatching(/^error: .*\n$/)]);
+  expect(stderr).toContain(phrase);
+  expect(stderr).not.toContain("hunter2");
+});
