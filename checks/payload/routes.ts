@@ -1,7 +1,7 @@
 // Images that the cluster's own settings leave with nowhere to come from. These need no registry.
 import type { Observation } from "../../src/check/check.ts";
 import type { ImageProof, PullRoute } from "../../src/cluster/payload.ts";
-import { shell } from "../../src/wording.ts";
+import { listOf, shell } from "../../src/wording.ts";
 import { effect, groupsOf, imageEvidence, repositoryOf, repositoryRef, type Survey, subject } from "./survey.ts";
 
 interface DeadEnd {
@@ -47,9 +47,10 @@ function forbidden(survey: Survey, { repository, route, what, proofs }: DeadEnd)
 
 function withoutRule(survey: Survey, { repository, route, what, proofs }: DeadEnd): Observation {
   const { rule } = route;
-  const hidden = rule
-    ? ` ${rule.kind} ${rule.name} has the longest matching source, which hides any broader rule, and serves only the other kind of reference.`
-    : "";
+  const source =
+    route.sourceLeftOut === "never-contact"
+      ? "nodes may not contact that registry"
+      : "nothing shows that nodes reach that registry";
   const spec = { imageDigestMirrors: [{ source: repository, mirrors: [likelyMirror(survey, repository)] }] };
   const metadata = { generateName: "release-" };
   const object = { apiVersion: "config.openshift.io/v1", kind: "ImageDigestMirrorSet", metadata, spec };
@@ -57,10 +58,16 @@ function withoutRule(survey: Survey, { repository, route, what, proofs }: DeadEn
     code: "payload/no-mirror-rule",
     severity: "blocker",
     objects: [repositoryRef(repository), ...(rule ? [rule] : [])],
-    message: `No mirror rule covers ${what} in ${repository}, and nothing shows that nodes reach that registry.${hidden} ${effect(survey, proofs)}`,
+    message: `No mirror rule serves ${what} in ${repository}, and ${source}.${whyUnusable(route)} ${effect(survey, proofs)}`,
     remedy: shell`Apply the rules that oc mirror wrote for this release. Or add one, with the repository that holds the images as its mirror: echo ${JSON.stringify(object)} | oc create -f -`,
     evidence: { ...imageEvidence(survey, proofs), repository, sourceLeftOut: route.sourceLeftOut ?? null },
   };
+}
+
+function whyUnusable({ rule, barredMirrors }: PullRoute): string {
+  if (barredMirrors) return ` A rule with NeverContactSource forbids the mirror ${listOf(barredMirrors)}.`;
+  if (!rule) return "";
+  return ` ${rule.kind} ${rule.name} has the longest matching source, which hides any broader rule, and serves only the other kind of reference.`;
 }
 
 /** oc-mirror puts components in `release`, beside `release-images`; oc adm release mirror puts both in one. */

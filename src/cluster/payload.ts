@@ -24,6 +24,8 @@ export interface PullRoute {
   rule?: { kind: string; name: string };
   /** Why the image's own registry is not among the endpoints. */
   sourceLeftOut?: "never-contact" | "not-shown-reachable" | "blocked";
+  /** Mirrors that another rule forbids, as its NeverContactSource source. */
+  barredMirrors?: string[];
   /** The registry policy that forbids the image everywhere. */
   forbiddenBy?: "allowedRegistries" | "blockedRegistries";
 }

@@ -21,7 +21,9 @@ export function pullRoute(image: ImageReference, release: ImageReference, routin
 
   const { mirrors, neverContactSource, origin: rule } = routeFor(image, routing.rules);
   const isBlocked = (endpoint: ImageReference): boolean => inScopes(routing.registries.blockedRegistries, endpoint);
-  const endpoints = mirrors.filter((mirror) => !isBlocked(mirror)).map(formatImage);
+  // NeverContactSource blocks its source for every purpose, even as another rule's mirror.
+  const barred = mirrors.filter((mirror) => routeFor(mirror, routing.rules).neverContactSource);
+  const endpoints = mirrors.filter((mirror) => !isBlocked(mirror) && !barred.includes(mirror)).map(formatImage);
   const wantsMirror = mirrors.length > 0 || lacksRule(image, release, routing);
   let sourceLeftOut: PullRoute["sourceLeftOut"];
   if (isBlocked(image)) sourceLeftOut = "blocked";
@@ -30,8 +32,14 @@ export function pullRoute(image: ImageReference, release: ImageReference, routin
     sourceLeftOut = "not-shown-reachable";
   else endpoints.push(formatImage(image));
 
-  const allBlocked = endpoints.length === 0 && (mirrors.length > 0 || sourceLeftOut === "blocked");
-  return { endpoints, rule, sourceLeftOut, ...(allBlocked && { forbiddenBy: "blockedRegistries" }) };
+  const allBlocked = endpoints.length === 0 && (mirrors.some(isBlocked) || sourceLeftOut === "blocked");
+  return {
+    endpoints,
+    rule,
+    sourceLeftOut,
+    ...(barred.length > 0 && { barredMirrors: barred.map(({ repository }) => repository) }),
+    ...(allBlocked && { forbiddenBy: "blockedRegistries" }),
+  };
 }
 
 /** By offers from the public service, or by a cluster proxy that takes requests for this host. */

@@ -38,7 +38,7 @@ function registriesConf(rules) {
 describeLab("mirror rules", () => {
   it("lead to the endpoints that the real skopeo tries, in its order", async () => {
     // Every name leads through the proxy to this test's own empty registry.
-    const [{ port }, proxy, { skopeo, write }] = await Promise.all(
+    const [{ port }, proxy, { skopeo }] = await Promise.all(
       [startRegistry(), startProxy(), startSkopeo()].map(started),
     );
     const host = `src.lab.test:${port}`;
@@ -70,12 +70,11 @@ describeLab("mirror rules", () => {
       });
       const name = `${host}/${pick(repositories)}${chance(0.7) ? `@${digestOf("x")}` : ":1"}`;
       const conf = registriesConf(rules);
-      const { stderr } = await skopeo(["--debug", "inspect", "--raw", `docker://${name}`], {
-        CONTAINERS_REGISTRIES_CONF: write("registries.conf", conf),
+      const { stderr } = await skopeo(["--debug", "inspect", "--raw", `docker://${name}`], conf, {
         HTTPS_PROXY: proxy.url,
         HTTP_PROXY: proxy.url,
       });
-      // It logs a blocked source before it declines to contact it.
+      // It logs a blocked endpoint before it declines to contact it.
       const tried = [...stderr.matchAll(/Accessing \\"(.*?)\\" failed: (.*)/g)]
         .filter(([, , why]) => !why.includes("is blocked"))
         .map(([, image]) => image);
@@ -83,7 +82,7 @@ describeLab("mirror rules", () => {
       const image = parseImage(name);
       const registries = { allowedRegistries: [], blockedRegistries: [], insecureRegistries: [] };
       const { endpoints } = pullRoute(image, image, { rules, registries, proxy: {}, reachesInternet: true });
-      expect(endpoints, `${name}\n${conf}\n${stderr}`).toEqual(tried);
+      expect(endpoints, `${name}\n${conf}`).toEqual(tried);
       lengths.add(tried.length);
     }
     expect([...lengths].sort()).toEqual([0, 1, 2, 3, 4]);

@@ -186,7 +186,7 @@ describeLab(
         signedIdentity: { type: "matchRepoDigestOrExact" },
       };
       const policy = skopeo.write("policy.json", { default: [requirement] });
-      const conf = `[[registry]]\nprefix = "${source.host}/ocp"\nlocation = "${place}"\n`;
+      const conf = `[[registry]]\nlocation = "${source.host}/ocp"\nblocked = true\n[[registry.mirror]]\nlocation = "${place}"`;
       const pull = await skopeo.skopeo(
         [
           "--policy",
@@ -197,7 +197,7 @@ describeLab(
           `docker://${release.image}`,
           `dir:${policy}.${copies}`,
         ],
-        { CONTAINERS_REGISTRIES_CONF: skopeo.write("registries.conf", conf) },
+        conf,
       );
       expect(pull.stderr.includes("Source image rejected"), pull.stderr).toBe(code !== undefined);
       expect(pull.code).toBe(code ? 1 : 0);

@@ -1,6 +1,6 @@
 // Signatures made by the real gpg and skopeo.
 import { execFileSync } from "node:child_process";
-import { chmodSync, readFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { run } from "./processes.ts";
 import type { Image } from "./release-image.ts";
 import { tool } from "./tools.ts";
@@ -37,14 +37,17 @@ export function startGpg() {
 
 export async function startSkopeo() {
   const workspace = new Workspace("skopeo");
-  chmodSync(workspace.dir, 0o700);
+
   workspace.write("default.yaml", { "default-docker": { "use-sigstore-attachments": true } });
-  const emptyConf = workspace.write("empty.conf", "");
+
   const passphrase = workspace.write("passphrase", "lab");
-  const skopeo = (args: string[], env: Record<string, string> = {}) =>
-    run([tool("skopeo"), "--registries.d", workspace.dir, ...args], {
-      env: { HOME: workspace.dir, XDG_RUNTIME_DIR: workspace.dir, CONTAINERS_REGISTRIES_CONF: emptyConf, ...env },
+  let runs = 0;
+  function skopeo(args: string[], registriesConf = "", env: Record<string, string> = {}) {
+    const conf = workspace.write(`registries-${++runs}.conf`, registriesConf);
+    return run([tool("skopeo"), "--registries.d", workspace.dir, "--registries-conf", conf, ...args], {
+      env: { HOME: workspace.dir, XDG_RUNTIME_DIR: workspace.dir, ...env },
     });
+  }
   async function must(args: string[]) {
     const { code, stderr } = await skopeo(args);
     if (code !== 0) throw new Error(`skopeo ${args.join(" ")}: ${stderr}`);
