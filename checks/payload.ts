@@ -87,7 +87,12 @@ function settingGaps({ probe, images }: Survey): Gap[] {
     const standIn = "so --registry-config was used, and the cluster's own credentials were not tried";
     if (probe.ownCredentials) return [{ input, reason: `${reason}, ${standIn}`, remedy, decisive }];
     return [
-      { input, reason, remedy: `Give your own credentials with --registry-config FILE. Or: ${remedy}`, decisive },
+      {
+        input,
+        reason,
+        remedy: "Run where it can be read, or give your own credentials with --registry-config FILE.",
+        decisive,
+      },
     ];
   });
 }

@@ -99,11 +99,10 @@ function openOutcome({ probe }: Survey, { outcome, image }: PullAttempt): [probl
   if (outcome === "rate-limited") return ["is limiting requests", "Run again in a few minutes."];
   if (outcome === "unauthorized")
     return ["refuses access", shell`Give --registry-config an entry for ${repositoryOf(image)}`];
+  if (outcome === "untrusted")
+    return ["is not trusted, so was not asked", "Add its CA to the cluster's settings, as the warning says."];
   const byNode = probe.node || probe.components ? "" : " --probe-node has a node pull the release image itself.";
-  return [
-    outcome === "untrusted" ? "has an untrusted certificate, so was not asked" : "gave this machine no usable answer",
-    `Run from a machine that reaches it as the nodes do.${byNode}`,
-  ];
+  return ["gave this machine no usable answer", `Run from a machine that reaches it as the nodes do.${byNode}`];
 }
 
 const sourceRemarks: Record<NonNullable<PullRoute["sourceLeftOut"]>, string> = {

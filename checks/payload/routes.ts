@@ -1,7 +1,7 @@
 // Images that the cluster's own settings leave with nowhere to come from. These need no registry.
 import type { Observation } from "../../src/check/check.ts";
 import type { ImageProof, PullRoute } from "../../src/cluster/payload.ts";
-import { listOf, shell } from "../../src/wording.ts";
+import { excerpt, listOf, shell } from "../../src/wording.ts";
 import { effect, groupsOf, imageEvidence, repositoryOf, repositoryRef, type Survey, subject } from "./survey.ts";
 
 interface DeadEnd {
@@ -28,7 +28,23 @@ export function routeFindings(survey: Survey): Observation[] {
   if (usual) deadEnds.push({ ...usual, what: "the release's components", proofs: [] });
   return deadEnds
     .filter(({ route }) => route.endpoints.length === 0)
-    .map((deadEnd) => (deadEnd.route.forbiddenBy ? forbidden(survey, deadEnd) : withoutRule(survey, deadEnd)));
+    .map((deadEnd) => {
+      if (deadEnd.route.forbiddenBy) return forbidden(survey, deadEnd);
+      return deadEnd.route.malformedMirror ? malformedRule(survey, deadEnd) : withoutRule(survey, deadEnd);
+    });
+}
+
+function malformedRule(survey: Survey, { repository, route, what, proofs }: DeadEnd): Observation {
+  const { rule = repositoryRef(repository), malformedMirror = "" } = route;
+  return {
+    code: "payload/malformed-mirror",
+    qualifier: repository,
+    severity: "blocker",
+    objects: [rule],
+    message: `The rules for ${repository} send ${what} to ${excerpt(malformedMirror)}, which is not a repository. Nodes then try no endpoint at all. ${effect(survey, proofs)}`,
+    remedy: shell`Give that mirror its host and the path of its repository: oc edit ${rule.kind.toLowerCase()} ${rule.name}`,
+    evidence: { ...imageEvidence(survey, proofs), repository, mirror: malformedMirror },
+  };
 }
 
 function forbidden(survey: Survey, { repository, route, what, proofs }: DeadEnd): Observation {

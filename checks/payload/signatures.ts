@@ -51,7 +51,7 @@ export function signatureGaps(survey: Survey): Gap[] {
     remedy: "Run again if the registry failed. Otherwise verify them with cosign, or pull one on a node.",
     decisive: true,
   }));
-  if (gpg?.outcome !== "unknown") return gaps;
+  if (gpg?.outcome !== "unknown" || survey.probe.offline) return gaps;
   const remedy = `Let it read the ConfigMaps in ${managedNamespace} and reach the cluster's signature stores, or put the signature in such a ConfigMap.`;
   const reason = `the release's GPG signature was not verified: ${gpg.detail}`;
   return [{ input: "release-signature", reason, remedy, decisive: !gpg.waived }, ...gaps];

@@ -3,7 +3,7 @@ import type { ObjectRef } from "../../src/check/report.ts";
 import { type ImageProof, type PayloadProbe, type PullAttempt, servedBy } from "../../src/cluster/payload.ts";
 import { groupBy } from "../../src/collections.ts";
 import { parseImage } from "../../src/platform/image-reference.ts";
-import { type Target, targetName } from "../../src/platform/target.ts";
+import type { Target } from "../../src/platform/target.ts";
 import { listOf, shell } from "../../src/wording.ts";
 
 export interface Survey {
@@ -51,7 +51,8 @@ export function groupsOf<T>(
 
 /** "the release image of 4.19.3", or "2 of 191 images (etcd and cli)". */
 export function subject({ probe, target, total }: Survey, proofs: readonly ImageProof[]): string {
-  if (proofs.length === 1 && proofs[0] === probe.release) return `the release image of ${targetName(target)}`;
+  if (proofs.length === 1 && proofs[0] === probe.release)
+    return `the release image${target.version ? ` of ${target.version}` : ""}`;
   return `${proofs.length} of ${total} images (${listOf(namesOf(proofs), 3)})`;
 }
 

@@ -26,6 +26,8 @@ export interface PullRoute {
   sourceLeftOut?: "never-contact" | "not-shown-reachable" | "blocked";
   /** Mirrors that another rule forbids, as its NeverContactSource source. */
   barredMirrors?: string[];
+  /** A mirror that gives the image no valid name, which fails the pull before any endpoint is tried. */
+  malformedMirror?: string;
   /** The registry policy that forbids the image everywhere. */
   forbiddenBy?: "allowedRegistries" | "blockedRegistries";
 }

@@ -37,6 +37,8 @@ export interface Route {
   mirrors: ImageReference[];
   neverContactSource: boolean;
   origin?: SourcedRule["origin"];
+  /** A name that a mirror gives the image, and that is no pull spec. It fails the whole pull. */
+  malformed?: string;
 }
 
 export function routeFor(image: ImageReference, rules: readonly SourcedRule[]): Route {
@@ -48,8 +50,10 @@ export function routeFor(image: ImageReference, rules: readonly SourcedRule[]): 
   const sameSource = rules.filter(({ source }) => source === longest.source);
   const serving = sameSource.filter(({ serves }) => serves === (image.digest ? "digest" : "tag"));
   const rest = formatImage(image).slice(matchedPart(longest.source, image)?.length);
+  const names = mergeMirrors(longest.source, serving).map((mirror) => mirror + rest);
   return {
-    mirrors: mergeMirrors(longest.source, serving).flatMap((mirror) => parseImage(mirror + rest) ?? []),
+    mirrors: names.flatMap((name) => parseImage(name) ?? []),
+    malformed: names.find((name) => !parseImage(name)),
     neverContactSource: sameSource.some((rule) => rule.mirrorSourcePolicy === "NeverContactSource"),
     origin: (serving[0] ?? longest).origin,
   };

@@ -19,7 +19,8 @@ export function pullRoute(image: ImageReference, release: ImageReference, routin
   const forbiddenBy = forbiddingPolicy(image, routing.registries, routing.currentRelease);
   if (forbiddenBy) return { endpoints: [], forbiddenBy };
 
-  const { mirrors, neverContactSource, origin: rule } = routeFor(image, routing.rules);
+  const { mirrors, neverContactSource, origin: rule, malformed } = routeFor(image, routing.rules);
+  if (malformed) return { endpoints: [], rule, malformedMirror: malformed.replace(/@.*/, "") };
   const isBlocked = (endpoint: ImageReference): boolean => inScopes(routing.registries.blockedRegistries, endpoint);
   // NeverContactSource blocks its source for every purpose, even as another rule's mirror.
   const barred = mirrors.filter((mirror) => routeFor(mirror, routing.rules).neverContactSource);

@@ -19,6 +19,7 @@ export type NodeReport = NodePull & { files?: ReadonlyMap<string, string> };
 
 export interface ProbeOrder {
   release: ImageReference;
+  /** The target's, or failing that the cluster's. */
   version: string | null;
   architectures: readonly string[];
   pull: PullSettings;

@@ -101,7 +101,8 @@ async function filesInLayer(layer: Readable, digest: string): Promise<Map<string
       files.set(name, content.toString());
     }
   }
-  await Promise.all([collect(), pipeline(layer, hashed, createGunzip(), entries)]);
+  // Each chunk is a trip to the thread pool, and by default there would be hundreds.
+  await Promise.all([collect(), pipeline(layer, hashed, createGunzip({ chunkSize: 2 ** 20 }), entries)]);
   if (`sha256:${hash.digest("hex")}` !== digest) throw new Error("its last layer does not match its digest");
   return files;
 }

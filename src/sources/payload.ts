@@ -63,7 +63,7 @@ export async function readPayload(source: Source, facts: Facts, order: PayloadOr
   const architectures = architecturesOf(nodes.items);
   const probe = await probePayload({
     release,
-    version: target.version,
+    version: target.version ?? running?.version ?? null,
     architectures,
     // A hosted cluster's offers are fetched from its management cluster, whose network is not its nodes'.
     pull: { ...pull, reachesInternet: pull.reachesInternet && !hosted },

@@ -42,6 +42,12 @@ describe("with no registry", () => {
     expect(findings).toMatchObject([{ code: "payload/no-mirror-rule", objects: [{}, { name: "tags" }] }]);
   });
 
+  it("finds a mirror that is only a host, although the other is in order", async () => {
+    const cluster = requesting("4.19.3", usualRules);
+    cluster.get("ImageDigestMirrorSet", "digests").spec.imageDigestMirrors[1].mirrors.push("spare.invalid:5000");
+    expect((await judge(cluster)).found).toEqual(["blocker malformed-mirror digests"]);
+  });
+
   it("takes no rule for other software as a sign of a disconnected cluster", async () => {
     expect((await judge(requesting("4.19.3", ["quay.io/shop/web", "quay.io/shop"]))).found).toEqual([]);
   });
