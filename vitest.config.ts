@@ -1,21 +1,30 @@
-import { readFileSync } from 'node:fs';
-import { defineConfig } from 'vitest/config';
+import { readFileSync } from "node:fs";
+import { defineConfig } from "vitest/config";
 
 export default defineConfig({
   plugins: [
     {
-      name: 'markdown-as-text',
-      load: (id) => (id.endsWith('.md') ? `export default ${JSON.stringify(readFileSync(id, 'utf8'))};` : undefined),
+      name: "markdown-as-text",
+      load: (id) => (id.endsWith(".md") ? `export default ${JSON.stringify(readFileSync(id, "utf8"))};` : undefined),
     },
   ],
   test: {
     // Lab tests mostly wait, so more of them run at once than there are cores.
     maxWorkers: 3,
     projects: [
-      { extends: true, test: { name: 'unit', include: ['test/**/*.test.ts'], exclude: ['test/lab/**'], testTimeout: 60_000 } },
       {
         extends: true,
-        test: { name: 'lab', include: ['test/lab/**/*.test.ts'], globalSetup: 'test/lab/setup.ts', testTimeout: 300_000, hookTimeout: 300_000 },
+        test: { name: "unit", include: ["test/**/*.test.ts"], exclude: ["test/lab/**"], testTimeout: 60_000 },
+      },
+      {
+        extends: true,
+        test: {
+          name: "lab",
+          include: ["test/lab/**/*.test.ts"],
+          globalSetup: "test/lab/setup.ts",
+          testTimeout: 300_000,
+          hookTimeout: 300_000,
+        },
       },
     ],
   },

@@ -7,7 +7,7 @@ import type { ClusterOperator } from "../src/cluster/operators.ts";
 import type { Reading } from "../src/cluster/reading.ts";
 import { isHealthy, severityAfter } from "../src/platform/operator-health.ts";
 import { targetName } from "../src/platform/target.ts";
-import { lastUpdateMinutes, pendingRequest, updateUnderWay } from "../src/platform/update-state.ts";
+import { awaitsEtcdBackup, lastUpdateMinutes, pendingRequest, updateUnderWay } from "../src/platform/update-state.ts";
 import { atLeast } from "../src/platform/versions.ts";
 import { duration, excerpt } from "../src/wording.ts";
 
@@ -161,7 +161,7 @@ function request(version: ClusterVersion, { update, now }: Context): Observation
   const startsByItself = "The request stays pending, so fixing what holds it back starts the update by itself.";
   const withdraw = "Unless it should start then, withdraw it first: oc adm upgrade --clear";
   const refusal = conditionAt(version, "ReleaseAccepted", "False");
-  if (!refusal || awaitsEtcdBackup(refusal, now)) {
+  if (!refusal || (awaitsEtcdBackup(refusal) && minutesSince(refusal.lastTransitionTime, now) < 10)) {
     return [
       {
         code: "cluster-version/request-pending",
@@ -182,12 +182,6 @@ function request(version: ClusterVersion, { update, now }: Context): Observation
       remedy: withdraw,
     },
   ];
-}
-
-/** To 4.14, a minor update fails its precondition once, and that is what triggers the backup. */
-function awaitsEtcdBackup({ message, lastTransitionTime }: Condition, now: number): boolean {
-  const backupAlone = /EtcdRecentBackup/.test(message) && !/Multiple precondition|UpgradeBackupFailed/.test(message);
-  return backupAlone && minutesSince(lastTransitionTime, now) < 10;
 }
 
 function forced(version: ClusterVersion): Observation[] {

@@ -1,12 +1,13 @@
 import page from "../docs/checks/drains.md";
 import { defineCheck, type Observation, ref, unknown } from "../src/check/check.ts";
 import { qualifiedName } from "../src/cluster/meta.ts";
+import { newNodeSource } from "../src/rehearsal/doubts.ts";
 import { type Forecast, forecastOf } from "../src/rehearsal/forecast.ts";
 import { basicGaps, isBlind, sceneGaps } from "../src/rehearsal/gaps.ts";
 import { rehearsalInputs, type Scene } from "../src/rehearsal/scene.ts";
 import { count } from "../src/wording.ts";
 import { stallFinding } from "./drains/stalls.ts";
-import { newNodeSource, unknowables } from "./drains/unknowables.ts";
+import { unknowables } from "./drains/unknowables.ts";
 
 export const drainsCheck = defineCheck({
   id: "drains",

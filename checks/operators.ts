@@ -10,7 +10,13 @@ import {
 } from "../src/check/check.ts";
 import { type Condition, conditionAt, conditionOf, minutesSince, nameOf } from "../src/cluster/meta.ts";
 import { type ClusterOperator, operatorVersion } from "../src/cluster/operators.ts";
-import { faultsOf, isHealthy, type OperatorFault, severityAfter } from "../src/platform/operator-health.ts";
+import {
+  faultsOf,
+  isHealthy,
+  type OperatorFault,
+  releaseOperators,
+  severityAfter,
+} from "../src/platform/operator-health.ts";
 import { updateUnderWay } from "../src/platform/update-state.ts";
 import { count, duration, excerpt, shell } from "../src/wording.ts";
 
@@ -25,8 +31,7 @@ export const operatorsCheck = defineCheck({
     const [version] = clusterVersion.items;
     const updating = version !== undefined && updateUnderWay(version) !== undefined;
     const desired = version?.status.desired.version;
-    // Others may publish a ClusterOperator too, with versions of their own.
-    const inRelease = all.some(isMarkedAsRelease) ? all.filter(isMarkedAsRelease) : all;
+    const inRelease = releaseOperators(all);
     const behind = desired ? inRelease.filter((operator) => operatorVersion(operator) !== desired) : [];
     const findings = [
       ...all.flatMap((operator) => faultsOf(operator).map((fault) => faulty(operator, fault, context))),
@@ -42,13 +47,6 @@ export const operatorsCheck = defineCheck({
     return { summary, findings, gaps: needsSome(operators) };
   },
 });
-
-function isMarkedAsRelease({ metadata }: ClusterOperator): boolean {
-  return (
-    Object.keys(metadata.annotations).length > 0 ||
-    metadata.ownerReferences.some(({ kind }) => kind === "ClusterVersion")
-  );
-}
 
 const missingStaticPod = /in namespace: "([^"]+)" for revision: (\d+) on node: "([^"]+)" didn't show up/;
 

@@ -3,7 +3,8 @@ import { type Context, defineCheck, needsSome, type Observation, ref, unknown } 
 import type { Gap } from "../src/check/report.ts";
 import { conditionAt, nameOf } from "../src/cluster/meta.ts";
 import type { Node } from "../src/cluster/nodes.ts";
-import type { Pool } from "../src/cluster/pools.ts";
+import { type Pool, pausedAnnotation } from "../src/cluster/pools.ts";
+import { describeCauses, holdOf, recordOf } from "../src/guard/pause-record.ts";
 import { quorumOf } from "../src/platform/etcd.ts";
 import { isArbiter, isDegraded, isInFlight, isJoining, isWindows, notReadyReasons } from "../src/platform/nodes.ts";
 import {
@@ -94,6 +95,11 @@ function degraded({ pool }: PoolState): Observation[] {
 function paused({ pool, size }: PoolState, { version }: Context): Observation[] {
   const required = isRequiredForUpgrade(pool);
   if (!pool.spec.paused || (size === 0 && !required)) return [];
+  if (
+    pausedAnnotation in pool.metadata.annotations &&
+    (pool.metadata.managedFields.length === 0 || holdOf(pool) === "own")
+  )
+    return [leftPaused(pool)];
   const certificates = atLeast(version, 4, 13)
     ? ""
     : " On this release a pause also withholds the rotated kubelet CA, which breaks logs and exec.";
@@ -110,6 +116,20 @@ function paused({ pool, size }: PoolState, { version }: Context): Observation[] 
       evidence: { nodes: size },
     },
   ];
+}
+
+/** `oc get` leaves the managed fields out, so in saved state the annotation alone has to tell. */
+function leftPaused(pool: Pool): Observation {
+  const record = recordOf(pool);
+  const why = record ? ` at ${record.time}, for ${describeCauses(record.causes)}` : "";
+  return {
+    code: "pools/left-paused",
+    severity: "warning",
+    objects: [ref("MachineConfigPool", pool)],
+    message: `The guard paused the ${nameOf(pool)} pool${why}, and it is still paused. An update would complete without its nodes.`,
+    remedy: shell`Once the cause is mended: oc upgrade-preflight resume ${nameOf(pool)}`,
+    evidence: { since: record?.time ?? null, causes: record?.causes ?? [] },
+  };
 }
 
 function invalid({ pool, size, maxUnavailable }: PoolState): Observation[] {

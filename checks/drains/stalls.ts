@@ -2,11 +2,11 @@
 import { type Observation, ref } from "../../src/check/check.ts";
 import type { ObjectRef } from "../../src/check/report.ts";
 import { controllerOf, nameOf, qualifiedName } from "../../src/cluster/meta.ts";
+import { doubtAbout } from "../../src/rehearsal/doubts.ts";
 import type { Obstacle } from "../../src/rehearsal/forecast.ts";
 import type { Stall } from "../../src/rehearsal/stall.ts";
 import { listOf } from "../../src/wording.ts";
 import { remedyFor } from "./remedies.ts";
-import { hasOwnScheduler } from "./unknowables.ts";
 
 const codes: Record<Stall["cause"], string> = {
   never: "drains/budget-allows-none",
@@ -76,17 +76,6 @@ export function stallFinding(
       rehearsals: { stalled: met, total: variants },
     },
   };
-}
-
-function doubtAbout({ cause, absentees }: Stall, newNodes: string | undefined): string | undefined {
-  const waiting = cause === "never" ? [] : absentees.filter(({ objections }) => objections.length > 0);
-  const own = waiting.find(({ actor }) => hasOwnScheduler(actor.pod));
-  if (own) return `Its scheduler, ${own.actor.pod.spec.schedulerName}, may decide otherwise.`;
-  // A new node brings room, but neither another node's disk nor a label that no node has.
-  const wantsRoom = waiting.some(({ objections }) =>
-    objections.some((objection) => /^lacks (?!the)|limit of|port in use|anti-affinity|topology spread/.test(objection)),
-  );
-  return newNodes && wantsRoom ? `${newNodes} might add a node in time; that cannot be known.` : undefined;
 }
 
 function culpritsOf({ budget, cause, actors: [{ pod, machine, budgets }] }: Stall): [ObjectRef, ...ObjectRef[]] {

@@ -1,12 +1,12 @@
 // What takes part in a drain and cannot be rehearsed.
-import { type Context, type Observation, ref } from "../../src/check/check.ts";
+import { type Observation, ref } from "../../src/check/check.ts";
 import { nameOf, qualifiedName } from "../../src/cluster/meta.ts";
-import type { Pod } from "../../src/cluster/pods.ts";
 import type { Inputs } from "../../src/cluster/snapshot.ts";
 import type { Webhook } from "../../src/cluster/webhooks.ts";
 import { groupBy } from "../../src/collections.ts";
 import { drainCleaner } from "../../src/platform/managed/strimzi.ts";
 import { selects } from "../../src/platform/selectors.ts";
+import { hasOwnScheduler } from "../../src/rehearsal/doubts.ts";
 import type { Forecast } from "../../src/rehearsal/forecast.ts";
 import type { Actor, RehearsalInputs } from "../../src/rehearsal/scene.ts";
 import { listOf, shell } from "../../src/wording.ts";
@@ -16,25 +16,6 @@ type DrainInputs = RehearsalInputs & Pick<Inputs, "mutatingWebhooks">;
 export function unknowables(inputs: DrainInputs, { likeliest }: Forecast): Observation[] {
   const evicted = [...new Set(likeliest.turns.flatMap(({ moves }) => moves.map(({ actor }) => actor)))];
   return [...finalizers(evicted), ...schedulers(evicted), ...externalMachines(evicted), ...webhooks(inputs, evicted)];
-}
-
-/** What might give a pod that fits nowhere a new node. */
-export function newNodeSource(
-  { clusterAutoscalers, machineAutoscalers, nodes }: RehearsalInputs,
-  { topology }: Context,
-): string | undefined {
-  if (topology === "External") return "A NodePool that replaces its nodes";
-  const limit = clusterAutoscalers.items[0]?.spec.resourceLimits.maxNodesTotal;
-  const halves = [clusterAutoscalers, machineAutoscalers];
-  // It takes both kinds to add a node.
-  const mayRun =
-    halves.some(({ items }) => items.length > 0) &&
-    halves.every(({ items, shortfall }) => items.length > 0 || shortfall);
-  return mayRun && !(limit && limit <= nodes.items.length) ? "The cluster autoscaler" : undefined;
-}
-
-export function hasOwnScheduler({ spec }: Pod): boolean {
-  return spec.schedulerName !== "" && spec.schedulerName !== "default-scheduler";
 }
 
 function podsOf([first, ...others]: readonly [Actor, ...Actor[]]): Pick<Observation, "objects"> & { names: string } {

@@ -15,6 +15,8 @@ export interface Context {
   update: UpdateChoice;
   /** The pools that --pool asks about. The checks see them as unpaused. */
   unpausing: readonly string[];
+  /** Without a target, only what is rolling now is judged, and not some next update. */
+  presentOnly: boolean;
   settings: Settings;
 }
 

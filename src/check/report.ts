@@ -9,7 +9,7 @@ const severity = z
   .describe("A blocker means that the upgrade will be refused, will stall or will endanger the cluster.");
 export type Severity = z.output<typeof severity>;
 
-const finding = z.object({
+export const findingSchema = z.object({
   id: z.string().describe("Unique in the report, and the same in each run."),
   code: z.string().describe("Stable; `explain` knows it."),
   severity,
@@ -18,7 +18,7 @@ const finding = z.object({
   remedy: z.string(),
   evidence: z.record(z.string(), z.unknown()).describe("The figures behind the message."),
 });
-export type Finding = z.output<typeof finding>;
+export type Finding = z.output<typeof findingSchema>;
 
 const gap = z.object({
   input: z.string(),
@@ -34,7 +34,7 @@ const checkResult = z.object({
   status: z.enum(["block", "unknown", "warn", "pass", "skipped"]),
   summary: z.string().describe("For a skipped check, the reason."),
   gaps: z.array(gap),
-  findings: z.array(finding),
+  findings: z.array(findingSchema),
 });
 export type CheckResult = z.output<typeof checkResult>;
 

@@ -35,6 +35,7 @@ export function viewOf(snapshot: Snapshot, { target, settings }: Pick<Question, 
     topology: topologyOf(inputs.infrastructure.items[0], inputs.nodes.items),
     update: chooseUpdate(inputs.clusterVersion, target, inputs.releaseMetadata.items[0]),
     unpausing,
+    presentOnly: unpausing.length > 0 || target.scope === "present",
     settings,
   };
   return { ...snapshot, inputs, context };
@@ -98,7 +99,7 @@ function statusOf(findings: readonly Finding[], gaps: readonly Gap[]): CheckResu
   return findings.some((finding) => finding.severity === "warning") ? "warn" : "pass";
 }
 
-function identify(observations: readonly Observation[]): Finding[] {
+export function identify(observations: readonly Observation[]): Finding[] {
   const seen = new Map<string, number>();
   return observations.map(({ qualifier, code, severity, objects, message, remedy, evidence }) => {
     const [{ kind, namespace, name }] = objects;

@@ -5,6 +5,8 @@ export const exitCodes = {
   couldNotRun: 1,
   blocked: 2,
   incomplete: 3,
+  pauseHeld: 4,
+  timedOut: 5,
   hungUp: 129,
   interrupted: 130,
   terminated: 143,

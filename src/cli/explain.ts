@@ -1,5 +1,8 @@
 import { checks } from "../../checks/index.ts";
+import watchPage from "../../docs/checks/watch.md";
 import { UserError } from "../errors.ts";
+
+export const topics = [...checks, { id: "watch", page: watchPage }];
 
 /** A doc page is an introduction, then a `## check/code` section for each finding. */
 function sectionsOf(page: string): Map<string, string> {
@@ -19,10 +22,10 @@ export function explain(topic: string | undefined): string {
   if (topic === undefined) return overview();
   // A finding's id starts with its code.
   const [code = ""] = topic.split(":");
-  const check = checks.find(({ id }) => id === code.split("/")[0]);
+  const check = topics.find(({ id }) => id === code.split("/")[0]);
   if (!check)
     throw new UserError(
-      `There is no check or code "${topic}". The checks are: ${checks.map(({ id }) => id).join(", ")}.`,
+      `There is no check or code "${topic}". The checks are: ${topics.map(({ id }) => id).join(", ")}.`,
     );
   if (code === check.id) return plain(check.page);
   const sections = sectionsOf(check.page);
@@ -33,7 +36,7 @@ export function explain(topic: string | undefined): string {
 }
 
 function overview(): string {
-  const width = Math.max(...checks.map(({ id }) => id.length));
-  const lines = checks.map(({ id, page }) => `${id.padEnd(width)}  ${plain(page.split(/\r?\n\r?\n/)[1] ?? "")}`);
+  const width = Math.max(...topics.map(({ id }) => id.length));
+  const lines = topics.map(({ id, page }) => `${id.padEnd(width)}  ${plain(page.split(/\r?\n\r?\n/)[1] ?? "")}`);
   return `${lines.join("")}\nFor more: oc upgrade-preflight explain CHECK, or explain CHECK/CODE\n`;
 }

@@ -41,7 +41,7 @@ function image(value: string): string {
 const unitMs: Readonly<Record<string, number>> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000 };
 
 /** As in kubectl: `90s`, `1m30s`, or bare seconds. */
-function milliseconds(value: string): number {
+export function milliseconds(value: string): number {
   if (/^\d+$/.test(value)) return Number(value) * 1000;
   if (!/^(\d+(\.\d+)?(ms|s|m|h))+$/.test(value)) throw new InvalidArgumentError("Give a duration, such as 30s or 2m.");
   return [...value.matchAll(/([\d.]+)(ms|s|m|h)/g)].reduce(

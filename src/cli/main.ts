@@ -2,6 +2,7 @@ import { codeOf, messageOf, UserError } from "../errors.ts";
 import { runExitTasks } from "../exit-tasks.ts";
 import { printable, withoutCredentials } from "../wording.ts";
 import { exitCodes } from "./exit-codes.ts";
+import { offerInterrupt } from "./interrupts.ts";
 import { runProgram } from "./program.ts";
 
 function fail(error: unknown): number {
@@ -18,6 +19,7 @@ function exit(code: number): void {
 
 /** Nothing more is reported once the user has asked to stop. */
 function interrupt(code: number): void {
+  if (offerInterrupt(code)) return;
   process.stdout.cork();
   runExitTasks().then(() => process.exit(code));
 }

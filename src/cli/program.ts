@@ -4,18 +4,23 @@ import { version } from "../../package.json";
 import { UserError } from "../errors.ts";
 import { exitCodes, failOnLevels } from "./exit-codes.ts";
 import { addClusterFlags, commaList, diskNeeds, normaliseSwitches, poolBudgets } from "./flags.ts";
-import type { JudgeFlags } from "./judge.ts";
+import type { WatchFlags } from "./watch.ts";
+import { addWatchFlags, checkWatchFlags } from "./watch-flags.ts";
 
 const exitHelp = `
 Exit codes:
-  0  ready            2  blocked
-  1  could not run    3  incomplete: an essential check is unknown`;
+  0  ready; with --watch, the upgrade has finished
+  1  could not run
+  2  blocked; with --watch, the release was refused or the cluster ended unhealthy
+  3  incomplete: an essential check is unknown
+  4  the watch was cut short while the guard holds a pool paused
+  5  the watch timed out`;
 
 export async function runProgram(args: readonly string[]): Promise<number> {
   let exitCode: number = exitCodes.ready;
   const program = new Command("oc upgrade-preflight")
     .description(
-      "Says whether an OpenShift upgrade will finish, and if not, where it will stop and how to fix that. It only reads, unless given --probe-node.",
+      "Says whether an OpenShift upgrade will finish, and if not, where it will stop and how to fix that. It only reads, except for --auto-pause, resume and --probe-node.",
     )
     .version(version, "--version")
     .configureHelp({ showGlobalOptions: true })
@@ -31,12 +36,24 @@ export async function runProgram(args: readonly string[]): Promise<number> {
     .option("--allow-unknown <checks>", "exit 0 even if these checks are unknown", commaList)
     .option("--disk-need <role=GB>", "what the update adds to a disk (default: master=13-16,worker=9-12)", diskNeeds)
     .allowExcessArguments()
-    .action(async (flags: JudgeFlags, command: Command) => {
+    .hook("preAction", (root, running) => checkWatchFlags(root, running === root ? undefined : running.name()))
+    .action(async (flags: WatchFlags & { watch?: boolean }, command: Command) => {
       if (command.args.length > 0)
         throw new UserError(`Unknown command "${command.args[0]}". Name a target with --to, or see --help.`);
-      exitCode = await (await import("./judge.ts")).runJudge(flags);
+      exitCode = flags.watch
+        ? await (await import("./watch.ts")).runWatch(flags)
+        : await (await import("./judge.ts")).runJudge(flags);
     });
+  addWatchFlags(program);
   addClusterFlags(program);
+
+  program
+    .command("resume")
+    .description("lift the guard's own pauses")
+    .argument("[pools...]", "the pools to resume (default: all that it holds)")
+    .action(async (pools: string[], _, command: Command) => {
+      exitCode = await (await import("./resume.ts")).runResume(pools, command.optsWithGlobals());
+    });
 
   program
     .command("plan")

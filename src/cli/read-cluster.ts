@@ -14,7 +14,12 @@ import { checkRegistryFlags, registryAccess } from "./registry-access.ts";
 import { terminalOf } from "./terminal.ts";
 
 const defaultTimeoutMs = 30_000;
-const longestTimerMs = 2 ** 31 - 1;
+export const longestTimerMs = 2 ** 31 - 1;
+
+/** kubectl's 0 means no deadline, but a preflight that never ends helps nobody. */
+export function requestTimeoutOf({ requestTimeout }: ClusterFlags): number {
+  return Math.min(requestTimeout || defaultTimeoutMs, longestTimerMs);
+}
 
 export function targetRequest({ to, toImage, toLatest, pool }: ClusterFlags): TargetRequest {
   return { version: to, image: toImage, latest: toLatest, pools: pool };
@@ -23,8 +28,7 @@ export function targetRequest({ to, toImage, toLatest, pool }: ClusterFlags): Ta
 /** Reads the live cluster or the saved state, with progress on a terminal's stderr. */
 export async function readCluster(flags: ClusterFlags, inputs: ReadonlySet<InputId>): Promise<Snapshot> {
   checkRegistryFlags(flags, inputs.has("payload"));
-  // kubectl's 0 means no deadline, but a preflight that never ends helps nobody.
-  const timeoutMs = Math.min(flags.requestTimeout || defaultTimeoutMs, longestTimerMs);
+  const timeoutMs = requestTimeoutOf(flags);
   // Before the spinner, since a credential plugin may need the terminal.
   const connection = flags.from ? undefined : await connect(resolveLogin(flags), !flags.disableCompression);
   const { colour, columns } = terminalOf(process.stderr);

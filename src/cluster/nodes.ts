@@ -14,7 +14,7 @@ const schema = z.object({
   status: struct({
     conditions: list(z.object({ ...conditionFields, lastHeartbeatTime: text })),
     allocatable: textMap(),
-    nodeInfo: struct({ kubeletVersion: text, architecture: text }),
+    nodeInfo: struct({ kubeletVersion: text, osImage: text, architecture: text }),
     images: list(z.object({ names: list(z.string()), sizeBytes: integer })),
   }),
 });

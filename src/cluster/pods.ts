@@ -10,6 +10,7 @@ const containerStatus = z.object({
   name: text,
   imageID: text,
   restartCount: integer,
+  lastState: struct({ terminated: struct({ finishedAt: text }) }),
   state: struct({ waiting: optional(struct({ reason: text, message: text })) }),
 });
 

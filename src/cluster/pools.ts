@@ -1,12 +1,23 @@
 import * as z from "zod";
-import { flag, integer, intOrPercent, struct, text } from "./fields.ts";
+import { flag, integer, intOrPercent, list, optional, struct, text } from "./fields.ts";
 import { conditions, labelSelector, metadata } from "./meta.ts";
 import { defineResource } from "./resource.ts";
 
+export const fieldManager = "upgrade-preflight";
+export const pausedAnnotation = "upgrade-preflight/paused";
+export const overriddenAnnotation = "upgrade-preflight/overridden";
+
 const configuration = struct({ name: text });
 
+/** Enough of the managed fields to tell who owns `spec.paused`. */
+const managedFields = list(
+  z.object({ manager: text, fieldsV1: struct({ "f:spec": struct({ "f:paused": optional(struct({})) }) }) }),
+);
+
 const schema = z.object({
-  metadata: metadata(),
+  metadata: metadata((key) => /^(upgrade-preflight|argocd\.argoproj\.io|sriovnetwork\.openshift\.io)\//.test(key)).and(
+    z.object({ managedFields }),
+  ),
   spec: struct({ nodeSelector: labelSelector, paused: flag, maxUnavailable: intOrPercent, configuration }),
   status: struct({ configuration, machineCount: integer, conditions }),
 });

@@ -24,3 +24,15 @@ export function faultsOf(operator: ClusterOperator): OperatorFault[] {
 export function isHealthy(operator: ClusterOperator): boolean {
   return faultsOf(operator).length === 0;
 }
+
+/** Others may publish a ClusterOperator too, with versions of their own. */
+export function releaseOperators(all: readonly ClusterOperator[]): readonly ClusterOperator[] {
+  return all.some(isMarkedAsRelease) ? all.filter(isMarkedAsRelease) : all;
+}
+
+function isMarkedAsRelease({ metadata }: ClusterOperator): boolean {
+  return (
+    Object.keys(metadata.annotations).length > 0 ||
+    metadata.ownerReferences.some(({ kind }) => kind === "ClusterVersion")
+  );
+}

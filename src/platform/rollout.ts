@@ -26,23 +26,24 @@ export interface RolloutQuestion {
   topology: Topology | null;
   /** The pools that --pool asks about. */
   unpausing: readonly string[];
+  presentOnly: boolean;
 }
 
 export function pendingNodes(
   inputs: RolloutInputs,
-  { update: { target }, topology, unpausing }: RolloutQuestion,
+  { update: { target }, topology, unpausing, presentOnly }: RolloutQuestion,
 ): PendingNode[] {
   const pools = inputs.pools.items;
   const machineConfig = inputs.operators.items.find((operator) => nameOf(operator) === "machine-config");
   const rendered = new Set(
     pools.filter((pool) => (target ? hasTargetConfig(pool, pools, machineConfig, target) : hasNewConfig(pool))),
   );
-  // Unpausing one pool moves no other that is at rest.
+
   const staysPut = (pool: Pool): boolean =>
-    !target && unpausing.length > 0 && !unpausing.includes(nameOf(pool)) && (pool.spec.paused || !rendered.has(pool));
+    !target && presentOnly && !unpausing.includes(nameOf(pool)) && (pool.spec.paused || !rendered.has(pool));
   return inputs.nodes.items.flatMap((node) => {
     const { pool } = membershipOf(node, pools);
-    if (isWindows(node) || (pool ? staysPut(pool) : pools.length > 0)) return [];
+    if (isWindows(node) || (pool ? staysPut(pool) : pools.length > 0 || (!target && presentOnly))) return [];
     const aimed =
       pool !== undefined &&
       rendered.has(pool) &&
@@ -61,7 +62,10 @@ function hasTargetConfig(
   machineConfig: ClusterOperator | undefined,
   target: Target,
 ): boolean {
-  if (target.stage !== "under-way" || !machineConfig) return false;
+  if (target.stage !== "under-way") return false;
+  const outdatedAt = conditionAt(pool, "Updated", "False")?.lastTransitionTime ?? "";
+  if (hasNewConfig(pool) && Date.parse(outdatedAt) >= Date.parse(target.startedAt ?? "")) return true;
+  if (!machineConfig) return false;
   if (operatorVersion(machineConfig) === target.version) return true;
   const working = conditionAt(machineConfig, "Progressing", "True");
   if (!working) return false;

@@ -13,6 +13,8 @@ export interface TargetRequest {
   latest?: boolean;
   /** Asks about unpausing these, so that no update is chosen unless one is named, requested or running. */
   pools?: readonly string[];
+  /** The same, for a watch. `present` also leaves out the pools that are at rest. */
+  scope?: "asked" | "present";
 }
 
 export interface Target {
@@ -63,6 +65,8 @@ export function chooseUpdate(
 
   if (request.pools?.length && !request.latest)
     return { target: null, upToDate: `only the unpausing of ${listOf(request.pools)} is judged` };
+
+  if (request.scope) return { target: null, upToDate: "no update is requested" };
 
   const patch = newestOffer(clusterVersion, "patch");
   if (patch) return choose(patch, "newest-patch");

@@ -1,6 +1,6 @@
 // What ClusterVersion says of the update that was asked for, and of the one that is running.
 import type { ClusterVersion, Release } from "../cluster/cluster-version.ts";
-import { conditionAt, conditionOf } from "../cluster/meta.ts";
+import { type Condition, conditionAt, conditionOf } from "../cluster/meta.ts";
 import { isSameImage } from "./image-reference.ts";
 
 export type HistoryEntry = ClusterVersion["status"]["history"][number];
@@ -46,4 +46,9 @@ export function lastUpdateMinutes({ status }: ClusterVersion): number | undefine
   const entry = status.history.slice(0, -1).find(({ state }) => state === "Completed");
   const minutes = entry && (Date.parse(entry.completionTime) - Date.parse(entry.startedTime)) / 60_000;
   return minutes && minutes > 0 ? minutes : undefined;
+}
+
+/** To 4.14, a minor update fails its precondition once, and that is what triggers the backup. */
+export function awaitsEtcdBackup({ message }: Condition): boolean {
+  return /EtcdRecentBackup/.test(message) && !/Multiple precondition|UpgradeBackupFailed/.test(message);
 }

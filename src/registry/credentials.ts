@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { text } from "../cluster/fields.ts";
-import { parseJson } from "../net/http.ts";
+import { parseJson } from "../json.ts";
 import type { ImageReference } from "../platform/image-reference.ts";
 
 // Nodes do not read `username` and `password`.

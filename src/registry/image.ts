@@ -1,7 +1,7 @@
 // Does for one image what a node's pull would, short of downloading its layers.
 import * as z from "zod";
 import type { ImageProof, PartFault, PullRoute } from "../cluster/payload.ts";
-import { parseJson } from "../net/http.ts";
+import { parseJson } from "../json.ts";
 import { formatImage, parseImage } from "../platform/image-reference.ts";
 import type { Network } from "./network.ts";
 import { answerOf } from "./refusals.ts";

@@ -3,7 +3,8 @@ import * as z from "zod";
 import { text } from "../cluster/fields.ts";
 import type { Answer, PullOutcome } from "../cluster/payload.ts";
 import { messageOf } from "../errors.ts";
-import { parseJson, type Reply } from "../net/http.ts";
+import { parseJson } from "../json.ts";
+import type { Reply } from "../net/http.ts";
 import { isTlsTrustError } from "../net/retry.ts";
 import { excerpt } from "../wording.ts";
 

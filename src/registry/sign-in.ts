@@ -1,7 +1,7 @@
 // Turns a pull secret's entry into the Authorization header that one repository wants.
 import * as z from "zod";
 import { text } from "../cluster/fields.ts";
-import { parseJson } from "../net/http.ts";
+import { parseJson } from "../json.ts";
 import type { Credential } from "./credentials.ts";
 import { RegistryError, refusalIn } from "./refusals.ts";
 import { type Request, readSmall, type Transport } from "./transport.ts";

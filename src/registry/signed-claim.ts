@@ -1,7 +1,7 @@
 // The JSON that GPG and sigstore signatures both sign, and how several signatures add up to one verdict.
 import * as z from "zod";
 import type { SignatureVerdict } from "../cluster/payload.ts";
-import { parseJson } from "../net/http.ts";
+import { parseJson } from "../json.ts";
 import { excerpt } from "../wording.ts";
 
 const critical = z.strictObject({

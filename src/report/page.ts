@@ -7,6 +7,8 @@ export interface Terminal {
   colour: boolean;
   /** Absent in a pipe, where lines stay whole for grep. */
   columns?: number;
+  /** A screen that is redrawn cannot leave a long command for the terminal to wrap. */
+  wrapsCommands?: boolean;
 }
 
 interface Layout {
@@ -40,7 +42,12 @@ export class Page {
 
   /** Never wrapped, so that it can be copied. */
   command(label: string, text: string, indent = 6): void {
-    this.#lines.push(" ".repeat(indent) + this.#paint(label, "bold") + printable(text));
+    if (this.#terminal.wrapsCommands) this.text(text, { indent, label, labelColour: "bold" });
+    else this.#lines.push(" ".repeat(indent) + this.#paint(printable(label), "bold") + printable(text));
+  }
+
+  lines(): string[] {
+    return this.#lines;
   }
 
   toString(): string {

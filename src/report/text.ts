@@ -99,9 +99,10 @@ function writeCheck(page: Page, { id, status, summary, findings }: CheckResult, 
 export function writeFinding(
   page: Page,
   { severity, message, remedy, code }: Pick<Finding, "severity" | "message" | "remedy" | "code">,
+  indent = 4,
 ): void {
-  page.text(`${message} [${code}]`, { indent: 4, label: `${severity}: `, labelColour: severityColours[severity] });
-  if (severity !== "note") page.command("Fix: ", remedy);
+  page.text(`${message} [${code}]`, { indent, label: `${severity}: `, labelColour: severityColours[severity] });
+  if (severity !== "note") page.command("Fix: ", remedy, indent + 2);
 }
 
 export function writeVerdict(

@@ -11,6 +11,8 @@ import { metadataIn, type PayloadOrder, readPayload, sizesIn } from "./payload.t
 import type { Source } from "./source.ts";
 
 export interface Order extends PayloadOrder {
+  /** The caller probes the release by itself. */
+  skipsPayload?: boolean;
   /** Told which inputs are still being read. */
   onProgress?: (waitingFor: string[]) => void;
 }
@@ -18,6 +20,7 @@ export interface Order extends PayloadOrder {
 /** Every report needs these, to name the cluster, its topology and the target. */
 const alwaysRead: readonly InputId[] = ["clusterVersion", "infrastructure", "nodes", "releaseMetadata"];
 
+const notYet = { reason: "the release is still being probed", remedy: "Wait for the probe." };
 const notAsked = { reason: "no selected check reads it", remedy: "Run without --only and --skip." };
 
 /** Reads the inputs side by side. One that depends on another starts when that one is in. */
@@ -38,7 +41,9 @@ export async function gather(source: Source, order: Order): Promise<Snapshot> {
   ) as { [Id in ResourceId]: Promise<Inputs[Id]> };
   let probing: Promise<Reading<PayloadProbe>> | undefined;
   const probe = (): Promise<Reading<PayloadProbe>> => {
-    probing ??= readPayload(source, started, order);
+    probing ??= order.skipsPayload
+      ? Promise.resolve(unread(payloadInput, notYet))
+      : readPayload(source, started, order);
     return probing;
   };
   const pending: { [Id in InputId]: Promise<Inputs[Id]> } = {

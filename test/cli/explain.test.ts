@@ -1,16 +1,18 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import path from "node:path";
 import { describe, expect, it } from "vitest";
-import { checks } from "../../checks/index.ts";
-import { explain } from "../../src/cli/explain.ts";
+import { explain, topics } from "../../src/cli/explain.ts";
 import { plugin, root } from "../fixtures/plugin.ts";
 
-const source = readdirSync(path.join(root, "checks"), { recursive: true })
+const source = ["checks", "src/guard"]
+  .flatMap((folder) =>
+    readdirSync(path.join(root, folder), { recursive: true }).map((file) => path.join(root, folder, file)),
+  )
   .filter((file) => file.endsWith(".ts"))
-  .map((file) => readFileSync(path.join(root, "checks", file), "utf8"))
+  .map((file) => readFileSync(file, "utf8"))
   .join("\n");
 
-describe.each(checks)("$id", ({ id, page }) => {
+describe.each(topics)("$id", ({ id, page }) => {
   it("has a page and a test of its own name", () => {
     expect(page).toBe(readFileSync(path.join(root, `docs/checks/${id}.md`), "utf8"));
     expect(["checks", "lab"].some((folder) => existsSync(path.join(root, `test/${folder}/${id}.test.ts`)))).toBe(true);

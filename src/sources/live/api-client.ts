@@ -1,7 +1,8 @@
 import pLimit from "p-limit";
 import * as z from "zod";
 import { struct, text } from "../../cluster/fields.ts";
-import { get, parseJson, type Reply, readAll } from "../../net/http.ts";
+import { parseJson } from "../../json.ts";
+import { get, type Reply, readAll } from "../../net/http.ts";
 import { withRetries } from "../../net/retry.ts";
 import { excerpt } from "../../wording.ts";
 import type { Connection } from "./connection.ts";

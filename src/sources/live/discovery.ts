@@ -18,14 +18,22 @@ const resourceList = z.object({
 export async function discoverGroups(client: ApiClient): Promise<string[]> {
   let groups: string[];
   try {
-    groups = project(groupList, await client.get("/apis")).groups.flatMap(({ versions }) =>
-      versions.map((v) => v.groupVersion),
-    );
+    groups = groupsIn(await client.get("/apis"));
   } catch (error) {
     throw new UserError(explainFailure(client.server, error));
   }
-  if (!groups.includes("config.openshift.io/v1")) throw notOpenShift(client.server);
+  if (!servesOpenShift(groups)) throw notOpenShift(client.server);
   return groups;
+}
+
+export function groupsIn(discovery: unknown): string[] {
+  return project(groupList, discovery).groups.flatMap(({ versions }) =>
+    versions.map(({ groupVersion }) => groupVersion),
+  );
+}
+
+export function servesOpenShift(groups: readonly string[]): boolean {
+  return groups.includes("config.openshift.io/v1");
 }
 
 export function notOpenShift(server: string): UserError {
@@ -34,7 +42,7 @@ export function notOpenShift(server: string): UserError {
   );
 }
 
-function explainFailure(server: string, error: unknown): string {
+export function explainFailure(server: string, error: unknown): string {
   if (hasStatus(error, 401))
     return `${server} rejected the credentials (401): the token or certificate is expired or wrong. Log in again with oc login.`;
   if (hasStatus(error, 403)) return `${server} refuses this user (${messageOf(error)}). Log in with oc login.`;

@@ -7,7 +7,7 @@ import type { Cluster } from "@kubernetes/client-node/dist/config_types.js";
 import * as z from "zod";
 import { flag, list, text } from "../../cluster/fields.ts";
 import { codeOf, messageOf, UserError } from "../../errors.ts";
-import { parseJson } from "../../net/http.ts";
+import { parseJson } from "../../json.ts";
 import { excerpt } from "../../wording.ts";
 
 export const execPlugin = z.object({

@@ -39,6 +39,7 @@ export interface Identity extends Omit<User, "exec"> {
 }
 
 export interface Login {
+  context?: string;
   cluster: Cluster;
   user: Identity;
 }
@@ -139,7 +140,11 @@ export function resolveLogin(flags: ConnectionFlags, host: Host = thisHost): Log
     throw new UserError(
       "No cluster is configured. Log in with oc login, name a kubeconfig with --kubeconfig, or judge saved state with --from.",
     );
-  return { cluster: overrideCluster(base.cluster, flags), user: overrideUser(base.user, flags) };
+  return {
+    context: context?.name,
+    cluster: overrideCluster(base.cluster, flags),
+    user: overrideUser(base.user, flags),
+  };
 }
 
 function inCluster({ env, serviceAccountDir }: Host): Login | undefined {

@@ -14,12 +14,22 @@ export function project<T>(schema: z.ZodType<T>, body: unknown): T {
   return result.data;
 }
 
+export interface Listing<T> {
+  items: T[];
+  /** Where a watch would go on from. */
+  resourceVersion: string;
+}
+
+export function selectorsOf({ fieldSelector, labelSelector }: Resource): Record<string, string> {
+  return { ...(fieldSelector && { fieldSelector }), ...(labelSelector && { labelSelector }) };
+}
+
 /** Every object, or an error: never a part. */
 export async function listAll<T extends KubeObject>(
   client: ApiClient,
   resource: Resource<T>,
   namespace?: string,
-): Promise<T[]> {
+): Promise<Listing<T>> {
   for (let restarts = 0; ; restarts++) {
     try {
       return await listPages(client, resource, namespace);
@@ -34,22 +44,21 @@ async function listPages<T extends KubeObject>(
   client: ApiClient,
   resource: Resource<T>,
   namespace?: string,
-): Promise<T[]> {
+): Promise<Listing<T>> {
   const pageSchema = z.object({
     kind: z.literal(`${resource.kind}List`),
-    metadata: struct({ continue: text }),
+    metadata: struct({ continue: text, resourceVersion: text }),
     items: list(resource.schema),
   });
   const query = new URLSearchParams({
     limit: String(pageSize),
-    ...(resource.fieldSelector && { fieldSelector: resource.fieldSelector }),
-    ...(resource.labelSelector && { labelSelector: resource.labelSelector }),
+    ...selectorsOf(resource),
   });
   const items: T[] = [];
   for (;;) {
     const page = project(pageSchema, await client.get(`${apiPath(resource, namespace)}?${query}`));
     for (const item of page.items) items.push(item);
-    if (!page.metadata.continue) return items;
+    if (!page.metadata.continue) return { items, resourceVersion: page.metadata.resourceVersion };
     if (page.metadata.continue === query.get("continue")) throw new Error("the server keeps sending the same page");
     query.set("continue", page.metadata.continue);
   }

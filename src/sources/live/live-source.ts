@@ -13,12 +13,14 @@ import { discoverGroups, isResourceAbsent, notOpenShift, servesGroup } from "./d
 import { listAll, project } from "./list.ts";
 
 export async function openLiveSource(client: ApiClient): Promise<Source> {
-  const groups = await discoverGroups(client);
+  return liveSource(client, await discoverGroups(client));
+}
 
+export function liveSource(client: ApiClient, groups: readonly string[]): Source {
   async function readIn<T extends KubeObject>(resource: Resource<T>, namespace?: string): Promise<T[]> {
     if (!servesGroup(groups, resource)) return [];
     try {
-      if (!resource.name) return await listAll(client, resource, namespace);
+      if (!resource.name) return (await listAll(client, resource, namespace)).items;
       return [project(resource.schema, await client.get(apiPath(resource, namespace)))];
     } catch (error) {
       if (!hasStatus(error, 404)) throw error;
@@ -38,15 +40,10 @@ export async function openLiveSource(client: ApiClient): Promise<Source> {
         }
       }),
     );
-    const items = parts.flatMap((part) => part.items);
-    const shortfall = parts.find((part) => part.shortfall)?.shortfall;
-    if (resource.kind === clusterVersion.kind && !shortfall && items.length === 0) throw notOpenShift(client.server);
-    return {
-      input: resourceName(resource),
-      items,
-      shortfall,
-      namespaces: parts.flatMap((part) => part.namespace ?? []),
-    };
+    const reading = joinParts(resource, parts);
+    if (resource.kind === clusterVersion.kind && !reading.shortfall && reading.items.length === 0)
+      throw notOpenShift(client.server);
+    return reading;
   }
 
   async function readKubelet(node: Node): Promise<Kubelet> {
@@ -68,7 +65,20 @@ export async function openLiveSource(client: ApiClient): Promise<Source> {
   return { read, readKubelet, observedAt: () => client.now(), assumptions: () => [] };
 }
 
-function shortfallOf(error: unknown, permission: string, retry: string): Shortfall {
+/** A part is one namespace, or the whole cluster. One that was not read names no namespace. */
+export function joinParts<T extends KubeObject>(
+  resource: Resource<T>,
+  parts: readonly { items: T[]; namespace?: string; shortfall?: Shortfall }[],
+): Reading<T> {
+  return {
+    input: resourceName(resource),
+    items: ([] as T[]).concat(...parts.map((part) => part.items)),
+    shortfall: parts.find((part) => part.shortfall)?.shortfall,
+    namespaces: parts.flatMap((part) => part.namespace ?? []),
+  };
+}
+
+export function shortfallOf(error: unknown, permission: string, retry: string): Shortfall {
   if (hasStatus(error, 403)) {
     return {
       reason: `this user may not ${permission} (403)`,

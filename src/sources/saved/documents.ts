@@ -1,6 +1,6 @@
 import jsYaml from "js-yaml";
 import { UserError } from "../../errors.ts";
-import { parseJson } from "../../net/http.ts";
+import { parseJson } from "../../json.ts";
 import type { SavedFile } from "./files.ts";
 
 export const saveAgain = "Save it again with oc get -o json or -o yaml.";

@@ -1,0 +1,126 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { checks } from "../../checks/index.ts";
+import { leftOutChecks } from "../check/selection.ts";
+import type { InputId } from "../cluster/snapshot.ts";
+import { UserError } from "../errors.ts";
+import type { EventOf, News } from "../guard/events.ts";
+import { Guard } from "../guard/guard.ts";
+import type { OptionalHazard } from "../guard/hazards.ts";
+import { Session } from "../guard/session.ts";
+import { Journal } from "../guard/summary.ts";
+import { rehearsalInputs } from "../rehearsal/scene.ts";
+import { type Connection, connect } from "../sources/live/connection.ts";
+import { type Login, resolveLogin } from "../sources/live/kubeconfig.ts";
+import { Link } from "../sources/watch/link.ts";
+import { duration } from "../wording.ts";
+import { exitCodes } from "./exit-codes.ts";
+import { takeOverInterrupts } from "./interrupts.ts";
+import { type JudgeFlags, questionOf } from "./judge.ts";
+import { longestTimerMs, requestTimeoutOf } from "./read-cluster.ts";
+import { registryAccess } from "./registry-access.ts";
+import { openOutput } from "./watch-output.ts";
+
+/** Times are in milliseconds. */
+export interface WatchFlags extends JudgeFlags {
+  autoPause?: boolean;
+  pauseOn?: OptionalHazard[];
+  grace?: number;
+  timeout?: number;
+  rebootAllowance?: number;
+}
+
+/** The guard needs these whichever checks are reported. */
+const guardInputs: readonly InputId[] = [...rehearsalInputs, "clusterVersion", "infrastructure", "kubelets"];
+
+type Outcome = Pick<EventOf<"finished">, "result" | "message" | "exitCode">;
+
+export async function runWatch(flags: WatchFlags): Promise<number> {
+  if (flags.output === "yaml") throw new UserError("--watch prints text or JSON lines. Use -o json.");
+  const leftOut = leftOutChecks(checks, flags.only, flags.skip);
+  if (flags.pauseOn?.includes("etcd") && leftOut.has("quorum"))
+    throw new UserError("--pause-on etcd needs the quorum check. Do not leave it out.");
+  const asked = questionOf(flags, checks, leftOut);
+  const rebootAllowanceMinutes =
+    flags.rebootAllowance === undefined ? asked.settings.rebootAllowanceMinutes : flags.rebootAllowance / 60_000;
+  const options = {
+    question: { ...asked, settings: { ...asked.settings, rebootAllowanceMinutes } },
+    autoPause: flags.autoPause === true,
+    pauseOn: flags.pauseOn ?? [],
+    graceMs: flags.grace,
+  };
+
+  const login = resolveLogin(flags);
+  const connection = await connect(login, !flags.disableCompression);
+  const link = new Link(connection, () => logInAgain(flags, login), requestTimeoutOf(flags));
+  const guard = new Guard(options);
+  const journal = new Journal();
+  const output = openOutput(flags.output, () => ({
+    progress: guard.assessment?.progress,
+    open: guard.ledger.open(),
+    actions: journal.actions,
+    outage: guard.outage,
+    now: link.now(),
+  }));
+  let isOver = false;
+  function tell(news: News): void {
+    if (isOver) return;
+    const event = { schemaVersion: 1, time: new Date(link.now()).toISOString(), ...news } as const;
+    isOver = event.type === "finished";
+    journal.record(event);
+    output.show(event);
+  }
+  const session = new Session(link, guard, {
+    ...options,
+    inputs: new Set([...guardInputs, ...checks.flatMap((check) => (leftOut.has(check.id) ? [] : check.inputs))]),
+    identity: login.user,
+    registry: registryAccess(flags, connection, link.timeoutMs, () => {}),
+    tell,
+  });
+
+  try {
+    const outcome = await Promise.race([
+      ended(session),
+      interrupted(),
+      ...(flags.timeout ? [timedOut(flags.timeout)] : []),
+    ]);
+    await session.stop();
+    const isCutShort = outcome.result === "timed-out" || outcome.result === "interrupted";
+    const exitCode = isCutShort && guard.holds.held().length > 0 ? exitCodes.pauseHeld : outcome.exitCode;
+    tell(journal.closing(guard, { ...outcome, exitCode }, asked.clusterFlags, link.now()));
+    return exitCode;
+  } finally {
+    output.close();
+  }
+}
+
+async function ended(session: Session): Promise<Outcome> {
+  const ending = await session.run();
+  if (!ending) return new Promise(() => {});
+  return { ...ending, exitCode: ending.result === "finished" ? exitCodes.ready : exitCodes.blocked };
+}
+
+async function interrupted(): Promise<Outcome> {
+  return {
+    result: "interrupted",
+    exitCode: await takeOverInterrupts(),
+    message: "The watch was stopped. The upgrade itself goes on.",
+  };
+}
+
+async function timedOut(afterMs: number): Promise<Outcome> {
+  await sleep(Math.min(afterMs, longestTimerMs));
+  return {
+    result: "timed-out",
+    exitCode: exitCodes.timedOut,
+    message: `The watch timed out after ${duration(afterMs / 60_000)}. The upgrade itself goes on.`,
+  };
+}
+
+/** `oc login` may have switched the kubeconfig to another cluster since; the watch stays with its own. */
+function logInAgain(flags: WatchFlags, first: Login): Promise<Connection> {
+  const current = resolveLogin(flags);
+  const login =
+    current.cluster.server === first.cluster.server ? current : resolveLogin({ ...flags, context: first.context });
+  if (login.cluster.server !== first.cluster.server) throw new Error("the kubeconfig no longer has this cluster");
+  return connect(login, !flags.disableCompression);
+}

@@ -1,0 +1,162 @@
+// Whether the node whose turn is next would get stuck in a way that waiting cannot fix.
+import type { View } from "../check/runner.ts";
+import type { Kubelet } from "../cluster/kubelet.ts";
+import { controllerOf, nameOf, qualifiedName } from "../cluster/meta.ts";
+import type { Node } from "../cluster/nodes.ts";
+import { mirrorPodAnnotation, type Pod } from "../cluster/pods.ts";
+import { assessDisks, type DiskAssessment } from "../platform/disk-room.ts";
+import { sizedNeeds } from "../platform/release-needs.ts";
+import { pendingNodes, rollingSince } from "../platform/rollout.ts";
+import { doubtAbout, newNodeSource } from "../rehearsal/doubts.ts";
+import { forecastOf } from "../rehearsal/forecast.ts";
+import { basicGaps, isBlind, sceneGaps } from "../rehearsal/gaps.ts";
+import type { Stall } from "../rehearsal/stall.ts";
+import { listOf, size } from "../wording.ts";
+import { hazardOn } from "./node-hazard.ts";
+import type { Hazard, Recovery } from "./policy.ts";
+
+export class NextNodes {
+  readonly #view: View;
+  /** Undefined while an input that could change them is unread. */
+  readonly #hopeless: Stall[] | undefined;
+
+  constructor(view: View) {
+    this.#view = view;
+    this.#hopeless = hopelessStalls(view);
+  }
+
+  stuckDrain(node: Node): Hazard[] {
+    const stall = this.#hopeless?.find(({ site }) => site.node === node);
+    if (!stall) return [];
+    const pods = listOf(
+      stall.actors.map(({ pod }) => qualifiedName(pod)),
+      3,
+    );
+    return [
+      hazardOn(
+        node,
+        "drain-stuck",
+        `is next, and its drain could never finish: ${stall.budget ? `budget ${qualifiedName(stall.budget.budget)} holds ${pods}` : `${pods} cannot leave`}`,
+      ),
+    ];
+  }
+
+  drainRecovery(node: Node): Recovery {
+    if (!this.#hopeless) return "unknown";
+    return this.stuckDrain(node).length > 0 ? "ill" : "well";
+  }
+
+  shortDisk(node: Node): Hazard[] {
+    const short = this.#disksAfterDrain(node).find(({ fit }) => fit === "no" || fit === "over-line");
+    if (!short) return [];
+    const figures =
+      short.unit === "bytes"
+        ? `${size(short.headroom)} above its eviction line, against at least ${size(short.need.low)}`
+        : "too few inodes";
+    return [hazardOn(node, "disk-short", `is next, and lacks room for its update even once drained (${figures})`)];
+  }
+
+  diskRecovery(node: Node): Recovery {
+    const { inputs, context } = this.#view;
+    if (!pendingNodes(inputs, context).some((pending) => pending.node === node)) return "well";
+    const disks = this.#disksAfterDrain(node);
+    if (disks.length === 0 || disks.some(({ partial, dependsOnReclaim }) => partial || dependsOnReclaim))
+      return "unknown";
+    return this.shortDisk(node).length > 0 ? "ill" : "well";
+  }
+
+  /** The drain frees its pods' own files, and makes their images collectable. */
+  #disksAfterDrain(node: Node): DiskAssessment[] {
+    const { inputs, context } = this.#view;
+    const { target } = context.update;
+    const kubelet = inputs.kubelets.items.find((candidate) => candidate.node === nameOf(node));
+    // A config that is rolled out with no new release pulls none.
+    if (
+      !kubelet ||
+      kubelet.shortfall ||
+      inputs.pods.shortfall ||
+      !(target || isBehindRelease(node, inputs.nodes.items))
+    )
+      return [];
+    const own = inputs.pods.items.filter(({ spec }) => spec.nodeName === nameOf(node));
+    const staying = context.topology === "SingleReplica" ? own : own.filter(staysThroughDrain);
+    const needs = sizedNeeds(
+      context.settings.diskNeeds,
+      inputs.releaseSizes.items[0],
+      inputs.nodes.items,
+      inputs.pods.items,
+    );
+    const startedAt = target?.startedAt ?? inputs.clusterVersion.items[0]?.status.history[0]?.startedTime;
+    return assessDisks(
+      node,
+      withoutPods(
+        kubelet,
+        own.filter((pod) => !staying.includes(pod)),
+      ),
+      staying,
+      needs,
+      startedAt,
+    );
+  }
+}
+
+function isBehindRelease({ status: { nodeInfo } }: Node, nodes: readonly Node[]): boolean {
+  return nodes.some(
+    (other) =>
+      other.status.nodeInfo.kubeletVersion !== nodeInfo.kubeletVersion ||
+      other.status.nodeInfo.osImage !== nodeInfo.osImage,
+  );
+}
+
+function staysThroughDrain(pod: Pod): boolean {
+  return mirrorPodAnnotation in pod.metadata.annotations || controllerOf(pod)?.kind === "DaemonSet";
+}
+
+function withoutPods(kubelet: Kubelet, evicted: readonly Pod[]): Kubelet {
+  if (!kubelet.stats) return kubelet;
+  const { node, pods } = kubelet.stats;
+  const names = new Set(evicted.map(qualifiedName));
+  const freed = pods
+    .filter(({ podRef }) => names.has(`${podRef.namespace}/${podRef.name}`))
+    .reduce((total, pod) => total + pod["ephemeral-storage"].usedBytes, 0);
+  const credit = (stats: typeof node.fs): typeof node.fs =>
+    stats.capacityBytes === node.fs.capacityBytes && stats.availableBytes !== undefined
+      ? { ...stats, availableBytes: stats.availableBytes + freed }
+      : stats;
+  return {
+    ...kubelet,
+    stats: { pods, node: { ...node, fs: credit(node.fs), runtime: { imageFs: credit(node.runtime.imageFs) } } },
+  };
+}
+
+function hopelessStalls({ inputs, context }: View): Stall[] | undefined {
+  if (context.topology === "SingleReplica") return [];
+  if (isBlind(inputs)) return undefined;
+  const { scene, obstacles } = forecastOf(inputs, context);
+  if ([...basicGaps(inputs, context), ...sceneGaps(inputs, scene)].some(({ decisive }) => decisive)) return undefined;
+  const newNodes = newNodeSource(inputs, context);
+  const began = rollingSince(inputs, context.now) ?? Number.POSITIVE_INFINITY;
+  return obstacles.flatMap(({ certain, stalls }) =>
+    certain ? stalls.filter((stall) => isHopeless(stall, began) && !doubtAbout(stall, newNodes)) : [],
+  );
+}
+
+/** A budget that is only unhealthy now may recover, and so may a controller or a finalizer. */
+function isHopeless({ cause, budget, absentees, actors }: Stall, rolloutBegan: number): boolean {
+  if (
+    cause === "stale" ||
+    cause === "overdue" ||
+    budget?.ruling?.heals ||
+    actors.every(({ owner }) => owner?.manner === "job")
+  )
+    return false;
+  if (cause !== "unhealthy") return true;
+  // Unless all that it lacks are replacements that this rollout has already left with nowhere to go.
+  return (
+    absentees.length > 0 &&
+    absentees.every(
+      ({ actor, objections }) =>
+        objections.length > 0 && Date.parse(actor.pod.metadata.creationTimestamp) >= rolloutBegan,
+    )
+  );
+}

@@ -1,0 +1,216 @@
+// Runs the guard against a live cluster: reads, writes and the clock are all here.
+import { setTimeout as sleep } from "node:timers/promises";
+import { nameOf } from "../cluster/meta.ts";
+import { pools } from "../cluster/pools.ts";
+import { type InputId, resources } from "../cluster/snapshot.ts";
+import { messageOf } from "../errors.ts";
+import { isWindows } from "../platform/nodes.ts";
+import { isRequiredForUpgrade } from "../platform/pools.ts";
+import { chooseUpdate } from "../platform/target.ts";
+import { gather } from "../sources/gather.ts";
+import { ApiError, hasStatus } from "../sources/live/api-client.ts";
+import { notOpenShift } from "../sources/live/discovery.ts";
+import type { Identity } from "../sources/live/kubeconfig.ts";
+import { project } from "../sources/live/list.ts";
+import type { RegistryAccess } from "../sources/payload.ts";
+import { credentialExpiry } from "../sources/watch/credential-expiry.ts";
+import { KubeletPoller } from "../sources/watch/kubelet-poller.ts";
+import type { Link } from "../sources/watch/link.ts";
+import { PayloadProber } from "../sources/watch/payload-prober.ts";
+import { WatchedCluster } from "../sources/watch/watched-cluster.ts";
+import type { Assessment } from "./assessment.ts";
+import type { Ending } from "./ending.ts";
+import type { News } from "./events.ts";
+import { expiringCredentials, otherWriters } from "./findings.ts";
+import type { Guard, GuardOptions, PoolWrite } from "./guard.ts";
+import { pausePatch } from "./pause-record.ts";
+import { patchPool, poolPath } from "./pool-writer.ts";
+import { opening } from "./summary.ts";
+
+const tickMs = 100;
+/** Ages grow while nothing changes, so a judgement is also redone this often. */
+const refreshMs = 2000;
+const retryRefusedMs = 10_000;
+
+export interface SessionOptions extends GuardOptions {
+  inputs: ReadonlySet<InputId>;
+  identity: Identity;
+  registry: RegistryAccess | undefined;
+  tell(news: News): void;
+}
+
+export class Session {
+  readonly #link: Link;
+  readonly #guard: Guard;
+  readonly #options: SessionOptions;
+  readonly #kubelets: KubeletPoller;
+  readonly #prober: PayloadProber;
+  readonly #writing = new Map<string, Promise<void>>();
+  readonly #retryAt = new Map<string, number>();
+  #cluster?: WatchedCluster;
+  #judged = { version: -1, endedAt: 0, tookMs: 0 };
+  #isStopped = false;
+
+  constructor(link: Link, guard: Guard, options: SessionOptions) {
+    this.#link = link;
+    this.#guard = guard;
+    this.#options = options;
+    this.#kubelets = new KubeletPoller(link, Math.min(15_000, Math.max(2000, options.graceMs ?? 15_000)));
+    this.#prober = new PayloadProber(link, options.registry);
+  }
+
+  /** Undefined if it was stopped. */
+  async run(): Promise<Ending | undefined> {
+    const cluster = await this.#start();
+    while (cluster && !this.#isStopped) {
+      const ending = await this.#tick(cluster);
+      if (ending) return ending;
+      await sleep(tickMs);
+    }
+    return undefined;
+  }
+
+  /** Lets a write that is on its way land, so that the summary knows of every pause. */
+  async stop(): Promise<void> {
+    this.#isStopped = true;
+    await Promise.race([Promise.all(this.#writing.values()), sleep(3000)]);
+    const reading = this.#cluster?.read(pools);
+    if (reading && !reading.shortfall) this.#tell(this.#guard.holds.update(reading.items));
+  }
+
+  #tell(news: readonly News[]): void {
+    for (const item of news) this.#options.tell(item);
+  }
+
+  async #whileBlind(reason: () => string | undefined): Promise<void> {
+    for (let why = reason(); why && !this.#isStopped; why = reason()) {
+      this.#tell(this.#guard.stepBlind(why, this.#link.now()).news);
+      await sleep(tickMs);
+    }
+  }
+
+  async #start(): Promise<WatchedCluster | undefined> {
+    await this.#link.open();
+    await this.#whileBlind(() => this.#link.outage());
+    const cluster = new WatchedCluster(this.#link, this.#kubelets, this.#options.inputs);
+    await cluster.tried();
+    // A server that has just come back refuses everyone until it has read its roles.
+    if (!this.#guard.outage) cluster.requirePermissions();
+    await this.#whileBlind(() => cluster.staleness()?.reason);
+    await Promise.race([this.#pollKubelets(cluster), sleep(3000)]);
+    await this.#whileBlind(() => cluster.staleness()?.reason);
+    if (this.#isStopped) return undefined;
+    if (cluster.read(resources.clusterVersion).items.length === 0) throw notOpenShift(this.#link.connection.server);
+
+    const assessment = await this.#judge(cluster);
+    const expiring = credentialExpiry(this.#options.identity, this.#link.client);
+    const [protectedPools, expiresAt] = await Promise.all([
+      this.#protectable(assessment),
+      Promise.race([expiring, sleep(3000, undefined)]),
+    ]);
+    if (expiresAt)
+      this.#guard.note("credentials", expiringCredentials(expiresAt, this.#link.now(), assessment.progress));
+    this.#tell([opening(assessment, protectedPools, this.#options.autoPause)]);
+    this.#cluster = cluster;
+    return cluster;
+  }
+
+  async #protectable({ pools: views }: Assessment): Promise<string[]> {
+    const candidates = views.filter(
+      ({ pool, members, hold }) =>
+        members.length > 0 &&
+        !isRequiredForUpgrade(pool) &&
+        (hold !== "foreign" || this.#options.question.target.pools?.includes(nameOf(pool))),
+    );
+    if (!this.#options.autoPause) return candidates.map(({ name }) => name);
+    this.#guard.note(
+      "writers",
+      candidates.flatMap(({ pool }) => otherWriters(pool)),
+    );
+    const proved = candidates.map(async ({ name, pool }) => {
+      const { metadata, spec } = pausePatch(pool, [{ hazard: "operators" }], this.#link.now());
+      const patch = { metadata: { annotations: metadata.annotations }, spec };
+      try {
+        await patchPool(this.#link.connection, name, patch, { timeoutMs: this.#link.timeoutMs, dryRun: true });
+        return [name];
+      } catch (error) {
+        this.#guard.noteWrite(name, messageOf(error));
+        return [];
+      }
+    });
+    return (await Promise.all(proved)).flat();
+  }
+
+  async #tick(cluster: WatchedCluster): Promise<Ending | undefined> {
+    const stale = cluster.staleness();
+    if (stale) {
+      if (!stale.blip || this.#guard.outage) this.#tell(this.#guard.stepBlind(stale.reason, this.#link.now()).news);
+      this.#judged.endedAt = 0;
+      return undefined;
+    }
+    // On a large cluster a judgement takes a while, and gets no more than a fifth of the time.
+    const restedMs = Date.now() - this.#judged.endedAt;
+    const hasChanged = (): boolean => cluster.version() + this.#prober.version !== this.#judged.version;
+    if (restedMs >= Math.max(4 * this.#judged.tookMs, hasChanged() ? 2 * tickMs : refreshMs)) {
+      await this.#judge(cluster);
+      void this.#pollKubelets(cluster);
+    }
+    const { news, writes, ending } = this.#guard.step(this.#link.now());
+    this.#tell(news);
+    for (const write of writes) this.#write(cluster, write);
+    if (!ending || !hasChanged()) return ending;
+    // Only the very latest view may end the watch.
+    await this.#judge(cluster);
+    const last = this.#guard.step(this.#link.now());
+    this.#tell(last.news);
+    return last.ending;
+  }
+
+  async #judge(cluster: WatchedCluster): Promise<Assessment> {
+    const startedAt = Date.now();
+    const version = cluster.version() + this.#prober.version;
+    const { inputs } = this.#options;
+    const snapshot = await gather(cluster.source, { inputs, target: { scope: "asked" }, skipsPayload: true });
+    const { target } = chooseUpdate(snapshot.inputs.clusterVersion, this.#guard.assessor.requestFor(snapshot.inputs));
+    const probed = inputs.has("payload") ? this.#prober.inputsFor(target, snapshot.inputs) : undefined;
+    const assessment = this.#guard.see({ ...snapshot, inputs: { ...snapshot.inputs, ...probed } });
+    this.#judged = { version, endedAt: Date.now(), tookMs: Date.now() - startedAt };
+    return assessment;
+  }
+
+  #pollKubelets(cluster: WatchedCluster): Promise<void> {
+    const views = this.#guard.assessment?.pools ?? [];
+    const causes =
+      this.#guard.assessment?.situations.flatMap((situation) => situation.causes.map(({ node }) => node ?? "")) ?? [];
+    const soon = new Set([
+      ...views.flatMap(({ next, waiting }) => [...next, ...waiting.slice(0, 2)].map(nameOf)),
+      ...causes,
+    ]);
+    return this.#kubelets.poll(
+      cluster.read(resources.nodes).items.filter((node) => !isWindows(node)),
+      soon,
+    );
+  }
+
+  #write(cluster: WatchedCluster, { pool, patch }: PoolWrite): void {
+    if (this.#isStopped || this.#writing.has(pool) || Date.now() < (this.#retryAt.get(pool) ?? 0)) return;
+    const attempt = async (): Promise<void> => {
+      try {
+        cluster.putPool(await patchPool(this.#link.connection, pool, patch, { timeoutMs: this.#link.timeoutMs }));
+        this.#guard.noteWrite(pool, undefined);
+      } catch (error) {
+        const isRefused = error instanceof ApiError && [400, 403, 422].includes(error.status);
+        if (isRefused) this.#guard.noteWrite(pool, messageOf(error));
+        this.#retryAt.set(pool, Date.now() + (isRefused ? retryRefusedMs : hasStatus(error, 409) ? 0 : 1000));
+      }
+      // Whatever came of it, the next decision is made on the pool as it is now.
+      await this.#link.client
+        .get(poolPath(pool))
+        .then((body) => cluster.putPool(project(pools.schema, body)))
+        .catch(() => {});
+      this.#judged.endedAt = 0;
+      this.#writing.delete(pool);
+    };
+    this.#writing.set(pool, attempt());
+  }
+}

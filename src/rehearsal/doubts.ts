@@ -1,0 +1,35 @@
+// What could let a rehearsed stall through after all.
+import type { Context } from "../check/check.ts";
+import type { Pod } from "../cluster/pods.ts";
+import type { RehearsalInputs } from "./scene.ts";
+import type { Stall } from "./stall.ts";
+
+/** What might give a pod that fits nowhere a new node. */
+export function newNodeSource(
+  { clusterAutoscalers, machineAutoscalers, nodes }: RehearsalInputs,
+  { topology }: Context,
+): string | undefined {
+  if (topology === "External") return "A NodePool that replaces its nodes";
+  const limit = clusterAutoscalers.items[0]?.spec.resourceLimits.maxNodesTotal;
+  const halves = [clusterAutoscalers, machineAutoscalers];
+  // It takes both kinds to add a node.
+  const mayRun =
+    halves.some(({ items }) => items.length > 0) &&
+    halves.every(({ items, shortfall }) => items.length > 0 || shortfall);
+  return mayRun && !(limit && limit <= nodes.items.length) ? "The cluster autoscaler" : undefined;
+}
+
+export function hasOwnScheduler({ spec }: Pod): boolean {
+  return spec.schedulerName !== "" && spec.schedulerName !== "default-scheduler";
+}
+
+export function doubtAbout({ cause, absentees }: Stall, newNodes: string | undefined): string | undefined {
+  const waiting = cause === "never" ? [] : absentees.filter(({ objections }) => objections.length > 0);
+  const own = waiting.find(({ actor }) => hasOwnScheduler(actor.pod));
+  if (own) return `Its scheduler, ${own.actor.pod.spec.schedulerName}, may decide otherwise.`;
+  // A new node brings room, but neither another node's disk nor a label that no node has.
+  const wantsRoom = waiting.some(({ objections }) =>
+    objections.some((objection) => /^lacks (?!the)|limit of|port in use|anti-affinity|topology spread/.test(objection)),
+  );
+  return newNodes && wantsRoom ? `${newNodes} might add a node in time; that cannot be known.` : undefined;
+}
