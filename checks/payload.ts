@@ -47,7 +47,7 @@ function judge(probe: PayloadProbe, target: Target): Outcome {
     ...nodeGaps(survey),
   ];
   const blocked = findings.some(({ severity }) => severity === "blocker");
-  if (!probe.components && !blocked && !gaps.some(({ decisive }) => decisive)) gaps.push(listGap(probe));
+  if (!blocked && !gaps.some(({ decisive }) => decisive)) gaps.push(...releaseGaps(probe));
   return { summary: summarise(survey, blocked), findings, gaps };
 }
 
@@ -97,13 +97,14 @@ function settingGaps({ probe, images }: Survey): Gap[] {
   });
 }
 
-function listGap({ image, contentsFault }: PayloadProbe): Gap {
-  return {
-    input: payloadInput,
-    reason: `the release's list of images was not read${contentsFault ? `: ${contentsFault.detail}` : ""}`,
-    remedy: shell`Run again, from a machine where this works: oc adm release info ${image}`,
-    decisive: true,
-  };
+/** What stands between a probe with no fault and a pass. */
+function releaseGaps({ image, release, components, contentsFault }: PayloadProbe): Gap[] {
+  if (components && release && servedBy(release)) return [];
+  const reason = components
+    ? "only a node got the release image, which leaves its other architectures and the target's policy for it unchecked"
+    : `the release's list of images was not read${contentsFault ? `: ${contentsFault.detail}` : ""}`;
+  const remedy = shell`Run again, from a machine where this works: oc adm release info ${image}`;
+  return [{ input: payloadInput, reason, remedy, decisive: true }];
 }
 
 function notARelease({ image, contentsFault }: PayloadProbe): Observation[] {
