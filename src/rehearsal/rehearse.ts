@@ -224,7 +224,7 @@ class Rollout {
       flight.progress.inFlight--;
       this.#stage.bringBack(flight.host);
     }
-    this.#stage.settle();
+    this.#stage.settle(true);
   }
 
   /** Records why the drain cannot finish, then takes it as mended, so that one run finds every stall. */

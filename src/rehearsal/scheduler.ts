@@ -34,10 +34,12 @@ export class Scheduler {
   }
 
   /** Binds what fits, and returns those pods. `preempt` must remove the victim. */
-  run(preempt: (victim: SimPod) => void): SimPod[] {
+  run(preempt: (victim: SimPod) => void, isRace: boolean): SimPod[] {
     const placed: SimPod[] = [];
-    // Among equals it is a race: each failed try sends a pod to the back of the queue.
-    const queue = this.#variant.shuffled(this.#pending.keys()).sort((a, b) => b.actor.priority - a.actor.priority);
+    // A replacement fails its first try while the pod that it replaces is still there, and backs off. So what an
+    // eviction frees goes to whoever was already waiting. By the time that a node returns, all have waited.
+    const waiting = isRace ? this.#variant.shuffled(this.#pending.keys()) : [...this.#pending.keys()];
+    const queue = waiting.sort((a, b) => b.actor.priority - a.actor.priority);
     for (const pod of queue) {
       const isWanted = this.#world.podOf(pod.actor) === pod;
       const choice = isWanted ? this.#try(pod) : undefined;

@@ -26,10 +26,10 @@ export class Stage {
   }
 
   /** Lets controllers, scheduler and kubelets act until nothing changes. */
-  settle(): void {
+  settle(afterReturn = false): void {
     for (;;) {
       const created = this.controllers.reconcile();
-      const placed = this.scheduler.run((victim) => this.delete(victim));
+      const placed = this.scheduler.run((victim) => this.delete(victim), afterReturn);
       for (const pod of created?.concat(placed) ?? placed) {
         this.#start(pod);
         if (pod.host) this.onPlaced?.(pod);
