@@ -99,3 +99,14 @@ describe("the report", () => {
     expect((await plugin(args)).stdout).toMatch(/\nREADY: 0 blockers, 0 warnings\n$/);
   });
 });
+
+it.each([
+  [["--watch", "--fail-on", "blocker"], "--fail-on does not go with --watch"],
+  [["--watch", "--from", "x"], "--from does not go with --watch"],
+  [["--watch", "-o", "yaml"], "text or JSON lines"],
+  [["--auto-pause"], "--auto-pause goes with --watch"],
+  [["--watch", "--pause-on", "disk"], "etcd and operators"],
+  [["plan", "--watch"], "does not go with plan"],
+])("%j is a usage error", async (args, cause) => {
+  expect(await plugin(args)).toEqual({ code: 1, stdout: "", stderr: expect.stringContaining(cause) });
+});
