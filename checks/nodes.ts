@@ -70,7 +70,7 @@ function stakeOf(node: Node, pools: readonly Pool[], { topology }: Context): Sta
   }
   return {
     severity: "blocker",
-    effect: `It is never picked for the update, so ${pool ? `the ${nameOf(pool)}` : "its"} pool would wait for ever with no error.`,
+    effect: `Such a node is neither picked nor counted as updated, so ${pool ? `the ${nameOf(pool)}` : "its"} pool would wait for ever with no error.`,
   };
 }
 

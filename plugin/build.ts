@@ -1,10 +1,11 @@
 // Bundles the plugin into dist/, with every library and doc page inside.
 import { chmodSync, mkdirSync, renameSync, writeFileSync } from "node:fs";
 import { build } from "esbuild";
+import { noticesFor } from "./notices.ts";
 
 const entry = "dist/kubectl-upgrade_preflight.cjs";
 
-const { outputFiles } = await build({
+const { outputFiles, metafile } = await build({
   entryPoints: ["src/cli/main.ts"],
   bundle: true,
   platform: "node",
@@ -23,6 +24,7 @@ const { outputFiles } = await build({
   minifySyntax: true,
   legalComments: "eof",
   write: false,
+  metafile: true,
 });
 
 // Replaced in one step, so that a run in progress never loads half a file.
@@ -31,3 +33,5 @@ mkdirSync("dist", { recursive: true });
 writeFileSync(draft, outputFiles[0]?.contents ?? "");
 chmodSync(draft, 0o755);
 renameSync(draft, entry);
+
+writeFileSync("dist/THIRD-PARTY-NOTICES.txt", noticesFor(Object.keys(metafile.inputs)));

@@ -100,9 +100,10 @@ export function writeFinding(
   page: Page,
   { severity, message, remedy, code }: Pick<Finding, "severity" | "message" | "remedy" | "code">,
   indent = 4,
+  withFix = severity !== "note",
 ): void {
   page.text(`${message} [${code}]`, { indent, label: `${severity}: `, labelColour: severityColours[severity] });
-  if (severity !== "note") page.command("Fix: ", remedy, indent + 2);
+  if (withFix) page.command("Fix: ", remedy, indent + 2);
 }
 
 export function writeVerdict(

@@ -2,7 +2,7 @@
 import type { Finding } from "../check/report.ts";
 import type { EventOf, Progress, WatchEvent } from "../guard/events.ts";
 import { phaseNames } from "../guard/progress.ts";
-import { duration } from "../wording.ts";
+import { count, duration } from "../wording.ts";
 import { Page, type Terminal } from "./page.ts";
 import { range } from "./plan-text.ts";
 import { writeFinding } from "./text.ts";
@@ -47,13 +47,33 @@ export function renderScreen(
     page.text(message, { label: `${time.slice(11, 16)} `, labelColour: eventColours[type as WatchEvent["type"]] });
   if (actions.length > 0) page.blank();
   if (started && open.length === 0) page.text("No findings.", { colour: "green" });
-  for (const finding of open) writeFinding(page, finding, 0);
+  const top = page.lines();
+  return [...top, ...findingLines(open, terminal, rows - top.length)].slice(0, rows);
+}
 
-  const lines = page.lines();
-  if (lines.length <= rows) return lines;
+/** With their fixes if all fit, else without; the summary at the end has the rest. */
+function findingLines(open: readonly Finding[], terminal: Terminal, rows: number): string[] {
+  const linesOf = (finding: Finding, withFix: boolean): string[] => {
+    const page = new Page(terminal);
+    writeFinding(page, finding, 0, withFix);
+    return page.lines();
+  };
+  const candidates = open.slice(0, Math.max(0, rows));
+  const whole = candidates.flatMap((finding) => linesOf(finding, true));
+  if (candidates.length === open.length && whole.length <= rows) return whole;
+  const lines: string[] = [];
+  let shown = 0;
+  for (const brief of candidates.map((finding) => linesOf(finding, false))) {
+    if (lines.length + brief.length >= rows) break;
+    lines.push(...brief);
+    shown++;
+  }
   const footer = new Page(terminal);
-  footer.text(`… ${lines.length - rows + 1} more lines`, { colour: "dim" });
-  return [...lines.slice(0, Math.max(0, rows - 1)), ...footer.lines()];
+  footer.text(
+    shown < open.length ? `… ${count(open.length - shown, "more finding")}` : "… fixes need a larger window",
+    { colour: "dim" },
+  );
+  return [...lines, ...footer.lines()];
 }
 
 function writeProgress(
