@@ -25,6 +25,8 @@ import { isRequiredForUpgrade, membershipOf } from "../src/platform/pools.ts";
 import { allowedKubeletLag, kubernetesMinor, minorOf } from "../src/platform/versions.ts";
 import { count, duration, excerpt, listOf, shell } from "../src/wording.ts";
 
+import { machineConfigLogs, stuckUpdates } from "./nodes/stuck-updates.ts";
+
 export const nodesCheck = defineCheck({
   id: "nodes",
   essential: true,
@@ -48,7 +50,7 @@ export const nodesCheck = defineCheck({
     ).length;
     return {
       summary: `${ready} of ${count(all.length, "node")} ready${inFlight > 0 ? `, ${inFlight} being updated` : ""}`,
-      findings: [...findings, ...kubeletSkew(all, context)],
+      findings: [...findings, ...stuckUpdates(all, pools.items, context), ...kubeletSkew(all, context)],
       gaps: [...needsSome(nodes), ...silentNodes(all, nodes.input)],
     };
   },
@@ -170,7 +172,7 @@ function degraded(node: Node): Observation[] {
       message: `${nameOf(node)} is ${state}: ${excerpt(reason) || "no reason given"}. No update completes while a pool is degraded.`,
       remedy: /failed to drain/.test(reason)
         ? "Free the pod that cannot be evicted; the drain goes on by itself. It is named in: oc -n openshift-machine-config-operator logs deployment/machine-config-controller"
-        : shell`Read the log of its machine-config-daemon pod: oc -n openshift-machine-config-operator get pods --field-selector ${`spec.nodeName=${nameOf(node)}`}`,
+        : machineConfigLogs(node),
       evidence: {
         state,
         currentConfig: machineConfigNote(node, "currentConfig"),

@@ -41,7 +41,7 @@ export const poolsCheck = defineCheck({
         ...capacity(state, context),
         ...quorumRisk(state, arbiters),
       ]),
-      ...memberships.flatMap(misplaced),
+      ...(pools.shortfall ? [] : memberships.flatMap(misplaced)),
     ];
     const summary =
       states
@@ -96,6 +96,7 @@ function paused({ pool, size }: PoolState, { version }: Context): Observation[] 
   const required = isRequiredForUpgrade(pool);
   if (!pool.spec.paused || (size === 0 && !required)) return [];
   if (
+    !required &&
     pausedAnnotation in pool.metadata.annotations &&
     (pool.metadata.managedFields.length === 0 || holdOf(pool) === "own")
   )

@@ -7,7 +7,7 @@ import { shell } from "../../src/wording.ts";
 
 export function remedyFor(stall: Stall): string {
   const { cause, budget: facts, actors, site } = stall;
-  const [{ pod, machine, budgets }] = actors;
+  const [{ pod, machine }] = actors;
   const { namespace } = pod.metadata;
   if (cause === "overdue")
     return shell`Let its finalizer's controller finish, or mend the kubelet on ${site.name}: oc -n ${namespace} describe pod ${nameOf(pod)}`;
@@ -19,7 +19,7 @@ export function remedyFor(stall: Stall): string {
   }
   const { budget, ruling } = facts;
   if (cause === "overlap")
-    return shell`Delete one, or narrow its selector: oc -n ${namespace} edit poddisruptionbudget ${nameOf(budgets.at(-1)?.budget ?? budget)}`;
+    return shell`Delete ${nameOf(budget)}, or narrow its selector: oc -n ${namespace} edit poddisruptionbudget ${nameOf(budget)}`;
   if (cause === "stale")
     return "Check that the controller manager runs: oc get clusteroperator kube-controller-manager";
   if (ruling?.remedy) return ruling.remedy;
@@ -49,14 +49,25 @@ function setMinAvailable(budget: Budget, minAvailable: number): string {
 }
 
 /** Just enough for this node's pods to go. Where replacements cannot start, each of them needs room in the budget. */
-function relaxed({ counts, actors, cause }: Stall, budget: Budget): string {
+function relaxed(stall: Stall, budget: Budget): string {
+  const { counts, actors, cause } = stall;
   const { currentHealthy = 0, expectedPods = 0 } = counts ?? {};
-  const staying = currentHealthy - (cause === "displaced" || actors[0].role === "lost" ? actors.length : 1);
+  const staying =
+    currentHealthy - (cause === "displaced" || actors[0].role === "lost" || isConfined(stall) ? actors.length : 1);
   const usesMaximum = budget.spec.maxUnavailable !== undefined && expectedPods > 0;
   return usesMaximum ? patch(budget, { maxUnavailable: expectedPods - staying }) : setMinAvailable(budget, staying);
 }
 
-function scaleUp({ actors: [{ workload }], counts }: Stall, budget: Budget): string | undefined {
+function isConfined({ actors, site }: Stall): boolean {
+  return actors[0].replacement.reach.sites.every((other) => other === site);
+}
+
+function scaleUp(stall: Stall, budget: Budget): string | undefined {
+  const { actors, counts } = stall;
+  const [{ workload, pod }] = actors;
+  // A further replica would land on the same node, unless it is only a volume that ties this one down.
+  const hasClaim = pod.spec.volumes.some(({ persistentVolumeClaim }) => persistentVolumeClaim);
+  if (isConfined(stall) && (actors.length > 1 || !hasClaim)) return undefined;
   if (typeof workload?.scale !== "number" || !counts) return undefined;
   const added = [1, 2, 3].find((more) => {
     const total = counts.expectedPods + more;

@@ -33,6 +33,7 @@ export function stallFinding(
     doubtAbout(stall, newNodes) ??
     (certain ? undefined : `That depends on the scheduler's choices: it happens in ${met} of ${variants} rehearsals.`);
   const nodes = [...new Set(stalls.map((other) => other.site.name))];
+  const workload = actors[0].workload?.ref;
   const later = nodes.filter((name) => name !== site.name);
   const sentences = [
     `${deferred ? "Once unpaused, the" : "The"} ${pool} pool ${doubt ? "may" : "would"} stop at ${site.name}, node ${position} of ${poolSize}.`,
@@ -40,6 +41,7 @@ export function stallFinding(
       actors.map(({ pod }) => qualifiedName(pod)),
       3,
     )} ${stall.cause === "overdue" ? "does not go away" : "cannot be evicted"}: ${reasonFor(stall)}.`,
+    workload && !actors[0].machine && `The pod's owner is ${workload.kind} ${workload.name}.`,
     ...stall.absentees
       .slice(0, 2)
       .map(({ actor, why, displaced }) => `${nameOf(actor.pod)} ${displaced ? "would be" : "is"} unavailable: ${why}.`),
@@ -52,6 +54,7 @@ export function stallFinding(
     objects: [
       ...culpritsOf(stall),
       ...nodes.map((name) => ({ kind: "Node", name })),
+      ...(workload && !actors[0].machine ? [workload] : []),
       ...actors.map(({ pod }) => ref("Pod", pod)).filter(() => stall.cause !== "overdue"),
     ],
     message: sentences.filter(Boolean).join(" "),
@@ -65,7 +68,7 @@ export function stallFinding(
       nodes,
       pods: actors.map(({ pod }) => qualifiedName(pod)),
       owner: ownerOf(stall) ?? null,
-      workload: actors[0].workload?.ref ?? null,
+      workload: workload ?? null,
       ...(counts && {
         disruptionsAllowed: counts.disruptionsAllowed,
         currentHealthy: counts.currentHealthy,

@@ -13,9 +13,16 @@ import { listOf, shell } from "../../src/wording.ts";
 
 type DrainInputs = RehearsalInputs & Pick<Inputs, "mutatingWebhooks">;
 
-export function unknowables(inputs: DrainInputs, { likeliest }: Forecast): Observation[] {
+export function unknowables(inputs: DrainInputs, { likeliest, scene }: Forecast): Observation[] {
   const evicted = [...new Set(likeliest.turns.flatMap(({ moves }) => moves.map(({ actor }) => actor)))];
-  return [...finalizers(evicted), ...schedulers(evicted), ...externalMachines(evicted), ...webhooks(inputs, evicted)];
+  const drained = new Set(likeliest.turns.map(({ site }) => site));
+  const leaving = scene.actors.filter(({ start, site }) => start === "leaving" && site && drained.has(site));
+  return [
+    ...finalizers([...evicted, ...leaving]),
+    ...schedulers(evicted),
+    ...externalMachines(evicted),
+    ...webhooks(inputs, evicted),
+  ];
 }
 
 function podsOf([first, ...others]: readonly [Actor, ...Actor[]]): Pick<Observation, "objects"> & { names: string } {

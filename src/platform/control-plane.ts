@@ -3,7 +3,7 @@ import type { Node } from "../cluster/nodes.ts";
 import type { Pod } from "../cluster/pods.ts";
 import type { Inputs } from "../cluster/snapshot.ts";
 import { type GuardSet, guardSetOfPod } from "./guards.ts";
-import { isArbiter, isInFlight, isMaster } from "./nodes.ts";
+import { cordonedAt, isArbiter, isInFlight, isMaster, longestUpdateMinutes } from "./nodes.ts";
 import { troubleOf } from "./pod-trouble.ts";
 import { hasNewConfig } from "./pools.ts";
 
@@ -52,7 +52,9 @@ export class ControlPlane {
   /** Why the component or its guard may be down on this node for now, to follow "while". */
   excuse(component: Component, node: Node): string | undefined {
     const name = nameOf(node);
-    if (isInFlight(node)) return `${name} is being updated`;
+    const began = cordonedAt(node);
+    if (isInFlight(node))
+      return began && minutesSince(began, this.#now) >= longestUpdateMinutes ? undefined : `${name} is being updated`;
     const guard = this.guards.find(
       ({ metadata, spec }) => metadata.namespace === `openshift-${component}` && spec.nodeName === name,
     );

@@ -80,3 +80,11 @@ export function isPastDrain(node: Node): boolean {
 export function isJoining(node: Node, now: number): boolean {
   return machineConfigNote(node, "currentConfig") === "" && minutesSince(node.metadata.creationTimestamp, now) < 10;
 }
+
+/** A drain is given up after an hour, and the longest stock grace period is as long. */
+export const longestUpdateMinutes = 120;
+
+/** When it was cordoned, which for a node in flight is when its update began. */
+export function cordonedAt(node: Node): string | undefined {
+  return node.spec.taints.find(({ key }) => key === "node.kubernetes.io/unschedulable")?.timeAdded || undefined;
+}

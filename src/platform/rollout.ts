@@ -41,9 +41,11 @@ export function pendingNodes(
 
   const staysPut = (pool: Pool): boolean =>
     !target && presentOnly && !unpausing.includes(nameOf(pool)) && (pool.spec.paused || !rendered.has(pool));
+  // Where the pools were not all read, or a hosted cluster has none, a node without one is still updated.
+  const isPoolless = (pools.length > 0 && !inputs.pools.shortfall) || (!target && presentOnly);
   return inputs.nodes.items.flatMap((node) => {
     const { pool } = membershipOf(node, pools);
-    if (isWindows(node) || (pool ? staysPut(pool) : pools.length > 0 || (!target && presentOnly))) return [];
+    if (isWindows(node) || (pool ? staysPut(pool) : isPoolless)) return [];
     const aimed =
       pool !== undefined &&
       rendered.has(pool) &&

@@ -1,7 +1,7 @@
 // What could let a rehearsed stall through after all.
 import type { Context } from "../check/check.ts";
 import type { Pod } from "../cluster/pods.ts";
-import type { RehearsalInputs } from "./scene.ts";
+import type { Actor, RehearsalInputs } from "./scene.ts";
 import type { Stall } from "./stall.ts";
 
 /** What might give a pod that fits nowhere a new node. */
@@ -23,8 +23,15 @@ export function hasOwnScheduler({ spec }: Pod): boolean {
   return spec.schedulerName !== "" && spec.schedulerName !== "default-scheduler";
 }
 
-export function doubtAbout({ cause, absentees }: Stall, newNodes: string | undefined): string | undefined {
-  const waiting = cause === "never" ? [] : absentees.filter(({ objections }) => objections.length > 0);
+/** A pod that has long been Pending shows that nothing is coming to its aid. */
+function couldServe({ health, start }: Actor): boolean {
+  return health === "starting" || (health === "healthy" && start !== "pending");
+}
+
+export function doubtAbout({ cause, absentees, counts }: Stall, newNodes: string | undefined): string | undefined {
+  const waiting =
+    cause === "never" ? [] : absentees.filter(({ objections, actor }) => objections.length > 0 && couldServe(actor));
+  if (counts && counts.currentHealthy + waiting.length <= counts.desiredHealthy) return undefined;
   const own = waiting.find(({ actor }) => hasOwnScheduler(actor.pod));
   if (own) return `Its scheduler, ${own.actor.pod.spec.schedulerName}, may decide otherwise.`;
   // A new node brings room, but neither another node's disk nor a label that no node has.

@@ -7,7 +7,10 @@ export type Refusal =
   | { kind: "overlap" | "held" | "stale" | "sync-failed" | "closed"; budget: BudgetFacts }
   | { kind: "unmigratable" | "no-room-to-migrate" | "overdue"; budget?: undefined };
 
-const yields = ({ ruling }: BudgetFacts): boolean => ruling?.stance === "yields";
+const isBinding = ({ ruling }: BudgetFacts): boolean => ruling?.stance !== "yields";
+
+/** Of overlapping budgets, the one to change is the one that no operator would put back or relies on. */
+const isUsers = ({ ruling, budget }: BudgetFacts): boolean => !ruling && budget.metadata.ownerReferences.length === 0;
 
 export function refusalOf(world: World, pod: SimPod): Refusal | undefined {
   const { actor, isReplacement } = pod;
@@ -16,10 +19,11 @@ export function refusalOf(world: World, pod: SimPod): Refusal | undefined {
   const isPending = actor.health === "sick" && actor.start === "placed" && actor.pod.status.phase === "Pending";
   if (isPending || (!isReplacement && actor.start === "finished")) return undefined;
 
-  const budgets = actor.budgets.some(yields) ? actor.budgets.filter((facts) => !yields(facts)) : actor.budgets;
-  const budget = budgets[0];
+  const budget = actor.budgets.find(isBinding);
   if (!budget) return undefined;
-  if (budgets.length > 1) return { kind: "overlap", budget };
+  if (actor.budgets.some((other) => other !== budget && (isBinding(other) || other.ruling?.lingers))) {
+    return { kind: "overlap", budget: actor.budgets.findLast(isUsers) ?? budget };
+  }
   if (budget.ruling?.stance === "holds") return { kind: "held", budget };
   const status = world.statusOf(budget);
   if (!pod.ready && letsUnreadyPodGo(budget.budget, status, world.scene.modern)) return undefined;

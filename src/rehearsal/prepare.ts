@@ -200,8 +200,11 @@ function assessBudget(facts: BudgetFacts, surroundings: Surroundings): void {
   const lagsPods =
     !failed && !scales.includes("none") && counted.disruptionsAllowed > 0 && status.disruptionsAllowed <= 0;
   // The lists are read moments apart, so only a disagreement that has lasted means anything.
+  const isNew =
+    status.observedGeneration === 0 && minutesSince(budget.metadata.creationTimestamp, surroundings.now) < 1;
   facts.stale =
     !failed &&
+    !isNew &&
     (status.observedGeneration < budget.metadata.generation ||
       (lagsPods && minutesSince(closed?.lastTransitionTime, surroundings.now) >= 10));
 }

@@ -55,6 +55,8 @@ interface PoolProgress {
   paused: boolean;
 }
 
+const isInFlight = ({ start }: Site): boolean => start === "draining" || start === "rebooting";
+
 export function rehearse(scene: Scene, variant: Variant): Rehearsal {
   return new Rollout(scene, variant).play();
 }
@@ -91,6 +93,7 @@ class Rollout {
   }
 
   play(): Rehearsal {
+    this.#landStragglers();
     for (const progress of this.#pools) this.#resume(progress);
     for (;;) {
       for (const progress of this.#pools) this.#pick(progress);
@@ -111,10 +114,18 @@ class Rollout {
     };
   }
 
+  /** A node that is all but done, or whose pool is not being judged, comes back by itself. */
+  #landStragglers(): void {
+    const queued = new Set(this.#pools.flatMap(({ queue }) => queue));
+    const stragglers = this.#stage.world.hosts.filter(({ site }) => isInFlight(site) && !queued.has(site));
+    for (const host of stragglers) this.#stage.bringBack(host);
+    this.#stage.settle(true);
+  }
+
   /** Takes up the nodes that are in flight already. */
   #resume(progress: PoolProgress): void {
     if (!progress.paused) this.#taint(progress);
-    for (const site of progress.queue.filter(({ start }) => start === "draining" || start === "rebooting")) {
+    for (const site of progress.queue.filter(isInFlight)) {
       this.#launch(progress, site, site.start === "rebooting" && !progress.pool.undrained.has(site));
     }
   }

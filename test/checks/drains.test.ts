@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { Cluster } from "../fixtures/cluster.ts";
 import { judgeWith } from "../fixtures/judge.ts";
-import { object } from "../fixtures/objects.ts";
+import { mco, object } from "../fixtures/objects.ts";
 import { cpu, local, onePerNode } from "../fixtures/placement.ts";
 
 const judge = judgeWith("drains");
@@ -236,4 +236,51 @@ it("needs volumes once a pod has a claim", async () => {
   const { cluster, pods } = withApp([w0]);
   local(cluster, pods[0]);
   expect((await judge(cluster, { unread: ["persistentvolumes"] })).status).toBe("unknown");
+});
+
+it("never points an overlap's fix at a guard's budget", async () => {
+  const cluster = new Cluster();
+  cluster.addBudget("openshift-etcd/default-pdb", {}, { minAvailable: 0 }, [cluster.guard("etcd", "master-0")]);
+  const { found: stalls, findings } = await judge(cluster);
+  expect(stalls).toEqual(["blocker overlapping-budgets default-pdb"]);
+  expect(findings[0].remedy).not.toContain("etcd-guard-pdb");
+});
+
+it("offers pods that cannot leave their node a fix that works", async () => {
+  const app = withApp([w0, w0], {
+    budget: { minAvailable: 2 },
+    spec: { nodeSelector: { "kubernetes.io/hostname": w0 } },
+  });
+  expect((await judge(app.cluster)).findings[0].remedy).toMatch(/^Relax the budget: .*"minAvailable":0/);
+});
+
+it("does not hope for an autoscaler where a new node would not open the budget", async () => {
+  const app = withApp([w0, w1, undefined], { budget: { minAvailable: 2 }, spec: cpu(5) }, { workers: 2 });
+  for (const pod of app.pods)
+    app.cluster.breakPod(pod, pod.spec.nodeName ? { waiting: "CrashLoopBackOff" } : { phase: "Pending" });
+  app.cluster.add(
+    object("autoscaling.openshift.io/v1", "ClusterAutoscaler", "default"),
+    object("autoscaling.openshift.io/v1beta1", "MachineAutoscaler", "machines/a"),
+  );
+  expect(await found(app)).toEqual(["blocker budget-unhealthy app"]);
+});
+
+it("lets a master come back that only awaits its uncordon", async () => {
+  const cluster = new Cluster();
+  cluster.startUpdate("4.18.10");
+  cluster.renderConfigs();
+  const node = cluster.advance("master-0", "done");
+  node.metadata.annotations[mco("lastAppliedDrain")] = "drain-rendered-master-new";
+  node.spec.unschedulable = true;
+  cluster.remove(cluster.breakPod(cluster.guard("etcd", "master-0")));
+  expect(await found({ cluster })).toEqual([]);
+});
+
+it("gives a budget that was just created time for its first status", async () => {
+  const app = withApp([w0, w1], { budget: { minAvailable: 1 } });
+  Object.assign(app.budget, {
+    status: {},
+    metadata: { ...app.budget.metadata, generation: 1, creationTimestamp: app.cluster.ago(0) },
+  });
+  expect(await found(app)).toEqual([]);
 });

@@ -78,3 +78,23 @@ it("passes without a kubelet version, but not without a Ready condition", async 
   delete cluster.node("worker-0").status;
   expect((await judge(cluster)).status).toBe("unknown");
 });
+
+it.each([
+  [119, []],
+  [120, ["blocker update-stuck worker-0"]],
+])("excuses a node that was cordoned for its update %i min ago: %j", async (minutes, found) => {
+  const cluster = new Cluster();
+  cluster.advance("worker-0", "draining").spec.taints = [
+    { key: "node.kubernetes.io/unschedulable", timeAdded: cluster.ago(minutes) },
+  ];
+  expect((await judge(cluster)).found).toEqual(found);
+});
+
+it("dates a node that was picked and never started by its pool's silence", async () => {
+  const cluster = new Cluster();
+  cluster.renderConfigs();
+  cluster.advance("worker-0", "draining").spec.unschedulable = false;
+  expect((await judge(cluster)).found).toEqual([]);
+  cluster.set(cluster.pool("worker"), "Updated", "False", { minutes: 600 });
+  expect((await judge(cluster)).found).toEqual(["warning update-stuck worker-0"]);
+});

@@ -79,6 +79,12 @@ describe("Rook", () => {
     expect(await found(withCeph(degraded))).toEqual(["blocker operator-holds-budget rook-ceph-osd"]);
   });
 
+  it("still overlaps a user's budget, as no OSD goes down for it to swap", async () => {
+    const cluster = withCeph({ health: "HEALTH_OK" });
+    cluster.addBudget("storage/all", {}, { minAvailable: 1 }, cluster.all("Pod").slice(-3));
+    expect(await found(cluster)).toEqual(["blocker overlapping-budgets all"]);
+  });
+
   it("blocks on a closed failure domain before the rollout, and not on one that the rollout closed", async () => {
     const cluster = withCeph(degraded, true);
     expect(await found(cluster)).toEqual(["blocker operator-holds-budget rook-ceph-osd-host-worker-1"]);
@@ -159,6 +165,9 @@ it("Strimzi's zero budget blocks only without the Drain Cleaner", async () => {
     object("admissionregistration.k8s.io/v1", "ValidatingWebhookConfiguration", "strimzi-drain-cleaner", { webhooks }),
   );
   expect(await found(cluster)).toEqual([]);
+  const labels = { "strimzi.io/kind": "Kafka", "strimzi.io/name": "events-cruise-control" };
+  cluster.addApp("kafka/cruise-control", ["worker-2"], { labels, budget: { minAvailable: 1 } });
+  expect(await found(cluster)).toEqual(["blocker budget-allows-none cruise-control"]);
 });
 
 describe("Longhorn", () => {

@@ -1,4 +1,4 @@
-import { mkdirSync } from "node:fs";
+import { mkdirSync, symlinkSync } from "node:fs";
 import path from "node:path";
 import { gzipSync } from "node:zlib";
 import jsYaml from "js-yaml";
@@ -7,6 +7,7 @@ import { pods } from "../../src/cluster/pods.ts";
 import { openSavedSource } from "../../src/sources/saved/saved-source.ts";
 import { Cluster } from "../fixtures/cluster.ts";
 import { resultIn } from "../fixtures/judge.ts";
+import { local } from "../fixtures/placement.ts";
 import { documentsOf, plugin, save, saveCluster, scratch } from "../fixtures/plugin.ts";
 
 const judge = async (args, options) => JSON.parse((await plugin([...args, "-o", "json"], options)).stdout);
@@ -92,4 +93,25 @@ it.each([
   expect(stderr).toContain(file);
   expect(stderr).toContain(cause);
   expect(stderr).not.toContain("sesame");
+});
+
+it.each([
+  ["a pool", (cluster) => cluster.pool("worker"), "lack MachineConfigPool worker"],
+  ["a node", (cluster) => cluster.node("worker-2"), "lack Node worker-2"],
+  ["a namespace's pods", (cluster) => cluster.get("Pod", "db-0"), "no pod of shop"],
+  ["a volume", (cluster) => cluster.get("PersistentVolume", "pv-db-0"), "lack PersistentVolume pv-db-0"],
+])("does not take a kind as complete when other objects name %s that it lacks", async (_, pick, reason) => {
+  const cluster = new Cluster();
+  local(cluster, cluster.addApp("shop/db", ["worker-2"], { budget: { maxUnavailable: 1 } }).pods[0]);
+  cluster.remove(pick(cluster));
+  const { status, gaps } = resultIn(await judge(["--from", saveCluster(cluster)]), "drains");
+  expect([status, gaps[0].reason]).toEqual(["unknown", expect.stringContaining(reason)]);
+});
+
+it("reads a linked file, and does not date it by an older dump beside it", async () => {
+  const cluster = new Cluster();
+  cluster.set(cluster.operator("ingress"), "Available", "False", { minutes: 600 });
+  const folder = path.dirname(save("timestamp", "2026-02-27 09:00:00 +0000 UTC\n"));
+  symlinkSync(saveCluster(cluster), path.join(folder, "later.json"));
+  expect(resultIn(await judge(["--from", folder]), "operators").found).toEqual(["blocker unavailable ingress"]);
 });

@@ -18,6 +18,7 @@ export const rook: BudgetManager = (budget, _pods, { inputs, now, rollingSince, 
   const ruling: Ruling = {
     operator: "Rook",
     stance: "yields",
+    lingers: true,
     dependsOn: [{ reading: inputs.cephClusters, namespace }],
   };
   if (!isSwapped && unclean.length === 0 && ceph?.health !== "HEALTH_ERR") return ruling;

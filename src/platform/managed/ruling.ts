@@ -42,6 +42,8 @@ export interface Ruling {
   remedy?: string;
   /** It may clear with time, as when Ceph recovers. */
   heals?: boolean;
+  /** It opens only after a first eviction, so it still selects the pod then, and can overlap another budget. */
+  lingers?: boolean;
   dependsOn?: Dependence[];
 }
 

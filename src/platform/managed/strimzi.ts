@@ -1,11 +1,17 @@
 import { nameOf } from "../../cluster/meta.ts";
+import type { Pod } from "../../cluster/pods.ts";
 import { type BudgetManager, isShut } from "./ruling.ts";
 
 export const drainCleaner = "strimzi-drain-cleaner";
 
+/** Cruise Control and the other helpers of a Kafka have its kind too, and the Drain Cleaner passes them by. */
+function isBroker({ metadata: { labels } }: Pod): boolean {
+  return labels["strimzi.io/kind"] === "Kafka" && /-(kafka|zookeeper)$/.test(labels["strimzi.io/name"] ?? "-kafka");
+}
+
 /** The Drain Cleaner denies the eviction, and has the operator roll the pod instead. */
 export const strimzi: BudgetManager = (budget, pods, { inputs: { validatingWebhooks } }) => {
-  if (!pods.some(({ metadata }) => metadata.labels["strimzi.io/kind"] === "Kafka")) return undefined;
+  if (!pods.some(isBroker)) return undefined;
   if (validatingWebhooks.items.some((configuration) => nameOf(configuration) === drainCleaner))
     return { operator: "Strimzi", stance: "yields" };
 

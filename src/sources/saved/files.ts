@@ -40,8 +40,10 @@ async function* walk(folder: string): AsyncGenerator<string> {
     const file = path.join(folder, entry.name);
     // Dot files include the resource forks that macOS adds beside each file.
     if (entry.name.startsWith(".")) continue;
+    const isWanted = /\.(ya?ml|json)$/i.test(entry.name) || entry.name === timestampFile;
+    // A link to a file is read, as a mounted ConfigMap has only those. One to a folder could loop.
     if (entry.isDirectory()) yield* walk(file);
-    else if (entry.isFile() && (/\.(ya?ml|json)$/i.test(entry.name) || entry.name === timestampFile)) yield file;
+    else if (isWanted && (entry.isFile() || (await stat(file)).isFile())) yield file;
   }
 }
 

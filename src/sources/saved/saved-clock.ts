@@ -4,6 +4,9 @@ interface Dated extends KubeObject {
   status?: { conditions?: { lastHeartbeatTime?: string; lastTransitionTime?: string }[] };
 }
 
+/** A node's heartbeat is written this seldom. */
+const lagMs = 5 * 60_000;
+
 function later(known: number, time: string | undefined): number {
   return Math.max(known, Date.parse(time ?? "") || 0);
 }
@@ -34,8 +37,10 @@ export class SavedClock {
   }
 
   read(): { time: number; basis: string } {
-    if (this.#stamped) return { time: this.#stamped, basis: "the timestamp file" };
-    if (this.#heartbeat) return { time: this.#heartbeat, basis: "the newest node heartbeat" };
+    // Files that were added later must not be judged by an older dump's time, which would make every age zero.
+    const isLatest = (time: number): boolean => time > 0 && Math.max(this.#heartbeat, this.#event) - time <= lagMs;
+    if (isLatest(this.#stamped)) return { time: this.#stamped, basis: "the timestamp file" };
+    if (isLatest(this.#heartbeat)) return { time: this.#heartbeat, basis: "the newest node heartbeat" };
     if (this.#event) return { time: this.#event, basis: "the newest timestamp in the files" };
     return { time: Date.now(), basis: "now, as the files hold no timestamp" };
   }

@@ -9,6 +9,7 @@ import { resources } from "../../cluster/snapshot.ts";
 import { UserError } from "../../errors.ts";
 import { count, listOf, shell } from "../../wording.ts";
 import type { Source } from "../source.ts";
+import { contradictionOf } from "./contradictions.ts";
 import { saveAgain } from "./documents.ts";
 import type { SavedFile } from "./files.ts";
 import { type SavedKind, SavedState } from "./saved-state.ts";
@@ -33,13 +34,17 @@ export async function openSavedSource(files: AsyncIterable<SavedFile> | Iterable
   const assumed = new Set<string>();
   const assumedNone = new Set<string>();
 
+  // They were parsed with their kind's schema.
+  const objectsOf = <T extends KubeObject>(resource: Resource<T>): T[] =>
+    [...(state.kind(resource)?.objects.values() ?? [])] as T[];
+
   async function read<T extends KubeObject>(resource: Resource<T>): Promise<Reading<T>> {
     const saved = state.kind(resource);
     if (!saved && isMirrorKind(resource) && mirrorResources.some((other) => state.kind(other))) {
       assumedNone.add(resource.plural);
       return { input: resourceName(resource), items: [], assumedComplete: true };
     }
-    const reading = readingOf(resource, saved);
+    const reading = readingOf(resource, saved, () => contradictionOf(resource, objectsOf));
     if (reading.assumedComplete) assumed.add(resource.plural);
     return reading;
   }
@@ -71,7 +76,11 @@ function isMirrorKind({ kind }: Resource): boolean {
   return mirrorResources.some((mirror) => mirror.kind === kind);
 }
 
-function readingOf<T extends KubeObject>(resource: Resource<T>, saved: SavedKind | undefined): Reading<T> {
+function readingOf<T extends KubeObject>(
+  resource: Resource<T>,
+  saved: SavedKind | undefined,
+  contradiction: () => string | undefined,
+): Reading<T> {
   const input = resourceName(resource);
   // They were parsed with this kind's schema.
   const items = ([...(saved?.objects.values() ?? [])] as T[]).filter(
@@ -91,8 +100,13 @@ function readingOf<T extends KubeObject>(resource: Resource<T>, saved: SavedKind
   if (!saved) return short(`the files hold no ${resource.plural}`);
   if (saved.cutIn) return short(`${saved.cutIn} holds only the first page of its list`);
   // Objects that all share one namespace look like the output of `oc get -n`.
-  if (!resource.namespaced || (saved.plain && saved.plain.size !== 1)) return { input, items, assumedComplete: true };
   const namespaces = [...new Set([...saved.inspected, ...(saved.plain ?? [])])];
+  if (!resource.namespaced || (saved.plain && saved.plain.size !== 1)) {
+    const reason = contradiction();
+    return reason
+      ? short(reason, resource.kind === "Pod" ? namespaces : undefined)
+      : { input, items, assumedComplete: true };
+  }
   const where = namespaces.length === 1 ? `namespace ${namespaces[0]}` : count(namespaces.length, "namespace");
   return short(`the files hold the ${resource.plural} of ${where} only`, namespaces);
 }

@@ -1,0 +1,47 @@
+// A kind that appears in the files is taken as complete, unless other saved objects show that it is not.
+import { addonResources } from "../../cluster/addons.ts";
+import { budgets } from "../../cluster/budgets.ts";
+import { controllerOf, type KubeObject, nameOf, qualifiedName } from "../../cluster/meta.ts";
+import { nodes } from "../../cluster/nodes.ts";
+import { isFinished, isTerminating, type Pod, pods } from "../../cluster/pods.ts";
+import { pools } from "../../cluster/pools.ts";
+import type { Resource } from "../../cluster/resource.ts";
+import { claims, volumes } from "../../cluster/volumes.ts";
+import { machineConfigNote } from "../../platform/nodes.ts";
+
+type Saved = <T extends KubeObject>(resource: Resource<T>) => T[];
+
+/** What one saved object says must exist, and the object that says so. */
+type Reference = [wanted: string | undefined, by: KubeObject];
+
+const running = (saved: Saved): Pod[] => saved(pods).filter((pod) => !isFinished(pod) && !isTerminating(pod));
+
+const referencesTo: Readonly<Record<string, (saved: Saved) => Reference[]>> = {
+  [nodes.kind]: (saved) => running(saved).map((pod) => [pod.spec.nodeName, pod]),
+  [pools.kind]: (saved) =>
+    saved(nodes).map((node) => [/^rendered-(.+)-[^-]+$/.exec(machineConfigNote(node, "currentConfig"))?.[1], node]),
+  [volumes.kind]: (saved) => saved(claims).map((claim) => [claim.spec.volumeName, claim]),
+  [addonResources.virtualMachineInstances.kind]: (saved) =>
+    running(saved).map((pod) => {
+      const owner = controllerOf(pod);
+      return [owner?.kind === "VirtualMachineInstance" ? `${pod.metadata.namespace}/${owner.name}` : undefined, pod];
+    }),
+};
+
+/** Why the saved objects of a kind cannot be all of them. */
+export function contradictionOf(resource: Resource, saved: Saved): string | undefined {
+  if (resource.kind === pods.kind) {
+    const namespaces = new Set(saved(pods).map(({ metadata }) => metadata.namespace));
+    const budget = saved(budgets).find(
+      ({ metadata, status }) => status.currentHealthy > 0 && !namespaces.has(metadata.namespace),
+    );
+    return (
+      budget &&
+      `the files hold no pod of ${budget.metadata.namespace}, although budget ${nameOf(budget)} counts some there`
+    );
+  }
+  const references = referencesTo[resource.kind]?.(saved) ?? [];
+  const names = new Set(references.length > 0 ? saved(resource).map(qualifiedName) : []);
+  const [wanted, by] = references.find(([name]) => name && !names.has(name)) ?? [];
+  return by && `the files lack ${resource.kind} ${wanted}, which ${qualifiedName(by)} names`;
+}
