@@ -55,7 +55,7 @@ describe("a budget", () => {
   it("blocks when it overlaps another, fails to sync, or is stale, whatever it allows", async () => {
     const overlapping = withApp([w0, w1], { budget: { maxUnavailable: 1 } });
     overlapping.cluster.addBudget("shop/everything", {}, { minAvailable: 0 }, overlapping.pods);
-    expect(await found(overlapping)).toEqual(["blocker overlapping-budgets app"]);
+    expect(await found(overlapping)).toEqual(["blocker overlapping-budgets everything"]);
     expect(await found(withApp([w0, w1], { kind: "Job", budget: { maxUnavailable: 1 } }))).toEqual([
       "blocker budget-sync-failed app",
     ]);
