@@ -2,7 +2,7 @@
 import { nameOf } from "../cluster/meta.ts";
 import type { ImagePolicy } from "../cluster/signatures.ts";
 import { formatImage, type ImageReference, parseImage } from "./image-reference.ts";
-import { matchedPart } from "./mirrors.ts";
+import { encloses } from "./mirrors.ts";
 
 export interface Requirement {
   policy: ImagePolicy;
@@ -40,7 +40,7 @@ export function requirementsFor(
 function governing(image: ImageReference, policies: readonly ImagePolicy[]): ImagePolicy[] {
   const rank = (scope: string): number => (scope.startsWith("*.") ? -1 / scope.length : scope.length);
   const [narrowest = ""] = policies
-    .flatMap(({ spec }) => spec.scopes.filter((scope) => matchedPart(scope, image)))
+    .flatMap(({ spec }) => spec.scopes.filter((scope) => encloses(scope, image)))
     .sort((a, b) => rank(b) - rank(a));
   return policies.filter(({ spec }) => spec.scopes.includes(narrowest));
 }
@@ -54,7 +54,7 @@ export function acceptsIdentity({ spec }: ImagePolicy, image: ImageReference, si
   if (matchPolicy === "MatchRepository") return signedRepository === image.repository;
 
   const name = formatImage(image);
-  const remaps = matchPolicy === "RemapIdentity" && matchedPart(remapIdentity.prefix, image);
+  const remaps = matchPolicy === "RemapIdentity" && encloses(remapIdentity.prefix, image);
   const wanted = remaps ? parseImage(remapIdentity.signedPrefix + name.slice(remapIdentity.prefix.length)) : image;
   // A bare repository, which is what older cosign signs, never satisfies the default rule.
   if (!signed || !wanted) return false;

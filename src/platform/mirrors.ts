@@ -33,6 +33,12 @@ export function inScopes(scopes: readonly string[], image: ImageReference): bool
   return scopes.some((scope) => matchedPart(scope, image) !== undefined);
 }
 
+/** Unlike registries.conf, a policy takes a host without a port for another registry than that host with one. */
+export function encloses(scope: string, image: ImageReference): boolean {
+  const isHost = !scope.includes("/") && !scope.startsWith("*.");
+  return isHost ? scope === image.host : matchedPart(scope, image) !== undefined;
+}
+
 export interface Route {
   mirrors: ImageReference[];
   neverContactSource: boolean;
@@ -90,7 +96,8 @@ export function forbiddingPolicy(
   { allowedRegistries, blockedRegistries }: RegistrySources,
   currentRelease: ImageReference | undefined,
 ): "allowedRegistries" | "blockedRegistries" | undefined {
-  if (allowedRegistries.length > 0 && !inScopes(allowedRegistries, image)) return "allowedRegistries";
+  const names = (scope: string): boolean => encloses(scope, image);
+  if (allowedRegistries.length > 0 && !allowedRegistries.some(names)) return "allowedRegistries";
   const exempt = image.repository === currentRelease?.repository;
-  return inScopes(blockedRegistries, image) && !exempt ? "blockedRegistries" : undefined;
+  return blockedRegistries.some(names) && !exempt ? "blockedRegistries" : undefined;
 }

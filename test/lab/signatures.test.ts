@@ -236,6 +236,21 @@ describeLab(
       ]);
     });
 
+    it("takes a policy's host without a port for another registry, as the real skopeo does", async () => {
+      const hostname = source.host.split(":")[0];
+      const transports = { docker: { [hostname]: [{ type: "insecureAcceptAnything" }] } };
+      const policy = skopeo.write("allowed.json", { default: [{ type: "reject" }], transports });
+      const copy = ["copy", "--src-tls-verify=false", `docker://${release.image}`, `dir:${policy}.out`];
+      expect((await skopeo.skopeo(["--policy", policy, ...copy])).stderr).toContain("rejected by policy");
+
+      const allowing = clusterOffering(release, [source]);
+      allowing.get("Image", "cluster").spec.registrySources = { allowedRegistries: [hostname] };
+      expect((await judge(allowing)).found).toEqual(["blocker blocked-by-policy cluster"]);
+      const signing = clusterOffering(release, [source]);
+      signing.add(imagePolicy([hostname], key.keyData));
+      expect((await judge(signing)).status).toBe("pass");
+    });
+
     it("is unknown for a signed image whose policy it cannot verify", async () => {
       const { cluster, place } = await copyOf();
       await key.sign(`${place}/release`, release, releaseName());
