@@ -32,8 +32,8 @@ export async function locate(
   const located = unasked(component, route);
   const { attempts, faults } = located.proof;
   for (const endpoint of route.endpoints.flatMap((name) => parseImage(name) ?? [])) {
-    const repository = network.repository(endpoint);
     const role = endpoint.repository === component.image.repository ? "source" : "mirror";
+    const repository = network.repository(endpoint, role);
     const place = { image: formatImage(endpoint), role } as const;
     const manifest = await repository.manifest(endpoint.digest ?? endpoint.tag ?? "").catch((error: unknown) => {
       attempts.push({ ...place, ...answerOf(error), proxy: repository.proxy });

@@ -1,8 +1,9 @@
 // The connections of one probe.
 import { createSecureContext, rootCertificates, type SecureContext } from "node:tls";
 import pLimit, { type LimitFunction } from "p-limit";
+import type { PullAttempt } from "../cluster/payload.ts";
 import type { ImageReference } from "../platform/image-reference.ts";
-import { inScopes } from "../platform/mirrors.ts";
+import { encloses, inScopes } from "../platform/mirrors.ts";
 import { credentialFor } from "./credentials.ts";
 import type { PullSettings } from "./pull-settings.ts";
 import { Repository } from "./repository.ts";
@@ -30,14 +31,17 @@ export class Network {
     this.#timeoutMs = timeoutMs;
   }
 
-  repository(image: ImageReference): Repository {
+  repository(image: ImageReference, role: PullAttempt["role"]): Repository {
     const { host, repository } = image;
     const { registryCAs, registries, credentials } = this.#settings;
-    return cached(this.#repositories, repository, () => {
+    const scopes = registries.insecureRegistries;
+    // The machine-config operator marks each mirror itself, and wants the port to match.
+    const insecure = role === "mirror" ? scopes.some((scope) => encloses(scope, image)) : inScopes(scopes, image);
+    return cached(this.#repositories, `${insecure} ${repository}`, () => {
       const ownCA = registryCAs.get(host.replace(/:(\d+)$/, "..$1"));
       return new Repository(
         { host, path: repository.slice(host.length + 1), credential: credentialFor(credentials, image) },
-        this.transport(ownCA, inScopes(registries.insecureRegistries, image)),
+        this.transport(ownCA, insecure),
         cached(this.#limits, host, () => pLimit(requestsPerHost)),
       );
     });

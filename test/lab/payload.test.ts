@@ -247,6 +247,16 @@ describeLab("payload", () => {
     ]);
   });
 
+  it("verifies the certificate of a mirror whose insecure entry lacks its port", async () => {
+    const { place } = await copyOf();
+    const cluster = mirroredCluster(release, [place], []);
+    cluster.get("Image", "cluster").spec.registrySources = { insecureRegistries: [mirror.host.split(":")[0]] };
+    expect(await judge(cluster)).toMatchObject({
+      status: "unknown",
+      found: [`warning untrusted-certificate ${place}/release`],
+    });
+  });
+
   it("asks a registry about saved state only with --online", async () => {
     const args = [
       "--from",
