@@ -35,6 +35,8 @@ export async function judgeSignature(
     const content = message.getLiteralData();
     const packet = packets.find(isSignature);
     if (!packet || !(content instanceof Uint8Array)) return { outcome: "invalid", detail: "it is not signed" };
+    if (packets.filter((found) => found instanceof openpgp.OnePassSignaturePacket).length !== 1)
+      return { outcome: "invalid", detail: "it is not a message with a single one-pass signature" };
 
     const signer = packet instanceof openpgp.SignaturePacket ? packet.issuerKeyID?.toHex() : issuerOfV3(packet.write());
     const key = keyring.flatMap((entry) => entry.getKeys()).find((found) => found.getKeyID().toHex() === signer);

@@ -251,6 +251,12 @@ describeLab(
       expect((await judge(signing)).status).toBe("pass");
     });
 
+    it("refuses a message with two signatures, which the cluster cannot read", async () => {
+      const twice = trusted.sign(claimFor(release.digest), ["--local-user", other.user]);
+      const keys = { "verifier-public-key-lab": gpg.keyring(trusted, other) };
+      expect((await judge(verifying(mirrored(), [twice], keys))).found).toEqual(["blocker signature-invalid version"]);
+    });
+
     it("is unknown for a signed image whose policy it cannot verify", async () => {
       const { cluster, place } = await copyOf();
       await key.sign(`${place}/release`, release, releaseName());
