@@ -10,7 +10,7 @@ import {
 } from "../../src/cluster/payload.ts";
 import { managedNamespace, signatureLabel } from "../../src/cluster/signatures.ts";
 import { parseImage } from "../../src/platform/image-reference.ts";
-import { targetName } from "../../src/platform/target.ts";
+import { askForImage, targetName } from "../../src/platform/target.ts";
 import { listOf, shell } from "../../src/wording.ts";
 import { type Group, groupsOf, imageEvidence, repositoryOf, repositoryRef, type Survey, subject } from "./survey.ts";
 
@@ -43,7 +43,7 @@ export function signatureFindings(survey: Survey): Observation[] {
 }
 
 export function signatureGaps(survey: Survey): Gap[] {
-  const { gpg } = survey.probe;
+  const { gpg, image } = survey.probe;
   const groups = sigstoreGroups(survey, (verdicts) => verdicts.filter(({ outcome }) => outcome === "unknown"));
   const gaps = groups.map(({ seen, proofs }) => ({
     input: payloadInput,
@@ -52,7 +52,9 @@ export function signatureGaps(survey: Survey): Gap[] {
     decisive: true,
   }));
   if (gpg?.outcome !== "unknown" || survey.probe.offline) return gaps;
-  const remedy = `Let it read the ConfigMaps in ${managedNamespace} and reach the cluster's signature stores, or put the signature in such a ConfigMap.`;
+  const remedy = parseImage(image)?.tag
+    ? askForImage
+    : `Let it read the ConfigMaps in ${managedNamespace} and reach the cluster's signature stores, or put the signature in such a ConfigMap.`;
   const reason = `the release's GPG signature was not verified: ${gpg.detail}`;
   return [{ input: "release-signature", reason, remedy, decisive: !gpg.waived }, ...gaps];
 }

@@ -38,13 +38,10 @@ export async function probePayload(order: ProbeOrder): Promise<PayloadProbe> {
   // Without the rules, a request could go where the cluster forbids it, and would prove nothing.
   const routing = pull.unread.some(({ affects }) => affects === "route") ? undefined : pull;
   const network = timeoutMs === undefined ? undefined : new Network(pull, timeoutMs);
-  const { digest } = release;
   try {
     const [images, gpg] = await Promise.all([
       routing && new ReleaseProbe(order, network).run(),
-      digest && signatures?.verification
-        ? proveSignature({ ...release, digest }, signatures.verification, routing, network)
-        : undefined,
+      signatures?.verification && proveSignature(release, signatures.verification, routing, network),
     ]);
     return {
       image: formatImage(release),

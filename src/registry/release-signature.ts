@@ -17,7 +17,7 @@ type Found = { place: string; signature: Buffer } | { unread: string };
 
 /** `routing` is undefined if it was not read, and `network` if nothing may be asked. */
 export async function proveSignature(
-  release: ImageReference & { digest: string },
+  release: ImageReference,
   verification: Verification,
   routing: Routing | undefined,
   network: Network | undefined,
@@ -33,8 +33,10 @@ export async function proveSignature(
     waived: verification.waived,
   });
 
-  async function* search(): AsyncGenerator<Found> {
-    const prefix = release.digest.replace(":", "-");
+  if (!release.digest) return proof({ outcome: "unknown", detail: "it is named by tag, and only a digest is signed" });
+
+  async function* search(digest: string): AsyncGenerator<Found> {
+    const prefix = digest.replace(":", "-");
     for (const { metadata, binaryData } of verification.maps)
       for (const [key, value] of Object.entries(binaryData))
         if (key.startsWith(prefix))
@@ -42,7 +44,7 @@ export async function proveSignature(
     if (verification.mapsUnread) yield { unread: verification.mapsUnread };
     for (const store of stores) {
       searched.push(storeName(store));
-      if (network && routing) yield* inStore(store, release.digest, network);
+      if (network && routing) yield* inStore(store, digest, network);
       else yield { unread: `${storeName(store)} was not asked` };
     }
   }
@@ -60,7 +62,7 @@ export async function proveSignature(
 
   // Every keyring must have signed.
   const unsatisfied = (): typeof signers => signers.filter(({ verdicts }) => bestOf(verdicts).outcome !== "verified");
-  for await (const found of search()) {
+  for await (const found of search(release.digest)) {
     for (const { name, keyring = [], verdicts } of unsatisfied()) {
       if ("unread" in found) {
         verdicts.push({ outcome: "unknown", detail: found.unread });

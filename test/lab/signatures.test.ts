@@ -257,6 +257,20 @@ describeLab(
       expect((await judge(verifying(mirrored(), [twice], keys))).found).toEqual(["blocker signature-invalid version"]);
     });
 
+    it("does not pass a release that is named by tag, which no signature can vouch for", async () => {
+      await source.pushImage("ocp/release", release, "by-tag");
+      const cluster = verifying(clusterOffering(release, [source]), [good()]);
+      expect(await judgeSaved(cluster, `${source.host}/ocp/release:by-tag`)).toMatchObject({
+        status: "unknown",
+        gaps: expect.arrayContaining([
+          expect.objectContaining({
+            reason: expect.stringContaining("named by tag"),
+            remedy: expect.stringContaining("@sha256:"),
+          }),
+        ]),
+      });
+    });
+
     it("is unknown for a signed image whose policy it cannot verify", async () => {
       const { cluster, place } = await copyOf();
       await key.sign(`${place}/release`, release, releaseName());
