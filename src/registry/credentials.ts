@@ -3,8 +3,8 @@ import { text } from "../cluster/fields.ts";
 import { parseJson } from "../json.ts";
 import type { ImageReference } from "../platform/image-reference.ts";
 
-// Nodes do not read `username` and `password`.
-const entry = z.object({ auth: text, identitytoken: text });
+// Nodes do not read `username` and `password`, and their base64 decoder skips line breaks.
+const entry = z.object({ auth: text.transform((auth) => auth.replace(/[\r\n]/g, "")), identitytoken: text });
 const dockerConfig = z.object({ auths: z.record(z.string(), entry) });
 
 export type Credential = z.output<typeof entry>;

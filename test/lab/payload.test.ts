@@ -257,6 +257,13 @@ describeLab("payload", () => {
     });
   });
 
+  it("signs in with an auth that base64 wrapped over lines, as nodes do", async () => {
+    const registry = await started(startRegistry({ basicAuth: login }));
+    const { cluster } = await copyOf(release, registry);
+    cluster.add(pullSecret({ [registry.host]: { auth: `${auth().slice(0, 8)}\n${auth().slice(8)}\n` } }));
+    expect((await judge(cluster)).status).toBe("pass");
+  });
+
   it("asks a registry about saved state only with --online", async () => {
     const args = [
       "--from",
