@@ -62,7 +62,9 @@ async function instanceFor(
       linux.map(({ platform }) => platform.architecture),
     );
   try {
-    return { manifest: await repository.manifest(entry.digest), architectures: [architecture] };
+    const manifest = await repository.manifest(entry.digest);
+    if (!manifest.config) throw new Error(`its ${architecture} manifest is not an image's`);
+    return { manifest, architectures: [architecture] };
   } catch (error) {
     return { part: "architecture", name: architecture, ...answerOf(error) };
   }

@@ -264,6 +264,16 @@ describeLab("payload", () => {
     expect((await judge(cluster)).status).toBe("pass");
   });
 
+  it("does not pass an architecture whose manifest is another list", async () => {
+    const inner = multi.components.etcd;
+    const { mediaType, digest } = inner;
+    const entry = { mediaType, digest, size: inner.manifest.length, platform: { architecture: "amd64", os: "linux" } };
+    const manifest = Buffer.from(JSON.stringify({ schemaVersion: 2, mediaType, manifests: [entry] }));
+    const etcd = { manifest, mediaType, digest: digestOf(manifest), blobs: [], instances: { amd64: inner } };
+    const nested = await source.pushRelease("nested/release", { ...contents, components: { etcd } });
+    expect((await judge(clusterOffering(nested, [source]), nested.image)).status).toBe("unknown");
+  });
+
   it("asks a registry about saved state only with --online", async () => {
     const args = [
       "--from",
