@@ -3,6 +3,7 @@ import { nameOf } from "../cluster/meta.ts";
 import type { Node } from "../cluster/nodes.ts";
 import type { ReleaseSizes } from "../cluster/payload.ts";
 import type { Pod } from "../cluster/pods.ts";
+import { groupBy } from "../collections.ts";
 import { type DiskNeeds, estimatedNeeds, osImageBytes, type Range } from "./disk-need.ts";
 import { isMaster, isWindows } from "./nodes.ts";
 
@@ -15,6 +16,9 @@ const minSamples = 10;
 
 /** The OS image's tag, over the releases. The first that is present counts. */
 const osTags = ["rhel-coreos", "rhel-coreos-8", "stream-coreos", "fedora-coreos", "machine-os-content"];
+
+/** Every pod's sandbox, and the base of the release image itself. */
+const unnamedTags = ["pod", "cluster-version-operator"];
 
 type Component = ReleaseSizes["components"][number];
 
@@ -40,25 +44,45 @@ function digestIn(image: string): string {
 /** Drains move pods among a role's nodes, so each may pull the successor of whatever runs on any of them. */
 function roleNeed(sizes: ReleaseSizes, nodes: readonly Node[], pods: readonly Pod[]): Range | undefined {
   const { components, runningComponents } = sizes;
-  const nodeNames = new Set(nodes.map(nameOf));
-  const digests = new Set<string>();
-  for (const { spec } of pods.filter((pod) => nodeNames.has(pod.spec.nodeName)))
-    for (const { image } of [...spec.containers, ...spec.initContainers]) digests.add(digestIn(image));
+  const podsByNode = groupBy(pods, ({ spec }) => spec.nodeName);
+  const digests = new Set(nodes.flatMap((node) => digestsUsedBy(podsByNode.get(nameOf(node)) ?? [])));
   const names = new Set([...digests].flatMap((digest) => runningComponents[digest] ?? []));
   const used = components.filter(
     (component) => digests.has(digestIn(component.image)) || component.names.some((name) => names.has(name)),
   );
   if (used.length === 0) return undefined;
 
-  const unchanged = used.filter(({ image }) => digestIn(image) in runningComponents);
-  const os = osTags.flatMap((tag) => components.filter((component) => component.names.includes(tag))).slice(0, 1);
   const architectures = [...new Set(nodes.map(({ status }) => status.nodeInfo.architecture))];
-  const largest = (images: readonly Component[]): number =>
-    Math.max(...architectures.map((architecture) => compressedBytes(images, architecture)));
-  const osBytes = os.length > 0 ? largest(os) * usualExpansion.low : osImageBytes;
+  if (architectures.some((architecture) => compressedBytes(used, architecture) === 0)) return undefined;
+  const added = (images: readonly Component[], present: readonly Component[]): number =>
+    Math.max(...architectures.map((name) => compressedBytes(images, name) - compressedBytes(present, name)));
+
+  const [os] = osTags.flatMap((tag) => components.filter((component) => component.names.includes(tag)));
+  const osBytes = os ? added([os], []) * usualExpansion.low : osImageBytes;
+  const unchanged = used.filter(({ image }) => digestIn(image) in runningComponents);
+  const held = nodes.map((node) => digestsOn(node, podsByNode.get(nameOf(node)) ?? []));
+  const everywhere = unchanged.filter(({ image }) => held.every((own) => own.has(digestIn(image))));
   const expansion = expansionOn(nodes, sizes);
-  const added = largest(used) - largest(unchanged);
-  return { low: osBytes + added * expansion.low, high: osBytes + added * expansion.high };
+  return {
+    low: osBytes + added(used, unchanged) * expansion.low,
+    high: osBytes + added([...used, ...unforeseen(sizes, os)], everywhere) * expansion.high,
+  };
+}
+
+function digestsUsedBy(pods: readonly Pod[]): string[] {
+  return pods.flatMap(({ spec }) => [...spec.containers, ...spec.initContainers].map(({ image }) => digestIn(image)));
+}
+
+function digestsOn({ status }: Node, pods: readonly Pod[]): Set<string> {
+  return new Set([...digestsUsedBy(pods), ...status.images.flatMap(({ names }) => names.map(digestIn))]);
+}
+
+/** What a node may pull although no pod names it today: the target's new components, and those that pods never name. */
+function unforeseen({ components, runningComponents }: ReleaseSizes, os: Component | undefined): Component[] {
+  const known = new Set(Object.values(runningComponents).flat());
+  const unnamed = [...unnamedTags, ...(os?.names ?? []).map((name) => `${name}-extensions`)];
+  const isNew = (name: string): boolean => !known.has(name) && !osTags.some((tag) => name.startsWith(tag));
+  return components.filter(({ names }) => names.some((name) => isNew(name) || unnamed.includes(name)));
 }
 
 /** A node lists its images' unpacked sizes, and a component's successor is much like it. */

@@ -22,15 +22,17 @@ const sizes = {
   runningComponents: Object.fromEntries(names.map((name) => [digestOf(`old ${name}`), [name]])),
 };
 
-function masterNeed(listedBytes) {
+function masterNeed(listedBytes, change = () => {}) {
   const cluster = new Cluster();
   for (const [index, name] of names.slice(0, 19).entries())
     cluster.addPod(`openshift-x/${name}`, `master-${index % 3}`, {
       spec: { containers: [{ name, image: running(name) }] },
     });
   cluster.node("master-0").status.images = names.map((name) => ({ names: [running(name)], sizeBytes: listedBytes }));
+  const changed = structuredClone(sizes);
+  change(changed, cluster);
   const parsed = ({ kind, schema }) => cluster.all(kind).map((item) => schema.parse(item));
-  const { low, high } = sizedNeeds(estimatedNeeds, sizes, parsed(nodes), parsed(pods)).master;
+  const { low, high } = sizedNeeds(estimatedNeeds, changed, parsed(nodes), parsed(pods)).master;
   return [low, high].map((bytes) => Math.round(bytes / MB));
 }
 
@@ -40,4 +42,37 @@ it("scales 2,000 MB of layers by the growth that the nodes' own images show", ()
 
 it("keeps the usual growth where a runtime lists compressed sizes", () => {
   expect(masterNeed(200 * MB)).toEqual([2000 + 4000, 2000 + 6000]);
+});
+
+it("allows for an unchanged image until every node has it, since a drain moves its pod", () => {
+  const unchanged = ({ components }) => {
+    components[0].image = running("part0");
+  };
+  expect(masterNeed(200 * MB, unchanged)).toEqual([2000 + 3600, 2000 + 6000]);
+  const everywhere = (changed, cluster) => {
+    unchanged(changed);
+    for (const node of ["master-1", "master-2"])
+      cluster.node(node).status.images = [{ names: [running("part0")], sizeBytes: 200 * MB }];
+  };
+  expect(masterNeed(200 * MB, everywhere)).toEqual([2000 + 3600, 2000 + 5400]);
+});
+
+it.each([
+  ["new-operator", false, 300],
+  ["rhel-coreos-extensions", true, 300],
+  ["pod", true, 300],
+  ["rhel-coreos-10", false, 0],
+])("allows for %s, which no pod names", (name, isRunning, more) => {
+  const add = ({ components, runningComponents }) => {
+    components.push(component(name, [name, 100]));
+    if (isRunning) runningComponents[digestOf(`old ${name}`)] = [name];
+  };
+  expect(masterNeed(200 * MB, add)).toEqual([2000 + 4000, 2000 + 6000 + more]);
+});
+
+it("keeps the estimate for nodes whose architecture was not measured", () => {
+  const unnamed = (_, cluster) => {
+    for (const { status } of cluster.all("Node")) status.nodeInfo.architecture = "";
+  };
+  expect(masterNeed(200 * MB, unnamed)).toEqual([13_000, 16_000]);
 });
