@@ -13,7 +13,7 @@ import {
 } from "../cluster/payload.ts";
 import { type Reading, unread } from "../cluster/reading.ts";
 import type { InputId, Inputs } from "../cluster/snapshot.ts";
-import { parseImage } from "../platform/image-reference.ts";
+import { formatImage, isSameImage, parseImage } from "../platform/image-reference.ts";
 import { isWindows } from "../platform/nodes.ts";
 import { askForImage, chooseUpdate, type TargetRequest } from "../platform/target.ts";
 import { topologyOf } from "../platform/topology.ts";
@@ -59,7 +59,12 @@ export async function readPayload(source: Source, facts: Facts, order: PayloadOr
     whole ? readSignatureSettings(source, clusterVersion, target, hosted) : undefined,
     order.registry?.pullOnNode?.(target.image, nodes.items),
   ]);
-  const running = clusterVersion?.status.history.find(({ state }) => state === "Completed");
+  const history = clusterVersion?.status.history ?? [];
+  const running = history.find(({ state }) => state === "Completed");
+  // Pods may run the images of an update that did not complete, which neither release's list names.
+  const since = history.slice(0, running && history.indexOf(running));
+  const sizable =
+    order.inputs.has("releaseSizes") && since.every(({ image }) => isSameImage(image, formatImage(release)));
   const architectures = architecturesOf(nodes.items);
   const probe = await probePayload({
     release,
@@ -68,7 +73,7 @@ export async function readPayload(source: Source, facts: Facts, order: PayloadOr
     // A hosted cluster's offers are fetched from its management cluster, whose network is not its nodes'.
     pull: { ...pull, reachesInternet: pull.reachesInternet && !hosted },
     signatures,
-    runningDigest: order.inputs.has("releaseSizes") ? parseImage(running?.image ?? "")?.digest : undefined,
+    runningDigest: sizable ? parseImage(running?.image ?? "")?.digest : undefined,
     timeoutMs: order.registry?.timeoutMs,
     node,
     onProgress: order.onImages,

@@ -320,5 +320,10 @@ describeLab("payload", () => {
     // No worker runs a component, so their estimate stands.
     expect(await needs()).toEqual([2 * compressed, 9e9]);
     expect(await needs({ diskNeeds: { ...estimatedNeeds, master: { low: 20e9, high: 20e9 } } })).toEqual([20e9, 9e9]);
+
+    // Pods may still run the images of an abandoned update, which neither list names.
+    cluster.version.status.history.unshift({ state: "Partial", image: release.image });
+    const { report } = await judge(cluster, target.image);
+    expect(resultIn(report, "disk").findings[0].evidence.needLow).toBe(estimatedNeeds.master.low);
   });
 });
