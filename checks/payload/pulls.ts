@@ -136,6 +136,11 @@ function unavailable(survey: Survey, { proof, seen: attempts, proofs }: Group<Pu
   };
 }
 
+function copyAgain(proof: ImageProof, endpoint: PullAttempt): string {
+  const [from, to] = [`docker://${proof.image}`, `docker://${endpoint.image}`];
+  return shell`oc adm release mirror skips the layers of a manifest that is already there. Copy each image like this: skopeo copy --all --preserve-digests ${from} ${to}`;
+}
+
 function incomplete(survey: Survey, { proof, seen, all, proofs }: Group<PlacedFault>): Observation {
   const what = subject(survey, proofs);
   const names = [...new Set(all.map(({ name }) => name))];
@@ -146,7 +151,9 @@ function incomplete(survey: Survey, { proof, seen, all, proofs }: Group<PlacedFa
     severity: "blocker",
     objects: [repositoryRef(seen.image)],
     message: "",
-    remedy: `Mirror the release again, with oc mirror or with: ${mirrorCommand(survey, proof, seen.image)}`,
+    remedy: isLayer
+      ? copyAgain(proof, seen)
+      : `Mirror the release again, with oc mirror or with: ${mirrorCommand(survey, proof, seen.image)}`,
     evidence: { ...imageEvidence(survey, proofs), [isLayer ? "layers" : "architectures"]: names },
   };
   if (seen.part === "listing") {

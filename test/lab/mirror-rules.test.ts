@@ -2,7 +2,7 @@ import { expect, it } from "vitest";
 import { parseImage } from "../../src/platform/image-reference.ts";
 import { pullRoute } from "../../src/platform/pull-route.ts";
 import { digestOf } from "../fixtures/objects.ts";
-import { started } from "../fixtures/payload.ts";
+import { contents, judgeSaved, mirroredCluster, started } from "../fixtures/payload.ts";
 import { everydayTools } from "./describe.ts";
 import { describeLab } from "./lab.ts";
 import { startProxy } from "./proxy.ts";
@@ -86,5 +86,20 @@ describeLab("mirror rules", () => {
       lengths.add(tried.length);
     }
     expect([...lengths].sort()).toEqual([0, 1, 2, 3, 4]);
+  });
+
+  it("mend a missing layer with the command in the finding", async () => {
+    const [source, mirror, { skopeo }] = await Promise.all(
+      [startRegistry(), startRegistry(), startSkopeo()].map(started),
+    );
+    const release = await source.pushRelease("ocp/release", contents, "ocp/art");
+    await mirror.mirror(release, "m/release", "m/art");
+    await mirror.remove("m/art", "blobs", JSON.parse(release.components.etcd.manifest).layers[1].digest);
+    const judge = () => judgeSaved(mirroredCluster(release, [`${mirror.host}/m`], [mirror]), release.image);
+
+    const command = (await judge()).findings[0].remedy.split(": skopeo ")[1].split(" ");
+    const mended = await skopeo(["--insecure-policy", ...command, "--src-tls-verify=false", "--dest-tls-verify=false"]);
+    expect(mended.code, mended.stderr).toBe(0);
+    expect((await judge()).status).toBe("pass");
   });
 }, [...everydayTools, "skopeo"]);
