@@ -32,8 +32,8 @@ export async function locate(
   const located = unasked(component, route);
   const { attempts, faults } = located.proof;
   for (const endpoint of route.endpoints.flatMap((name) => parseImage(name) ?? [])) {
-    const repository = network.repository(endpoint);
     const role = endpoint.repository === component.image.repository ? "source" : "mirror";
+    const repository = network.repository(endpoint, role);
     const place = { image: formatImage(endpoint), role } as const;
     const manifest = await repository.manifest(endpoint.digest ?? endpoint.tag ?? "").catch((error: unknown) => {
       attempts.push({ ...place, ...answerOf(error), proxy: repository.proxy });
@@ -62,7 +62,9 @@ async function instanceFor(
       linux.map(({ platform }) => platform.architecture),
     );
   try {
-    return { manifest: await repository.manifest(entry.digest), architectures: [architecture] };
+    const manifest = await repository.manifest(entry.digest);
+    if (!manifest.config) throw new Error(`its ${architecture} manifest is not an image's`);
+    return { manifest, architectures: [architecture] };
   } catch (error) {
     return { part: "architecture", name: architecture, ...answerOf(error) };
   }

@@ -247,6 +247,33 @@ describeLab("payload", () => {
     ]);
   });
 
+  it("verifies the certificate of a mirror whose insecure entry lacks its port", async () => {
+    const { place } = await copyOf();
+    const cluster = mirroredCluster(release, [place], []);
+    cluster.get("Image", "cluster").spec.registrySources = { insecureRegistries: [mirror.host.split(":")[0]] };
+    expect(await judge(cluster)).toMatchObject({
+      status: "unknown",
+      found: [`warning untrusted-certificate ${place}/release`],
+    });
+  });
+
+  it("signs in with an auth that base64 wrapped over lines, as nodes do", async () => {
+    const registry = await started(startRegistry({ basicAuth: login }));
+    const { cluster } = await copyOf(release, registry);
+    cluster.add(pullSecret({ [registry.host]: { auth: `${auth().slice(0, 8)}\n${auth().slice(8)}\n` } }));
+    expect((await judge(cluster)).status).toBe("pass");
+  });
+
+  it("does not pass an architecture whose manifest is another list", async () => {
+    const inner = multi.components.etcd;
+    const { mediaType, digest } = inner;
+    const entry = { mediaType, digest, size: inner.manifest.length, platform: { architecture: "amd64", os: "linux" } };
+    const manifest = Buffer.from(JSON.stringify({ schemaVersion: 2, mediaType, manifests: [entry] }));
+    const etcd = { manifest, mediaType, digest: digestOf(manifest), blobs: [], instances: { amd64: inner } };
+    const nested = await source.pushRelease("nested/release", { ...contents, components: { etcd } });
+    expect((await judge(clusterOffering(nested, [source]), nested.image)).status).toBe("unknown");
+  });
+
   it("asks a registry about saved state only with --online", async () => {
     const args = [
       "--from",
@@ -293,5 +320,10 @@ describeLab("payload", () => {
     // No worker runs a component, so their estimate stands.
     expect(await needs()).toEqual([2 * compressed, 9e9]);
     expect(await needs({ diskNeeds: { ...estimatedNeeds, master: { low: 20e9, high: 20e9 } } })).toEqual([20e9, 9e9]);
+
+    // Pods may still run the images of an abandoned update, which neither list names.
+    cluster.version.status.history.unshift({ state: "Partial", image: release.image });
+    const { report } = await judge(cluster, target.image);
+    expect(resultIn(report, "disk").findings[0].evidence.needLow).toBe(estimatedNeeds.master.low);
   });
 });
