@@ -31,8 +31,13 @@ export function list<T>(item: z.ZodType<T>): z.ZodType<T[]> {
 
 export function struct<Shape extends z.ZodRawShape>(shape: Shape): z.ZodType<z.output<z.ZodObject<Shape>>> {
   const schema = z.object(shape);
-  const zero = schema.parse({});
-  return schema.nullish().transform((value) => value ?? zero);
+  // Made on first use, since parsing compiles the schema, and most are never needed in a run.
+  let zero: z.output<typeof schema> | undefined;
+  return schema.nullish().transform((value) => {
+    if (value) return value;
+    zero ??= schema.parse({});
+    return zero;
+  });
 }
 
 export type TextMap = Readonly<Record<string, string>>;

@@ -28,6 +28,8 @@ interface Rules {
   signature: string;
   relations: Relations;
   hostPorts: HostPort[];
+  /** For a pod that no volume ties down. */
+  freeReach?: Reach;
 }
 
 interface Lineage {
@@ -142,6 +144,7 @@ export class Blueprints {
       pinnedTo,
       signature: JSON.stringify([pinnedTo, spec.nodeSelector, required, spec.tolerations]),
       relations: this.#cohorts.relationsOf(spec, metadata.namespace, metadata.labels),
+      freeReach: undefined,
       hostPorts: ports
         .filter(({ hostPort }) => hostPort > 0)
         .map(({ hostPort, protocol, hostIP }) => ({
@@ -152,10 +155,13 @@ export class Blueprints {
     };
   }
 
-  #reachOf({ spec, pinnedTo, signature }: Rules, ties: readonly VolumeTie[]): Reach {
+  #reachOf(rules: Rules, ties: readonly VolumeTie[]): Reach {
+    if (ties.length === 0 && rules.freeReach) return rules.freeReach;
+    const { spec, pinnedTo, signature } = rules;
     const key = ties.length > 0 ? signature + JSON.stringify(ties) : signature;
     const reach = this.#reaches.get(key) ?? new Reach(this.#sites, spec, pinnedTo, ties);
     this.#reaches.set(key, reach);
+    if (ties.length === 0) rules.freeReach = reach;
     return reach;
   }
 
