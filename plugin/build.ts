@@ -26,7 +26,11 @@ const { outputFiles, metafile } = await build({
   loader: { ".md": "text" },
   banner: { js: "#!/usr/bin/env node" },
   // The binary cannot load modules, so the optional ones that libraries try for must not be asked for.
-  alias: { "supports-color": absentModule },
+  alias: {
+    "supports-color": absentModule,
+    // Its ES module build needs import.meta, which a CommonJS bundle lacks.
+    openpgp: "./node_modules/openpgp/dist/node/openpgp.min.cjs",
+  },
   plugins: [withoutApiClients],
   minifyWhitespace: true,
   minifySyntax: true,
