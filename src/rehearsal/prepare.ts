@@ -82,7 +82,11 @@ export function prepare(inputs: RehearsalInputs, context: Context): Scene {
     .sort()
     .flatMap((namespace) => podsByNamespace.get(namespace)?.sort(byName) ?? []);
   const actors = pods.filter(({ spec }) => !spec.nodeName || sitesByName.has(spec.nodeName)).map((pod) => cast(pod));
-  const absent = [...owners.all.flatMap(absentOrdinals), ...absentGuards(actors, controlPlane, sitesByName)];
+  const absent = [
+    ...owners.all.flatMap(absentOrdinals),
+    ...(surroundings.rollingSince === undefined ? [] : owners.all.flatMap(absentReplicas)),
+    ...absentGuards(actors, controlPlane, sitesByName),
+  ];
   for (const pod of absent) actors.push(cast(pod, "absent"));
   assessHealth(actors, controlPlane, now, surroundings.rollingSince !== undefined);
   for (const actor of actors)
@@ -133,6 +137,15 @@ function absentOrdinals({ ref, object, actors }: Owner): Pod[] {
   return ordinals
     .filter((ordinal) => !present.has(ordinal))
     .map((ordinal) => sibling(model.pod, `${ref.name}-${ordinal}`, ""));
+}
+
+/** Evicted replicas that are not replaced yet, as while the controller manager moves off a rebooting master. */
+function absentReplicas({ ref, manner, object, actors }: Owner): Pod[] {
+  const live = actors.filter(({ start }) => start !== "finished");
+  const [model] = live;
+  if (manner !== "replicas" || !object || !model || conditionAt(object, "ReplicaFailure", "True")) return [];
+  const length = Math.min(object.spec.replicas - live.length, 10_000);
+  return Array.from({ length }, (_, index) => sibling(model.pod, `${ref.name}-new-${index}`, ""));
 }
 
 /** Guards that their operator will recreate, as it does after an uncordon. */
