@@ -82,7 +82,7 @@ function judgeMembers(members: EtcdMembers, controlPlane: ControlPlane, { topolo
 
   if (healthy < total) {
     const excuses = hosts.map((node) => node && controlPlane.excuse("etcd", node));
-    const expected = total - healthy === 1 && (healthy >= quorum || fenced) && excuses[0];
+    const expected = total - healthy === 1 && (healthy >= quorum || fenced || total === 1) && excuses[0];
     const who = listOf(down.map(({ name, state }) => `${name} ${state}`)) || "the rest are not";
     const tally = `${healthy} of ${total} etcd members are healthy: ${who}`;
     const effect =
