@@ -1,4 +1,4 @@
-import { conditionAt, minutesSince, nameOf } from "../cluster/meta.ts";
+import { conditionAt, conditionOf, minutesSince, nameOf } from "../cluster/meta.ts";
 import type { Node } from "../cluster/nodes.ts";
 import type { Pod } from "../cluster/pods.ts";
 import type { Inputs } from "../cluster/snapshot.ts";
@@ -74,7 +74,11 @@ export class ControlPlane {
     );
     if (!pool || node.spec.unschedulable || !isRecent(conditionAt(node, "Ready", "True")?.lastTransitionTime))
       return false;
-    return hasNewConfig(pool);
+    if (hasNewConfig(pool)) return true;
+    // The pool counts as updated at the last master's uncordon, before its guards are back.
+    const operator = this.#inputs.operators.items.find((candidate) => nameOf(candidate) === "machine-config");
+    const progressing = operator && conditionOf(operator, "Progressing");
+    return progressing?.status === "True" || isRecent(progressing?.lastTransitionTime);
   }
 
   #isTakingRevision(component: Component, node: string, provedYoung: boolean): boolean {
