@@ -12,6 +12,7 @@ import { aboutPause, Holds } from "./holds.ts";
 import { Ledger } from "./ledger.ts";
 import { keyOf, overridePatch, type PoolPatch, pausePatch, resumePatch } from "./pause-record.ts";
 import { type Action, decide, type History } from "./policy.ts";
+import type { PoolView } from "./pool-views.ts";
 import { describeProgress } from "./progress.ts";
 
 export interface GuardOptions {
@@ -96,7 +97,8 @@ export class Guard {
     return { news: [...news, ...this.#findingNews(now)], writes: [] };
   }
 
-  step(now: number): Step {
+  /** A pool that is not `isFree` gets no write, so that what is remembered as asked for is what was sent. */
+  step(now: number, isFree: (pool: string) => boolean = () => true): Step {
     const { assessment } = this;
     if (!assessment) return { news: [], writes: [] };
     const { graceMs } = this.#options;
@@ -111,7 +113,8 @@ export class Guard {
     this.#history = history;
     this.#clocks = clocks;
     news.push(...this.#wouldPause(actions));
-    return { news, writes: this.#options.autoPause ? this.#writesFor(assessment, actions, now) : [], ending };
+    const writable = assessment.pools.filter(({ name }) => this.#options.autoPause && isFree(name));
+    return { news, writes: this.#writesFor(writable, actions, now), ending };
   }
 
   #reconnection(now: number): News[] {
@@ -164,7 +167,7 @@ export class Guard {
     return news;
   }
 
-  #writesFor({ pools }: Assessment, actions: readonly Action[], now: number): PoolWrite[] {
+  #writesFor(pools: readonly PoolView[], actions: readonly Action[], now: number): PoolWrite[] {
     return pools.flatMap((view): PoolWrite[] => {
       const { name, pool } = view;
       const unrecorded = this.holds.unrecorded(pool);

@@ -155,13 +155,13 @@ export class Session {
       await this.#judge(cluster);
       void this.#pollKubelets(cluster);
     }
-    const { news, writes, ending } = this.#guard.step(this.#link.now());
+    const { news, writes, ending } = this.#guard.step(this.#link.now(), (pool) => this.#isFree(pool));
     this.#tell(news);
     for (const write of writes) this.#write(cluster, write);
     if (!ending || !hasChanged()) return ending;
     // Only the very latest view may end the watch.
     await this.#judge(cluster);
-    const last = this.#guard.step(this.#link.now());
+    const last = this.#guard.step(this.#link.now(), () => false);
     this.#tell(last.news);
     return last.ending;
   }
@@ -192,8 +192,11 @@ export class Session {
     );
   }
 
+  #isFree(pool: string): boolean {
+    return !this.#isStopped && !this.#writing.has(pool) && Date.now() >= (this.#retryAt.get(pool) ?? 0);
+  }
+
   #write(cluster: WatchedCluster, { pool, patch }: PoolWrite): void {
-    if (this.#isStopped || this.#writing.has(pool) || Date.now() < (this.#retryAt.get(pool) ?? 0)) return;
     const attempt = async (): Promise<void> => {
       try {
         cluster.putPool(await patchPool(this.#link.connection, pool, patch, { timeoutMs: this.#link.timeoutMs }));
