@@ -2,7 +2,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf, UserError } from "../../errors.ts";
 import { parseJson } from "../../json.ts";
-import { get, readAll } from "../../net/http.ts";
+import { get, type Reply, readAll } from "../../net/http.ts";
 import { isTlsTrustError } from "../../net/retry.ts";
 import { ApiClient, ApiError, hasStatus } from "../live/api-client.ts";
 import type { Connection } from "../live/connection.ts";
@@ -48,7 +48,12 @@ export class Link {
   /** A server that is down may be a single node that reboots. One that answers and refuses will not come right. */
   async open(): Promise<void> {
     try {
-      await this.#beat();
+      await this.#beat().catch(async (error) => {
+        if (!hasStatus(error, 403)) throw error;
+        // In its first moments a server has read no roles, and refuses even the question whether it is ready.
+        await sleep(beatMs);
+        await this.#beat();
+      });
     } catch (error) {
       if (error instanceof UserError) throw error;
       if (isTlsTrustError(error) || hasStatus(error, 401) || hasStatus(error, 403))
@@ -93,9 +98,12 @@ export class Link {
     const discovers = this.#fault !== undefined || Date.now() - this.#discoveredAt > discoveryMs;
     const { server } = this.connection;
     const options = { ...this.connection, timeoutMs: Math.min(this.timeoutMs, beatDeadlineMs) };
-    const reply = await get(new URL(server + (discovers ? "/apis" : "/version")), options, async (body) =>
-      parseJson(await readAll(body, 20e6)),
-    );
+    const ask = (path: string): Promise<Reply<unknown>> =>
+      get(new URL(server + path), options, async (body) => parseJson(await readAll(body, 20e6)));
+    // A server that is starting refuses every user and lacks its custom resources, and neither must be believed.
+    if (this.#fault !== undefined && (await ask("/readyz")).status === 500)
+      throw new Error("the API server is not ready yet");
+    const reply = await ask(discovers ? "/apis" : "/version");
     if (reply.status !== 200 || reply.body === undefined) throw new ApiError(reply);
     if (discovers) {
       const groups = groupsIn(reply.body);
