@@ -1,10 +1,11 @@
 // Whether the node whose turn is next would get stuck in a way that waiting cannot fix.
 import type { View } from "../check/runner.ts";
 import type { Kubelet } from "../cluster/kubelet.ts";
-import { controllerOf, nameOf, qualifiedName } from "../cluster/meta.ts";
+import { conditionAt, controllerOf, nameOf, qualifiedName } from "../cluster/meta.ts";
 import type { Node } from "../cluster/nodes.ts";
 import { mirrorPodAnnotation, type Pod } from "../cluster/pods.ts";
 import { assessDisks, type DiskAssessment } from "../platform/disk-room.ts";
+import { membershipOf } from "../platform/pools.ts";
 import { sizedNeeds } from "../platform/release-needs.ts";
 import { pendingNodes, rollingSince } from "../platform/rollout.ts";
 import { doubtAbout, newNodeSource } from "../rehearsal/doubts.ts";
@@ -47,7 +48,7 @@ export class NextNodes {
   }
 
   shortDisk(node: Node): Hazard[] {
-    const short = this.#disksAfterDrain(node).find(({ fit }) => fit === "no" || fit === "over-line");
+    const short = this.#pullsRelease(node) ? this.#disksAfterDrain(node).find(isShort) : undefined;
     if (!short) return [];
     const figures =
       short.unit === "bytes"
@@ -62,7 +63,17 @@ export class NextNodes {
     const disks = this.#disksAfterDrain(node);
     if (disks.length === 0 || disks.some(({ partial, dependsOnReclaim }) => partial || dependsOnReclaim))
       return "unknown";
-    return this.shortDisk(node).length > 0 ? "ill" : "well";
+    return disks.some(isShort) ? "ill" : "well";
+  }
+
+  /** A config that is rolled out with no new release pulls none. Workers may outlast the update that rendered theirs. */
+  #pullsRelease(node: Node): boolean {
+    const { inputs, context } = this.#view;
+    if (context.update.target || isBehindRelease(node, inputs.nodes.items)) return true;
+    const { pool } = membershipOf(node, inputs.pools.items);
+    const outdatedAt = pool && conditionAt(pool, "Updated", "False")?.lastTransitionTime;
+    const completedAt = inputs.clusterVersion.items[0]?.status.history[0]?.completionTime;
+    return Date.parse(outdatedAt ?? "") <= Date.parse(completedAt ?? "");
   }
 
   /** The drain frees its pods' own files, and makes their images collectable. */
@@ -70,14 +81,7 @@ export class NextNodes {
     const { inputs, context } = this.#view;
     const { target } = context.update;
     const kubelet = inputs.kubelets.items.find((candidate) => candidate.node === nameOf(node));
-    // A config that is rolled out with no new release pulls none.
-    if (
-      !kubelet ||
-      kubelet.shortfall ||
-      inputs.pods.shortfall ||
-      !(target || isBehindRelease(node, inputs.nodes.items))
-    )
-      return [];
+    if (!kubelet || kubelet.shortfall || inputs.pods.shortfall) return [];
     const own = inputs.pods.items.filter(({ spec }) => spec.nodeName === nameOf(node));
     const staying = context.topology === "SingleReplica" ? own : own.filter(staysThroughDrain);
     const needs = sizedNeeds(
@@ -98,6 +102,10 @@ export class NextNodes {
       startedAt,
     );
   }
+}
+
+function isShort({ fit }: DiskAssessment): boolean {
+  return fit === "no" || fit === "over-line";
 }
 
 function isBehindRelease({ status: { nodeInfo } }: Node, nodes: readonly Node[]): boolean {
