@@ -45,6 +45,8 @@ export interface ControlPlane {
   api: Api;
   token(user: User): string;
   kubeconfig(user: User, overrides?: KubeconfigOverrides): string;
+  /** Kills the API server, awaits `meanwhile`, and returns once a new one is ready at the same address. */
+  restartApiServer(meanwhile?: () => Promise<unknown>): Promise<void>;
 }
 
 export async function startControlPlane(
@@ -58,7 +60,7 @@ export async function startControlPlane(
   const etcd = await startEtcd(workspace, host);
   const port = await freePort();
   const server = `https://127.0.0.1:${port}`;
-  host.start("kube-apiserver", [
+  const flags = [
     `--etcd-servers=${etcd}`,
     `--secure-port=${port}`,
     "--bind-address=127.0.0.1",
@@ -72,10 +74,12 @@ export async function startControlPlane(
     ...securityFlags(workspace, ca, token),
     ...auditFlags(workspace),
     ...apiServerFlags,
-  ]);
+  ];
+  let apiServer = host.start("kube-apiserver", flags);
   const api = new Api({ server, ca: ca.cert, token: token("admin"), socketPath: host.bridge?.(port) });
   workspace.onStop(() => api.close());
-  await workspace.waitFor("the API server", () => api.call("GET", "/readyz"), 120_000);
+  const ready = () => workspace.waitFor("the API server", () => api.call("GET", "/readyz"), 120_000);
+  await ready();
   await workspace.waitFor("the default namespace", () => api.call("GET", "/api/v1/namespaces/default"));
 
   const kubeconfig = (user: User, overrides: KubeconfigOverrides = {}) =>
@@ -87,7 +91,16 @@ export async function startControlPlane(
       users: [{ name: user, user: overrides.user ?? { token: token(user) } }],
       contexts: [{ name: "lab", context: { cluster: "lab", user, ...overrides.context } }],
     });
-  return { server, etcd, api, token, kubeconfig };
+  async function restartApiServer(meanwhile?: () => Promise<unknown>): Promise<void> {
+    await apiServer.stop();
+    try {
+      await meanwhile?.();
+    } finally {
+      apiServer = host.start("kube-apiserver", flags);
+      await ready();
+    }
+  }
+  return { server, etcd, api, token, kubeconfig, restartApiServer };
 }
 
 async function startEtcd(workspace: Workspace, host: Host): Promise<string> {
@@ -132,6 +145,8 @@ function securityFlags(workspace: Workspace, ca: Authority, token: (user: string
 export interface Controllers {
   /** A new scheduler tries every Pending pod again, as the old one would within five minutes. */
   restartScheduler(): Promise<void>;
+  /** Stops both, awaits `meanwhile`, and starts them anew. */
+  restart(meanwhile: () => Promise<unknown>): Promise<void>;
 }
 
 export function startControllers(workspace: Workspace, host: Host, controlPlane: ControlPlane): Controllers {
@@ -146,19 +161,29 @@ export function startControllers(workspace: Workspace, host: Host, controlPlane:
   });
   const startScheduler = () => host.start("kube-scheduler", [`--config=${schedulerConfig}`, "--secure-port=0"]);
   let scheduler = startScheduler();
-  host.start("kube-controller-manager", [
-    `--kubeconfig=${kubeconfig}`,
-    "--leader-elect=false",
-    "--secure-port=0",
-    "--kube-api-qps=200",
-    "--kube-api-burst=400",
-    "--controllers=deployment,replicaset,replicationcontroller,statefulset,daemonset,job",
-    "--controllers=disruption,nodelifecycle,persistentvolume-binder",
-    // Stand-in kubelets send no heartbeats.
-    "--node-monitor-grace-period=1h",
-    "--node-startup-grace-period=1h",
-  ]);
+  const startManager = () =>
+    host.start("kube-controller-manager", [
+      `--kubeconfig=${kubeconfig}`,
+      "--leader-elect=false",
+      "--secure-port=0",
+      "--kube-api-qps=200",
+      "--kube-api-burst=400",
+      "--controllers=deployment,replicaset,replicationcontroller,statefulset,daemonset,job",
+      "--controllers=disruption,nodelifecycle,persistentvolume-binder",
+      // Stand-in kubelets send no heartbeats.
+      "--node-monitor-grace-period=1h",
+      "--node-startup-grace-period=1h",
+    ]);
+  let manager = startManager();
   return {
+    async restart(meanwhile) {
+      await Promise.all([scheduler.stop(), manager.stop()]);
+      try {
+        await meanwhile();
+      } finally {
+        [scheduler, manager] = [startScheduler(), startManager()];
+      }
+    },
     async restartScheduler() {
       await scheduler.stop();
       scheduler = startScheduler();

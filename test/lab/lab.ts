@@ -39,11 +39,12 @@ export interface Lab extends Pick<Objects, "apply" | "get" | "patch" | "remove">
   kubeconfig: ControlPlane["kubeconfig"];
   clientCertificate: Authority["clientCertificate"];
   /** Creates the account if need be, and asks the TokenRequest API. */
-  serviceAccountToken(namespace: string, name: string): Promise<string>;
+  serviceAccountToken(namespace: string, name: string, expirationSeconds?: number): Promise<string>;
   request: Api["request"];
   watch: Api["watch"];
   /** Makes the scheduler try every Pending pod again. */
   restartScheduler(): Promise<void>;
+  restartApiServer: ControlPlane["restartApiServer"];
   /** Runs before the servers stop, last registered first. */
   onStop: Workspace["onStop"];
   waitFor: Workspace["waitFor"];
@@ -77,14 +78,20 @@ export function startLab({ controllers = false, openshift = true }: LabOptions =
       token,
       kubeconfig,
       clientCertificate: ca.clientCertificate,
-      async serviceAccountToken(namespace, name) {
+      async serviceAccountToken(namespace, name, expirationSeconds) {
         await objects.apply({ apiVersion: "v1", kind: "ServiceAccount", metadata: { name, namespace } });
         const path = `/api/v1/namespaces/${namespace}/serviceaccounts/${name}/token`;
-        return (await api.call<{ status: { token: string } }>("POST", path, { spec: {} })).status.token;
+        return (await api.call<{ status: { token: string } }>("POST", path, { spec: { expirationSeconds } })).status
+          .token;
       },
       request: api.request.bind(api),
       watch: api.watch.bind(api),
       restartScheduler: async () => running?.restartScheduler(),
+      restartApiServer(meanwhile) {
+        const restart = () => controlPlane.restartApiServer(meanwhile);
+        // Left running, the controllers would back off for up to half a minute.
+        return running ? running.restart(restart) : restart();
+      },
       onStop: workspace.onStop.bind(workspace),
       apply: objects.apply.bind(objects),
       get: objects.get.bind(objects),

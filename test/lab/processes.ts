@@ -18,7 +18,7 @@ export interface Daemon {
 }
 
 /** The kernel ends the child when the test process dies, however it dies. `setpriv` execs, so the pid is the child's. */
-function tethered(argv: readonly string[]): [string, string[]] {
+export function tethered(argv: readonly string[]): [string, string[]] {
   return [tool("setpriv"), ["--pdeathsig", "KILL", "--", ...argv]];
 }
 

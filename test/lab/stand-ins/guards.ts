@@ -23,17 +23,21 @@ export function guardBudget({ namespace, operand }: Guard, masters: number): Kub
   };
 }
 
+/** An arbiter runs etcd and nothing else. */
+export function hostsOf(view: ClusterView, operand: string) {
+  const roles = operand === "etcd" ? ["master", "arbiter"] : ["master"];
+  return view.nodes
+    .all()
+    .filter(({ metadata }) => roles.some((role) => `node-role.kubernetes.io/${role}` in (metadata.labels ?? {})));
+}
+
 /** Keeps a bare guard pod on each master that is not cordoned. The namespaces must exist. */
 export function startGuards(view: ClusterView, guards: readonly Guard[]) {
   const life = view.newLifetime();
   life.repeat(async () => {
-    const masters = view.nodes
-      .all()
-      .filter(
-        ({ metadata, spec }) => "node-role.kubernetes.io/master" in (metadata.labels ?? {}) && !spec.unschedulable,
-      );
+    const hosts = ({ operand }: Guard) => hostsOf(view, operand).filter(({ spec }) => !spec.unschedulable);
     const missing = guards
-      .flatMap((guard) => masters.map((node) => guardPod(guard, node.metadata.name)))
+      .flatMap((guard) => hosts(guard).map((node) => guardPod(guard, node.metadata.name)))
       .filter((pod) => !view.pods.named(pod.metadata.name));
     await Promise.all(
       missing.map((pod) => view.pods.write("POST", `/api/v1/namespaces/${pod.metadata.namespace}/pods`, pod)),

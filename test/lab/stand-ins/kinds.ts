@@ -71,6 +71,15 @@ export const condition = (object: HasConditions, type: string) =>
 
 export const holds = (object: HasConditions, type: string) => condition(object, type)?.status === "True";
 
+/** Its conditions with one of them set. The time moves only when the status does. */
+export function withCondition(object: HasConditions, next: Condition): Condition[] {
+  const before = condition(object, next.type);
+  const lastTransitionTime =
+    before?.status === next.status ? before.lastTransitionTime : `${new Date().toISOString().slice(0, 19)}Z`;
+  const others = object.status?.conditions?.filter(({ type }) => type !== next.type) ?? [];
+  return [...others, { reason: "AsExpected", message: "", lastTransitionTime, ...next }];
+}
+
 export const fullName = ({ metadata }: Stored) => [metadata.namespace, metadata.name].filter(Boolean).join("/");
 
 export const controllerOf = ({ metadata }: Stored) => metadata.ownerReferences?.find((owner) => owner.controller);

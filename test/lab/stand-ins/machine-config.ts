@@ -10,6 +10,8 @@ export type { Damage, Step, Timings } from "./node-update.ts";
 
 export interface OperatorOptions {
   timings?: Partial<Timings>;
+  /** `false` on a single-node cluster, where no node is cordoned or drained. */
+  drains?: boolean;
   /** Awaited during each reboot and before each pick. With `settler(view)`, a slow machine changes no outcome. */
   settle?: UpdateContext["settle"];
   onStep?: UpdateContext["onStep"];
@@ -28,10 +30,10 @@ const defaultTimings: Timings = { pickMs: 100, cordonMs: 150, retryMs: 200, rebo
 
 /** A stand-in machine-config operator. A pool rolls when `spec.configuration.name` differs from its nodes' config. */
 export function startMachineConfigOperator(view: ClusterView, options: OperatorOptions = {}): Operator {
-  const { settle = async () => {}, onStep = () => {}, onNodeBack = () => undefined } = options;
+  const { drains = true, settle = async () => {}, onStep = () => {}, onNodeBack = () => undefined } = options;
   const life = view.newLifetime();
   const timings = { ...defaultTimings, ...options.timings };
-  const context: UpdateContext = { view, life, timings, settle, onStep, onNodeBack };
+  const context: UpdateContext = { view, life, timings, drains, settle, onStep, onNodeBack };
   const inFlight = new Map<string, Drain>();
 
   life.repeat(() => Promise.all(view.pools.all().map((pool) => markWaitingNodes(view, pool))));

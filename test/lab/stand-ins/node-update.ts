@@ -35,6 +35,7 @@ export interface UpdateContext {
   view: ClusterView;
   life: Lifetime;
   timings: Timings;
+  drains: boolean;
   settle(): Promise<void>;
   onStep(step: Step): void;
   onNodeBack(node: string): Damage | undefined | Promise<Damage | undefined>;
@@ -57,7 +58,8 @@ export class NodeUpdate {
     const { desiredConfig, desiredDrain, lastAppliedDrain } = updateState(this.picked);
     const [drain, uncordon] = [`drain-${desiredConfig}`, `uncordon-${desiredConfig}`];
     if (desiredDrain !== uncordon) {
-      if (lastAppliedDrain !== drain) await this.cordonAndDrain(drain);
+      if (!this.context.drains) await this.record({ state: "Working" });
+      else if (lastAppliedDrain !== drain) await this.cordonAndDrain(drain);
       const { degraded } = await this.reboot();
       if (degraded) return this.record({ state: "Degraded", reason: degraded });
       await this.record({ desiredDrain: uncordon });

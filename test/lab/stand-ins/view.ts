@@ -92,6 +92,13 @@ export class ClusterView {
     return view;
   }
 
+  /** Watches a further kind. */
+  follow<T extends Stored>(path: string): Watched<T> {
+    const kind = new Watched<T>(this, path);
+    this.life.repeat(() => kind.listAndWatch());
+    return kind;
+  }
+
   /** A lifetime that ends with the lab at the latest. */
   newLifetime(): Lifetime {
     const life = new Lifetime();
