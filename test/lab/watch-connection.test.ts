@@ -69,9 +69,10 @@ describeLab("the watch's connection", () => {
     const proxy = startFaultProxy(lab, (url) => (isBroken && url.startsWith("/api/v1/nodes?") ? 500 : undefined));
     const { watcher, dropConnections } = await watchThrough(lab, proxy, ["--auto-pause", "--grace", "4s"]);
     async function blindSpell() {
+      const outages = watcher.all("disconnected").length;
       isBroken = true;
       dropConnections();
-      await sleep(5000);
+      await Promise.all([sleep(5000), watcher.until("an outage", () => watcher.all("disconnected").length > outages)]);
       isBroken = false;
       return Date.now();
     }

@@ -176,10 +176,10 @@ describeLab("the guard's pause", () => {
     const { lab, watcher } = await paused(context);
     const end = await watcher.stop("SIGTERM");
     expect(end).toMatchObject({ code: 4, exitCode: 4, result: "interrupted", heldPools: ["worker"] });
-    const timedOut = lab.watch(["--timeout", "5s"]);
-    expect(await timedOut.ends()).toMatchObject({ code: 4, result: "timed-out" });
+    const timedOut = lab.watch(["--timeout", "12s"]);
     const { checks } = await lab.judge(["--only", "pools"]);
     expect(checks.flatMap(({ findings }) => findings.map(({ code }) => code))).toContain("pools/left-paused");
+    expect(await timedOut.ends()).toMatchObject({ code: 4, result: "timed-out" });
 
     expect(await lab.preflight(end.resumeCommand.slice(2))).toMatchObject({
       code: 0,
