@@ -4,7 +4,7 @@ import type { Pod } from "../cluster/pods.ts";
 import type { Inputs } from "../cluster/snapshot.ts";
 import { type GuardSet, guardSetOfPod } from "./guards.ts";
 import { cordonedAt, isArbiter, isInFlight, isMaster, longestUpdateMinutes } from "./nodes.ts";
-import { troubleOf } from "./pod-trouble.ts";
+import { isCrashing, troubleOf } from "./pod-trouble.ts";
 import { hasNewConfig } from "./pools.ts";
 
 export const controlPlaneInputs = [
@@ -59,8 +59,7 @@ export class ControlPlane {
       ({ metadata, spec }) => metadata.namespace === `openshift-${component}` && spec.nodeName === name,
     );
     const trouble = guard && troubleOf(guard);
-    if (trouble && (trouble.state === "ended" || minutesSince(trouble.since, this.#now) >= restartMinutes))
-      return undefined;
+    if (trouble && (isCrashing(trouble) || minutesSince(trouble.since, this.#now) >= restartMinutes)) return undefined;
     if (this.#hasJustRebooted(node)) return `${name} settles after its reboot`;
     return this.#isTakingRevision(component, name, trouble !== undefined)
       ? `${name} takes a new ${component} revision`

@@ -29,6 +29,9 @@ function couldServe({ health, start }: Actor): boolean {
 }
 
 export function doubtAbout({ cause, absentees, counts }: Stall, newNodes: string | undefined): string | undefined {
+  const orphan = cause === "displaced" && absentees.find(({ actor }) => actor.role === "lost" && actor.workload);
+  if (orphan)
+    return `The owner of ${orphan.actor.pod.metadata.name} no longer exists, so its pods may be collected first.`;
   const waiting =
     cause === "never" ? [] : absentees.filter(({ objections, actor }) => objections.length > 0 && couldServe(actor));
   if (counts && counts.currentHealthy + waiting.length <= counts.desiredHealthy) return undefined;

@@ -7,7 +7,7 @@ import {
   type OwnerReference,
   qualifiedName,
 } from "../cluster/meta.ts";
-import { mirrorPodAnnotation, type Pod } from "../cluster/pods.ts";
+import { isReady, mirrorPodAnnotation, type Pod } from "../cluster/pods.ts";
 import { covers, type Reading } from "../cluster/reading.ts";
 import type { Controller } from "../cluster/workloads.ts";
 import { guardSetOfPod } from "../platform/guards.ts";
@@ -54,8 +54,8 @@ export class Owners {
     if (mirrorPodAnnotation in annotations) return { role: "resident" };
     if (!reference) return { role: guardSetOfPod(pod) ? "guard" : "lost" };
     const lineage = this.#lineageOf(reference, namespace);
-    // A young pod's controller may have been created after its kind was listed.
-    return lineage.missing && minutesSince(creationTimestamp, this.#now) >= 10
+    // A pod that is only starting may have a controller that was created after its kind was listed.
+    return lineage.missing && (isReady(pod) || minutesSince(creationTimestamp, this.#now) >= 10)
       ? { role: "lost", workload: lineage.workload }
       : lineage;
   }

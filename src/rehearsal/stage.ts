@@ -34,8 +34,9 @@ export class Stage {
         this.#start(pod);
         if (pod.host) this.onPlaced?.(pod);
       }
-      if (!created && placed.length === 0) return;
+      if (!created && placed.length === 0) break;
     }
+    this.world.forgetTerminated();
   }
 
   evict(pod: SimPod): Refusal | undefined {

@@ -77,6 +77,7 @@ export class World {
   readonly #budgets: (BudgetState | undefined)[];
   readonly #readyByWorkload: Int32Array;
   readonly #domains = new Map<string, Domain[]>();
+  readonly #terminating: Actor[] = [];
   readonly #quotaSpare: number[];
 
   constructor(scene: Scene) {
@@ -139,7 +140,9 @@ export class World {
       unplaceable: blueprint.unplaceable,
     };
     this.#pods[actor.index] = pod;
-    this.#count(actor, 1, isReplacement);
+    this.#count(actor, 1);
+    // Quotas already count the pods that exist at the start.
+    if (isReplacement) this.#chargeQuotas(actor, 1);
     return pod;
   }
 
@@ -148,7 +151,8 @@ export class World {
     this.setReady(pod, false);
     this.unbind(pod);
     this.#pods[pod.actor.index] = undefined;
-    this.#count(pod.actor, -1, true);
+    this.#chargeQuotas(pod.actor, -1);
+    if (pod.actor.budgets.length > 0) this.#terminating.push(pod.actor);
     if (host && !host.cordoned) this.openings.push(host);
   }
 
@@ -197,8 +201,15 @@ export class World {
     return this.#budgets[index];
   }
 
-  /** Quotas already count the pods that exist at the start. */
-  #count({ budgets, workload, quotaUse }: Actor, change: number, countsForQuota: boolean): void {
+  /**
+   * An evicted pod still counts for its budget's scale while it terminates, and by then it has a replacement, if it
+   * is to have one. Otherwise a workload's last pod would take its replicas out of the budget, and open it.
+   */
+  forgetTerminated(): void {
+    for (const actor of this.#terminating.splice(0)) this.#count(actor, -1);
+  }
+
+  #count({ budgets, workload }: Actor, change: number): void {
     for (const { index } of budgets) {
       const state = this.#budgetAt(index);
       state.matching += change;
@@ -207,9 +218,11 @@ export class World {
       if (total === 0) state.workloads.delete(workload);
       else state.workloads.set(workload, total);
     }
-    if (countsForQuota)
-      for (const { quota, amount } of quotaUse)
-        this.#quotaSpare[quota.index] = (this.#quotaSpare[quota.index] ?? 0) - change * amount;
+  }
+
+  #chargeQuotas({ quotaUse }: Actor, change: number): void {
+    for (const { quota, amount } of quotaUse)
+      this.#quotaSpare[quota.index] = (this.#quotaSpare[quota.index] ?? 0) - change * amount;
   }
 
   #occupy({ actor, blueprint, isReplacement }: SimPod, host: Host, change: number): void {

@@ -298,3 +298,15 @@ describe("a replica that is not yet replaced", () => {
     expect(await found({ cluster })).toEqual(["blocker budget-unhealthy app"]);
   });
 });
+
+it("keeps a one-pod workload's replicas in a shared budget while that pod is replaced", async () => {
+  const cluster = new Cluster();
+  const labels = { tier: "shared" };
+  const stranded = cluster.addApp("shop/a-writer", [w0], {
+    labels,
+    spec: { nodeSelector: { "kubernetes.io/hostname": w0 } },
+  });
+  const reader = cluster.addApp("shop/b-reader", [w0, w1], { labels });
+  cluster.addBudget("shop/shared", labels, { maxUnavailable: 1 }, [...stranded.pods, ...reader.pods]);
+  expect(await found({ cluster })).toEqual(["warning may-stall shared"]);
+});

@@ -32,11 +32,22 @@ export async function forecastFrom(state: List[]): Promise<Forecast> {
   const folder = mkdtempSync(join(tmpdir(), "forecast-"));
   try {
     const file = join(folder, "state.json");
-    writeFileSync(file, JSON.stringify(state));
+    writeFileSync(file, JSON.stringify(state.map(spanningNamespaces)));
     return readReport(await run([process.execPath, ...command, "--from", file], { env: { HOME: folder } }));
   } finally {
     rmSync(folder, { recursive: true });
   }
+}
+
+/** A saved list that lies in one namespace is taken to cover only that. A copy elsewhere, which no pod names, shows that it is whole. */
+function spanningNamespaces(list: List): List {
+  const [first] = list.items;
+  const namespaces = new Set(list.items.map(({ metadata }) => metadata.namespace));
+  if (!first?.metadata.namespace || namespaces.size > 1 || list.kind === "PodList") return list;
+  return {
+    ...list,
+    items: [...list.items, { ...first, metadata: { ...first.metadata, namespace: "unused" }, status: {} }],
+  };
 }
 
 function readReport({ code, stdout, stderr }: RunResult): Forecast {
