@@ -48,6 +48,8 @@ const guardSets: readonly GuardSet[] = [
   newStyle("kube-scheduler", "openshift-kube-scheduler", 10),
 ];
 
+const guardNamespaces = new Set(guardSets.map(({ namespace }) => namespace));
+
 export function guardSetOf(budget: Budget): GuardSet | undefined {
   return guardSets.find((set) => set.namespace === budget.metadata.namespace && set.budget === nameOf(budget));
 }
@@ -69,5 +71,5 @@ export function isGuardOf(set: GuardSet, { metadata: { namespace, labels } }: Po
 }
 
 export function guardSetOfPod(pod: Pod): GuardSet | undefined {
-  return guardSets.find((set) => isGuardOf(set, pod));
+  return guardNamespaces.has(pod.metadata.namespace) ? guardSets.find((set) => isGuardOf(set, pod)) : undefined;
 }

@@ -1,6 +1,7 @@
 // Turns a pod's spec into what the scheduler needs, and works out the spec of its replacement.
 import type { TextMap } from "../cluster/fields.ts";
-import { nameOf, qualifiedName } from "../cluster/meta.ts";
+import { nameOf } from "../cluster/meta.ts";
+import { ObjectIndex } from "../cluster/object-index.ts";
 import type { Container, PodSpec } from "../cluster/pod-spec.ts";
 import type { Pod } from "../cluster/pods.ts";
 import { projectNodeSelector, tieOf, type VolumeTie } from "../platform/node-fit.ts";
@@ -49,7 +50,7 @@ export class Blueprints {
   readonly #sites: readonly Site[];
   readonly #resources: string[];
   readonly #cohorts: Cohorts;
-  readonly #claims: ReadonlyMap<string, RehearsalInputs["claims"]["items"][number]>;
+  readonly #claims: ObjectIndex<RehearsalInputs["claims"]["items"][number]>;
   readonly #volumes: ReadonlyMap<string, RehearsalInputs["volumes"]["items"][number]>;
   readonly #projectSelectors: ReadonlyMap<string, TextMap | undefined>;
   readonly #reaches = new Map<string, Reach>();
@@ -61,7 +62,7 @@ export class Blueprints {
     this.#sites = sites;
     this.#resources = resources;
     this.#cohorts = cohorts;
-    this.#claims = new Map(inputs.claims.items.map((claim) => [qualifiedName(claim), claim]));
+    this.#claims = new ObjectIndex(inputs.claims.items);
     this.#volumes = new Map(inputs.volumes.items.map((volume) => [nameOf(volume), volume]));
     this.#projectSelectors = new Map(
       inputs.namespaces.items.map((namespace) => [nameOf(namespace), projectNodeSelector(namespace, clusterDefault)]),
@@ -171,10 +172,11 @@ export class Blueprints {
     for (const { persistentVolumeClaim } of pod.spec.volumes) {
       if (!persistentVolumeClaim) continue;
       const name = `${pod.metadata.namespace}/${persistentVolumeClaim.claimName}`;
-      const claim = this.#claims.get(name);
-      // A StatefulSet makes a new claim for a new pod.
-      const isRemade = owner?.ref.kind === "StatefulSet" && name.endsWith(`-${nameOf(pod)}`);
+      const claim = this.#claims.get(pod.metadata.namespace, persistentVolumeClaim.claimName);
+
       if (claim?.metadata.deletionTimestamp || (!claim && !this.#inputs.claims.shortfall)) {
+        // A StatefulSet makes a new claim for a new pod.
+        const isRemade = owner?.ref.kind === "StatefulSet" && name.endsWith(`-${nameOf(pod)}`);
         if (!isRemade) storage.unplaceable = `its claim ${name} ${claim ? "is being deleted" : "does not exist"}`;
         continue;
       }

@@ -57,8 +57,9 @@ export class Controllers {
     const quota = this.#world.exhaustedQuota(actor)?.quota;
     if (quota) return `its replacement would exceed quota ${quota.name} (${quota.resource})`;
     if (owner?.manner !== "ordered") return undefined;
-    const ordinal = ordinalOf(actor);
-    const earlier = owner.actors.find((other) => !this.#world.podOf(other)?.ready && ordinalOf(other) < ordinal);
+    const isAhead = (other: Actor): boolean =>
+      other !== actor && !this.#world.podOf(other)?.ready && ordinalOf(other) < ordinalOf(actor);
+    const earlier = owner.actors.find(isAhead);
     return earlier && `its StatefulSet recreates it only once ${earlier.pod.metadata.name} is ready`;
   }
 

@@ -21,6 +21,7 @@ export function cornersOf(scene: Scene, likeliest: Rehearsal): Corners {
   const tight = scene.actors.filter(
     (actor) => matters(actor) && (squeezed.has(actor) || actor.replacement.reach.sites.length <= smallCluster),
   );
+  if (tight.length === 0) return { scene: { ...scene, actors: [], owners: [] }, covers: () => false };
   const sites = new Set<Site>(
     [...new Set(tight.map(({ replacement }) => replacement.reach))].flatMap((reach) => reach.sites),
   );

@@ -1,12 +1,6 @@
 import type { ObjectRef } from "../check/report.ts";
-import {
-  conditionAt,
-  controllerOf,
-  type KubeObject,
-  minutesSince,
-  type OwnerReference,
-  qualifiedName,
-} from "../cluster/meta.ts";
+import { conditionAt, controllerOf, type KubeObject, minutesSince, type OwnerReference } from "../cluster/meta.ts";
+import { ObjectIndex } from "../cluster/object-index.ts";
 import { isReady, mirrorPodAnnotation, type Pod } from "../cluster/pods.ts";
 import { covers, type Reading } from "../cluster/reading.ts";
 import type { Controller } from "../cluster/workloads.ts";
@@ -39,7 +33,7 @@ export class Owners {
   readonly #now: number;
   readonly #lineages = new Map<string, Lineage>();
   readonly #workloads = new Map<string, Workload>();
-  readonly #objects = new Map<Reading<KubeObject>, Map<string, KubeObject>>();
+  readonly #objects = new Map<Reading<KubeObject>, ObjectIndex<KubeObject>>();
   #last?: { reference: OwnerReference; namespace: string; lineage: Lineage };
 
   constructor(inputs: RehearsalInputs, now: number) {
@@ -120,9 +114,9 @@ export class Owners {
   }
 
   #find<T extends KubeObject>(reading: Reading<T>, { namespace, name }: Required<ObjectRef>): T | undefined {
-    const byName = this.#objects.get(reading) ?? new Map(reading.items.map((item) => [qualifiedName(item), item]));
-    this.#objects.set(reading, byName);
-    return byName.get(`${namespace}/${name}`) as T | undefined;
+    const index = this.#objects.get(reading) ?? new ObjectIndex(reading.items);
+    this.#objects.set(reading, index);
+    return index.get(namespace, name) as T | undefined;
   }
 }
 

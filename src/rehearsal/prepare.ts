@@ -37,12 +37,17 @@ export function prepare(inputs: RehearsalInputs, context: Context): Scene {
   const resources = ["pods", "cpu", "memory"];
   const sites = sitesOf(inputs, resources);
   const sitesByName = new Map(sites.map((site) => [site.name, site]));
-  const podsByNamespace = groupBy(inputs.pods.items, ({ metadata }) => metadata.namespace);
+  // Sorted, so that the order of a list or of files cannot change the forecast.
+  const pods = inputs.pods.items.toSorted(byName);
+  let podsByNamespace: Map<string, Pod[]> | undefined;
   const surroundings: Surroundings = {
     inputs,
     now,
     rollingSince: rollingSince(inputs, now),
-    podsIn: (namespace) => podsByNamespace.get(namespace) ?? [],
+    podsIn(namespace) {
+      podsByNamespace ??= groupBy(pods, ({ metadata }) => metadata.namespace);
+      return podsByNamespace.get(namespace) ?? [];
+    },
   };
   const controlPlane = new ControlPlane(inputs, now);
   const owners = new Owners(inputs, now);
@@ -77,11 +82,8 @@ export function prepare(inputs: RehearsalInputs, context: Context): Scene {
     owner?.actors.push(actor);
     return actor;
   }
-  // Sorted, so that the order of a list or of files cannot change the forecast.
-  const pods = [...podsByNamespace.keys()]
-    .sort()
-    .flatMap((namespace) => podsByNamespace.get(namespace)?.sort(byName) ?? []);
-  const actors = pods.filter(({ spec }) => !spec.nodeName || sitesByName.has(spec.nodeName)).map((pod) => cast(pod));
+  const actors: Actor[] = [];
+  for (const pod of pods) if (!pod.spec.nodeName || sitesByName.has(pod.spec.nodeName)) actors.push(cast(pod));
   const absent = [
     ...owners.all.flatMap(absentOrdinals),
     ...(surroundings.rollingSince === undefined ? [] : owners.all.flatMap(absentReplicas)),

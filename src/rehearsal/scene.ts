@@ -159,7 +159,7 @@ export interface PoolFacts {
 export interface Scene {
   sites: Site[];
   actors: Actor[];
-  /** Above every actor's index, and so above every workload's. */
+  /** Above every actor's index, and so above every workload's and owner's. */
   castSize: number;
   owners: Owner[];
   budgets: BudgetFacts[];

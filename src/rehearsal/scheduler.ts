@@ -9,7 +9,7 @@ import type { Host, SimPod, World } from "./world.ts";
 
 /** Up to this many nodes are all scored. Past it the real scheduler samples too. */
 export const smallCluster = 24;
-const sampleSize = 3;
+const sampleSize = 2;
 
 /** What a pod that fitted nowhere had seen, so that it is tried again only where something changed. */
 interface LastTry {
@@ -22,11 +22,14 @@ export class Scheduler {
   readonly #world: World;
   readonly #variant: Variant;
   readonly #pending = new Map<SimPod, LastTry | undefined>();
+  /** By owner index: where its last sampled pod went. */
+  readonly #lastSampled: (Host | undefined)[];
   #nextStart = 0;
 
   constructor(world: World, variant: Variant) {
     this.#world = world;
     this.#variant = variant;
+    this.#lastSampled = new Array(world.scene.castSize).fill(undefined);
   }
 
   submit(pod: SimPod): void {
@@ -94,6 +97,8 @@ export class Scheduler {
     const world = this.#world;
     const { sites } = pod.blueprint.reach;
     const recent = Math.min(smallCluster, world.openings.length);
+    const { owner } = pod.actor;
+    const siblingsHost = owner && this.#lastSampled[owner.index];
     let best: Host | undefined;
     let bestScore = Number.NEGATIVE_INFINITY;
     // Nodes that have just come back are empty and untainted, so they win most real samples.
@@ -104,10 +109,11 @@ export class Scheduler {
           ? world.openings[world.openings.length - 1 - (turn % recent)]
           : world.hosts[sites[turn % sites.length]?.index ?? 0];
       if (!host || filter(host)) continue;
-      const score = this.#variant.blur(roughScore(world, pod, host));
+      const score = this.#variant.blur(roughScore(world, pod, host, host === siblingsHost));
       if (score > bestScore) [best, bestScore] = [host, score];
       found++;
     }
+    if (owner) this.#lastSampled[owner.index] = best;
     return best;
   }
 }

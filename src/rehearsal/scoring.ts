@@ -55,9 +55,7 @@ export function scoresOf(world: World, pod: SimPod, hosts: readonly Host[]): num
 }
 
 /** For a pod with a wide choice, where only the strongest preferences tell: an updated node, no sibling, and room. */
-export function roughScore(world: World, pod: SimPod, host: Host): number {
-  const siblings = pod.actor.owner?.actors ?? [];
-  const isShared = siblings.length <= 16 && siblings.some((sibling) => world.podOf(sibling)?.host === host);
+export function roughScore(world: World, pod: SimPod, host: Host, isShared: boolean): number {
   return (
     (host.awaitsUpdate ? 0 : 300) +
     (isShared ? 0 : 100) +
