@@ -63,7 +63,7 @@ export class Holds {
       const asked = this.pickedBefore(pool) && this.#asked.get(name);
       const why = asked
         ? `Paused the ${name} pool. ${asked.hazards.map(({ message }) => message).join(" ")}`
-        : `Adopted the guard's pause of the ${name} pool, for ${describeCauses(causes)}.`;
+        : `A guard has paused the ${name} pool, for ${describeCauses(causes)}.`;
       return {
         type: "paused",
         ...aboutPause(name, causes),
