@@ -57,6 +57,14 @@ interface PoolProgress {
 
 const isInFlight = ({ start }: Site): boolean => start === "draining" || start === "rebooting";
 
+interface EvictionRequest {
+  flight: Flight;
+  pod: SimPod;
+}
+
+const requestsOf = (flight: Flight): EvictionRequest[] =>
+  [...(flight.toEvict?.keys() ?? [])].map((pod) => ({ flight, pod }));
+
 export function rehearse(scene: Scene, variant: Variant): Rehearsal {
   return new Rollout(scene, variant).play();
 }
@@ -195,8 +203,7 @@ class Rollout {
   /** Every drain asks for all of its pods at once, and again whenever replacements have become ready. */
   #drain(): void {
     for (let progressed = true; progressed; ) {
-      progressed = false;
-      for (const flight of this.#variant.shuffled(this.#flights)) if (this.#sweep(flight)) progressed = true;
+      progressed = this.#ask(this.#requests(), (pod) => this.#stage.evict(pod));
       this.#stage.settle();
       for (const flight of this.#flights) {
         if (flight.toEvict?.size !== 0) continue;
@@ -207,25 +214,32 @@ class Rollout {
     }
   }
 
-  #sweep(flight: Flight, evict = (pod: SimPod): Refusal | undefined => this.#stage.evict(pod)): boolean {
-    const { toEvict, turn, host } = flight;
-    if (!toEvict) return false;
-    const before = toEvict.size;
-    for (const pod of toEvict.keys()) {
-      if (pod.host === host) {
+  /** Drains that run together may each win a different budget, and then wait for each other for ever. */
+  #requests(): EvictionRequest[] {
+    const flights = this.#variant.shuffled(this.#flights).filter(({ toEvict }) => toEvict);
+    const requests = flights.flatMap(requestsOf);
+    return flights.length > 1 && this.#variant.chance() > 0.5 ? this.#variant.shuffled(requests) : requests;
+  }
+
+  /** Whether any pod left. */
+  #ask(requests: readonly EvictionRequest[], evict: (pod: SimPod) => Refusal | undefined): boolean {
+    let progressed = false;
+    for (const { flight, pod } of requests) {
+      if (pod.host === flight.host) {
         const refusal = evict(pod);
         if (refusal) {
-          toEvict.set(pod, refusal);
+          flight.toEvict?.set(pod, refusal);
           continue;
         }
         // Only a migration leaves it with a node.
         const move: Move = { actor: pod.actor, at: this.#clock, to: pod.host?.site, waited: false };
         this.#lastMoves[pod.actor.index] = move;
-        if (!hasEnded(pod)) turn.moves.push(move);
+        if (!hasEnded(pod)) flight.turn.moves.push(move);
       }
-      toEvict.delete(pod);
+      flight.toEvict?.delete(pod);
+      progressed = true;
     }
-    return toEvict.size < before;
+    return progressed;
   }
 
   #landFirst(rebooting: readonly Flight[]): void {
@@ -249,6 +263,6 @@ class Rollout {
       const where = { site, pool: pool.name, position, poolSize: pool.size, deferred: this.#afterwards };
       this.#stalls.push({ ...where, actors, ...diagnose(world, controllers, first.pod, first.refusal) });
     }
-    this.#sweep(flight, (pod) => void this.#stage.delete(pod));
+    this.#ask(requestsOf(flight), (pod) => void this.#stage.delete(pod));
   }
 }
