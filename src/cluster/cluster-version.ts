@@ -11,7 +11,6 @@ const conditionalUpdate = z.object({
   risks: list(z.object({ name: text, message: text, url: text })),
   conditions,
 });
-export type ConditionalUpdate = z.output<typeof conditionalUpdate>;
 
 const schema = z.object({
   metadata: metadata(),

@@ -22,7 +22,6 @@ const quota = z.object({
   spec: struct({ scopes: list(z.string()), scopeSelector: optional(struct({})) }),
   status: struct({ hard: textMap(), used: textMap() }),
 });
-export type Quota = z.output<typeof quota>;
 
 export const quotas = defineResource({
   group: "",
