@@ -1,13 +1,13 @@
 import { checks } from "../../checks/index.ts";
-import { judge, type Question } from "../check/runner.ts";
+import type { Report } from "../check/report.ts";
+import { type Question, report, type View, viewOf } from "../check/runner.ts";
 import { leftOutChecks, requireKnownChecks } from "../check/selection.ts";
 import { defaultSettings } from "../check/settings.ts";
 import type { DiskNeeds } from "../platform/disk-need.ts";
 import { renderJson, renderYaml } from "../report/data.ts";
 import type { Terminal } from "../report/page.ts";
-import { renderText } from "../report/text.ts";
 import { withoutCredentials } from "../wording.ts";
-import { type ExitPolicy, exitCodeOf } from "./exit-codes.ts";
+import type { ExitPolicy } from "./exit-codes.ts";
 import type { ClusterFlags } from "./flags.ts";
 import { readCluster, targetRequest } from "./read-cluster.ts";
 import { terminalOf } from "./terminal.ts";
@@ -18,13 +18,20 @@ export interface JudgeFlags extends ClusterFlags, ExitPolicy {
   diskNeed?: Partial<DiskNeeds>;
 }
 
-export async function runJudge(flags: JudgeFlags): Promise<number> {
+/** A report, with what the checks saw. */
+export interface Judgement {
+  report: Report;
+  view: View;
+}
+
+/** Checks the flags, reads the one cluster that they name, and judges it. A fleet calls it once for each context. */
+export async function judgeCluster(flags: JudgeFlags, read = readCluster): Promise<Judgement> {
   const leftOut = leftOutChecks(checks, flags.only, flags.skip);
   requireKnownChecks(checks, "--allow-unknown", flags.allowUnknown ?? []);
+  const question = questionOf(flags, checks, leftOut);
   const inputs = new Set(checks.flatMap((check) => (leftOut.has(check.id) ? [] : check.inputs)));
-  const report = judge(await readCluster(flags, inputs), questionOf(flags, checks, leftOut));
-  print(flags, report, (terminal) => renderText(report, terminal, flags.allowUnknown));
-  return exitCodeOf(report, flags);
+  const view = viewOf(await read(flags, inputs), question);
+  return { report: report(view, question), view };
 }
 
 export function questionOf(flags: JudgeFlags, asked: Question["checks"], leftOut: Question["leftOut"]): Question {

@@ -42,7 +42,7 @@ export async function runProgram(args: readonly string[]): Promise<number> {
         throw new UserError(`Unknown command "${command.args[0]}". Name a target with --to, or see --help.`);
       exitCode = flags.watch
         ? await (await import("./watch.ts")).runWatch(flags)
-        : await (await import("./judge.ts")).runJudge(flags);
+        : await (await import("./preflight.ts")).runPreflight(flags);
     });
   addWatchFlags(program);
   addClusterFlags(program);
