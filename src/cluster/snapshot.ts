@@ -1,4 +1,5 @@
 import { addonResources } from "./addons.ts";
+import { alerts } from "./alerts.ts";
 import { clusterAutoscalers, machineAutoscalers } from "./autoscalers.ts";
 import { budgets } from "./budgets.ts";
 import { clusterVersion } from "./cluster-version.ts";
@@ -6,6 +7,8 @@ import { adminAcks, adminGates } from "./config-maps.ts";
 import { guardEvents } from "./events.ts";
 import { infrastructure } from "./infrastructure.ts";
 import type { Kubelet } from "./kubelet.ts";
+import { etcdMetrics, filesystems } from "./metrics.ts";
+import type { Feed } from "./monitoring.ts";
 import { namespaces, quotas, scheduler } from "./namespaces.ts";
 import { nodes } from "./nodes.ts";
 import { etcd, kubeApiServer, kubeControllerManager, kubeScheduler, operators } from "./operators.ts";
@@ -58,7 +61,16 @@ type ResourceReadings = {
   [Id in ResourceId]: (typeof resources)[Id] extends Resource<infer T> ? Reading<T> : never;
 };
 
-export interface Inputs extends ResourceReadings {
+/** The inputs that come from the cluster's monitoring. */
+export const feeds = { alerts, filesystems, etcdMetrics };
+
+export type FeedId = keyof typeof feeds;
+
+type FeedReadings = {
+  [Id in FeedId]: (typeof feeds)[Id] extends Feed<infer T> ? Reading<T> : never;
+};
+
+export interface Inputs extends ResourceReadings, FeedReadings {
   /** Depends on `nodes`. */
   kubelets: Reading<Kubelet>;
   /** Depends on the target and the cluster's pull settings. */

@@ -1,10 +1,11 @@
 import { type Kubelet, kubeletInput } from "../cluster/kubelet.ts";
 import type { KubeObject } from "../cluster/meta.ts";
+import type { Feed } from "../cluster/monitoring.ts";
 import type { Node } from "../cluster/nodes.ts";
 import { type PayloadProbe, payloadInput, releaseInput, sizesInput } from "../cluster/payload.ts";
 import { type Reading, unread } from "../cluster/reading.ts";
 import { type Resource, resourceName } from "../cluster/resource.ts";
-import { type InputId, type Inputs, type ResourceId, resources, type Snapshot } from "../cluster/snapshot.ts";
+import { feeds, type InputId, type Inputs, type ResourceId, resources, type Snapshot } from "../cluster/snapshot.ts";
 import { isWindows } from "../platform/nodes.ts";
 import { chooseUpdate } from "../platform/target.ts";
 import { metadataIn, type PayloadOrder, readPayload, sizesIn } from "./payload.ts";
@@ -21,6 +22,7 @@ export interface Order extends PayloadOrder {
 const alwaysRead: readonly InputId[] = ["clusterVersion", "infrastructure", "nodes", "releaseMetadata"];
 
 const notYet = { reason: "the release is still being probed", remedy: "Wait for the probe." };
+const noMonitoring = { reason: "saved state holds no monitoring data", remedy: "Run against the live cluster." };
 const notAsked = { reason: "no selected check reads it", remedy: "Run without --only and --skip." };
 
 /** Reads the inputs side by side. One that depends on another starts when that one is in. */
@@ -39,6 +41,8 @@ export async function gather(source: Source, order: Order): Promise<Snapshot> {
   const started = Object.fromEntries(
     entries.map(([id, resource]) => [id, tracked(id, resourceName(resource), () => source.read(resource))]),
   ) as { [Id in ResourceId]: Promise<Inputs[Id]> };
+  const fed = <T>(id: InputId, feed: Feed<T>): Promise<Reading<T>> =>
+    tracked(id, feed.input, async () => source.readFeed?.(feed) ?? unread(feed.input, noMonitoring));
   let probing: Promise<Reading<PayloadProbe>> | undefined;
   const probe = (): Promise<Reading<PayloadProbe>> => {
     probing ??= order.skipsPayload
@@ -49,6 +53,9 @@ export async function gather(source: Source, order: Order): Promise<Snapshot> {
   const pending: { [Id in InputId]: Promise<Inputs[Id]> } = {
     ...started,
     kubelets: tracked("kubelets", kubeletInput, async () => readKubelets(source, await started.nodes)),
+    alerts: fed("alerts", feeds.alerts),
+    filesystems: fed("filesystems", feeds.filesystems),
+    etcdMetrics: fed("etcdMetrics", feeds.etcdMetrics),
     payload: tracked("payload", payloadInput, probe),
     releaseSizes: tracked("releaseSizes", sizesInput, async () =>
       sizesIn(order.inputs.has("payload") ? await probe() : undefined),
