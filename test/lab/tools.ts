@@ -29,6 +29,7 @@ const sources = {
   gpgconf: { from: "conda-forge", package: "gnupg" },
   "docker-registry": { from: "debian", package: "docker-registry" },
   tinyproxy: { from: "debian", package: "tinyproxy-bin" },
+  prometheus: { from: "debian", package: "prometheus" },
   containerd: { from: "debian", package: "containerd" },
   "containerd-shim-runc-v2": { from: "debian", package: "containerd" },
   runc: { from: "debian", package: "runc" },
