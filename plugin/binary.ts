@@ -4,6 +4,7 @@ import { linkSync, mkdirSync, rmSync } from "node:fs";
 import path from "node:path";
 import pkgSea from "@yao-pkg/pkg/lib-es5/sea.js";
 import manifest from "../package.json" with { type: "json" };
+import { shelfFiles } from "./shelf.ts";
 
 const suffix = process.platform === "win32" ? ".exe" : "";
 const binary = path.resolve(`dist/kubectl-upgrade_preflight${suffix}`);
@@ -16,10 +17,11 @@ Object.assign(process.env, { TMPDIR: scratch, TEMP: scratch });
 
 for (const file of [binary, alias]) rmSync(file, { force: true });
 const platform = { darwin: "macos", win32: "win" }[process.platform as string] ?? process.platform;
+const assets = Object.fromEntries(Object.values(shelfFiles).map((file) => [file, path.resolve("dist", file)]));
 await pkgSea.default("dist/kubectl-upgrade_preflight.cjs", {
   useLocalNode: true,
   signature: true,
-  seaConfig: { disableExperimentalSEAWarning: true, useSnapshot: false, useCodeCache: true },
+  seaConfig: { disableExperimentalSEAWarning: true, useSnapshot: false, useCodeCache: true, assets },
   targets: [{ nodeRange: `node${process.versions.node.split(".")[0]}`, platform, arch: process.arch, output: binary }],
 });
 

@@ -3,7 +3,7 @@ declare module "@yao-pkg/pkg/lib-es5/sea.js" {
   interface SeaOptions {
     useLocalNode: boolean;
     signature: boolean;
-    seaConfig: Record<string, boolean>;
+    seaConfig: Record<string, boolean | Record<string, string>>;
     targets: { nodeRange: string; platform: string; arch: string; output: string }[];
   }
   const commonJs: { default(entryPoint: string, options: SeaOptions): Promise<void> };
