@@ -1,4 +1,3 @@
-import ora from "ora";
 import type { InputId, Snapshot } from "../cluster/snapshot.ts";
 import type { TargetRequest } from "../platform/target.ts";
 import { gather } from "../sources/gather.ts";
@@ -11,7 +10,7 @@ import { openSavedSource } from "../sources/saved/saved-source.ts";
 import { listOf, printable } from "../wording.ts";
 import type { ClusterFlags } from "./flags.ts";
 import { checkRegistryFlags, registryAccess } from "./registry-access.ts";
-import { terminalOf } from "./terminal.ts";
+import { startSpinner } from "./spinner.ts";
 
 const defaultTimeoutMs = 30_000;
 export const longestTimerMs = 2 ** 31 - 1;
@@ -31,16 +30,9 @@ export async function readCluster(flags: ClusterFlags, inputs: ReadonlySet<Input
   const timeoutMs = requestTimeoutOf(flags);
   // Before the spinner, since a credential plugin may need the terminal.
   const connection = flags.from ? undefined : await connect(resolveLogin(flags), !flags.disableCompression);
-  const { colour, columns } = terminalOf(process.stderr);
-  const spinner = ora({
-    text: "Reading the cluster",
-    // ora loops for ever on a terminal that reports no width.
-    isSilent: columns === undefined || !process.stderr.columns,
-    discardStdin: false,
-    color: colour && "cyan",
-  }).start();
+  const spinner = await startSpinner("Reading the cluster");
   const tell = (line: string): void => {
-    spinner.clear();
+    spinner?.clear();
     process.stderr.write(`${printable(line)}\n`);
   };
   try {
@@ -53,16 +45,14 @@ export async function readCluster(flags: ClusterFlags, inputs: ReadonlySet<Input
       target: targetRequest(flags),
       registry,
       onImages: (done, total) => {
-        spinner.suffixText = `(${done} of ${total} images)`;
+        if (spinner) spinner.suffixText = `(${done} of ${total} images)`;
       },
       onProgress: (waitingFor) => {
-        spinner.text = `Reading ${listOf(
-          waitingFor.map((input) => input.replace(/\..*/, "")),
-          3,
-        )}`;
+        const resources = waitingFor.map((input) => input.replace(/\..*/, ""));
+        if (spinner) spinner.text = `Reading ${listOf(resources, 3)}`;
       },
     });
   } finally {
-    spinner.stop();
+    spinner?.stop();
   }
 }

@@ -18,7 +18,7 @@ import { isWindows } from "../platform/nodes.ts";
 import { askForImage, chooseUpdate, type TargetRequest } from "../platform/target.ts";
 import { topologyOf } from "../platform/topology.ts";
 import type { Credentials } from "../registry/credentials.ts";
-import { type NodeReport, probePayload } from "../registry/probe.ts";
+import type { NodeReport } from "../registry/probe.ts";
 import { readPullSettings } from "../registry/pull-settings.ts";
 import { readSignatureSettings } from "../registry/signature-settings.ts";
 import { excerpt } from "../wording.ts";
@@ -66,6 +66,7 @@ export async function readPayload(source: Source, facts: Facts, order: PayloadOr
   const sizable =
     order.inputs.has("releaseSizes") && since.every(({ image }) => isSameImage(image, formatImage(release)));
   const architectures = architecturesOf(nodes.items);
+  const { probePayload } = await import("../registry/probe.ts");
   const probe = await probePayload({
     release,
     version: target.version ?? running?.version ?? null,
