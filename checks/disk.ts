@@ -1,9 +1,10 @@
 import page from "../docs/checks/disk.md";
-import { defineCheck, needs, needsSome, type Observation, ref, unknown } from "../src/check/check.ts";
+import { type Context, defineCheck, needs, needsSome, type Observation, ref, unknown } from "../src/check/check.ts";
 import type { Gap, Severity } from "../src/check/report.ts";
 import { type Kubelet, kubeletInput } from "../src/cluster/kubelet.ts";
 import { nameOf } from "../src/cluster/meta.ts";
 import type { Node } from "../src/cluster/nodes.ts";
+import type { Inputs } from "../src/cluster/snapshot.ts";
 import { groupBy } from "../src/collections.ts";
 import { assessDisks, type DiskAssessment } from "../src/platform/disk-room.ts";
 import { isInFlight, machineConfigNote } from "../src/platform/nodes.ts";
@@ -11,37 +12,18 @@ import { sizedNeeds } from "../src/platform/release-needs.ts";
 import { type PendingNode, pendingNodes } from "../src/platform/rollout.ts";
 import { count, excerpt, listOf, shell, size } from "../src/wording.ts";
 
+const diskInputs = ["nodes", "kubelets", "pods", "pools", "operators", "releaseSizes"] as const;
+
 export const diskCheck = defineCheck({
   id: "disk",
   essential: true,
   page,
-  inputs: ["nodes", "kubelets", "pods", "pools", "operators", "releaseSizes"],
-  run({ nodes, kubelets, pods, pools, operators, releaseSizes }, context) {
-    const {
-      update: { target },
-      topology,
-      settings,
-    } = context;
+  inputs: diskInputs,
+  run(inputs, context) {
+    const { nodes, pods } = inputs;
+    const { topology } = context;
     if (nodes.items.length === 0) return unknown("no nodes were read", needsSome(nodes));
-    const pending = pendingNodes({ nodes, pools, operators }, context);
-    const podsByNode = groupBy(pods.items, (pod) => pod.spec.nodeName);
-    const kubeletsByNode = new Map(kubelets.items.map((kubelet) => [kubelet.node, kubelet]));
-    const diskNeeds = sizedNeeds(
-      settings.diskNeeds,
-      releaseSizes.items[0],
-      nodes.items,
-      pods.shortfall ? undefined : pods.items,
-    );
-    const results = pending.map((waiting): NodeResult => {
-      const name = nameOf(waiting.node);
-      const kubelet = kubeletsByNode.get(name) ?? { node: name };
-      const ownPods = pods.shortfall ? undefined : (podsByNode.get(name) ?? []);
-      return {
-        ...waiting,
-        kubelet,
-        disks: assessDisks(waiting.node, kubelet, ownPods, diskNeeds, target?.startedAt),
-      };
-    });
+    const results = assessNodes(inputs, context);
     // A hosted cluster usually replaces its nodes with empty ones.
     const findings = results.flatMap((result) =>
       result.disks.flatMap((disk) => shortage(result, disk, result.deferred || topology === "External")),
@@ -58,6 +40,29 @@ export const diskCheck = defineCheck({
 interface NodeResult extends PendingNode {
   kubelet: Kubelet;
   disks: DiskAssessment[];
+}
+
+/** The disks of each node that the update has yet to reach. The HTML report draws them. */
+export function assessNodes(inputs: Pick<Inputs, (typeof diskInputs)[number]>, context: Context): NodeResult[] {
+  const { nodes, kubelets, pods, releaseSizes } = inputs;
+  const podsByNode = groupBy(pods.items, (pod) => pod.spec.nodeName);
+  const kubeletsByNode = new Map(kubelets.items.map((kubelet) => [kubelet.node, kubelet]));
+  const diskNeeds = sizedNeeds(
+    context.settings.diskNeeds,
+    releaseSizes.items[0],
+    nodes.items,
+    pods.shortfall ? undefined : pods.items,
+  );
+  return pendingNodes(inputs, context).map((waiting) => {
+    const name = nameOf(waiting.node);
+    const kubelet = kubeletsByNode.get(name) ?? { node: name };
+    const ownPods = pods.shortfall ? undefined : (podsByNode.get(name) ?? []);
+    return {
+      ...waiting,
+      kubelet,
+      disks: assessDisks(waiting.node, kubelet, ownPods, diskNeeds, context.update.target?.startedAt),
+    };
+  });
 }
 
 function summarise(results: readonly NodeResult[]): string {

@@ -89,7 +89,7 @@ export function paceIn(poolName: string, { nodes, pools }: Pick<Inputs, "nodes" 
   );
 }
 
-function stepsOf(turns: readonly Turn[], { obstacles }: Forecast): Step[] {
+export function stepsOf(turns: readonly Turn[], { obstacles }: Forecast): Step[] {
   const stalls = groupBy(
     obstacles.flatMap((obstacle) => obstacle.stalls),
     ({ site }) => site,
