@@ -21,7 +21,7 @@ export interface Context {
 }
 
 /** A finding before the runner gives it an id. */
-export interface Observation extends Omit<Finding, "id" | "objects"> {
+export interface Observation extends Omit<Finding, "id" | "objects" | "causedBy"> {
   objects: [ObjectRef, ...ObjectRef[]];
   /** Tells apart findings that share a code and a first object: a risk, a gate, a mount. */
   qualifier?: string;

@@ -17,6 +17,7 @@ export const findingSchema = z.object({
   message: z.string(),
   remedy: z.string(),
   evidence: z.record(z.string(), z.unknown()).describe("The figures behind the message."),
+  causedBy: z.array(z.string()).describe("The ids of the findings that explain it; mend those first."),
 });
 export type Finding = z.output<typeof findingSchema>;
 
@@ -38,6 +39,16 @@ const checkResult = z.object({
 });
 export type CheckResult = z.output<typeof checkResult>;
 
+const release = z.object({
+  version: z.string().nullable(),
+  image: z.string().nullable(),
+  kind: z.enum(["patch", "minor", "major"]).nullable().describe("By X.Y alone; null if a version is not known."),
+  chosenBy: z.enum(["flag", "requested", "under-way", "newest-patch", "newest-minor"]),
+});
+
+const step = z.object({ description: z.string(), command: z.string().nullable().describe("For a POSIX shell.") });
+export type Step = z.output<typeof step>;
+
 export const reportSchema = z
   .object({
     schemaVersion: z.literal(1),
@@ -49,17 +60,11 @@ export const reportSchema = z
       workers: z.int().nullable(),
       observedAt: z.string().describe("When the state was read or saved (RFC 3339). Ages count from here."),
     }),
-    target: z
-      .object({
-        version: z.string().nullable(),
-        image: z.string().nullable(),
-        kind: z.enum(["patch", "minor", "major"]).nullable().describe("By X.Y alone; null if a version is not known."),
-        chosenBy: z.enum(["flag", "requested", "under-way", "newest-patch", "newest-minor"]),
-      })
-      .nullable()
-      .describe("Null when the cluster is up to date, or when its offers are not known."),
+    target: release.nullable().describe("Null when the cluster is up to date, or when its offers are not known."),
+    via: release.nullable().describe("With --via: the first hop, until the cluster has made it."),
     verdict: z.enum(["ready", "blocked", "incomplete"]),
     upgradeCommand: z.array(z.string()).nullable().describe("When ready: the argv that starts the update."),
+    steps: z.array(step).describe("With --via: what is left to do, in order."),
     leftOut: z
       .array(z.string())
       .describe("The checks that --only or --skip left out; the verdict does not cover them."),

@@ -4,6 +4,7 @@ import { chooseUpdate, type TargetRequest } from "../platform/target.ts";
 import { topologyOf } from "../platform/topology.ts";
 import { currentVersion } from "../platform/update-state.ts";
 import { withoutCredentials } from "../wording.ts";
+import { withCauses } from "./causes.ts";
 import type { Check, Context, Observation } from "./check.ts";
 import { type CheckResult, type Finding, type Gap, type Report, unknownEssentials } from "./report.ts";
 import type { Settings } from "./settings.ts";
@@ -46,10 +47,11 @@ export function judge(snapshot: Snapshot, question: Question): Report {
 }
 
 export function report({ context, ...snapshot }: View, question: Question): Report {
-  const checks = question.checks.map((check) => {
+  const results = question.checks.map((check) => {
     const flag = question.leftOut.get(check.id);
     return flag ? skipped(check, `left out by ${flag}`) : runCheck(check, snapshot.inputs, context);
   });
+  const checks = withCauses(results, snapshot.inputs);
   const verdict = verdictOf(checks);
   const { target } = context.update;
   const whole = !question.checks.some((check) => check.essential && question.leftOut.has(check.id));
@@ -57,8 +59,10 @@ export function report({ context, ...snapshot }: View, question: Question): Repo
     schemaVersion: 1,
     cluster: describeCluster(snapshot, context),
     target: target && { version: target.version, image: target.image, kind: target.kind, chosenBy: target.chosenBy },
+    via: null,
     verdict,
     upgradeCommand: verdict === "ready" && whole ? upgradeCommand(context, question.clusterFlags) : null,
+    steps: [],
     leftOut: [...question.leftOut.keys()],
     assumptions: [...snapshot.assumptions],
     checks,
@@ -115,6 +119,7 @@ export function identify(observations: readonly Observation[]): Finding[] {
       message: withoutCredentials(message).replaceAll("….", "…"),
       remedy,
       evidence,
+      causedBy: [],
     };
   });
 }

@@ -1,3 +1,4 @@
+import { type Problem, problemsIn } from "../check/problems.ts";
 import { type CheckResult, type Finding, findingsOf, type Report, unknownEssentials } from "../check/report.ts";
 import { groupBy } from "../collections.ts";
 import { count, listOf, shellWord } from "../wording.ts";
@@ -28,11 +29,13 @@ const shownNotes = 3;
 export function renderText(report: Report, terminal: Terminal, acceptedUnknown: readonly string[] = []): string {
   const page = new Page(terminal);
   writeHeader(page, report);
+  writeFirstFix(page, report.checks);
   writeChecks(
     page,
     report.checks.filter(({ id }) => !report.leftOut.includes(id)),
   );
   page.blank();
+  writeSteps(page, report.steps);
   if (report.leftOut.length > 0) page.text(`Left out, and not covered by the verdict: ${report.leftOut.join(", ")}`);
   if (report.upgradeCommand) page.command("Start it with: ", report.upgradeCommand.map(shellWord).join(" "), 0);
   writeVerdict(page, report, acceptedUnknown);
@@ -41,9 +44,15 @@ export function renderText(report: Report, terminal: Terminal, acceptedUnknown: 
 
 export function writeHeader(
   page: Page,
-  { cluster, target, assumptions }: Pick<Report, "cluster" | "target" | "assumptions">,
+  {
+    cluster,
+    target,
+    via,
+    assumptions,
+  }: Pick<Report, "cluster" | "target" | "assumptions"> & Partial<Pick<Report, "via">>,
 ): void {
-  const to = target && ` → ${target.version ?? target.image}${target.kind ? ` (${target.kind})` : ""}`;
+  const hops = [via, target].flatMap((hop) => (hop ? ` → ${hop.version ?? hop.image}` : [])).join("");
+  const to = target && `${hops}${via ? " (two hops)" : target.kind ? ` (${target.kind})` : ""}`;
   const nodes =
     cluster.masters === null ? "" : `${count(cluster.masters, "master")}, ${count(cluster.workers ?? 0, "worker")}`;
   page.text([cluster.name, `${cluster.version ?? "version unknown"}${to ?? ""}`, nodes].filter(Boolean).join("  "), {
@@ -57,11 +66,33 @@ export function writeHeader(
   page.blank();
 }
 
+function writeFirstFix(page: Page, checks: readonly CheckResult[]): void {
+  const [first] = problemsIn(checks);
+  if (first?.severity !== "blocker") return;
+  const explains = first.symptoms.length > 0 ? ` That explains ${count(first.symptoms.length, "other finding")}.` : "";
+  page.text(`${gist(first.root.message)}${explains} [${first.root.code}]`, {
+    label: "Fix first: ",
+    labelColour: "red",
+  });
+  page.blank();
+}
+
+function writeSteps(page: Page, steps: Report["steps"]): void {
+  if (steps.length === 0) return;
+  page.text("Steps:", { colour: "bold" });
+  for (const [index, { description, command }] of steps.entries()) {
+    page.text(description, { label: `${String(index + 1).padStart(3)}. `, hanging: true });
+    if (command) page.command("", command, 7);
+  }
+  page.blank();
+}
+
 export function writeChecks(page: Page, checks: readonly CheckResult[]): void {
+  const problems = problemsIn(checks);
   const width = Math.max(...checks.map(({ id }) => id.length));
   const remedies = new Set<string>();
   for (const check of checks) {
-    writeCheck(page, check, width);
+    writeCheck(page, check, width, problems);
     for (const { reason, remedy, decisive } of check.gaps) {
       if (!decisive) continue;
       page.text(`${reason}.`, { indent: 4, label: "unknown: ", labelColour: "magenta" });
@@ -74,15 +105,25 @@ export function writeChecks(page: Page, checks: readonly CheckResult[]): void {
   }
 }
 
-function writeCheck(page: Page, { id, status, summary, findings }: CheckResult, width: number): void {
+function writeCheck(
+  page: Page,
+  { id, status, summary, findings }: CheckResult,
+  width: number,
+  problems: readonly Problem[],
+): void {
   const [mark, colour] = marks[status];
-  page.text(summary, { label: `${mark} ${id.padEnd(width)}  `, labelColour: colour, hanging: true });
+  const own = new Set(findings);
+  const explainers = problems
+    .filter(({ root, symptoms }) => !own.has(root) && symptoms.some((symptom) => own.has(symptom)))
+    .map(({ root }) => root.code.replace(/\/.*/, ""));
+  const see = explainers.length > 0 ? ` (see ${listOf([...new Set(explainers)])})` : "";
+  page.text(summary + see, { label: `${mark} ${id.padEnd(width)}  `, labelColour: colour, hanging: true });
   for (const group of groupBy(
-    findings.filter(({ severity }) => severity !== "note"),
-    ({ code, severity }) => code + severity,
+    problems.filter(({ root }) => own.has(root)),
+    ({ root }) => root.code + root.severity,
   ).values()) {
-    for (const finding of group.slice(0, shownPerCode)) writeFinding(page, finding);
-    const rest = group.slice(shownPerCode).map(({ objects }) => objects[0]?.name ?? "");
+    for (const problem of group.slice(0, shownPerCode)) writeProblem(page, problem);
+    const rest = group.slice(shownPerCode).map(({ root }) => root.objects[0]?.name ?? "");
     if (rest.length > 0)
       page.text(`And ${rest.length} more like these: ${listOf(rest, 8)}. All are in -o json.`, { indent: 4 });
   }
@@ -94,6 +135,26 @@ function writeCheck(page: Page, { id, status, summary, findings }: CheckResult, 
       indent: 4,
       colour: "dim",
     });
+}
+
+/** A symptom has no fix of its own, so one line stands for all of its kind. */
+function writeProblem(page: Page, { root, symptoms }: Problem): void {
+  writeFinding(page, root);
+  for (const [first, ...others] of groupBy(symptoms, ({ code, severity }) => code + severity).values()) {
+    const names = others.map(({ objects }) => objects[0]?.name ?? "");
+    const likewise = others.length > 0 ? ` Likewise ${listOf(names, 4)}.` : "";
+    page.text(`${gist(first.message)}${likewise} [${first.code}]`, {
+      indent: 6,
+      label: `↳ ${first.severity}: `,
+      labelColour: severityColours[first.severity],
+    });
+  }
+}
+
+/** A message's first sentence, without the cluster's own words in brackets. */
+function gist(message: string): string {
+  const [sentence = ""] = message.replace(/ \((?:[^()]|\([^()]*\))*\)/g, "").split(/(?<=[.…]) (?=[A-Z]|oc |\S+\/)/);
+  return sentence.length > 160 ? `${sentence.slice(0, 159)}…` : sentence;
 }
 
 export function writeFinding(
