@@ -10,7 +10,7 @@ function cleaned(map: TextMap): TextMap {
 
 const described = {
   labels: textMap().transform(cleaned),
-  annotations: textMap((key) => ["summary", "description", "message", "runbook_url"].includes(key)).transform(cleaned),
+  annotations: textMap(["summary", "description", "message", "runbook_url"]).transform(cleaned),
 };
 
 const alert = z.object({ ...described, state: text, activeAt: text });

@@ -6,7 +6,7 @@ import type { Resource } from "./resource.ts";
 const schema = z.object({
   metadata: metadata(),
   data: textMap(),
-  binaryData: textMap((key) => key.startsWith("sha256-")),
+  binaryData: textMap(["sha256-*"]),
 });
 export type ConfigMap = z.output<typeof schema>;
 

@@ -29,6 +29,17 @@ export function list<T>(item: z.ZodType<T>): z.ZodType<T[]> {
     .transform((value) => value ?? []);
 }
 
+/** What a schema drops besides fields, for a capture to record. */
+export const keptKeys = new WeakMap<object, readonly string[]>();
+export const keptItems = new WeakMap<object, string>();
+
+/** Only some items are kept. Change `which` whenever `keep` changes: older captures then read as lacking the list. */
+export function listWhere<T>(item: z.ZodType<T>, which: string, keep: (item: T) => boolean): z.ZodType<T[]> {
+  const schema = list(item).transform((all) => all.filter(keep));
+  keptItems.set(schema, which);
+  return schema;
+}
+
 export function struct<Shape extends z.ZodRawShape>(shape: Shape): z.ZodType<z.output<z.ZodObject<Shape>>> {
   const schema = z.object(shape);
   // Made on first use, since parsing compiles the schema, and most are never needed in a run.
@@ -42,9 +53,19 @@ export function struct<Shape extends z.ZodRawShape>(shape: Shape): z.ZodType<z.o
 
 export type TextMap = Readonly<Record<string, string>>;
 
-/** Labels, annotations and quantities. `keep` drops the keys that no check reads. */
-export function textMap(keep: (key: string) => boolean = () => true): z.ZodType<TextMap> {
-  return z
+/** In a pattern, `*` stands for any text. */
+export function keyMatcher(patterns: readonly string[]): (key: string) => boolean {
+  if (patterns.includes("*")) return () => true;
+  if (patterns.length === 0) return () => false;
+  const sources = patterns.map((pattern) => pattern.replace(/[^\w*]/g, "\\$&").replaceAll("*", ".*"));
+  const expression = new RegExp(`^(?:${sources.join("|")})$`);
+  return (key) => expression.test(key);
+}
+
+/** Labels, annotations and quantities. Only the keys that match a pattern are kept. */
+export function textMap(keys: readonly string[] = ["*"]): z.ZodType<TextMap> {
+  const keep = keyMatcher(keys);
+  const schema = z
     .custom<object>((value) => typeof value === "object" && !Array.isArray(value), "expected a map")
     .nullish()
     .transform((value) => {
@@ -52,6 +73,8 @@ export function textMap(keep: (key: string) => boolean = () => true): z.ZodType<
       for (const [key, entry] of Object.entries(value ?? {})) if (keep(key)) kept[key] = String(entry ?? "");
       return kept;
     });
+  keptKeys.set(schema, keys);
+  return schema;
 }
 
 export const intOrPercent = optional(z.union([z.number(), z.string()]));

@@ -67,7 +67,7 @@ export const pullSecret = defineResource({
   namespaced: true,
   namespaces: ["openshift-config"],
   name: "pull-secret",
-  schema: z.object({ metadata: metadata(), data: textMap((key) => key === ".dockerconfigjson") }),
+  schema: z.object({ metadata: metadata(), data: textMap([".dockerconfigjson"]) }),
 });
 
 /** The system's roots plus the proxy's `trustedCA`, and the installer's `additionalTrustBundle`. */

@@ -23,7 +23,7 @@ export interface KubeObject {
 }
 
 /** Annotations are dropped unless asked for: they are large, and can hold a copy of a whole Secret. */
-export function metadata(keepAnnotation: (key: string) => boolean = () => false): z.ZodType<Metadata> {
+export function metadata(annotationKeys: readonly string[] = []): z.ZodType<Metadata> {
   return z.object({
     name: z.string().min(1),
     namespace: text,
@@ -33,7 +33,7 @@ export function metadata(keepAnnotation: (key: string) => boolean = () => false)
     creationTimestamp: text,
     deletionTimestamp: text,
     labels: textMap(),
-    annotations: textMap(keepAnnotation),
+    annotations: textMap(annotationKeys),
     finalizers: list(z.string()),
     ownerReferences: list(ownerReference),
   });

@@ -5,7 +5,7 @@ import { metadata } from "./meta.ts";
 import { defineResource } from "./resource.ts";
 
 const namespace = z.object({
-  metadata: metadata((key) => /\/node-selector$|^include\.release\.openshift\.io\//.test(key)),
+  metadata: metadata(["*/node-selector", "include.release.openshift.io/*"]),
 });
 export type Namespace = z.output<typeof namespace>;
 

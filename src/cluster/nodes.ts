@@ -6,7 +6,7 @@ import { defineResource } from "./resource.ts";
 export const machineConfigPrefix = "machineconfiguration.openshift.io/";
 
 const schema = z.object({
-  metadata: metadata((key) => key.startsWith(machineConfigPrefix)),
+  metadata: metadata([`${machineConfigPrefix}*`]),
   spec: struct({
     unschedulable: flag,
     taints: list(z.object({ key: text, value: text, effect: text, timeAdded: text })),

@@ -1,15 +1,17 @@
 import * as z from "zod";
-import { integer, list, struct, text } from "./fields.ts";
+import { integer, list, listWhere, struct, text } from "./fields.ts";
 import { conditions, metadata } from "./meta.ts";
 import { defineResource, type Resource } from "./resource.ts";
 
 const clusterOperator = z.object({
-  metadata: metadata((key) => key.startsWith("include.release.openshift.io/")),
+  metadata: metadata(["include.release.openshift.io/*"]),
   status: struct({
     conditions,
     versions: list(z.object({ name: text, version: text })),
-    relatedObjects: list(z.object({ resource: text, name: text })).transform((all) =>
-      all.filter(({ resource }) => resource === "namespaces"),
+    relatedObjects: listWhere(
+      z.object({ resource: text, name: text }),
+      "namespaces",
+      ({ resource }) => resource === "namespaces",
     ),
   }),
 });

@@ -1,6 +1,6 @@
 // The parts of a pod, or of a template for one, that decide where it can run and what its eviction costs.
 import * as z from "zod";
-import { integer, list, optional, struct, text, textMap } from "./fields.ts";
+import { integer, list, listWhere, optional, struct, text, textMap } from "./fields.ts";
 import { labelSelector, requirement } from "./meta.ts";
 
 const present = z
@@ -82,8 +82,8 @@ export const podSpec = struct({
     podAntiAffinity: podAffinity,
   }),
   topologySpreadConstraints: list(spreadConstraint),
-  volumes: list(volume).transform((all) =>
-    all.filter(({ persistentVolumeClaim, emptyDir }) => persistentVolumeClaim || emptyDir),
+  volumes: listWhere(volume, "claims and emptyDirs", ({ persistentVolumeClaim, emptyDir }) =>
+    Boolean(persistentVolumeClaim || emptyDir),
   ),
 });
 export type PodSpec = z.output<typeof podSpec>;

@@ -15,7 +15,7 @@ const containerStatus = z.object({
 });
 
 const schema = z.object({
-  metadata: metadata((key) => key === mirrorPodAnnotation),
+  metadata: metadata([mirrorPodAnnotation]),
   spec: podSpec,
   status: struct({
     phase: text,

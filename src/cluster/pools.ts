@@ -15,7 +15,7 @@ const managedFields = list(
 );
 
 const schema = z.object({
-  metadata: metadata((key) => /^(upgrade-preflight|argocd\.argoproj\.io|sriovnetwork\.openshift\.io)\//.test(key)).and(
+  metadata: metadata(["upgrade-preflight/*", "argocd.argoproj.io/*", "sriovnetwork.openshift.io/*"]).and(
     z.object({ managedFields }),
   ),
   spec: struct({ nodeSelector: labelSelector, paused: flag, maxUnavailable: intOrPercent, configuration }),

@@ -14,7 +14,7 @@ export const releaseVerification = configMap(managedNamespace, "release-verifica
 export const signatureMaps = defineResource({ ...releaseVerification, name: undefined, labelSelector: signatureLabel });
 
 const imagePolicy = z.object({
-  metadata: metadata((key) => key.includes("release.openshift.io/")),
+  metadata: metadata(["*release.openshift.io/*"]),
   spec: struct({
     scopes: list(z.string()),
     policy: struct({
