@@ -4,6 +4,7 @@ import { version } from "../../package.json";
 import { UserError } from "../errors.ts";
 import { exitCodes, failOnLevels } from "./exit-codes.ts";
 import { addClusterFlags, commaList, diskNeeds, normaliseSwitches, poolBudgets } from "./flags.ts";
+import { addRbacCommand } from "./rbac-flags.ts";
 import type { WatchFlags } from "./watch.ts";
 import { addWatchFlags, checkWatchFlags } from "./watch-flags.ts";
 
@@ -77,6 +78,8 @@ export async function runProgram(args: readonly string[]): Promise<number> {
     .action(async (topic?: string) => {
       process.stdout.write((await import("./explain.ts")).explain(topic));
     });
+
+  addRbacCommand(program);
 
   try {
     await program.parseAsync(normaliseSwitches(args), { from: "user" });

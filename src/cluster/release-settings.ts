@@ -1,0 +1,19 @@
+// What the registry probe reads from the cluster. No snapshot holds these, so they are listed apart.
+import { clusterProxy, imageConfig, mirrorResources, trustBundles } from "./image-config.ts";
+import type { Resource } from "./resource.ts";
+import { featureGate, imagePolicies, releaseVerification, signatureMaps } from "./signatures.ts";
+
+/** All but the pull secret, and the ConfigMaps below. */
+export const settingResources: readonly Resource[] = [
+  ...mirrorResources,
+  imageConfig,
+  clusterProxy,
+  ...trustBundles,
+  imagePolicies,
+  featureGate,
+  releaseVerification,
+  signatureMaps,
+];
+
+/** The CAs of registries and signature stores are ConfigMaps here, under names that the administrator chose. */
+export const caNamespace = "openshift-config";
