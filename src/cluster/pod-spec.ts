@@ -3,10 +3,7 @@ import * as z from "zod";
 import { integer, list, listWhere, optional, struct, text, textMap } from "./fields.ts";
 import { labelSelector, requirement } from "./meta.ts";
 
-const present = z
-  .unknown()
-  .optional()
-  .transform((value) => (value == null ? undefined : {}));
+const present = optional(z.object({}));
 
 const resources = struct({ requests: textMap(), limits: textMap() });
 

@@ -2,6 +2,7 @@ import http, { type Agent, type IncomingHttpHeaders, type IncomingMessage } from
 import https from "node:https";
 import type { Readable } from "node:stream";
 import { createGunzip } from "node:zlib";
+import { traced } from "./trace.ts";
 
 export interface GetOptions {
   agent: Agent;
@@ -34,9 +35,9 @@ export function send<Body>(
   options: GetOptions & { method?: string; body?: string },
   consume: Consumer<Body>,
 ): Promise<Reply<Body>> {
-  const { agent, headers, method, timeoutMs } = options;
+  const { agent, headers, method = "GET", timeoutMs } = options;
   let timer: NodeJS.Timeout | undefined;
-  return new Promise<Reply<Body>>((resolve, reject) => {
+  const exchange = new Promise<Reply<Body>>((resolve, reject) => {
     const request = (url.protocol === "https:" ? https : http).request(url, { agent, headers, method });
     const fail = (error: unknown): void => {
       reject(error);
@@ -52,11 +53,14 @@ export function send<Body>(
       }, fail);
     });
     request.end(options.body);
-  }).finally(() => clearTimeout(timer));
+  });
+  return traced(method, url, exchange).finally(() => clearTimeout(timer));
 }
 
 function decoded(response: IncomingMessage): Readable {
-  return response.headers["content-encoding"] === "gzip" ? response.pipe(createGunzip()) : response;
+  if (response.headers["content-encoding"] !== "gzip") return response;
+  // Each chunk is a trip to the thread pool and back, and the default is 16 KB.
+  return response.pipe(createGunzip({ chunkSize: 256 * 1024 }));
 }
 
 export async function readAll(body: AsyncIterable<unknown>, maxBytes: number): Promise<Buffer> {

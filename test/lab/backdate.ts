@@ -41,7 +41,7 @@ const historicalPrefixes: Record<string, string> = {
   ingresses: "ingress",
 };
 
-function storageKey({ apiVersion, plural, namespace, name }: StoredObject): string {
+export function storageKey({ apiVersion, plural, namespace, name }: Omit<StoredObject, "creationTimestamp">): string {
   const group = apiVersion.split("/")[0] ?? "";
   const builtIn = !group.includes(".") || group.endsWith(".k8s.io");
   const prefix = builtIn ? (historicalPrefixes[plural] ?? plural) : `${group}/${plural}`;

@@ -33,6 +33,8 @@ export interface CommandOptions {
 export interface Lab extends Pick<Objects, "apply" | "get" | "patch" | "remove"> {
   server: string;
   caFile: string;
+  /** For `store`. */
+  etcd: string;
   /** A scratch folder that goes with the lab. */
   dir: string;
   token: ControlPlane["token"];
@@ -74,6 +76,7 @@ export function startLab({ controllers = false, openshift = true }: LabOptions =
     return {
       server,
       caFile: ca.certFile,
+      etcd,
       dir: workspace.dir,
       token,
       kubeconfig,

@@ -6,8 +6,11 @@ import { get, type Reply, readAll } from "../../net/http.ts";
 import { withRetries } from "../../net/retry.ts";
 import { excerpt } from "../../wording.ts";
 import type { Connection } from "./connection.ts";
+import { Envelope, protobufType } from "./protobuf/envelope.ts";
 
 const maxReplyBytes = 500e6;
+
+type Lane = "api" | "kubelet";
 
 const statusBody = z.object({ kind: z.literal("Status"), message: text, details: struct({ name: text }) });
 
@@ -18,7 +21,7 @@ export class ApiError extends Error {
   readonly objectName: string;
 
   constructor({ status, body }: Reply<unknown>) {
-    const own = statusBody.safeParse(body).data;
+    const own = statusBody.safeParse(body instanceof Envelope ? body.asStatus() : body).data;
     super(own?.message ? `HTTP ${status}: ${excerpt(own.message)}` : `HTTP ${status}`);
     this.status = status;
     this.objectName = own?.details.name ?? "";
@@ -29,13 +32,13 @@ export function hasStatus(error: unknown, status: number): error is ApiError {
   return error instanceof ApiError && error.status === status;
 }
 
-/** Reads JSON from the API server. It has no way to write. */
+/** Reads from the API server. It has no way to write. */
 export class ApiClient {
   readonly server: string;
   readonly #connection: Connection;
   readonly #timeoutMs: number;
   // Apart, so that dead kubelets cannot hold up the lists.
-  readonly #lanes = { api: pLimit(8), kubelet: pLimit(16) };
+  readonly #lanes = { api: pLimit(16), kubelet: pLimit(16) };
   #clockOffsetMs = 0;
 
   constructor(connection: Connection, timeoutMs: number) {
@@ -49,16 +52,27 @@ export class ApiClient {
     return Date.now() + this.#clockOffsetMs;
   }
 
-  async get(path: string, lane: "api" | "kubelet" = "api"): Promise<unknown> {
-    const reply = await withRetries(() => this.#lanes[lane](() => this.#attempt(path)));
+  get(path: string, lane: Lane = "api"): Promise<unknown> {
+    return this.#read(path, lane, "application/json");
+  }
+
+  /** An `Envelope`, or JSON from a server that has no protobuf. */
+  getProtobuf(path: string): Promise<unknown> {
+    return this.#read(path, "api", `${protobufType}, application/json`);
+  }
+
+  async #read(path: string, lane: Lane, accept: string): Promise<unknown> {
+    const reply = await withRetries(() => this.#lanes[lane](() => this.#attempt(path, accept)));
     if (reply.status !== 200) throw new ApiError(reply);
     return reply.body;
   }
 
-  async #attempt(path: string): Promise<Reply<unknown>> {
-    const options = { ...this.#connection, timeoutMs: this.#timeoutMs };
+  async #attempt(path: string, accept: string): Promise<Reply<unknown>> {
+    const { agent, headers } = this.#connection;
+    const options = { agent, headers: { ...headers, accept }, timeoutMs: this.#timeoutMs };
     const reply = await get(new URL(this.server + path), options, (body) => readAll(body, maxReplyBytes));
-    const body = parseJson(reply.body);
+    const isProtobuf = reply.headers["content-type"]?.startsWith(protobufType);
+    const body = isProtobuf ? new Envelope(reply.body) : parseJson(reply.body);
     if (reply.status === 200 && body === undefined)
       throw new Error("the reply is not JSON; a proxy or load balancer may have answered");
     // Discovery is small, so its Date header is as good as the time of arrival.

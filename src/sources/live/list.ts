@@ -1,8 +1,11 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
 import * as z from "zod";
 import { describeMismatch, list, struct, text } from "../../cluster/fields.ts";
 import type { KubeObject } from "../../cluster/meta.ts";
 import { apiPath, type Resource } from "../../cluster/resource.ts";
 import { type ApiClient, hasStatus } from "./api-client.ts";
+import { itemsDecoder } from "./protobuf/decoder.ts";
+import { Envelope, fieldsIn, malformed, textIn } from "./protobuf/envelope.ts";
 
 const pageSize = 500;
 const maxRestarts = 2;
@@ -45,21 +48,51 @@ async function listPages<T extends KubeObject>(
   resource: Resource<T>,
   namespace?: string,
 ): Promise<Listing<T>> {
-  const pageSchema = z.object({
-    kind: z.literal(`${resource.kind}List`),
-    metadata: struct({ continue: text, resourceVersion: text }),
-    items: list(resource.schema),
-  });
-  const query = new URLSearchParams({
-    limit: String(pageSize),
-    ...selectorsOf(resource),
-  });
-  const items: T[] = [];
-  for (;;) {
-    const page = project(pageSchema, await client.get(`${apiPath(resource, namespace)}?${query}`));
-    for (const item of page.items) items.push(item);
-    if (!page.metadata.continue) return { items, resourceVersion: page.metadata.resourceVersion };
-    if (page.metadata.continue === query.get("continue")) throw new Error("the server keeps sending the same page");
-    query.set("continue", page.metadata.continue);
+  const decode = itemsDecoder(resource);
+  const query = new URLSearchParams({ limit: String(pageSize), ...selectorsOf(resource) });
+  async function fetchPage(): Promise<Page<T>> {
+    const path = `${apiPath(resource, namespace)}?${query}`;
+    const body = await (decode ? client.getProtobuf(path) : client.get(path));
+    return decode && body instanceof Envelope ? protobufPage(resource, body, decode) : jsonPage(resource, body);
   }
+
+  const items: T[] = [];
+  for (let coming = fetchPage(); ; ) {
+    const page = await coming;
+    if (page.continue) {
+      if (page.continue === query.get("continue")) throw new Error("the server keeps sending the same page");
+      query.set("continue", page.continue);
+      // The server prepares the next page while this one is decoded. Its failure is met when it is awaited.
+      coming = fetchPage();
+      coming.catch(() => {});
+      await nextTurn();
+    }
+    for (const item of page.items()) items.push(item);
+    if (!page.continue) return { items, resourceVersion: page.resourceVersion };
+  }
+}
+
+interface Page<T> {
+  continue: string;
+  resourceVersion: string;
+  items(): T[];
+}
+
+const jsonList = z.object({ kind: text, metadata: struct({ continue: text, resourceVersion: text }) });
+
+function jsonPage<T extends KubeObject>(resource: Resource<T>, body: unknown): Page<T> {
+  const { kind, metadata } = project(jsonList, body);
+  requireListOf(resource, kind);
+  return { ...metadata, items: () => project(z.object({ items: list(resource.schema) }), body).items };
+}
+
+function protobufPage<T>(resource: Resource, { kind, message }: Envelope, decode: (list: Buffer) => T[]): Page<T> {
+  requireListOf(resource, kind);
+  const [metadata] = fieldsIn(message, 1);
+  if (!metadata) throw malformed();
+  return { resourceVersion: textIn(metadata, 2), continue: textIn(metadata, 3), items: () => decode(message) };
+}
+
+function requireListOf(resource: Resource, kind: string): void {
+  if (kind !== `${resource.kind}List`) throw new Error(`unexpected reply (kind: expected ${resource.kind}List)`);
 }
