@@ -21,13 +21,21 @@ export interface Context {
 }
 
 /** A finding before the runner gives it an id. */
-export interface Observation extends Omit<Finding, "id" | "objects" | "causedBy"> {
+export interface Observation extends Omit<Finding, "id" | "objects" | "causedBy" | "waiver"> {
   objects: [ObjectRef, ...ObjectRef[]];
   /** Tells apart findings that share a code and a first object: a risk, a gate, a mount. */
   qualifier?: string;
 }
 
-export type Outcome = { summary: string; findings: Observation[]; gaps: Gap[] } | { skipped: string };
+export type Outcome =
+  | {
+      summary: string;
+      findings: Observation[];
+      gaps: Gap[];
+      /** What the blockers kept the check from looking at. These gaps count once the blockers are waived. */
+      behindBlockers?: Gap[];
+    }
+  | { skipped: string };
 
 export interface Check<Id extends InputId = InputId> {
   id: string;

@@ -10,9 +10,14 @@ export interface Problem {
   severity: "blocker" | "warning";
 }
 
-/** Every blocker and warning once, with the thing to fix first at the front. A cause that is not among `checks` folds nothing. */
+/**
+ * Every blocker and warning that is not waived, once, with the thing to fix first at the front. A cause that is waived,
+ * or is not among `checks`, folds nothing.
+ */
 export function problemsIn(checks: readonly Pick<CheckResult, "findings">[]): Problem[] {
-  const alarms = checks.flatMap(({ findings }) => findings.filter(({ severity }) => severity !== "note"));
+  const alarms = checks.flatMap(({ findings }) =>
+    findings.filter(({ severity, waiver }) => severity !== "note" && !waiver),
+  );
   const byId = new Map(alarms.map((finding) => [finding.id, finding]));
   const rootOf = (finding: Finding, path: readonly Finding[] = []): Finding => {
     const [cause] = finding.causedBy.flatMap((id) => byId.get(id) ?? []);

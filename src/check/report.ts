@@ -9,6 +9,24 @@ const severity = z
   .describe("A blocker means that the upgrade will be refused, will stall or will endanger the cluster.");
 export type Severity = z.output<typeof severity>;
 
+const waiverTerms = z.object({
+  reason: z.string().nullable().describe("Null for --waive."),
+  expires: z.string().nullable().describe("A date or a time; null for --waive."),
+});
+
+const waiverUse = z.object({
+  code: z.string().describe("A finding code, or one finding's id."),
+  objects: z.array(objectRef.partial()),
+  clusters: z.array(z.string()),
+  ...waiverTerms.shape,
+  origin: z.string().describe("FILE:LINE, or --waive."),
+  state: z
+    .enum(["applied", "unused", "expired", "not-judged", "other-cluster"])
+    .describe("not-judged: it matched nothing, but its check did not run or did not see everything."),
+  findings: z.array(z.string()).describe("The ids that it waives, or would if it had not expired."),
+});
+export type WaiverUse = z.output<typeof waiverUse>;
+
 export const findingSchema = z.object({
   id: z.string().describe("Unique in the report, and the same in each run."),
   code: z.string().describe("Stable; `explain` knows it."),
@@ -18,6 +36,7 @@ export const findingSchema = z.object({
   remedy: z.string(),
   evidence: z.record(z.string(), z.unknown()).describe("The figures behind the message."),
   causedBy: z.array(z.string()).describe("The ids of the findings that explain it; mend those first."),
+  waiver: waiverTerms.optional().describe("It is waived: it keeps its severity, and counts for no status or verdict."),
 });
 export type Finding = z.output<typeof findingSchema>;
 
@@ -69,13 +88,19 @@ export const reportSchema = z
       .array(z.string())
       .describe("The checks that --only or --skip left out; the verdict does not cover them."),
     assumptions: z.array(z.string()).describe("What was taken for granted about saved state."),
+    waivers: z.array(waiverUse),
     checks: z.array(checkResult),
   })
   .meta({ title: "upgrade-preflight report" });
 export type Report = z.output<typeof reportSchema>;
 
+/** Those that count: waived ones are left out. */
 export function findingsOf(checks: readonly CheckResult[], level: Severity): Finding[] {
-  return checks.flatMap((check) => check.findings.filter((found) => found.severity === level));
+  return checks.flatMap((check) => check.findings.filter((found) => found.severity === level && !found.waiver));
+}
+
+export function waivedIn(checks: readonly Pick<CheckResult, "findings">[]): Finding[] {
+  return checks.flatMap(({ findings }) => findings.filter(({ waiver }) => waiver));
 }
 
 /** The checks that keep the verdict from being ready without blocking it. */

@@ -3,12 +3,13 @@ import { isArbiter, isMaster } from "../platform/nodes.ts";
 import { chooseUpdate, type TargetRequest } from "../platform/target.ts";
 import { topologyOf } from "../platform/topology.ts";
 import { currentVersion } from "../platform/update-state.ts";
-import { withoutCredentials } from "../wording.ts";
+import { count, withoutCredentials } from "../wording.ts";
 import { withCauses } from "./causes.ts";
 import type { Check, Context, Observation } from "./check.ts";
 import { type CheckResult, type Finding, type Gap, type Report, unknownEssentials } from "./report.ts";
 import type { Settings } from "./settings.ts";
 import { upgradeCommand } from "./upgrade-command.ts";
+import { clusterNames, type Waiver, Waivers } from "./waivers.ts";
 import { withPoolSpecs } from "./what-if.ts";
 
 export interface Question {
@@ -19,6 +20,8 @@ export interface Question {
   settings: Settings;
   /** The flags that make `oc` address the same cluster. */
   clusterFlags: readonly string[];
+  /** Expiry goes by `today`, however old the snapshot is. */
+  waivers?: { all: readonly Waiver[]; today: number };
 }
 
 /** A snapshot as the checks see it, once the question has been put to it. */
@@ -47,9 +50,13 @@ export function judge(snapshot: Snapshot, question: Question): Report {
 }
 
 export function report({ context, ...snapshot }: View, question: Question): Report {
+  const cluster = describeCluster(snapshot, context);
+  // A watch outlasts the day on which it was asked.
+  const now = Math.max(question.waivers?.today ?? 0, context.now);
+  const waivers = new Waivers(question.waivers?.all ?? [], clusterNames(cluster.name, snapshot.inputs), now);
   const results = question.checks.map((check) => {
     const flag = question.leftOut.get(check.id);
-    return flag ? skipped(check, `left out by ${flag}`) : runCheck(check, snapshot.inputs, context);
+    return flag ? skipped(check, `left out by ${flag}`) : runCheck(check, snapshot.inputs, context, waivers);
   });
   const checks = withCauses(results, snapshot.inputs);
   const verdict = verdictOf(checks);
@@ -57,14 +64,15 @@ export function report({ context, ...snapshot }: View, question: Question): Repo
   const whole = !question.checks.some((check) => check.essential && question.leftOut.has(check.id));
   return {
     schemaVersion: 1,
-    cluster: describeCluster(snapshot, context),
+    cluster,
     target: target && { version: target.version, image: target.image, kind: target.kind, chosenBy: target.chosenBy },
     via: null,
     verdict,
-    upgradeCommand: verdict === "ready" && whole ? upgradeCommand(context, question.clusterFlags) : null,
+    upgradeCommand: verdict === "ready" && whole ? upgradeCommand(context, question.clusterFlags, checks) : null,
     steps: [],
     leftOut: [...question.leftOut.keys()],
     assumptions: [...snapshot.assumptions],
+    waivers: waivers.uses(checks),
     checks,
   };
 }
@@ -80,25 +88,32 @@ function skipped({ id, essential }: Check, summary: string): CheckResult {
 
 const severityOrder = ["blocker", "warning", "note"];
 
-function runCheck(check: Check, inputs: Inputs, context: Context): CheckResult {
+function runCheck(check: Check, inputs: Inputs, context: Context, waivers: Waivers): CheckResult {
   const outcome = check.run(inputs, context);
   if ("skipped" in outcome) return skipped(check, outcome.skipped);
-  const findings = identify(outcome.findings).sort(
-    (a, b) => severityOrder.indexOf(a.severity) - severityOrder.indexOf(b.severity),
-  );
-  const gaps = distinct(outcome.gaps);
+  const findings = identify(outcome.findings)
+    .map((finding) => waivers.mark(finding))
+    .sort((a, b) => severityOrder.indexOf(a.severity) - severityOrder.indexOf(b.severity));
+  const standing = findings.filter(({ waiver }) => !waiver);
+  const waived = findings.length - standing.length;
+  const isUnblocked = findings.some(isBlocker) && !standing.some(isBlocker);
+  const gaps = distinct([...outcome.gaps, ...((isUnblocked && outcome.behindBlockers) || [])]);
   return {
     id: check.id,
     essential: check.essential,
-    status: statusOf(findings, gaps),
-    summary: outcome.summary,
+    status: statusOf(standing, gaps),
+    summary: waived > 0 ? `${outcome.summary} (${count(waived, "finding")} waived)` : outcome.summary,
     gaps,
     findings,
   };
 }
 
+function isBlocker({ severity }: Finding): boolean {
+  return severity === "blocker";
+}
+
 function statusOf(findings: readonly Finding[], gaps: readonly Gap[]): CheckResult["status"] {
-  if (findings.some((finding) => finding.severity === "blocker")) return "block";
+  if (findings.some(isBlocker)) return "block";
   if (gaps.some((gap) => gap.decisive)) return "unknown";
   return findings.some((finding) => finding.severity === "warning") ? "warn" : "pass";
 }

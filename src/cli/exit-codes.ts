@@ -24,7 +24,9 @@ export function exitCodeOf(
   { failOn, allowUnknown = [] }: ExitPolicy,
 ): number {
   if (failOn === "never") return exitCodes.ready;
-  const warns = checks.some(({ findings }) => findings.some(({ severity }) => severity === "warning"));
+  const warns = checks.some(({ findings }) =>
+    findings.some(({ severity, waiver }) => severity === "warning" && !waiver),
+  );
   if (verdict === "blocked" || (failOn === "warning" && warns)) return exitCodes.blocked;
   const unaccepted = checks.some(
     ({ id, essential, status }) => essential && status === "unknown" && !allowUnknown.includes(id),

@@ -46,13 +46,21 @@ const poolPlan = z.object({
 export type PoolPlan = z.output<typeof poolPlan>;
 
 export const planSchema = reportSchema
-  .pick({ schemaVersion: true, cluster: true, target: true, verdict: true, assumptions: true, checks: true })
+  .pick({
+    schemaVersion: true,
+    cluster: true,
+    target: true,
+    verdict: true,
+    assumptions: true,
+    waivers: true,
+    checks: true,
+  })
   .extend({ duration: estimate.nullable(), pools: z.array(poolPlan) })
   .meta({ title: "upgrade-preflight plan" });
 export type Plan = z.output<typeof planSchema>;
 
 export function planOf(
-  { schemaVersion, cluster, target, verdict, assumptions, checks }: Report,
+  { schemaVersion, cluster, target, verdict, assumptions, waivers, checks }: Report,
   inputs: Inputs,
   context: Context,
 ): Plan {
@@ -75,6 +83,7 @@ export function planOf(
     target,
     verdict,
     assumptions,
+    waivers,
     duration: wholeEstimate(pools, inputs, context),
     pools,
     checks,

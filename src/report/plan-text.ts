@@ -3,7 +3,7 @@ import type { Estimate } from "../rehearsal/duration.ts";
 import type { Plan, PoolPlan, Step } from "../rehearsal/plan.ts";
 import { count, listOf } from "../wording.ts";
 import { Page, type Terminal } from "./page.ts";
-import { writeChecks, writeHeader, writeVerdict } from "./text.ts";
+import { writeChecks, writeHeader, writeVerdict, writeWaiverRemarks } from "./text.ts";
 
 export function renderPlanText(plan: Plan, terminal: Terminal, acceptedUnknown?: readonly string[]): string {
   const page = new Page(terminal);
@@ -24,6 +24,7 @@ export function renderPlanText(plan: Plan, terminal: Terminal, acceptedUnknown?:
   );
   writeApplications(page, plan);
   page.blank();
+  writeWaiverRemarks(page, plan);
   writeVerdict(page, plan, acceptedUnknown);
   return page.toString();
 }

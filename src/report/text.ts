@@ -1,8 +1,16 @@
 import { type Problem, problemsIn } from "../check/problems.ts";
-import { type CheckResult, type Finding, findingsOf, type Report, unknownEssentials } from "../check/report.ts";
+import {
+  type CheckResult,
+  type Finding,
+  findingsOf,
+  type Report,
+  unknownEssentials,
+  waivedIn,
+} from "../check/report.ts";
 import { groupBy } from "../collections.ts";
 import { count, listOf, shellWord } from "../wording.ts";
 import { type Colour, Page, type Terminal } from "./page.ts";
+import { describeWaiver, waiverRemarks } from "./waivers.ts";
 
 const marks: Record<CheckResult["status"], [string, Colour]> = {
   pass: ["✔", "green"],
@@ -36,6 +44,7 @@ export function renderText(report: Report, terminal: Terminal, acceptedUnknown: 
   );
   page.blank();
   writeSteps(page, report.steps);
+  writeWaiverRemarks(page, report);
   if (report.leftOut.length > 0) page.text(`Left out, and not covered by the verdict: ${report.leftOut.join(", ")}`);
   if (report.upgradeCommand) page.command("Start it with: ", report.upgradeCommand.map(shellWord).join(" "), 0);
   writeVerdict(page, report, acceptedUnknown);
@@ -123,11 +132,13 @@ function writeCheck(
     ({ root }) => root.code + root.severity,
   ).values()) {
     for (const problem of group.slice(0, shownPerCode)) writeProblem(page, problem);
-    const rest = group.slice(shownPerCode).map(({ root }) => root.objects[0]?.name ?? "");
-    if (rest.length > 0)
-      page.text(`And ${rest.length} more like these: ${listOf(rest, 8)}. All are in -o json.`, { indent: 4 });
+    writeRest(
+      page,
+      group.slice(shownPerCode).map(({ root }) => root),
+    );
   }
-  const notes = findings.filter(({ severity }) => severity === "note");
+  writeWaived(page, waivedIn([{ findings }]));
+  const notes = findings.filter(({ severity, waiver }) => severity === "note" && !waiver);
   for (const note of notes.slice(0, shownNotes)) writeFinding(page, note);
   const where = id === "workloads" ? "plan and -o json" : "-o json";
   if (notes.length > shownNotes)
@@ -135,6 +146,26 @@ function writeCheck(
       indent: 4,
       colour: "dim",
     });
+}
+
+/** Each waiver's findings, then its reason. */
+function writeWaived(page: Page, findings: readonly Finding[]): void {
+  for (const group of groupBy(findings, ({ code, waiver }) => JSON.stringify([code, waiver])).values()) {
+    for (const { severity, message, code } of group.slice(0, shownPerCode))
+      page.text(`${message} [${code}]`, { indent: 4, label: `waived ${severity}: `, labelColour: "dim" });
+    writeRest(page, group.slice(shownPerCode));
+    if (group[0].waiver) page.text(describeWaiver(group[0].waiver), { indent: 6 });
+  }
+}
+
+function writeRest(page: Page, rest: readonly Finding[]): void {
+  const names = rest.map(({ objects }) => objects[0]?.name ?? "");
+  if (rest.length > 0)
+    page.text(`And ${rest.length} more like these: ${listOf(names, 8)}. All are in -o json.`, { indent: 4 });
+}
+
+export function writeWaiverRemarks(page: Page, report: Pick<Report, "waivers" | "checks">): void {
+  for (const remark of waiverRemarks(report)) page.text(remark, { colour: "yellow" });
 }
 
 /** A symptom has no fix of its own, so one line stands for all of its kind. */
@@ -173,9 +204,11 @@ export function writeVerdict(
   acceptedUnknown: readonly string[] = [],
 ): void {
   const unknown = unknownEssentials(checks);
+  const waived = waivedIn(checks).length;
   const tally = [
     count(findingsOf(checks, "blocker").length, "blocker"),
     count(findingsOf(checks, "warning").length, "warning"),
+    ...(waived > 0 ? [`${waived} waived`] : []),
     ...(unknown.length > 0 ? [`${count(unknown.length, "check")} unknown`] : []),
   ];
 
