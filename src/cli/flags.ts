@@ -1,4 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
+import { traceRequests } from "../net/trace.ts";
 import type { DiskNeeds } from "../platform/disk-need.ts";
 import { parseImage } from "../platform/image-reference.ts";
 import type { ConnectionFlags } from "../sources/live/kubeconfig.ts";
@@ -73,10 +74,11 @@ export function poolBudgets(value: string, earlier: [string, number | string][] 
 
 const switches = ["--insecure-skip-tls-verify", "--disable-compression"];
 
-/** kubectl's switches also take `=true` and `=false`, which commander does not. */
+/** kubectl's switches also take `=true` and `=false`, which commander does not. Its `-v` takes a level. */
 export function normaliseSwitches(args: readonly string[]): string[] {
   return args.flatMap((arg) => {
     const [name = "", value] = arg.split("=");
+    if (/^--?v=\d+$/.test(arg)) return Number(value) > 0 ? ["-v"] : [];
     if (!switches.includes(name) || (value !== "true" && value !== "false")) return [arg];
     return value === "true" ? [name] : [name.replace("--", "--no-")];
   });
@@ -115,7 +117,9 @@ export function addClusterFlags(command: Command): Command {
     .option("--tls-server-name <name>", "the name to expect in the API server's certificate")
     .option("--insecure-skip-tls-verify", "do not verify the API server's certificate")
     .option("--disable-compression", "ask for uncompressed replies")
-    .option("--request-timeout <duration>", "the deadline of each request (default: 30s)", milliseconds);
+    .option("--request-timeout <duration>", "the deadline of each request (default: 30s)", milliseconds)
+    .option("-v, --verbose", "show each request and its time on stderr")
+    .on("option:verbose", () => traceRequests((line) => process.stderr.write(`${line}\n`)));
   // Accepted so that a script can pass kubectl's flags along; the whole cluster is judged, and nothing is cached.
   for (const flags of [
     "-n, --namespace <name>",

@@ -1,5 +1,6 @@
 // What -v shows. Paths and queries can be credentials, as a webhook's or a signed redirect's are, so only known ones are.
 import { codeOf } from "../errors.ts";
+import { printable } from "../wording.ts";
 
 const readPaths = [
   /\/(api\/v1|apis|version|readyz)(\/.*)?$/,
@@ -15,11 +16,15 @@ export function traceRequests(listener: typeof tell): void {
   tell = listener;
 }
 
+export function isTracing(): boolean {
+  return tell !== undefined;
+}
+
 export function traced<R extends { status: number }>(method: string, url: URL, exchange: Promise<R>): Promise<R> {
   if (!tell) return exchange;
   const startedAt = performance.now();
   const report = (result: string | number): void =>
-    tell?.(`${method} ${shown(method, url)} ${result} in ${Math.round(performance.now() - startedAt)} ms`);
+    tell?.(printable(`${method} ${shown(method, url)} ${result} in ${Math.round(performance.now() - startedAt)} ms`));
   exchange.then(
     ({ status }) => report(status),
     // An error's message may quote the address.
