@@ -116,6 +116,8 @@ async function startEtcd(workspace: Workspace, host: Host): Promise<string> {
     "--heartbeat-interval=20",
     "--election-timeout=100",
     "--unsafe-no-fsync",
+    // As in OpenShift. The default of 2 GiB does not hold 150,000 pods.
+    `--quota-backend-bytes=${8 * 2 ** 30}`,
   ]);
   return client;
 }

@@ -6,7 +6,7 @@ import { createSecureContext, TLSSocket } from "node:tls";
 import type { Authority } from "./pki.ts";
 import type { Workspace } from "./workspace.ts";
 
-/** A JSON body, an HTTP status to fail with, no answer at all, or a dropped connection. */
+/** A JSON body (or its bytes), an HTTP status to fail with, no answer at all, or a dropped connection. */
 export type Answer = object | number | "hang" | "reset";
 
 export interface KubeletAnswers {
@@ -70,5 +70,8 @@ function answer(node: KubeletAnswers | undefined, request: IncomingMessage, resp
   if (reply === "reset") request.socket.destroy();
   else if (typeof reply === "number")
     response.writeHead(reply, { "content-type": "text/plain" }).end(`kubelet: ${reply}`);
-  else response.writeHead(200, { "content-type": "application/json" }).end(JSON.stringify(reply));
+  else
+    response
+      .writeHead(200, { "content-type": "application/json" })
+      .end(Buffer.isBuffer(reply) ? reply : JSON.stringify(reply));
 }

@@ -20,6 +20,7 @@ export interface LabOptions {
   controllers?: boolean;
   /** `false` gives plain Kubernetes. */
   openshift?: boolean;
+  apiServerFlags?: string[];
 }
 
 export interface CommandOptions {
@@ -58,13 +59,17 @@ export interface Lab extends Pick<Objects, "apply" | "get" | "patch" | "remove">
   stop(): Promise<void>;
 }
 
-export function startLab({ controllers = false, openshift = true }: LabOptions = {}): Promise<Lab> {
+export function startLab({
+  controllers = false,
+  openshift = true,
+  apiServerFlags = [],
+}: LabOptions = {}): Promise<Lab> {
   const workspace = new Workspace("cluster");
   return workspace.orStop(async () => {
     const ca = createAuthority(workspace);
     const host = thisMachine(workspace);
     const kubelets = await startKubeletEndpoints(workspace, ca);
-    const controlPlane = await startControlPlane(workspace, host, ca, [kubelets.apiServerFlag]);
+    const controlPlane = await startControlPlane(workspace, host, ca, [kubelets.apiServerFlag, ...apiServerFlags]);
     const { server, token, kubeconfig, api, etcd } = controlPlane;
     const objects = new Objects(api, etcd);
     const running = controllers ? startControllers(workspace, host, controlPlane) : undefined;

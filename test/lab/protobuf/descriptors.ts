@@ -27,13 +27,14 @@ const largeKinds = {
   storage: ["CSINode"],
 };
 const groupOf = ({ group }) => group.replace(/\.k8s\.io$/, "") || "core";
+export const messageOf = (resource) => `.k8s.io.api.${groupOf(resource)}.${resource.version}.${resource.kind}`;
 
 export const largeResources = Object.entries(resources).filter(
   ([, resource]) => !resource.name && largeKinds[groupOf(resource)]?.includes(resource.kind),
 );
 
 /** Go embeds these, and JSON shows their fields in the parent. Descriptors do not say so. */
-const embedded = ["volumeSource", "persistentVolumeSource", "handler", "localObjectReference"];
+export const embedded = ["volumeSource", "persistentVolumeSource", "handler", "localObjectReference"];
 
 const gzipHeader = Buffer.from("1f8b08000000000002ff", "hex");
 const scalars = { 3: "integer", 5: "integer", 8: "bool", 9: "string" };
@@ -57,7 +58,8 @@ function fieldOf(descriptor) {
   };
 }
 
-function readMessages() {
+/** The fields of every message, by its full name. */
+export function readMessages() {
   const binary = readFileSync(tool("kube-apiserver"));
   const messages = new Map();
   function add(prefix, descriptor) {
@@ -112,7 +114,7 @@ export function deriveFieldNumbers() {
   }
 
   for (const [, resource] of largeResources) {
-    const message = `.k8s.io.api.${groupOf(resource)}.${resource.version}.${resource.kind}`;
+    const message = messageOf(resource);
     table.kinds[`${apiRoot(resource)}/${resource.kind}`] = shortName(message);
     visit(resource.schema, message, resource.kind);
   }
