@@ -3,6 +3,7 @@ import path from "node:path";
 import { setFlagsFromString } from "node:v8";
 import { Script } from "node:vm";
 import { build, type Metafile, type Plugin, transform } from "esbuild";
+import { explainedTopics } from "./topics.ts";
 
 const absentModule = path.resolve("plugin/absent-module.cjs");
 
@@ -28,6 +29,7 @@ export async function buildChunks(): Promise<{ chunks: Map<string, string>; meta
     splitting: true,
     format: "esm",
     outdir: "dist",
+    define: { EXPLAINED_TOPICS: JSON.stringify(explainedTopics()) },
     loader: { ".md": "text" },
     // The binary cannot load modules, so the optional ones that libraries try for must not be asked for.
     alias: {

@@ -81,6 +81,10 @@ export async function runProgram(args: readonly string[]): Promise<number> {
 
   addRbacCommand(program);
 
+  if (args[0] === "__complete") {
+    process.stdout.write(await (await import("./completion/complete.ts")).complete(program, args.slice(1)));
+    return exitCodes.ready;
+  }
   try {
     await program.parseAsync(normaliseSwitches(args), { from: "user" });
     return exitCode;

@@ -1,7 +1,6 @@
 // kubectl's rules for finding and merging kubeconfigs. client-node's own loader refuses a name that two
 // files share, and lets the last file choose the context.
 import { existsSync, readFileSync } from "node:fs";
-import { homedir } from "node:os";
 import path from "node:path";
 import { KubeConfig } from "@kubernetes/client-node/dist/config.js";
 import type { Cluster, User } from "@kubernetes/client-node/dist/config_types.js";
@@ -11,6 +10,7 @@ import { describeMismatch, list, optional, struct, text } from "../../cluster/fi
 import { messageOf, UserError } from "../../errors.ts";
 import { decodeText } from "../text-file.ts";
 import { type ExecPlugin, execPlugin } from "./exec-plugin.ts";
+import { kubeconfigFiles } from "./kubeconfig-files.ts";
 
 export interface ConnectionFlags {
   kubeconfig?: string;
@@ -94,14 +94,6 @@ function describeFault(error: unknown): string {
   return error instanceof z.ZodError ? describeMismatch(error) : messageOf(error);
 }
 
-function configFiles(flags: ConnectionFlags, { env }: Host): string[] {
-  if (flags.kubeconfig) return [flags.kubeconfig];
-  const files = env.KUBECONFIG
-    ? env.KUBECONFIG.split(path.delimiter)
-    : [path.join(env.HOME || homedir(), ".kube", "config")];
-  return files.filter((file) => existsSync(file));
-}
-
 /** The first file that defines a name wins. */
 function entry<T extends { name: string }>(
   entries: T[],
@@ -115,7 +107,7 @@ function entry<T extends { name: string }>(
 }
 
 export function resolveLogin(flags: ConnectionFlags, host: Host = thisHost): Login {
-  const files = configFiles(flags, host).map(loadFile);
+  const files = kubeconfigFiles(flags.kubeconfig, host.env).map(loadFile);
   const contextName = flags.context || files.find((file) => file.currentContext)?.currentContext;
   const context = entry(
     files.flatMap((file) => file.contexts),
