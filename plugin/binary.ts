@@ -20,10 +20,13 @@ const platform = { darwin: "macos", win32: "win" }[process.platform as string] ?
 const assets = Object.fromEntries(Object.values(shelfFiles).map((file) => [file, path.resolve("dist", file)]));
 await pkgSea.default("dist/kubectl-upgrade_preflight.cjs", {
   useLocalNode: true,
-  signature: true,
+  signature: false,
   seaConfig: { disableExperimentalSEAWarning: true, useSnapshot: false, useCodeCache: true, assets },
   targets: [{ nodeRange: `node${process.versions.node.split(".")[0]}`, platform, arch: process.arch, output: binary }],
 });
+
+// Signed as Node's manual says. pkg's own signing first rewrites the file as for its other kind of binary.
+if (process.platform === "darwin") execFileSync("codesign", ["--sign", "-", "--force", binary]);
 
 // pkg ignores a failed injection, and leaves a plain Node.
 const printed = execFileSync(binary, ["--version"], { encoding: "utf8" }).trim();

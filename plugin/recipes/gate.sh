@@ -1,0 +1,38 @@
+#!/usr/bin/env bash
+# Judges one named target, starts the upgrade if it is ready, and guards it to the end. Needs oc and jq.
+# Run it again after any interruption: an upgrade that has begun is only watched.
+set -euo pipefail
+
+if [[ ${1:--} == -* ]]; then
+  echo "usage: ${0##*/} VERSION|IMAGE [FLAG...] [-- WATCH-FLAG...]" >&2
+  exit 1
+fi
+if [[ $1 == */* ]]; then flags=(--to-image "$1"); else flags=(--to "$1"); fi
+shift
+while [[ $# -gt 0 && $1 != -- ]]; do
+  flags+=("$1")
+  shift
+done
+watch=(oc upgrade-preflight --watch --auto-pause "${flags[@]}" "${@:2}")
+
+reports=${REPORTS:-.}
+mkdir -p "$reports"
+code=0
+oc upgrade-preflight "${flags[@]}" --report "json=$reports/preflight.json" \
+  --report "junit=$reports/preflight.xml" --report "html=$reports/preflight.html" || code=$?
+[[ $code == [023] ]] || exit "$code"
+
+stage=$(jq -r .targetStage "$reports/preflight.json")
+if [[ $stage == planned ]]; then
+  [[ $code == 0 ]] || exit "$code"
+  command=$(jq -r '.upgradeCommand // empty | @sh' "$reports/preflight.json")
+  if [[ -z $command ]]; then
+    echo "error: The report has no upgrade command: an essential check was left out or is unknown, or the cluster is hosted." >&2
+    exit 3
+  fi
+  # A watch that refuses its flags must do so now, and not once the upgrade has begun.
+  UPGRADE_PREFLIGHT_NOTIFY='' "${watch[@]}" --timeout 1ms >/dev/null || [[ $? == [45] ]] || exit 1
+  echo "+ $command"
+  eval "$command"
+fi
+exec "${watch[@]}"
