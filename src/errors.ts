@@ -7,6 +7,12 @@ export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
 
+export function describeFailure(error: unknown): string {
+  return error instanceof UserError
+    ? error.message
+    : `Unexpected failure: ${messageOf(error)}. Please report it as a bug.`;
+}
+
 export function codeOf(error: unknown): string {
   return error instanceof Error && "code" in error ? String(error.code) : "";
 }

@@ -9,6 +9,11 @@ const severity = z
   .describe("A blocker means that the upgrade will be refused, will stall or will endanger the cluster.");
 export type Severity = z.output<typeof severity>;
 
+/** The worst is lowest. */
+export function severityRank(level: Severity): number {
+  return severity.options.indexOf(level);
+}
+
 const waiverTerms = z.object({
   reason: z.string().nullable().describe("Null for --waive."),
   expires: z.string().nullable().describe("A date or a time; null for --waive."),
@@ -37,8 +42,27 @@ export const findingSchema = z.object({
   evidence: z.record(z.string(), z.unknown()).describe("The figures behind the message."),
   causedBy: z.array(z.string()).describe("The ids of the findings that explain it; mend those first."),
   waiver: waiverTerms.optional().describe("It is waived: it keeps its severity, and counts for no status or verdict."),
+  sinceBaseline: z.enum(["new", "unchanged"]).optional().describe("With --baseline. One that grew more severe is new."),
 });
 export type Finding = z.output<typeof findingSchema>;
+
+export const pastFindingSchema = findingSchema.pick({
+  id: true,
+  code: true,
+  severity: true,
+  objects: true,
+  message: true,
+});
+export type PastFinding = z.output<typeof pastFindingSchema>;
+
+const baseline = z.object({
+  cluster: z.object({ name: z.string(), version: z.string().nullable(), observedAt: z.string() }),
+  gone: z.array(pastFindingSchema),
+  unchecked: z
+    .array(pastFindingSchema)
+    .describe("Not found again, by checks that did not run or did not see everything."),
+  unseenThen: z.array(z.string()).describe("Checks with new findings that the baseline did not cover in full."),
+});
 
 const gap = z.object({
   input: z.string(),
@@ -55,6 +79,10 @@ const checkResult = z.object({
   summary: z.string().describe("For a skipped check, the reason."),
   gaps: z.array(gap),
   findings: z.array(findingSchema),
+  hidden: z
+    .object({ blocker: z.int(), warning: z.int(), note: z.int(), waived: z.int() })
+    .optional()
+    .describe("With -n: how many findings are left out. The status covers them too."),
 });
 export type CheckResult = z.output<typeof checkResult>;
 
@@ -90,6 +118,14 @@ export const reportSchema = z
     assumptions: z.array(z.string()).describe("What was taken for granted about saved state."),
     waivers: z.array(waiverUse),
     checks: z.array(checkResult),
+    baseline: baseline.optional().describe("With --baseline."),
+    narrowed: z
+      .object({
+        namespace: z.string(),
+        exists: z.boolean().nullable().describe("Null if the namespaces were not read."),
+      })
+      .optional()
+      .describe("With -n."),
   })
   .meta({ title: "upgrade-preflight report" });
 export type Report = z.output<typeof reportSchema>;

@@ -1,4 +1,4 @@
-import { codeOf, messageOf, UserError } from "../errors.ts";
+import { codeOf, describeFailure, UserError } from "../errors.ts";
 import { runExitTasks } from "../exit-tasks.ts";
 import { printable, withoutCredentials } from "../wording.ts";
 import { exitCodes } from "./exit-codes.ts";
@@ -6,9 +6,7 @@ import { offerInterrupt } from "./interrupts.ts";
 import { runProgram } from "./program.ts";
 
 function fail(error: unknown): number {
-  const message =
-    error instanceof UserError ? error.message : `Unexpected failure: ${messageOf(error)}. Please report it as a bug.`;
-  process.stderr.write(`error: ${printable(withoutCredentials(message))}\n`);
+  process.stderr.write(`error: ${printable(withoutCredentials(describeFailure(error)))}\n`);
   return exitCodes.couldNotRun;
 }
 

@@ -38,7 +38,7 @@ export function registryAccess(
   };
 }
 
-function readCredentials(file: string): Credentials {
+export function readCredentials(file: string): Credentials {
   let text: string;
   try {
     text = decodeText(readFileSync(file));

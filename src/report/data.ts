@@ -1,8 +1,10 @@
-import { stringify } from "yaml";
+import { Document, visit } from "yaml";
 
-/** JSON leaves DEL and the C1 controls as they are, and some terminals obey those. */
-function escapeControls(json: string): string {
-  return json.replace(/[\u007f-\u009f]/g, (control) => `\\u${control.charCodeAt(0).toString(16).padStart(4, "0")}`);
+/** JSON and YAML leave these as they are, and some terminals obey them: DEL, the C1 controls, and those that reorder text. */
+const controls = /[\u007f-\u009f\u2028-\u202e\u2066-\u2069\ufffe\uffff]/g;
+
+function escapeControls(quoted: string): string {
+  return quoted.replace(controls, (control) => `\\u${control.charCodeAt(0).toString(16).padStart(4, "0")}`);
 }
 
 export function renderJson(document: object): string {
@@ -15,5 +17,11 @@ export function renderJsonLine(document: object): string {
 
 export function renderYaml(document: object): string {
   // Quoted as YAML 1.1 needs, so that no reader takes a timestamp or "no" for anything but a string.
-  return stringify(document, { version: "1.1", aliasDuplicateObjects: false, lineWidth: 0 });
+  const yaml = new Document(document, { version: "1.1", aliasDuplicateObjects: false });
+  visit(yaml, {
+    Scalar(_, scalar) {
+      if (typeof scalar.value === "string" && scalar.value.search(controls) >= 0) scalar.type = "QUOTE_DOUBLE";
+    },
+  });
+  return escapeControls(yaml.toString({ lineWidth: 0 }));
 }

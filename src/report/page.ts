@@ -46,6 +46,11 @@ export class Page {
     else this.#lines.push(" ".repeat(indent) + this.#paint(printable(label), "bold") + printable(text));
   }
 
+  /** A table's row, which is never wrapped. */
+  row(cells: readonly (readonly [text: string, colour?: Colour])[]): void {
+    this.#lines.push(cells.map(([text, colour]) => this.#paint(printable(text), colour)).join(""));
+  }
+
   lines(): string[] {
     return this.#lines;
   }

@@ -34,16 +34,14 @@ export function range({ lowMinutes, highMinutes }: Pick<Estimate, "lowMinutes" |
   return `${clock(lowMinutes)} to ${clock(highMinutes)}`;
 }
 
-function writePool(
-  page: Page,
-  { name, size, paused, maxUnavailable, largestMaxUnavailable, duration, order }: PoolPlan,
-  partial: boolean,
-): void {
+export function describePool({ size, paused, maxUnavailable, order }: Omit<PoolPlan, "largestMaxUnavailable">): string {
   const nodes = order.length === size ? count(size, "node") : `${order.length} of ${size} nodes left`;
-  page.text(
-    `${nodes}, ${maxUnavailable} at a time${paused ? "; paused, and rehearsed as if unpaused afterwards" : ""}`,
-    { label: `${name} pool: `, labelColour: "bold" },
-  );
+  return `${nodes}, ${maxUnavailable} at a time${paused ? "; paused, and rehearsed as if unpaused afterwards" : ""}`;
+}
+
+function writePool(page: Page, pool: PoolPlan, partial: boolean): void {
+  const { name, size, maxUnavailable, largestMaxUnavailable, duration, order } = pool;
+  page.text(describePool(pool), { label: `${name} pool: `, labelColour: "bold" });
   const width = Math.max(...order.map(({ node }) => node.length));
   for (const step of order) {
     const label = `${String(step.position).padStart(String(size).length)}. ${step.node.padEnd(width)}  `;
@@ -61,7 +59,7 @@ function writePool(
   page.blank();
 }
 
-function describeStep({ zone, round, moves, stalledBy }: Step, showRound: boolean): string {
+export function describeStep({ zone, round, moves, stalledBy }: Step, showRound: boolean): string {
   const pods = (keep: (move: Step["moves"][number]) => boolean): string[] => moves.filter(keep).map(({ pod }) => pod);
   const [waiting, homeless] = [pods(({ waits }) => waits), pods(({ to }) => to === null)];
   const moved = moves.length - waiting.length - homeless.length;

@@ -15,7 +15,8 @@ export interface Connection {
   headers: Record<string, string | string[]>;
 }
 
-export async function connect(login: Login, compression: boolean): Promise<Connection> {
+/** Without `pluginTimeoutMs`, a credential plugin may wait for its user for as long as it likes. */
+export async function connect(login: Login, compression: boolean, pluginTimeoutMs?: number): Promise<Connection> {
   const { cluster, user } = login;
   const url = URL.canParse(cluster.server) ? new URL(cluster.server) : undefined;
   if (!url || !/^https?:$/.test(url.protocol)) {
@@ -26,7 +27,7 @@ export async function connect(login: Login, compression: boolean): Promise<Conne
   try {
     // As in kubectl, no credential is sent in the clear.
     const { ca, cert, key, servername, rejectUnauthorized, authorization } =
-      url.protocol === "https:" ? await credentialsOf(login) : noCredentials;
+      url.protocol === "https:" ? await credentialsOf(login, pluginTimeoutMs) : noCredentials;
     const proxy = cluster.proxyUrl || proxyFor(url, proxyFromEnvironment(process.env));
     const headers = {
       "user-agent": "upgrade-preflight",
@@ -52,7 +53,7 @@ type Credentials = RequestOptions & { authorization?: string };
 
 const noCredentials: Credentials = {};
 
-async function credentialsOf({ cluster, user }: Login): Promise<Credentials> {
+async function credentialsOf({ cluster, user }: Login, pluginTimeoutMs?: number): Promise<Credentials> {
   const token = user.tokenFile ? readFileSync(user.tokenFile, "utf8") : user.token;
   const config = new KubeConfig();
   config.loadFromClusterAndUser(
@@ -66,7 +67,7 @@ async function credentialsOf({ cluster, user }: Login): Promise<Credentials> {
   const authorization = headers.Authorization ?? basic;
   if (!user.exec || authorization || options.cert) return { ...options, authorization };
 
-  const issued = await runExecPlugin(user.exec, cluster);
+  const issued = await runExecPlugin(user.exec, cluster, pluginTimeoutMs);
   return {
     ...options,
     ...(issued.clientCertificateData && { cert: issued.clientCertificateData, key: issued.clientKeyData }),

@@ -26,7 +26,7 @@ const execCredential = z.object({
 });
 export type ExecCredential = z.output<typeof execCredential>["status"];
 
-export async function runExecPlugin(plugin: ExecPlugin, cluster: Cluster): Promise<ExecCredential> {
+export async function runExecPlugin(plugin: ExecPlugin, cluster: Cluster, timeoutMs?: number): Promise<ExecCredential> {
   const interactive = plugin.interactiveMode !== "Never" && process.stdin.isTTY === true;
   const clusterInfo = {
     server: cluster.server,
@@ -52,12 +52,14 @@ export async function runExecPlugin(plugin: ExecPlugin, cluster: Cluster): Promi
   try {
     const child = spawn(plugin.command, plugin.args, {
       env,
+      signal: timeoutMs === undefined ? undefined : AbortSignal.timeout(Math.ceil(timeoutMs)),
       stdio: [interactive ? "inherit" : "ignore", "pipe", "inherit"],
     });
     [output, [exitCode]] = await Promise.all([readText(child.stdout), once(child, "close")]);
   } catch (error) {
     if (codeOf(error) === "ENOENT")
       throw failure("was not found", excerpt(plugin.installHint) || "Install it, or put it on PATH.");
+    if (codeOf(error) === "ABORT_ERR") throw failure(`gave no answer within ${Number(timeoutMs) / 1000} s`);
     throw failure(`could not start: ${messageOf(error)}`);
   }
   if (exitCode !== 0) throw failure(`exited with ${exitCode}`);
