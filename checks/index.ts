@@ -1,4 +1,5 @@
 import type { Check } from "../src/check/check.ts";
+import { addonsCheck } from "./addons.ts";
 import { clusterVersionCheck } from "./cluster-version.ts";
 import { diskCheck } from "./disk.ts";
 import { drainsCheck } from "./drains.ts";
@@ -7,6 +8,7 @@ import { operatorsCheck } from "./operators.ts";
 import { payloadCheck } from "./payload.ts";
 import { poolsCheck } from "./pools.ts";
 import { quorumCheck } from "./quorum.ts";
+import { removedApisCheck } from "./removed-apis.ts";
 import { updatePathCheck } from "./update-path.ts";
 import { workloadsCheck } from "./workloads.ts";
 
@@ -22,4 +24,6 @@ export const checks: readonly Check[] = [
   poolsCheck,
   drainsCheck,
   workloadsCheck,
+  removedApisCheck,
+  addonsCheck,
 ];

@@ -182,8 +182,8 @@ function degraded(node: Node): Observation[] {
   ];
 }
 
-function kubeletSkew(nodes: readonly Node[], { update: { target }, version }: Context): Observation[] {
-  const release = minorOf(target?.version ?? version);
+function kubeletSkew(nodes: readonly Node[], { update: { target }, secondHop, version }: Context): Observation[] {
+  const release = minorOf(secondHop?.version ?? target?.version ?? version);
   const current = minorOf(version);
   if (!release || !current) return [];
   const oldest = kubernetesMinor(release) - allowedKubeletLag(release);

@@ -1,7 +1,8 @@
 import page from "../docs/checks/payload.md";
-import { defineCheck, needs, type Observation, type Outcome, unknown } from "../src/check/check.ts";
+import { defineCheck, type Judgement, needs, type Observation, type Outcome, unknown } from "../src/check/check.ts";
 import type { Gap } from "../src/check/report.ts";
 import { offline, type PayloadProbe, payloadInput, servedBy, type UnreadSetting } from "../src/cluster/payload.ts";
+import type { Reading } from "../src/cluster/reading.ts";
 import { askForImage, type Target, targetName } from "../src/platform/target.ts";
 import { count, listOf, shell } from "../src/wording.ts";
 import { nodeFindings, nodeGaps } from "./payload/node.ts";
@@ -14,23 +15,45 @@ export const payloadCheck = defineCheck({
   id: "payload",
   essential: true,
   page,
-  inputs: ["payload"],
-  run({ payload }, { update }): Outcome {
+  inputs: ["payload", "secondHopPayload"],
+  run({ payload, secondHopPayload }, { update, secondHop }): Outcome {
     if ("upToDate" in update) return { skipped: update.upToDate };
     if ("unknown" in update) return unknown("no target is known", [{ ...update.unknown, decisive: true }]);
-    const { target } = update;
-    if (!target.image) {
-      const reason = `no offer names the image of ${targetName(target)}`;
-      return unknown("there is no image to look for", [
-        { input: payloadInput, reason, remedy: askForImage, decisive: true },
-      ]);
-    }
-    const [probe] = payload.items;
-    return probe ? judge(probe, target) : unknown("the release was not looked for", needs(payload));
+    const next = judgeHop(payload, update.target);
+    if (!secondHop) return next;
+    if (secondHop.image) return joinHops(next, judgeHop(secondHopPayload, secondHop));
+    const reason = `the images of ${targetName(secondHop)} were not looked for, as no offer names them yet and --to-image was not given`;
+    return { ...next, gaps: [...next.gaps, { input: payloadInput, reason, remedy: askForImage, decisive: false }] };
   },
 });
 
-function judge(probe: PayloadProbe, target: Target): Outcome {
+function judgeHop(reading: Reading<PayloadProbe>, target: Target): Judgement {
+  if (!target.image) {
+    const reason = `no offer names the image of ${targetName(target)}`;
+    return unknown("there is no image to look for", [
+      { input: payloadInput, reason, remedy: askForImage, decisive: true },
+    ]);
+  }
+  const [probe] = reading.items;
+  return probe ? judge(probe, target) : unknown("the release was not looked for", needs(reading));
+}
+
+function joinHops(first: Judgement, second: Judgement): Judgement {
+  const later = second.findings.map((finding) => ({
+    ...finding,
+    qualifier: [finding.qualifier, "hop-2"].filter(Boolean).join(":"),
+    message: `In the second hop: ${finding.message}`,
+    evidence: { ...finding.evidence, hop: 2 },
+  }));
+  return {
+    summary: `${first.summary}; second hop: ${second.summary}`,
+    findings: [...first.findings, ...later],
+    gaps: [...first.gaps, ...second.gaps],
+    behindBlockers: [first, second].flatMap(({ behindBlockers }) => behindBlockers ?? []),
+  };
+}
+
+function judge(probe: PayloadProbe, target: Target): Judgement {
   const survey = surveyOf(probe, target);
   const findings = [
     ...routeFindings(survey),
@@ -48,7 +71,7 @@ function judge(probe: PayloadProbe, target: Target): Outcome {
   ];
   const blocked = findings.some(({ severity }) => severity === "blocker");
   if (!blocked && !gaps.some(({ decisive }) => decisive)) gaps.push(...releaseGaps(probe));
-  return { summary: summarise(survey, blocked), findings, gaps };
+  return { summary: summarise(survey, blocked), findings, gaps, behindBlockers: releaseGaps(probe) };
 }
 
 function summarise({ probe, images, total }: Survey, blocked: boolean): string {

@@ -1,6 +1,7 @@
 import page from "../docs/checks/pools.md";
 import { type Context, defineCheck, needsSome, type Observation, ref, unknown } from "../src/check/check.ts";
 import type { Gap } from "../src/check/report.ts";
+import { poolsToPause } from "../src/check/steps.ts";
 import { conditionAt, nameOf } from "../src/cluster/meta.ts";
 import type { Node } from "../src/cluster/nodes.ts";
 import { type Pool, pausedAnnotation } from "../src/cluster/pools.ts";
@@ -41,6 +42,7 @@ export const poolsCheck = defineCheck({
         ...capacity(state, context),
         ...quorumRisk(state, arbiters),
       ]),
+      ...poolsToPause({ pools, nodes }, context).map(pauseFirst),
       ...(pools.shortfall ? [] : memberships.flatMap(misplaced)),
     ];
     const summary =
@@ -92,7 +94,7 @@ function degraded({ pool }: PoolState): Observation[] {
   ];
 }
 
-function paused({ pool, size }: PoolState, { version }: Context): Observation[] {
+function paused({ pool, size }: PoolState, { version, controlPlaneOnly, update }: Context): Observation[] {
   const required = isRequiredForUpgrade(pool);
   if (!pool.spec.paused || (size === 0 && !required)) return [];
   if (
@@ -104,6 +106,7 @@ function paused({ pool, size }: PoolState, { version }: Context): Observation[] 
   const certificates = atLeast(version, 4, 13)
     ? ""
     : " On this release a pause also withholds the rotated kubelet CA, which breaks logs and exec.";
+  if (!required && controlPlaneOnly && update.target && !certificates) return [];
   const effect = required
     ? "The update cannot complete until it has rolled."
     : `The update will complete without its ${count(size, "node")}, which stay on the old release.`;
@@ -117,6 +120,17 @@ function paused({ pool, size }: PoolState, { version }: Context): Observation[] 
       evidence: { nodes: size },
     },
   ];
+}
+
+function pauseFirst(pool: Pool): Observation {
+  return {
+    code: "pools/pause-first",
+    severity: "note",
+    objects: [ref("MachineConfigPool", pool)],
+    message: `The ${nameOf(pool)} pool is to be paused before the first hop, or its nodes reboot in both.`,
+    remedy: patch(pool, { paused: true }),
+    evidence: { nodes: pool.status.machineCount },
+  };
 }
 
 /** `oc get` leaves the managed fields out, so in saved state the annotation alone has to tell. */

@@ -2,6 +2,7 @@ import page from "../docs/checks/update-path.md";
 import {
   type Context,
   defineCheck,
+  type Judgement,
   needs,
   type Observation,
   type Outcome,
@@ -13,54 +14,90 @@ import type { ClusterVersion } from "../src/cluster/cluster-version.ts";
 import { conditionOf } from "../src/cluster/meta.ts";
 import type { ReleaseMetadata } from "../src/cluster/payload.ts";
 import type { Reading } from "../src/cluster/reading.ts";
+import type { Inputs } from "../src/cluster/snapshot.ts";
 import { parseImage } from "../src/platform/image-reference.ts";
 import { offersUnknown, type Target, targetName } from "../src/platform/target.ts";
 import { hasOffers, isSameRelease } from "../src/platform/update-state.ts";
-import { atLeast, isGiantHop, isOlder, minorOf, newest, updateKind } from "../src/platform/versions.ts";
+import {
+  atLeast,
+  isGiantHop,
+  isOlder,
+  isStopover,
+  minorOf,
+  minorsBetween,
+  newest,
+  updateKind,
+} from "../src/platform/versions.ts";
 import { excerpt, shell } from "../src/wording.ts";
 import { gateFindings } from "./update-path/gates.ts";
+import { judgeSecondHop } from "./update-path/second-hop.ts";
 
 export const updatePathCheck = defineCheck({
   id: "update-path",
   essential: true,
   page,
-  inputs: ["clusterVersion", "operators", "adminGates", "adminAcks", "releaseMetadata"],
+  inputs: [
+    "clusterVersion",
+    "operators",
+    "adminGates",
+    "adminAcks",
+    "releaseMetadata",
+    "secondHopPayload",
+    "cloudCredential",
+  ],
   run(inputs, context): Outcome {
-    const { update } = context;
+    const { update, secondHop } = context;
     if ("upToDate" in update) return { skipped: update.upToDate };
     if ("unknown" in update) return unknown("no target is known", [{ ...update.unknown, decisive: true }]);
     const [version] = inputs.clusterVersion.items;
     if (!version) return unknown("ClusterVersion was not read", needs(inputs.clusterVersion));
     const { target } = update;
-    if (target.stage === "under-way")
-      return { summary: `the cluster has accepted ${targetName(target)}`, findings: [], gaps: [] };
-
-    const distance = [...rollback(version, target), ...tooFar(version, target)];
-    const offer = distance.some(({ severity }) => severity === "blocker")
-      ? {
-          summary: `${targetName(target)} cannot be reached from ${version.status.desired.version}`,
-          findings: [],
-          gaps: [],
-        }
-      : judgeOffer(version, target, inputs.releaseMetadata, context);
-    const gateGaps =
-      target.kind === "patch"
-        ? []
-        : [inputs.operators, inputs.adminGates, inputs.adminAcks].flatMap((input) => wants(input));
+    const next = judgeNextHop(version, inputs, target, context);
+    if (!secondHop) return next;
+    const later = judgeSecondHop(version, inputs, target, secondHop);
+    const tagged = byTag(version, secondHop).map((finding) => ({ ...finding, qualifier: "hop-2" }));
     return {
-      summary: offer.summary,
-      findings: [
-        ...byTag(version, target),
-        ...distance,
-        ...offer.findings,
-        ...gateFindings(version, inputs, target, context),
-      ],
-      gaps: [...offer.gaps, ...gateGaps],
+      ...next,
+      summary: `${next.summary}; then ${targetName(secondHop)}`,
+      findings: [...next.findings, ...tagged, ...later.findings],
+      gaps: [...next.gaps, ...later.gaps],
     };
   },
 });
 
-type Judgement = Exclude<Outcome, { skipped: string }>;
+function judgeNextHop(
+  version: ClusterVersion,
+  inputs: Pick<Inputs, "operators" | "adminGates" | "adminAcks" | "releaseMetadata">,
+  target: Target,
+  context: Context,
+): Judgement {
+  if (target.stage === "under-way")
+    return { summary: `the cluster has accepted ${targetName(target)}`, findings: [], gaps: [] };
+  const distance = [...rollback(version, target), ...tooFar(version, target)];
+  const gates = gateFindings(version, inputs, target, context);
+  const gateGaps =
+    target.kind === "patch"
+      ? []
+      : [inputs.operators, inputs.adminGates, inputs.adminAcks].flatMap((input) => wants(input));
+  if (!distance.some(({ severity }) => severity === "blocker")) {
+    const offer = judgeOffer(version, target, inputs.releaseMetadata, context);
+    const findings = [...byTag(version, target), ...distance, ...offer.findings, ...gates];
+    return { summary: offer.summary, findings, gaps: [...offer.gaps, ...gateGaps] };
+  }
+  const summary = `${targetName(target)} cannot be reached from ${version.status.desired.version}`;
+  const unjudged = {
+    input: "update offers",
+    reason: `whether ${targetName(target)} is on offer was not judged, as it is out of reach`,
+    remedy: "Choose a target that oc adm upgrade lists.",
+    decisive: true,
+  };
+  return {
+    summary,
+    findings: [...byTag(version, target), ...distance, ...gates],
+    gaps: gateGaps,
+    behindBlockers: [unjudged],
+  };
+}
 
 function judgeOffer(
   version: ClusterVersion,
@@ -202,7 +239,10 @@ function tooFar(version: ClusterVersion, target: Target): Observation[] {
       severity: "blocker",
       objects: [ref("ClusterVersion", version)],
       message: `${target.version} is more than one minor release ahead of ${from}. ${atLeast(from, 4, 19) ? "The cluster refuses that." : "This release would try it all the same, skipping the migrations in between."}`,
-      remedy: `Update one minor at a time, starting with the one after ${current.major}.${current.minor}.`,
+      remedy:
+        minorsBetween(from, target.version) === 2 && !isStopover(target.version)
+          ? shell`Update one minor at a time. To judge both hops at once: oc upgrade-preflight --to ${target.version} --via auto`
+          : `Update one minor at a time, starting with the one after ${current.major}.${current.minor}.`,
       evidence: { from, to: target.version },
     },
   ];

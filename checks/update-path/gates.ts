@@ -46,7 +46,7 @@ function causesOf(version: ClusterVersion): Condition[] {
   return own.length > 0 ? own : [overall];
 }
 
-function acknowledge(key: string): string {
+export function acknowledge(key: string): string {
   return shell`oc -n openshift-config patch configmap admin-acks --type merge -p ${JSON.stringify({ data: { [key]: "true" } })}`;
 }
 

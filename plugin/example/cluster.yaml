@@ -622,6 +622,26 @@ apiVersion: autoscaling.openshift.io/v1beta1
 kind: MachineAutoscalerList
 items: []
 ---
+apiVersion: apiserver.openshift.io/v1
+kind: APIRequestCountList
+items: []
+---
+apiVersion: operators.coreos.com/v1alpha1
+kind: ClusterServiceVersionList
+items: []
+---
+apiVersion: operators.coreos.com/v1alpha1
+kind: SubscriptionList
+items: []
+---
+apiVersion: operators.coreos.com/v1alpha1
+kind: InstallPlanList
+items: []
+---
+apiVersion: olm.operatorframework.io/v1
+kind: ClusterExtensionList
+items: []
+---
 apiVersion: kubevirt.io/v1
 kind: VirtualMachineInstanceList
 items: []

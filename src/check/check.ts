@@ -1,7 +1,7 @@
 import type { KubeObject } from "../cluster/meta.ts";
 import { covers, type Reading } from "../cluster/reading.ts";
 import type { InputId, Inputs } from "../cluster/snapshot.ts";
-import type { UpdateChoice } from "../platform/target.ts";
+import type { Target, UpdateChoice } from "../platform/target.ts";
 import type { Topology } from "../platform/topology.ts";
 import type { Finding, Gap, ObjectRef } from "./report.ts";
 import type { Settings } from "./settings.ts";
@@ -12,7 +12,12 @@ export interface Context {
   /** The last version that was applied completely. */
   version: string | null;
   topology: Topology | null;
+  /** What the cluster would start next: with --via, the first hop. */
   update: UpdateChoice;
+  /** With --via, until the first hop is made. */
+  secondHop: Target | null;
+  /** With --via, where the worker pools are meant to stay paused until the end. */
+  controlPlaneOnly: boolean;
   /** The pools that --pool asks about. The checks see them as unpaused. */
   unpausing: readonly string[];
   /** Without a target, only what is rolling now is judged, and not some next update. */
@@ -36,6 +41,8 @@ export type Outcome =
       behindBlockers?: Gap[];
     }
   | { skipped: string };
+
+export type Judgement = Exclude<Outcome, { skipped: string }>;
 
 export interface Check<Id extends InputId = InputId> {
   id: string;
@@ -76,7 +83,7 @@ export function needsSome(reading: Reading<unknown>): Gap[] {
   return [{ input: reading.input, reason, remedy: `Look at them: oc get ${reading.input}`, decisive: true }];
 }
 
-export function unknown(summary: string, gaps: Gap[]): Outcome {
+export function unknown(summary: string, gaps: Gap[]): Judgement {
   return { summary, findings: [], gaps };
 }
 

@@ -20,6 +20,7 @@ const subjectOfKind: Readonly<Record<string, Subject>> = {
   MachineConfigPool: "pool",
   ClusterOperator: "operand",
   ClusterServiceVersion: "addon",
+  ClusterExtension: "addon",
 };
 
 const operatorConditions: Readonly<Record<string, string>> = {
@@ -65,7 +66,7 @@ export class Clues {
     return complaintsIn(conditionOf(operator, type)).flatMap((complaint): Clue[] => {
       const node = this.#inputs.nodes.items.map(nameOf).filter((name) => mentions(complaint, name));
       const pool = this.#poolsBlamedIn(complaint);
-      const addon = complaint.match(/[a-z0-9][a-z0-9-]*\/[\w.+-]*\w/g) ?? [];
+      const addon = complaint.match(/[a-z0-9][a-z0-9-]*\/[\w.+-]*\w|(?<=ClusterExtension ")[^"]+/g) ?? [];
       const blamesPods = node.length === 0 && pool.length === 0 && speaksOfPods.test(complaint);
       const pods = blamesPods ? operator.status.relatedObjects.flatMap(({ name }) => this.#ailingIn(name)) : [];
       if (pods.length === 0) return [{ operand, node, pool, addon }];

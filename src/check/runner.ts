@@ -1,6 +1,7 @@
 import type { Inputs, Snapshot } from "../cluster/snapshot.ts";
+import { chooseHops } from "../platform/hops.ts";
 import { isArbiter, isMaster } from "../platform/nodes.ts";
-import { chooseUpdate, type TargetRequest } from "../platform/target.ts";
+import type { Target, TargetRequest } from "../platform/target.ts";
 import { topologyOf } from "../platform/topology.ts";
 import { currentVersion } from "../platform/update-state.ts";
 import { count, withoutCredentials } from "../wording.ts";
@@ -8,6 +9,7 @@ import { withCauses } from "./causes.ts";
 import type { Check, Context, Observation } from "./check.ts";
 import { type CheckResult, type Finding, type Gap, type Report, unknownEssentials } from "./report.ts";
 import type { Settings } from "./settings.ts";
+import { poolsToPause, stepsOf } from "./steps.ts";
 import { upgradeCommand } from "./upgrade-command.ts";
 import { clusterNames, type Waiver, Waivers } from "./waivers.ts";
 import { withPoolSpecs } from "./what-if.ts";
@@ -37,7 +39,11 @@ export function viewOf(snapshot: Snapshot, { target, settings }: Pick<Question, 
     now: snapshot.observedAt,
     version: clusterVersion ? currentVersion(clusterVersion) : null,
     topology: topologyOf(inputs.infrastructure.items[0], inputs.nodes.items),
-    update: chooseUpdate(inputs.clusterVersion, target, inputs.releaseMetadata.items[0]),
+    ...chooseHops(inputs.clusterVersion, target, {
+      next: inputs.releaseMetadata.items[0],
+      second: inputs.secondHopPayload.items[0]?.metadata,
+    }),
+    controlPlaneOnly: target.via !== undefined,
     unpausing,
     presentOnly: unpausing.length > 0 || target.scope === "present",
     settings,
@@ -60,21 +66,26 @@ export function report({ context, ...snapshot }: View, question: Question): Repo
   });
   const checks = withCauses(results, snapshot.inputs);
   const verdict = verdictOf(checks);
-  const { target } = context.update;
+  const { update, secondHop } = context;
   const whole = !question.checks.some((check) => check.essential && question.leftOut.has(check.id));
+  const mayStart = verdict === "ready" && whole && poolsToPause(snapshot.inputs, context).length === 0;
   return {
     schemaVersion: 1,
     cluster,
-    target: target && { version: target.version, image: target.image, kind: target.kind, chosenBy: target.chosenBy },
-    via: null,
+    target: describeRelease(secondHop ?? update.target),
+    via: secondHop && describeRelease(update.target),
     verdict,
-    upgradeCommand: verdict === "ready" && whole ? upgradeCommand(context, question.clusterFlags, checks) : null,
-    steps: [],
+    upgradeCommand: mayStart ? upgradeCommand(context, question.clusterFlags, checks) : null,
+    steps: stepsOf(snapshot.inputs, context, { verdict, checks }, question.clusterFlags),
     leftOut: [...question.leftOut.keys()],
     assumptions: [...snapshot.assumptions],
     waivers: waivers.uses(checks),
     checks,
   };
+}
+
+function describeRelease(target: Target | null): Report["target"] {
+  return target && { version: target.version, image: target.image, kind: target.kind, chosenBy: target.chosenBy };
 }
 
 function verdictOf(checks: readonly CheckResult[]): Report["verdict"] {

@@ -1,7 +1,7 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { traceRequests } from "../net/trace.ts";
 import type { DiskNeeds } from "../platform/disk-need.ts";
-import { parseImage } from "../platform/image-reference.ts";
+import { isVersion, parseImage } from "../platform/image-reference.ts";
 import type { ConnectionFlags } from "../sources/live/kubeconfig.ts";
 
 export const formats = ["text", "json", "yaml"] as const;
@@ -11,6 +11,7 @@ export interface ClusterFlags extends ConnectionFlags {
   to?: string;
   toLatest?: boolean;
   toImage?: string;
+  via?: string;
   pool?: string[];
   from?: string[];
   online?: boolean;
@@ -30,13 +31,18 @@ export function commaList(value: string, earlier: string[] = []): string[] {
 }
 
 function version(value: string): string {
-  if (/^\d+\.\d+\.\d+(-[\w.-]+)?(\+[\w.-]+)?$/.test(value)) return value;
+  if (isVersion(value)) return value;
   throw new InvalidArgumentError("Give a whole version, such as 4.19.3.");
 }
 
 function image(value: string): string {
   if (parseImage(value)) return value;
   throw new InvalidArgumentError("Give a pull spec, such as quay.io/openshift-release-dev/ocp-release@sha256:DIGEST.");
+}
+
+function firstHop(value: string): string {
+  if (value === "auto" || isVersion(value) || (value.includes("/") && parseImage(value))) return value;
+  throw new InvalidArgumentError("Give a whole version such as 4.19.12, a release image, or auto.");
 }
 
 const unitMs: Readonly<Record<string, number>> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000 };
@@ -88,12 +94,15 @@ export function addClusterFlags(command: Command): Command {
   command
     .optionsGroup("Target (default: the update requested or under way, else the newest recommended one):")
     .addOption(
-      new Option("--to <version>", "judge the update to this version")
-        .argParser(version)
-        .conflicts(["toLatest", "toImage"]),
+      new Option("--to <version>", "judge the update to this version").argParser(version).conflicts("toLatest"),
     )
     .addOption(new Option("--to-latest", "judge the update to the highest version on offer").conflicts("toImage"))
     .option("--to-image <ref>", "judge the update to this release image", image)
+    .addOption(
+      new Option("--via <hop>", "judge two minors at once, by way of this version or image, or auto")
+        .argParser(firstHop)
+        .conflicts(["toLatest", "pool"]),
+    )
     .option("--pool <name>", "judge the unpausing of this pool (repeatable)", repeated)
     .optionsGroup("Input and output:")
     .option("--from <path>", "judge saved YAML or JSON: a file, a folder, or - for stdin (repeatable)", repeated)

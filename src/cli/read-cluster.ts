@@ -1,4 +1,6 @@
 import type { InputId, Snapshot } from "../cluster/snapshot.ts";
+import { UserError } from "../errors.ts";
+import { faultInHops } from "../platform/hops.ts";
 import type { TargetRequest } from "../platform/target.ts";
 import { gather } from "../sources/gather.ts";
 import { ApiClient } from "../sources/live/api-client.ts";
@@ -20,8 +22,11 @@ export function requestTimeoutOf({ requestTimeout }: ClusterFlags): number {
   return Math.min(requestTimeout || defaultTimeoutMs, longestTimerMs);
 }
 
-export function targetRequest({ to, toImage, toLatest, pool }: ClusterFlags): TargetRequest {
-  return { version: to, image: toImage, latest: toLatest, pools: pool };
+export function targetRequest({ to, toImage, toLatest, via, pool }: ClusterFlags): TargetRequest {
+  const request = { version: to, image: toImage, latest: toLatest, via, pools: pool };
+  const fault = faultInHops(request);
+  if (fault) throw new UserError(fault);
+  return request;
 }
 
 /** Reads the live cluster or the saved state, with progress on a terminal's stderr. */

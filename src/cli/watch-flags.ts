@@ -25,7 +25,7 @@ const guardOptions = [
 const watchOption = new Option("--watch", "guard an upgrade until it ends");
 
 /** A watch's exit code says how the upgrade ended, which no flag may soften. */
-const notInWatch = ["--fail-on", "--allow-unknown", "--from", "--online", "--probe-node"];
+const notInWatch = ["--fail-on", "--allow-unknown", "--from", "--online", "--probe-node", "--via"];
 
 export function addWatchFlags(command: Command): void {
   command.optionsGroup("Watching:");

@@ -2,6 +2,7 @@ import { addonResources } from "./addons.ts";
 import { alerts } from "./alerts.ts";
 import { clusterAutoscalers, machineAutoscalers } from "./autoscalers.ts";
 import { budgets } from "./budgets.ts";
+import { cloudCredential } from "./cloud-credential.ts";
 import { clusterVersion } from "./cluster-version.ts";
 import { adminAcks, adminGates } from "./config-maps.ts";
 import { guardEvents } from "./events.ts";
@@ -11,11 +12,13 @@ import { etcdMetrics, filesystems } from "./metrics.ts";
 import type { Feed } from "./monitoring.ts";
 import { namespaces, quotas, scheduler } from "./namespaces.ts";
 import { nodes } from "./nodes.ts";
+import { olmResources } from "./olm.ts";
 import { etcd, kubeApiServer, kubeControllerManager, kubeScheduler, operators } from "./operators.ts";
 import type { PayloadProbe, ReleaseMetadata, ReleaseSizes } from "./payload.ts";
 import { pods } from "./pods.ts";
 import { pools } from "./pools.ts";
 import type { Reading } from "./reading.ts";
+import { requestCounts } from "./request-counts.ts";
 import type { Resource } from "./resource.ts";
 import { claims, csiNodes, volumes } from "./volumes.ts";
 import { mutatingWebhooks, validatingWebhooks } from "./webhooks.ts";
@@ -52,6 +55,9 @@ export const resources = {
   mutatingWebhooks,
   clusterAutoscalers,
   machineAutoscalers,
+  cloudCredential,
+  requestCounts,
+  ...olmResources,
   ...addonResources,
 };
 
@@ -75,6 +81,8 @@ export interface Inputs extends ResourceReadings, FeedReadings {
   kubelets: Reading<Kubelet>;
   /** Depends on the target and the cluster's pull settings. */
   payload: Reading<PayloadProbe>;
+  /** The same for the second hop of --via, and empty unless --to-image names that. */
+  secondHopPayload: Reading<PayloadProbe>;
   /** Depends on `payload`, and is read only for a target that is not on offer. */
   releaseMetadata: Reading<ReleaseMetadata>;
   /** Comes with `payload`, and is empty without it. */

@@ -27,3 +27,8 @@ export function isSameImage(a: string, b: string): boolean {
   const digest = parseImage(a)?.digest;
   return a === b || (digest !== undefined && digest === parseImage(b)?.digest);
 }
+
+/** The other way to name a release. */
+export function isVersion(text: string): boolean {
+  return /^\d+\.\d+\.\d+(-[\w.-]+)?(\+[\w.-]+)?$/.test(text);
+}

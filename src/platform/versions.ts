@@ -43,9 +43,26 @@ export function isGiantHop(from: string, to: string): boolean {
   return b.major > a.major && !(a.major === 4 && a.minor >= 22 && b.major === 5 && b.minor === 0);
 }
 
-/** The y of Kubernetes 1.y in an OpenShift release. 5.0 follows 4.22. */
+/** The y of Kubernetes 1.y in an OpenShift release. 5.0 follows 4.22; other majors are only kept in order. */
 export function kubernetesMinor({ major, minor }: Minor): number {
-  return major === 4 ? minor + 13 : minor + 36;
+  return major === 4 ? minor + 13 : minor + 36 + (major - 5) * 1000;
+}
+
+/** How many minors `to` is ahead of `from`. NaN, which no comparison satisfies, if either is not known. */
+export function minorsBetween(from: string | null | undefined, to: string | null | undefined): number {
+  const [a, b] = [minorOf(from), minorOf(to)];
+  return a && b ? kubernetesMinor(b) - kubernetesMinor(a) : Number.NaN;
+}
+
+export function minorName(version: string | null): string {
+  const found = minorOf(version);
+  return found ? `${found.major}.${found.minor}` : "the target";
+}
+
+/** A minor that nodes may skip, as the next one lets their kubelets lag by two: 4.19, or 5.0. */
+export function isStopover(version: string): boolean {
+  const found = minorOf(version);
+  return found !== null && allowedKubeletLag(found) === 1;
 }
 
 /** How many minors a kubelet may be behind this release's API server. */

@@ -6,9 +6,9 @@ import { type PayloadProbe, payloadInput, releaseInput, sizesInput } from "../cl
 import { type Reading, unread } from "../cluster/reading.ts";
 import { type Resource, resourceName } from "../cluster/resource.ts";
 import { feeds, type InputId, type Inputs, type ResourceId, resources, type Snapshot } from "../cluster/snapshot.ts";
+import { chooseHops } from "../platform/hops.ts";
 import { isWindows } from "../platform/nodes.ts";
-import { chooseUpdate } from "../platform/target.ts";
-import { metadataIn, type PayloadOrder, readPayload, sizesIn } from "./payload.ts";
+import { metadataIn, type PayloadOrder, readPayload, readSecondHopPayload, sizesIn } from "./payload.ts";
 import type { Source } from "./source.ts";
 
 export interface Order extends PayloadOrder {
@@ -43,11 +43,12 @@ export async function gather(source: Source, order: Order): Promise<Snapshot> {
   ) as { [Id in ResourceId]: Promise<Inputs[Id]> };
   const fed = <T>(id: InputId, feed: Feed<T>): Promise<Reading<T>> =>
     tracked(id, feed.input, async () => source.readFeed?.(feed) ?? unread(feed.input, noMonitoring));
+  const forBothHops = readingOnce(source);
   let probing: Promise<Reading<PayloadProbe>> | undefined;
   const probe = (): Promise<Reading<PayloadProbe>> => {
     probing ??= order.skipsPayload
       ? Promise.resolve(unread(payloadInput, notYet))
-      : readPayload(source, started, order);
+      : readPayload(forBothHops, started, order);
     return probing;
   };
   const pending: { [Id in InputId]: Promise<Inputs[Id]> } = {
@@ -57,11 +58,12 @@ export async function gather(source: Source, order: Order): Promise<Snapshot> {
     filesystems: fed("filesystems", feeds.filesystems),
     etcdMetrics: fed("etcdMetrics", feeds.etcdMetrics),
     payload: tracked("payload", payloadInput, probe),
+    secondHopPayload: readSecondHopPayload(forBothHops, started, order),
     releaseSizes: tracked("releaseSizes", sizesInput, async () =>
       sizesIn(order.inputs.has("payload") ? await probe() : undefined),
     ),
     releaseMetadata: tracked("releaseMetadata", releaseInput, async () => {
-      const { target } = chooseUpdate(await started.clusterVersion, order.target);
+      const { target } = chooseHops(await started.clusterVersion, order.target).update;
       return target?.offer === "none" && target.stage !== "under-way"
         ? metadataIn(await probe())
         : { input: releaseInput, items: [] };
@@ -69,6 +71,21 @@ export async function gather(source: Source, order: Order): Promise<Snapshot> {
   };
   const settled = await Promise.all(Object.entries(pending).map(async ([id, reading]) => [id, await reading]));
   return { observedAt: source.observedAt(), assumptions: source.assumptions(), inputs: Object.fromEntries(settled) };
+}
+
+/** Both hops are pulled under the same settings. */
+function readingOnce(source: Source): Source {
+  const readings = new Map<string, Promise<Reading<KubeObject>>>();
+  return {
+    readKubelet: (node) => source.readKubelet(node),
+    observedAt: () => source.observedAt(),
+    assumptions: () => source.assumptions(),
+    read<T extends KubeObject>(resource: Resource<T>): Promise<Reading<T>> {
+      const key = JSON.stringify({ ...resource, schema: undefined });
+      if (!readings.has(key)) readings.set(key, source.read(resource));
+      return readings.get(key) as Promise<Reading<T>>;
+    },
+  };
 }
 
 async function readKubelets(source: Source, nodes: Reading<Node>): Promise<Reading<Kubelet>> {

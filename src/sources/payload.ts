@@ -13,9 +13,10 @@ import {
 } from "../cluster/payload.ts";
 import { type Reading, unread } from "../cluster/reading.ts";
 import type { InputId, Inputs } from "../cluster/snapshot.ts";
+import { chooseHops } from "../platform/hops.ts";
 import { formatImage, isSameImage, parseImage } from "../platform/image-reference.ts";
 import { isWindows } from "../platform/nodes.ts";
-import { askForImage, chooseUpdate, type TargetRequest } from "../platform/target.ts";
+import { askForImage, type Target, type TargetRequest } from "../platform/target.ts";
 import { topologyOf } from "../platform/topology.ts";
 import type { Credentials } from "../registry/credentials.ts";
 import type { NodeReport } from "../registry/probe.ts";
@@ -43,14 +44,33 @@ export interface PayloadOrder {
 type Facts = { [Id in "clusterVersion" | "infrastructure" | "nodes"]: Promise<Inputs[Id]> };
 
 export async function readPayload(source: Source, facts: Facts, order: PayloadOrder): Promise<Reading<PayloadProbe>> {
-  const reading = await facts.clusterVersion;
-  const { target } = chooseUpdate(reading, order.target);
+  return probeTarget(source, facts, order, chooseHops(await facts.clusterVersion, order.target).update.target);
+}
+
+/** Nothing is pulled onto a node or sized for a release that is still a whole update away. */
+export async function readSecondHopPayload(
+  source: Source,
+  facts: Facts,
+  order: PayloadOrder,
+): Promise<Reading<PayloadProbe>> {
+  const inputs = new Set([...order.inputs].filter((input) => input !== "releaseSizes"));
+  const registry = order.registry && { ...order.registry, pullOnNode: undefined };
+  const { secondHop } = chooseHops(await facts.clusterVersion, order.target);
+  return probeTarget(source, facts, { inputs, registry, target: order.target }, secondHop);
+}
+
+async function probeTarget(
+  source: Source,
+  facts: Facts,
+  order: PayloadOrder,
+  target: Target | null,
+): Promise<Reading<PayloadProbe>> {
   if (!target?.image) return { input: payloadInput, items: [] };
   const release = parseImage(target.image);
   if (!release)
     return unread(payloadInput, { reason: `${excerpt(target.image)} is not a pull spec`, remedy: askForImage });
 
-  const [clusterVersion] = reading.items;
+  const [clusterVersion] = (await facts.clusterVersion).items;
   const [nodes, infrastructure] = await Promise.all([facts.nodes, facts.infrastructure]);
   const hosted = topologyOf(infrastructure.items[0], nodes.items) === "External";
   const whole = order.inputs.has("payload");

@@ -1,0 +1,143 @@
+// Add-ons whose maximum OpenShift version stops a hop, and the way past it.
+import { type Context, needs, type Observation, ref } from "../../src/check/check.ts";
+import type { Gap } from "../../src/check/report.ts";
+import { conditionAt, nameOf, qualifiedName } from "../../src/cluster/meta.ts";
+import {
+  type InstallPlan,
+  propertiesAnnotation,
+  type ServiceVersion,
+  type Subscription,
+} from "../../src/cluster/olm.ts";
+import type { Inputs } from "../../src/cluster/snapshot.ts";
+import { type AddonLimit, limitIn } from "../../src/platform/addon-limits.ts";
+import type { Target } from "../../src/platform/target.ts";
+import { minorName, minorsBetween } from "../../src/platform/versions.ts";
+import { excerpt, shell } from "../../src/wording.ts";
+
+/** The limits hold minor updates only. */
+function minorUpdate({ update: { target } }: Context): Target | undefined {
+  return target?.kind === "minor" || target?.kind === "major" ? target : undefined;
+}
+
+function stops(limit: AddonLimit | undefined, { version }: Target): boolean {
+  return limit !== undefined && ("invalid" in limit || minorsBetween(limit.max, version) > 0);
+}
+
+function refusal({ stage }: Target): Pick<Observation, "severity"> & { effect: string } {
+  return stage === "under-way"
+    ? { severity: "warning", effect: "The update is past that gate, so the add-on will run where it is not supported." }
+    : { severity: "blocker", effect: "The cluster refuses a minor update while it is installed." };
+}
+
+export function versionLimits(
+  installed: readonly ServiceVersion[],
+  subscriptions: readonly Subscription[],
+  plans: readonly InstallPlan[],
+  context: Context,
+): Observation[] {
+  const first = minorUpdate(context);
+  if (!first) return [];
+  return installed.flatMap((addon): Observation[] => {
+    const limit = limitIn(addon.metadata.annotations[propertiesAnnotation]);
+    const hop = [first, context.secondHop].find((candidate) => candidate && stops(limit, candidate));
+    if (!limit || !hop) return [];
+    const { remedy, plan } = wayPast(addon, hop, subscriptions, plans);
+    const about = {
+      objects: [ref("ClusterServiceVersion", addon), ...(plan ? [ref("InstallPlan", plan)] : [])],
+      remedy,
+    } satisfies Partial<Observation>;
+    const { severity, effect } = refusal(first);
+    const installPlan = plan ? nameOf(plan) : null;
+    if ("invalid" in limit) {
+      const message = `${qualifiedName(addon)} has an invalid maximum OpenShift version: ${excerpt(limit.invalid, 100)}. ${effect}`;
+      return [{ ...about, code: "addons/invalid-limit", severity, message, evidence: { installPlan } }];
+    }
+    const supports = `${qualifiedName(addon)} supports OpenShift up to ${limit.max}`;
+    const evidence = { maxOpenShiftVersion: limit.max, installPlan };
+    if (hop === first)
+      return [
+        {
+          ...about,
+          code: "addons/version-limit",
+          severity,
+          message: `${supports}, not ${minorName(hop.version)}. ${effect}`,
+          evidence,
+        },
+      ];
+    return [
+      {
+        ...about,
+        code: "addons/upgrade-between-hops",
+        severity: "note",
+        message: `${supports}, so it must be upgraded before the second hop.`,
+        evidence: { ...evidence, hop: 2, betweenHops: true },
+      },
+    ];
+  });
+}
+
+function wayPast(
+  addon: ServiceVersion,
+  hop: Target,
+  subscriptions: readonly Subscription[],
+  plans: readonly InstallPlan[],
+): { remedy: string; plan?: InstallPlan } {
+  const { namespace, name } = addon.metadata;
+  const wanted = minorName(hop.version);
+  const subscription = subscriptions.find(
+    ({ metadata, status }) => metadata.namespace === namespace && status.installedCSV === name,
+  );
+  if (!subscription)
+    return {
+      remedy: `No subscription upgrades it. Install a version that supports ${wanted}, or remove it: ${shell`oc -n ${namespace} get subscriptions.operators.coreos.com,clusterserviceversions`}`,
+    };
+  const plan = plans.find(
+    ({ metadata, status }) =>
+      metadata.namespace === namespace &&
+      metadata.name === subscription.status.installPlanRef.name &&
+      status.phase === "RequiresApproval",
+  );
+  // A plan serves every subscription of its namespace, and may leave this add-on as it is.
+  const successor = plan?.status.bundleLookups.find(({ replaces }) => replaces === name);
+  if (!plan || (plan.status.bundleLookups.length > 0 && !successor)) {
+    const edit = shell`oc -n ${namespace} edit subscriptions.operators.coreos.com ${nameOf(subscription)}`;
+    return {
+      remedy: `Move it from channel ${subscription.spec.channel || "(default)"} to one with a version that supports ${wanted}: ${edit}`,
+    };
+  }
+  const upgrade = successor ? `Its upgrade to ${successor.identifier}` : "An upgrade";
+  const more = stops(limitIn(successor?.properties), hop) ? `, though ${wanted} will need a further one` : "";
+  const approve = shell`oc -n ${namespace} patch installplan ${nameOf(plan)} --type merge -p ${'{"spec":{"approved":true}}'}`;
+  return { remedy: `${upgrade} awaits approval${more}: ${approve}`, plan };
+}
+
+/** OLM v1 keeps its limits in Helm's Secrets, which are not read. Its operator names what stops the next minor. */
+export function extensionLimits(
+  extensions: Inputs["extensions"],
+  operators: Inputs["operators"],
+  context: Context,
+): { findings: Observation[]; gaps: Gap[] } {
+  const first = minorUpdate(context);
+  if (!first) return { findings: [], gaps: [] };
+  const olm = operators.items.find((operator) => nameOf(operator) === "olm");
+  const message = (olm && conditionAt(olm, "Upgradeable", "False")?.message) ?? "";
+  const { severity, effect } = refusal(first);
+  const findings = [...message.matchAll(/bundle "([^"]*)" for ClusterExtension "([^"]+)"/g)].map(
+    ([, bundle = "", name = ""]): Observation => ({
+      code: "addons/version-limit",
+      severity,
+      objects: [{ kind: "ClusterExtension", name }],
+      message: `ClusterExtension ${excerpt(name)} runs ${excerpt(bundle)}, which does not support ${minorName(first.version)}. ${effect}`,
+      remedy: shell`Raise its version range or change its channel: oc edit clusterextension ${name}`,
+      evidence: { bundle },
+    }),
+  );
+  if (extensions.items.length === 0) return { findings, gaps: [] };
+  const later = {
+    input: extensions.input,
+    reason: "whether the ClusterExtensions allow the second hop shows only between the hops",
+    remedy: "Run again once the first hop is made.",
+    decisive: false,
+  };
+  return { findings, gaps: [...(olm ? [] : needs(operators)), ...(context.secondHop ? [later] : [])] };
+}

@@ -1,0 +1,129 @@
+import page from "../docs/checks/removed-apis.md";
+import { defineCheck, needs, type Observation, type Outcome, ref, unknown } from "../src/check/check.ts";
+import { nameOf } from "../src/cluster/meta.ts";
+import { covers } from "../src/cluster/reading.ts";
+import type { RequestCount } from "../src/cluster/request-counts.ts";
+import { groupBy } from "../src/collections.ts";
+import { platformNamespaces } from "../src/platform/platform-namespaces.ts";
+import { askForImage, type Target, targetName } from "../src/platform/target.ts";
+import { kubernetesMinor, minorName, minorOf } from "../src/platform/versions.ts";
+import { count, excerpt, listOf, shell } from "../src/wording.ts";
+
+export const removedApisCheck = defineCheck({
+  id: "removed-apis",
+  essential: false,
+  page,
+  inputs: ["requestCounts", "namespaces", "operators"],
+  run({ requestCounts, namespaces, operators }, { update, secondHop, version }): Outcome {
+    if ("upToDate" in update) return { skipped: update.upToDate };
+    if ("unknown" in update) return unknown("no target is known", [{ ...update.unknown, decisive: true }]);
+    const hops = secondHop ? [update.target, secondHop] : [update.target];
+    const last = secondHop ?? update.target;
+    if (!version || hops.some((hop) => !hop.version)) {
+      const reason = `the version of ${version ? targetName(last) : "the cluster"} is not known`;
+      return unknown("cannot tell which APIs go", [
+        { input: "release-metadata", reason, remedy: askForImage, decisive: true },
+      ]);
+    }
+    if (kubernetesOf(last.version) <= kubernetesOf(version))
+      return { summary: "a patch update removes no API", findings: [], gaps: [] };
+    if (covers(requestCounts) && requestCounts.items.length === 0)
+      return { skipped: "does not apply: this cluster does not count API requests" };
+
+    const platform = platformNamespaces(namespaces.items, operators.items);
+    const findings = requestCounts.items.flatMap((api) => {
+      const removedIn = minorOf(api.status.removedInRelease)?.minor ?? 0;
+      const hop = hops.find((candidate) => removedIn <= kubernetesOf(candidate.version));
+      return hop && removedIn > kubernetesOf(version) ? stillCalled(api, hop, hops, platform) : [];
+    });
+    const called = findings.filter(({ severity }) => severity === "warning").length;
+    const removes = `that ${minorName(last.version)} ${secondHop ? "lacks" : "removes"}`;
+    const quiet = covers(requestCounts)
+      ? `no application called an API ${removes} in the last 24 h`
+      : "API requests are not known";
+    return {
+      summary: called > 0 ? `${count(called, "API")} ${removes} ${called === 1 ? "is" : "are"} still called` : quiet,
+      findings,
+      gaps: needs(requestCounts),
+    };
+  },
+});
+
+function kubernetesOf(version: string | null): number {
+  const minor = minorOf(version);
+  return minor ? kubernetesMinor(minor) : Number.NaN;
+}
+
+interface Caller {
+  username: string;
+  userAgent: string;
+  requests: number;
+}
+
+/** These walk every API that is served, whatever it is. Old releases run the controller managers as system:admin. */
+const sweepingUsers =
+  /^system:(apiserver|kube-controller-manager|cluster-policy-controller|serviceaccount:(kube-system:(generic-garbage-collector|namespace-controller|resourcequota-controller)|openshift-kube-storage-version-migrator:.*))$/;
+const sweepingAgents = /^(kube-controller-manager|cluster-policy-controller)\//;
+
+function isSweeper({ username, userAgent }: Caller): boolean {
+  return sweepingUsers.test(username) || (username === "system:admin" && sweepingAgents.test(userAgent));
+}
+
+function callersOf({ status }: RequestCount): Caller[] {
+  const counts = status.last24h.flatMap(({ byNode }) => byNode.flatMap(({ byUser }) => byUser));
+  return [...groupBy(counts, ({ username, userAgent }) => `${username} ${userAgent}`).values()]
+    .map((own) => ({
+      username: own[0].username,
+      userAgent: own[0].userAgent,
+      requests: own.reduce((sum, { requestCount }) => sum + requestCount, 0),
+    }))
+    .filter(({ requests }) => requests > 0)
+    .sort((a, b) => b.requests - a.requests);
+}
+
+function stillCalled(
+  api: RequestCount,
+  hop: Target,
+  hops: readonly Target[],
+  platform: ReadonlySet<string>,
+): Observation[] {
+  const all = callersOf(api);
+  const callers = all.filter((caller) => !isSweeper(caller));
+  const own = callers.filter(
+    ({ username }) => !platform.has(/^system:serviceaccount:([^:]+):/.exec(username)?.[1] ?? ""),
+  );
+  // Only the busiest callers of each hour are named.
+  const counted = api.status.last24h.flatMap(({ byNode }) => byNode).reduce((sum, node) => sum + node.requestCount, 0);
+  const unnamed = Math.max(0, counted - all.reduce((sum, { requests }) => sum + requests, 0));
+  if (callers.length === 0 && unnamed === 0) return [];
+
+  const named = (own.length > 0 ? own : callers).map(
+    ({ username, userAgent, requests }) =>
+      `${excerpt(username, 100)} (${excerpt(userAgent, 60) || "no user agent"}, ${count(requests, "request")})`,
+  );
+  const who = listOf(
+    [...named, ...(unnamed > 0 ? [`callers that are not listed (${count(unnamed, "request")})`] : [])],
+    3,
+  );
+  const effect =
+    own.length > 0
+      ? " They will get 404 once the API servers are updated."
+      : callers.length > 0
+        ? " The update replaces those of the platform."
+        : "";
+  return [
+    {
+      code: "removed-apis/still-called",
+      severity: own.length > 0 ? "warning" : "note",
+      objects: [ref("APIRequestCount", api)],
+      message: `${minorName(hop.version)} removes ${nameOf(api)}, which in the last 24 h was called by ${who}.${effect}`,
+      remedy: shell`Move those callers to a newer version of the API, or update them. For the counts by hour: oc get apirequestcount ${nameOf(api)} -o yaml`,
+      evidence: {
+        removedInKubernetes: api.status.removedInRelease,
+        hop: hops.indexOf(hop) + 1,
+        callers,
+        unnamedRequests: unnamed,
+      },
+    },
+  ];
+}
