@@ -81,7 +81,7 @@ function invalid(version: ClusterVersion): Observation[] {
 function failing(
   version: ClusterVersion,
   operators: Reading<ClusterOperator>,
-  { now, update }: Context,
+  { now, update, settings }: Context,
 ): Observation[] {
   const condition = conditionAt(version, "Failing", "True");
   if (!condition) return [];
@@ -95,7 +95,10 @@ function failing(
     {
       code: "cluster-version/failing",
       // Mid-update it turns True the moment that an operator blinks. For a degraded one it has waited 40 minutes.
-      severity: running && !/Degraded/.test(condition.reason) ? severityAfter("unavailable", minutes) : "blocker",
+      severity:
+        running && !/Degraded/.test(condition.reason)
+          ? severityAfter(minutes, settings.operatorToleranceMinutes.unavailable)
+          : "blocker",
       ...about(version, condition),
       message: `The cluster has been Failing for ${duration(minutes)}: ${said(condition)}. ${effect}.`,
       remedy: recovered

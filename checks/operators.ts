@@ -65,11 +65,11 @@ function remedyFor(operator: ClusterOperator, condition: Condition | undefined):
   return shell`The kubelet on ${node} did not start the new static pod in ${namespace}. Read why with oc adm node-logs ${node} -u kubelet, then restart it: oc debug node/${node} -- chroot /host systemctl restart kubelet`;
 }
 
-function faulty(operator: ClusterOperator, fault: OperatorFault, { now }: Context): Observation {
+function faulty(operator: ClusterOperator, fault: OperatorFault, { now, settings }: Context): Observation {
   const condition = conditionOf(operator, fault === "unavailable" ? "Available" : "Degraded");
   const since = condition ? condition.lastTransitionTime : operator.metadata.creationTimestamp;
   const minutes = minutesSince(since, now);
-  const severity = severityAfter(fault, minutes);
+  const severity = severityAfter(minutes, settings.operatorToleranceMinutes[fault]);
   const node = missingStaticPod.exec(condition?.message ?? "")?.[3];
   const state = condition?.status === "Unknown" ? `reported ${condition.type}=Unknown` : `been ${fault}`;
   return {

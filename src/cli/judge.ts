@@ -2,7 +2,8 @@ import { checks } from "../../checks/index.ts";
 import type { Report } from "../check/report.ts";
 import { type Question, report, type View, viewOf } from "../check/runner.ts";
 import { leftOutChecks, requireKnownChecks } from "../check/selection.ts";
-import { defaultSettings } from "../check/settings.ts";
+import { defaultSettings, type Settings } from "../check/settings.ts";
+import type { Waiver } from "../check/waivers.ts";
 import type { DiskNeeds } from "../platform/disk-need.ts";
 import { renderJson, renderYaml } from "../report/data.ts";
 import type { Terminal } from "../report/page.ts";
@@ -12,10 +13,17 @@ import type { ClusterFlags } from "./flags.ts";
 import { readCluster, targetRequest } from "./read-cluster.ts";
 import { terminalOf } from "./terminal.ts";
 
+/** With what `applyConfig` adds to them. Times are in milliseconds. */
 export interface JudgeFlags extends ClusterFlags, ExitPolicy {
   only?: string[];
   skip?: string[];
   diskNeed?: Partial<DiskNeeds>;
+  rebootAllowance?: number;
+  operatorUnavailable?: number;
+  operatorDegraded?: number;
+  nodesReachSources?: boolean;
+  waivers?: Waiver[];
+  notify?: string;
 }
 
 /** A report, with what the checks saw. */
@@ -35,8 +43,28 @@ export async function judgeCluster(flags: JudgeFlags, read = readCluster): Promi
 }
 
 export function questionOf(flags: JudgeFlags, asked: Question["checks"], leftOut: Question["leftOut"]): Question {
-  const settings = { ...defaultSettings, diskNeeds: { ...defaultSettings.diskNeeds, ...flags.diskNeed } };
-  return { checks: asked, leftOut, target: targetRequest(flags), settings, clusterFlags: clusterFlags(flags) };
+  return {
+    checks: asked,
+    leftOut,
+    target: targetRequest(flags),
+    settings: settingsOf(flags),
+    clusterFlags: clusterFlags(flags),
+    waivers: { all: flags.waivers ?? [], today: Date.now() },
+  };
+}
+
+function settingsOf(flags: JudgeFlags): Settings {
+  const { diskNeeds, rebootAllowanceMinutes, operatorToleranceMinutes } = defaultSettings;
+  const minutes = (ms: number | undefined, otherwise: number): number => (ms === undefined ? otherwise : ms / 60_000);
+  return {
+    ...defaultSettings,
+    diskNeeds: { ...diskNeeds, ...flags.diskNeed },
+    rebootAllowanceMinutes: minutes(flags.rebootAllowance, rebootAllowanceMinutes),
+    operatorToleranceMinutes: {
+      unavailable: minutes(flags.operatorUnavailable, operatorToleranceMinutes.unavailable),
+      degraded: minutes(flags.operatorDegraded, operatorToleranceMinutes.degraded),
+    },
+  };
 }
 
 export function print({ output }: ClusterFlags, document: object, asText: (terminal: Terminal) => string): void {

@@ -2,12 +2,14 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { checks } from "../../checks/index.ts";
 import { leftOutChecks } from "../check/selection.ts";
 import type { InputId } from "../cluster/snapshot.ts";
-import { UserError } from "../errors.ts";
+import { messageOf, UserError } from "../errors.ts";
 import type { EventOf, News } from "../guard/events.ts";
 import { Guard } from "../guard/guard.ts";
 import type { OptionalHazard } from "../guard/hazards.ts";
+import type { HoldingTimes } from "../guard/policy.ts";
 import { Session } from "../guard/session.ts";
 import { Journal } from "../guard/summary.ts";
+import { Alarms } from "../notify/alarms.ts";
 import { rehearsalInputs } from "../rehearsal/scene.ts";
 import { type Connection, connect } from "../sources/live/connection.ts";
 import { type Login, resolveLogin } from "../sources/live/kubeconfig.ts";
@@ -16,6 +18,7 @@ import { duration } from "../wording.ts";
 import { exitCodes } from "./exit-codes.ts";
 import { takeOverInterrupts } from "./interrupts.ts";
 import { type JudgeFlags, questionOf } from "./judge.ts";
+import { openWebhook } from "./notify.ts";
 import { longestTimerMs, requestTimeoutOf } from "./read-cluster.ts";
 import { registryAccess } from "./registry-access.ts";
 import { openOutput } from "./watch-output.ts";
@@ -26,7 +29,8 @@ export interface WatchFlags extends JudgeFlags {
   pauseOn?: OptionalHazard[];
   grace?: number;
   timeout?: number;
-  rebootAllowance?: number;
+  guardedPools?: string[];
+  holdingTimes?: HoldingTimes;
 }
 
 /** The guard needs these whichever checks are reported. */
@@ -35,18 +39,29 @@ const guardInputs: readonly InputId[] = [...rehearsalInputs, "clusterVersion", "
 type Outcome = Pick<EventOf<"finished">, "result" | "message" | "exitCode">;
 
 export async function runWatch(flags: WatchFlags): Promise<number> {
+  const webhook = await openWebhook(flags);
+  const alarms = webhook && new Alarms((message) => webhook.post(message), flags.context, flags.grace);
+  try {
+    return await watch(flags, alarms);
+  } catch (error) {
+    alarms?.fail(messageOf(error));
+    throw error;
+  }
+}
+
+async function watch(flags: WatchFlags, alarms: Alarms | undefined): Promise<number> {
   if (flags.output === "yaml") throw new UserError("--watch prints text or JSON lines. Use -o json.");
   const leftOut = leftOutChecks(checks, flags.only, flags.skip);
   if (flags.pauseOn?.includes("etcd") && leftOut.has("quorum"))
     throw new UserError("--pause-on etcd needs the quorum check. Do not leave it out.");
   const asked = questionOf(flags, checks, leftOut);
-  const rebootAllowanceMinutes =
-    flags.rebootAllowance === undefined ? asked.settings.rebootAllowanceMinutes : flags.rebootAllowance / 60_000;
   const options = {
-    question: { ...asked, settings: { ...asked.settings, rebootAllowanceMinutes } },
+    question: asked,
     autoPause: flags.autoPause === true,
     pauseOn: flags.pauseOn ?? [],
     graceMs: flags.grace,
+    holdingTimes: flags.holdingTimes,
+    guardedPools: flags.guardedPools,
   };
 
   const login = resolveLogin(flags);
@@ -68,6 +83,7 @@ export async function runWatch(flags: WatchFlags): Promise<number> {
     isOver = event.type === "finished";
     journal.record(event);
     output.show(event);
+    alarms?.hear(event);
   }
   const session = new Session(link, guard, {
     ...options,

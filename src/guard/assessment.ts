@@ -3,13 +3,14 @@ import type { Finding, Report } from "../check/report.ts";
 import { identify, type Question, report, viewOf } from "../check/runner.ts";
 import { withPoolSpecs } from "../check/what-if.ts";
 import { nameOf } from "../cluster/meta.ts";
+import type { Pool } from "../cluster/pools.ts";
 import type { Snapshot } from "../cluster/snapshot.ts";
 import { isPastDrain } from "../platform/nodes.ts";
 import { hasNewConfig, isRequiredForUpgrade } from "../platform/pools.ts";
 import type { TargetRequest } from "../platform/target.ts";
 import { type Standing, standingOf } from "./ending.ts";
 import type { Progress } from "./events.ts";
-import { hazardFindings, heldDrains, pauseFindings, unreadInput } from "./findings.ts";
+import { hazardFindings, heldDrains, missingPools, pauseFindings, unreadInput } from "./findings.ts";
 import { chooseGoal, type Goal, releaseOf } from "./goal.ts";
 import { Hazards, type OptionalHazard } from "./hazards.ts";
 import type { Holds } from "./holds.ts";
@@ -33,6 +34,7 @@ export class Assessor {
   readonly #question: Question;
   readonly #pauseOn: readonly OptionalHazard[];
   readonly #holds: Holds;
+  readonly #guardedPools: readonly string[] | undefined;
   readonly #drainedAt = new Map<string, number>();
   readonly #crashedBefore = new Set<string>();
   /** The pools that have been seen with a config to roll out. */
@@ -42,10 +44,15 @@ export class Assessor {
   #hasBegun = false;
   #progress?: Progress;
 
-  constructor(question: Question, pauseOn: readonly OptionalHazard[], holds: Holds) {
+  constructor(question: Question, pauseOn: readonly OptionalHazard[], holds: Holds, guardedPools?: readonly string[]) {
     this.#question = question;
     this.#pauseOn = pauseOn;
     this.#holds = holds;
+    this.#guardedPools = guardedPools;
+  }
+
+  mayPause(pool: Pool): boolean {
+    return !isRequiredForUpgrade(pool) && this.#guardedPools?.includes(nameOf(pool)) !== false;
   }
 
   /** What the checks are to be asked about, now that the goal is known. */
@@ -113,6 +120,7 @@ export class Assessor {
           : [],
       ),
       ...heldDrains(view, progress),
+      ...missingPools(this.#guardedPools ?? [], pools),
       ...judged.checks.flatMap(({ id, essential, gaps }) =>
         essential
           ? gaps
@@ -141,7 +149,7 @@ export class Assessor {
     return {
       name,
       hold,
-      pausable: !isRequiredForUpgrade(pool) && waiting.length > 0,
+      pausable: this.mayPause(pool) && waiting.length > 0,
       hazards: isMoving ? hazards.of(view).filter((hazard) => !overridden.has(keyOf(hazard))) : [],
       causes:
         hold === "own"

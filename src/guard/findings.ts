@@ -110,6 +110,21 @@ export function heldDrains({ inputs, context }: View, { nodes }: Progress): Obse
   });
 }
 
+/** No error, as one file serves many clusters, and a guard that refuses to start protects no pool at all. */
+export function missingPools(named: readonly string[], pools: readonly PoolView[]): Observation[] {
+  const names = pools.map(({ name }) => name);
+  return named
+    .filter((name) => !names.includes(name))
+    .map((name) => ({
+      code: "watch/no-such-pool",
+      severity: "warning",
+      objects: [poolRef(name)],
+      message: `The config file lets the guard pause the ${name} pool, and there is none. The pools are: ${listOf(names, 20) || "none"}.`,
+      remedy: "If that is a typo, mend guard.pools and start the watch again.",
+      evidence: { pools: names },
+    }));
+}
+
 export function unreadInput(check: string, { input, reason, remedy }: Gap): Observation {
   return {
     code: "watch/input-unread",

@@ -11,7 +11,7 @@ import type { OptionalHazard } from "./hazards.ts";
 import { aboutPause, Holds } from "./holds.ts";
 import { Ledger } from "./ledger.ts";
 import { keyOf, overridePatch, type PoolPatch, pausePatch, resumePatch } from "./pause-record.ts";
-import { type Action, decide, type History } from "./policy.ts";
+import { type Action, decide, type History, type HoldingTimes } from "./policy.ts";
 import type { PoolView } from "./pool-views.ts";
 import { describeProgress } from "./progress.ts";
 
@@ -20,6 +20,9 @@ export interface GuardOptions {
   autoPause: boolean;
   pauseOn: readonly OptionalHazard[];
   graceMs?: number;
+  holdingTimes?: HoldingTimes;
+  /** The only pools that may be paused. */
+  guardedPools?: readonly string[];
 }
 
 export interface PoolWrite {
@@ -55,7 +58,7 @@ export class Guard {
 
   constructor(options: GuardOptions) {
     this.#options = options;
-    this.assessor = new Assessor(options.question, options.pauseOn, this.holds);
+    this.assessor = new Assessor(options.question, options.pauseOn, this.holds, options.guardedPools);
     this.ledger = new Ledger(Math.min(10_000, Math.max(3000, options.graceMs ?? 10_000)));
   }
 
@@ -101,14 +104,14 @@ export class Guard {
   step(now: number, isFree: (pool: string) => boolean = () => true): Step {
     const { assessment } = this;
     if (!assessment) return { news: [], writes: [] };
-    const { graceMs } = this.#options;
+    const { graceMs, holdingTimes } = this.#options;
     const news = [
       ...this.#reconnection(now),
       ...this.#news.splice(0),
       ...this.#progressNews(assessment, now),
       ...this.#findingNews(now),
     ];
-    const { history, actions } = decide(this.#history, assessment.situations, now, graceMs);
+    const { history, actions } = decide(this.#history, assessment.situations, now, graceMs, holdingTimes);
     const { clocks, ending } = advance(this.#clocks, assessment.standing, now, graceMs);
     this.#history = history;
     this.#clocks = clocks;

@@ -1,5 +1,5 @@
 // The hazards that a pause keeps from spreading, and whether each has been mended.
-import type { Report } from "../check/report.ts";
+import { type Report, waivedIn } from "../check/report.ts";
 import type { View } from "../check/runner.ts";
 import { conditionAt, minutesSince, nameOf } from "../cluster/meta.ts";
 import type { Node } from "../cluster/nodes.ts";
@@ -42,7 +42,10 @@ export class Hazards {
     this.#report = report;
     this.#memory = memory;
     this.#pauseOn = pauseOn;
-    this.#next = new NextNodes(view);
+    this.#next = new NextNodes(
+      view,
+      report.checks.flatMap(({ findings }) => findings),
+    );
     this.crashing = new CrashingPods(view, pools, memory.crashedBefore);
   }
 
@@ -113,9 +116,11 @@ export class Hazards {
       const down = this.#quorum()?.findings.find(({ code }) => code === "quorum/member-down");
       return down ? [{ hazard: kind, message: down.message }] : [];
     }
+    const waived = waivedIn(this.#report.checks).filter(({ code }) => code === "operators/degraded");
     const degraded = this.#view.inputs.operators.items
       .filter((operator) => conditionAt(operator, "Degraded", "True"))
-      .map(nameOf);
+      .map(nameOf)
+      .filter((name) => !waived.some(({ objects }) => objects[0]?.name === name));
     return degraded.length > 0 ? [{ hazard: kind, message: `Degraded operators: ${listOf(degraded)}.` }] : [];
   }
 }

@@ -36,7 +36,8 @@ export class Ledger {
     };
     const news: News[] = [];
     for (const finding of findings) {
-      const isNew = this.#open.get(finding.id)?.severity !== finding.severity;
+      const known = this.#open.get(finding.id);
+      const isNew = known?.severity !== finding.severity || (known.waiver && !finding.waiver);
       if (isNew && !hasLasted(finding)) continue;
       this.#open.set(finding.id, finding);
       if (isNew) news.push(this.#found(finding));

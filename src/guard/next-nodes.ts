@@ -1,4 +1,5 @@
 // Whether the node whose turn is next would get stuck in a way that waiting cannot fix.
+import type { Finding } from "../check/report.ts";
 import type { View } from "../check/runner.ts";
 import type { Kubelet } from "../cluster/kubelet.ts";
 import { conditionAt, controllerOf, nameOf, qualifiedName } from "../cluster/meta.ts";
@@ -20,10 +21,13 @@ export class NextNodes {
   readonly #view: View;
   /** Undefined while an input that could change them is unread. */
   readonly #hopeless: Stall[] | undefined;
+  readonly #findings: readonly Finding[];
 
-  constructor(view: View) {
+  /** These hazards are the checks' own forecasts, so one whose finding is waived is no reason to pause. */
+  constructor(view: View, findings: readonly Finding[]) {
     this.#view = view;
-    this.#hopeless = hopelessStalls(view);
+    this.#findings = findings;
+    this.#hopeless = hopelessStalls(view)?.filter((stall) => !isWaived(stall, findings));
   }
 
   stuckDrain(node: Node): Hazard[] {
@@ -48,7 +52,8 @@ export class NextNodes {
   }
 
   shortDisk(node: Node): Hazard[] {
-    const short = this.#pullsRelease(node) ? this.#disksAfterDrain(node).find(isShort) : undefined;
+    const short =
+      this.#pullsRelease(node) && !this.#isShortageWaived(node) ? this.#disksAfterDrain(node).find(isShort) : undefined;
     if (!short) return [];
     const figures =
       short.unit === "bytes"
@@ -59,11 +64,19 @@ export class NextNodes {
 
   diskRecovery(node: Node): Recovery {
     const { inputs, context } = this.#view;
-    if (!pendingNodes(inputs, context).some((pending) => pending.node === node)) return "well";
+    if (!pendingNodes(inputs, context).some((pending) => pending.node === node) || this.#isShortageWaived(node))
+      return "well";
     const disks = this.#disksAfterDrain(node);
     if (disks.length === 0 || disks.some(({ partial, dependsOnReclaim }) => partial || dependsOnReclaim))
       return "unknown";
     return disks.some(isShort) ? "ill" : "well";
+  }
+
+  #isShortageWaived(node: Node): boolean {
+    const shortages = this.#findings.filter(
+      ({ code, objects }) => /^disk\/(no-room|past-eviction-line)$/.test(code) && objects[0]?.name === nameOf(node),
+    );
+    return shortages.length > 0 && shortages.every(({ waiver }) => waiver);
   }
 
   /** A config that is rolled out with no new release pulls none. Workers may outlast the update that rendered theirs. */
@@ -102,6 +115,21 @@ export class NextNodes {
       startedAt,
     );
   }
+}
+
+/** A stall is reported under its budget, or with none under its pod. */
+function isWaived({ budget, actors: [{ pod }] }: Stall, findings: readonly Finding[]): boolean {
+  const { namespace, name } = (budget?.budget ?? pod).metadata;
+  const kind = budget ? "PodDisruptionBudget" : "Pod";
+  return findings.some(
+    ({ code, waiver, objects, evidence }) =>
+      waiver &&
+      code.startsWith("drains/") &&
+      "cause" in evidence &&
+      (budget ? objects.slice(0, 1) : objects).some(
+        (object) => object.kind === kind && object.namespace === namespace && object.name === name,
+      ),
+  );
 }
 
 function isShort({ fit }: DiskAssessment): boolean {

@@ -3,7 +3,7 @@ import { type Cause, type HazardKind, type Hold, keyOf } from "./pause-record.ts
 
 const minute = 60_000;
 
-const holdingTimes: Record<HazardKind, { pause: number; resume: number }> = {
+const usualTimes: Record<HazardKind, { pause: number; resume: number }> = {
   "drain-stuck": { pause: minute, resume: minute },
   "disk-short": { pause: minute, resume: minute },
   "disk-pressure": { pause: minute, resume: 15 * minute },
@@ -13,6 +13,9 @@ const holdingTimes: Record<HazardKind, { pause: number; resume: number }> = {
   etcd: { pause: 5 * minute, resume: 15 * minute },
   operators: { pause: 5 * minute, resume: 15 * minute },
 };
+
+/** The user's own, in milliseconds. */
+export type HoldingTimes = Partial<Record<HazardKind, { pauseAfter?: number; resumeAfter?: number }>>;
 
 export interface Hazard extends Cause {
   /** A sentence. */
@@ -25,7 +28,7 @@ export type Recovery = "well" | "ill" | "unknown" | "vanished";
 export interface PoolSituation {
   name: string;
   hold: Hold;
-  /** It is neither master nor arbiter, and has a node that is yet to be picked. */
+  /** It is one that the guard may pause, and has a node that is yet to be picked. */
   pausable: boolean;
   /** Those that are present, less those that a person has overridden. */
   hazards: readonly Hazard[];
@@ -51,6 +54,7 @@ export function decide(
   pools: readonly PoolSituation[] | undefined,
   now: number,
   graceMs?: number,
+  times: HoldingTimes = {},
 ): Decision {
   const history = new Map<string, number>();
   const actions: Action[] = [];
@@ -59,7 +63,7 @@ export function decide(
       const key = `${step} ${name} ${keyOf(cause)}`;
       const since = Math.min(earlier.get(key) ?? now, now);
       history.set(key, since);
-      return now - since >= (graceMs ?? holdingTimes[cause.hazard][step]);
+      return now - since >= (times[cause.hazard]?.[`${step}After`] ?? graceMs ?? usualTimes[cause.hazard][step]);
     };
     const ripe = hazards.filter((hazard) => hasLasted("pause", hazard));
     if (hold === "none" && pausable && ripe.length > 0) actions.push({ type: "pause", pool: name, hazards: ripe });

@@ -5,7 +5,6 @@ import { pools } from "../cluster/pools.ts";
 import { type InputId, resources } from "../cluster/snapshot.ts";
 import { messageOf } from "../errors.ts";
 import { isWindows } from "../platform/nodes.ts";
-import { isRequiredForUpgrade } from "../platform/pools.ts";
 import { chooseUpdate } from "../platform/target.ts";
 import { gather } from "../sources/gather.ts";
 import { ApiError, hasStatus } from "../sources/live/api-client.ts";
@@ -119,7 +118,7 @@ export class Session {
     const candidates = views.filter(
       ({ pool, members, hold }) =>
         members.length > 0 &&
-        !isRequiredForUpgrade(pool) &&
+        this.#guard.assessor.mayPause(pool) &&
         (hold !== "foreign" || this.#options.question.target.pools?.includes(nameOf(pool))),
     );
     if (!this.#options.autoPause) return candidates.map(({ name }) => name);

@@ -5,11 +5,11 @@ import type { ClusterOperator } from "../cluster/operators.ts";
 export type OperatorFault = "unavailable" | "degraded";
 
 /** Operators blink in every rollout. These are the times that `oc adm upgrade status` tolerates. */
-const blocksAfterMinutes: Record<OperatorFault, number> = { unavailable: 20, degraded: 40 };
+export const usualToleranceMinutes: Readonly<Record<OperatorFault, number>> = { unavailable: 20, degraded: 40 };
 const warnsAfterMinutes = 5;
 
-export function severityAfter(fault: OperatorFault, minutes: number): Severity {
-  if (minutes >= blocksAfterMinutes[fault]) return "blocker";
+export function severityAfter(minutes: number, toleranceMinutes: number): Severity {
+  if (minutes >= toleranceMinutes) return "blocker";
   return minutes >= warnsAfterMinutes ? "warning" : "note";
 }
 

@@ -151,8 +151,7 @@ function writeCheck(
 /** Each waiver's findings, then its reason. */
 function writeWaived(page: Page, findings: readonly Finding[]): void {
   for (const group of groupBy(findings, ({ code, waiver }) => JSON.stringify([code, waiver])).values()) {
-    for (const { severity, message, code } of group.slice(0, shownPerCode))
-      page.text(`${message} [${code}]`, { indent: 4, label: `waived ${severity}: `, labelColour: "dim" });
+    for (const finding of group.slice(0, shownPerCode)) writeFinding(page, finding);
     writeRest(page, group.slice(shownPerCode));
     if (group[0].waiver) page.text(describeWaiver(group[0].waiver), { indent: 6 });
   }
@@ -190,12 +189,16 @@ function gist(message: string): string {
 
 export function writeFinding(
   page: Page,
-  { severity, message, remedy, code }: Pick<Finding, "severity" | "message" | "remedy" | "code">,
+  { severity, message, remedy, code, waiver }: Pick<Finding, "severity" | "message" | "remedy" | "code" | "waiver">,
   indent = 4,
   withFix = severity !== "note",
 ): void {
-  page.text(`${message} [${code}]`, { indent, label: `${severity}: `, labelColour: severityColours[severity] });
-  if (withFix) page.command("Fix: ", remedy, indent + 2);
+  page.text(`${message} [${code}]`, {
+    indent,
+    label: `${waiver ? "waived " : ""}${severity}: `,
+    labelColour: waiver ? "dim" : severityColours[severity],
+  });
+  if (withFix && !waiver) page.command("Fix: ", remedy, indent + 2);
 }
 
 export function writeVerdict(

@@ -4,6 +4,7 @@ import { duration, shellWord } from "../wording.ts";
 import { type Colour, Page, type Terminal } from "./page.ts";
 import { range } from "./plan-text.ts";
 import { writeFinding } from "./text.ts";
+import { describeWaiver } from "./waivers.ts";
 
 export const eventColours: Partial<Record<WatchEvent["type"], Colour>> = {
   paused: "red",
@@ -17,7 +18,9 @@ export function renderEventLines(event: WatchEvent): string {
   const page = new Page({ colour: false });
   const line = (type: string, text: string): void =>
     page.text(`${event.time.replace(/\.\d+/, "")} ${type.padEnd(12)} ${text}`);
-  if (event.type === "finding")
+  if (event.type === "finding" && event.finding.waiver)
+    line("waived", `${event.message} [${event.finding.code}] ${describeWaiver(event.finding.waiver)}`);
+  else if (event.type === "finding")
     line(event.finding.severity, `${event.message} [${event.finding.code}] Fix: ${event.finding.remedy}`);
   else if (event.type === "cleared") line(event.type, event.finding.id);
   else if (event.type === "progress")

@@ -1,0 +1,57 @@
+// What a webhook is sent. Chat services show `text`, and ignore the rest, which is for programs.
+import { problemsIn } from "../check/problems.ts";
+import { type Report, unknownEssentials } from "../check/report.ts";
+import type { WatchEvent } from "../guard/events.ts";
+import { count, listOf, printable, shellWord, withoutCredentials } from "../wording.ts";
+
+/** There is no `type` at the top, since Mattermost refuses one that is not its own. */
+export interface Message {
+  schemaVersion: 1;
+  text: string;
+  cluster: string | null;
+  events: WatchEvent[];
+}
+
+const shownLines = 10;
+const lineLength = 600;
+
+/** Cluster text must not become a link, or call a whole channel. */
+function inert(line: string): string {
+  const plain = printable(withoutCredentials(line));
+  return (plain.length > lineLength ? `${plain.slice(0, lineLength - 1)}…` : plain)
+    .replaceAll("&", "&amp;")
+    .replaceAll("<", "&lt;")
+    .replaceAll(">", "&gt;")
+    .replace(/\B@(?=\w)/g, "@\u200b");
+}
+
+export function compose(cluster: string | null, lines: readonly string[], events: WatchEvent[] = []): Message {
+  const rest = lines.length > shownLines ? [`And ${lines.length - shownLines} more.`] : [];
+  const [first, ...others] = [...lines.slice(0, shownLines), ...rest];
+  const text = [`upgrade-preflight${cluster ? ` on ${cluster}` : ""}: ${first}`, ...others].map(inert).join("\n");
+  return { schemaVersion: 1, text, cluster, events };
+}
+
+export function linesFor(event: WatchEvent): string[] {
+  if (event.type === "finding") return [`Blocker [${event.finding.code}]: ${event.message}`];
+  if (event.type !== "finished") return [event.message];
+  const { message, exitCode, heldPools, resumeCommand } = event;
+  const lift = resumeCommand?.map(shellWord).join(" ");
+  return [
+    `${message} (exit ${exitCode})`,
+    ...(lift ? [`Still paused: ${listOf(heldPools)}. To lift that: ${lift}`] : []),
+  ];
+}
+
+/** The verdict, then its causes. */
+export function linesForReport({ verdict, target, checks }: Report): string[] {
+  const problems = problemsIn(checks);
+  const unknown = unknownEssentials(checks);
+  const shown = verdict === "ready" ? problems : problems.filter(({ severity }) => severity === "blocker");
+  const warnings = verdict === "ready" ? `, with ${count(problems.length, "warning")}` : "";
+  return [
+    `${verdict.toUpperCase()}${target ? ` for ${target.version ?? target.image}` : ""}${warnings}.`,
+    ...(unknown.length > 0 ? [`Unknown: ${listOf(unknown, 10)}.`] : []),
+    ...shown.map(({ root }) => `[${root.code}] ${root.message}`),
+  ];
+}
