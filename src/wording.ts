@@ -26,9 +26,21 @@ export function excerpt(message: string, limit = 300): string {
   return line.length > limit ? `${line.slice(0, limit - 1)}…` : line;
 }
 
-/** Operators quote proxy URLs in their errors, password included. */
+const credentialForms: readonly [pattern: RegExp, replacement: string][] = [
+  [/:\/\/[^\s/"]*@(?!sha256:)/g, "://"],
+  // A password with an unescaped slash makes the URL invalid, which is just when an error quotes it.
+  [/:\/\/[^\s/:"[]+:(?!\d+\/)[^\s"]{1,256}@(?!sha256:)/g, "://"],
+  [/([?&][\w-]{0,20}(?:token|sig|signature|password|secret|key|credential)=)[^\s&"']+/gi, "$1REDACTED"],
+  [/(authorization["':= []+(?:bearer|basic) )[\w.~+/=-]+/gi, "$1REDACTED"],
+  [/sha256~[\w-]{43}/g, "REDACTED"],
+  [/-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----.*?(?:-----END [A-Z ]*-----|$)/gs, "REDACTED"],
+];
+const mayHoldCredential = /[?&~]|:\/\/|authorization|-----/i;
+
+/** Operators quote URLs and requests in their errors, passwords and tokens included. */
 export function withoutCredentials(text: string): string {
-  return text.replace(/:\/\/[^\s/"']*@(?!sha256:)/g, "://");
+  if (!mayHoldCredential.test(text)) return text;
+  return credentialForms.reduce((rest, [pattern, replacement]) => rest.replace(pattern, replacement), text);
 }
 
 /** Cluster text must not steer the terminal or reorder the line that it is shown in. */

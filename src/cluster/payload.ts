@@ -1,130 +1,149 @@
 // What the registry probe hands to the checks. All of it is plain data, and none of it is a credential.
-import type { Shortfall } from "./reading.ts";
+// It is declared as schemas, so that a capture can list its fields and check them when it reads them back.
+import * as z from "zod";
+import { type Shortfall, shortfall } from "./reading.ts";
 
-export type PullOutcome = "served" | "missing" | "unauthorized" | "untrusted" | "rate-limited" | "unreachable";
+const words = z.array(z.string());
 
-export interface Answer {
-  outcome: PullOutcome;
-  detail: string;
-}
+const answer = z.object({
+  outcome: z.enum(["served", "missing", "unauthorized", "untrusted", "rate-limited", "unreachable"]),
+  detail: z.string(),
+});
+export type Answer = z.output<typeof answer>;
+export type PullOutcome = Answer["outcome"];
 
-export interface PullAttempt extends Answer {
+const pullAttempt = z.object({
   /** The image as this endpoint names it. */
-  image: string;
-  role: "mirror" | "source";
+  image: z.string(),
+  role: z.enum(["mirror", "source"]),
   /** The host of the proxy that the request went through. */
-  proxy?: string;
-}
+  proxy: z.string().optional(),
+  ...answer.shape,
+});
+export type PullAttempt = z.output<typeof pullAttempt>;
 
 /** Where the cluster's settings send a pull. It needs no registry. */
-export interface PullRoute {
+const pullRoute = z.object({
   /** The image under each name that a node tries, in order. */
-  endpoints: string[];
+  endpoints: words,
   /** The mirror rule object that matched, if any. */
-  rule?: { kind: string; name: string };
+  rule: z.object({ kind: z.string(), name: z.string() }).optional(),
   /** Why the image's own registry is not among the endpoints. */
-  sourceLeftOut?: "never-contact" | "not-shown-reachable" | "blocked";
+  sourceLeftOut: z.enum(["never-contact", "not-shown-reachable", "blocked"]).optional(),
   /** Mirrors that another rule forbids, as its NeverContactSource source. */
-  barredMirrors?: string[];
+  barredMirrors: words.optional(),
   /** A mirror that gives the image no valid name, which fails the pull before any endpoint is tried. */
-  malformedMirror?: string;
+  malformedMirror: z.string().optional(),
   /** The registry policy that forbids the image everywhere. */
-  forbiddenBy?: "allowedRegistries" | "blockedRegistries";
-}
+  forbiddenBy: z.enum(["allowedRegistries", "blockedRegistries"]).optional(),
+});
+export type PullRoute = z.output<typeof pullRoute>;
 
 /** A part of an image that was not had from the endpoint which served its manifest. */
-export interface PartFault extends Answer {
+const partFault = z.object({
   /** `listing` is an architecture that the image was not built for; `architecture` one whose manifest failed. */
-  part: "listing" | "architecture" | "layer";
+  part: z.enum(["listing", "architecture", "layer"]),
   /** The architecture, or the layer's digest. */
-  name: string;
-}
+  name: z.string(),
+  ...answer.shape,
+});
+export type PartFault = z.output<typeof partFault>;
 
-export type SignatureFault = "missing" | "invalid" | "wrong-key" | "wrong-digest" | "wrong-identity";
+const signatureFaults = ["missing", "invalid", "wrong-key", "wrong-digest", "wrong-identity"] as const;
+export type SignatureFault = (typeof signatureFaults)[number];
 
-export interface SignatureVerdict {
-  outcome: "verified" | "unknown" | SignatureFault;
-  detail: string;
-}
+const signatureVerdict = z.object({ outcome: z.enum(["verified", "unknown", ...signatureFaults]), detail: z.string() });
+export type SignatureVerdict = z.output<typeof signatureVerdict>;
 
-export interface SigstoreVerdict extends SignatureVerdict {
-  policy: string;
+const sigstoreVerdict = z.object({
+  ...signatureVerdict.shape,
+  policy: z.string(),
   /** The policy arrives with the target. */
-  fromTarget: boolean;
+  fromTarget: z.boolean(),
   /** The manifest that must be signed. */
-  digest: string;
-}
+  digest: z.string(),
+});
+export type SigstoreVerdict = z.output<typeof sigstoreVerdict>;
 
-export interface Layer {
-  digest: string;
+const layer = z.object({
+  digest: z.string(),
   /** Compressed. */
-  size: number;
-}
+  size: z.number(),
+});
+export type Layer = z.output<typeof layer>;
 
-export interface ImageProof {
+const imageProof = z.object({
   /** Its tags in the release's list, or `release`. */
-  names: string[];
-  image: string;
-  route: PullRoute;
+  names: words,
+  image: z.string(),
+  route: pullRoute,
   /** Ends at the first endpoint that serves the manifest. Empty if none was asked. */
-  attempts: PullAttempt[];
-  faults: PartFault[];
+  attempts: z.array(pullAttempt),
+  faults: z.array(partFault),
   /** By node architecture. */
-  layers: Record<string, Layer[]>;
-  sigstore: SigstoreVerdict[];
-}
+  layers: z.record(z.string(), z.array(layer)),
+  sigstore: z.array(sigstoreVerdict),
+});
+export type ImageProof = z.output<typeof imageProof>;
 
-export interface GpgProof extends SignatureVerdict {
+const gpgProof = z.object({
+  ...signatureVerdict.shape,
   /** Where the cluster would look, in order. */
-  searched: string[];
+  searched: words,
   /** The stores that do not count, since nothing shows that the cluster reaches them. */
-  storesLeftOut: string[];
+  storesLeftOut: words,
   /** The request is forced, so the cluster goes on without a signature. */
-  waived: boolean;
-}
+  waived: z.boolean(),
+});
+export type GpgProof = z.output<typeof gpgProof>;
 
-export interface ReleaseMetadata {
-  version: string;
+const releaseMetadata = z.object({
+  version: z.string(),
   /** The versions that may update to it. */
-  previous: string[];
-}
+  previous: words,
+});
+export type ReleaseMetadata = z.output<typeof releaseMetadata>;
 
-export interface NodePull {
-  node: string;
+const nodePull = z.object({
+  node: z.string(),
   /** `refused` is final; `failed` may pass; `no-verdict` means that no pull was seen to end. */
-  outcome: "pulled" | "refused" | "failed" | "no-verdict";
-  detail: string;
-}
+  outcome: z.enum(["pulled", "refused", "failed", "no-verdict"]),
+  detail: z.string(),
+});
+export type NodePull = z.output<typeof nodePull>;
 
-export interface UnreadSetting extends Shortfall {
-  input: string;
+const unreadSetting = z.object({
+  input: z.string(),
+  ...shortfall.shape,
   /** Those that route the pull could change any outcome; credentials and trust only a refusal. */
-  affects: "route" | "credentials" | "trust" | "signature" | "architecture";
-}
+  affects: z.enum(["route", "credentials", "trust", "signature", "architecture"]),
+});
+export type UnreadSetting = z.output<typeof unreadSetting>;
 
 /** What came of asking for the target release, and for all that it lists, as the cluster would. */
-export interface PayloadProbe {
-  image: string;
+export const payloadProbe = z.object({
+  image: z.string(),
   /** Saved state without --online: only what needs no registry was judged. */
-  offline: boolean;
+  offline: z.boolean(),
   /** Absent if the settings that route a pull were not read. */
-  release?: ImageProof;
-  metadata?: ReleaseMetadata;
+  release: imageProof.optional(),
+  metadata: releaseMetadata.optional(),
   /** Absent if the release's list was not read. */
-  components?: ImageProof[];
+  components: z.array(imageProof).optional(),
   /** Why the list of a served release was not read. It is final if the image was read whole and has none. */
-  contentsFault?: { detail: string; final: boolean };
+  contentsFault: z.object({ detail: z.string(), final: z.boolean() }).optional(),
   /** In place of an unread list: where the repository that holds every official release's components leads. */
-  usualComponents?: { repository: string; route: PullRoute };
+  usualComponents: z.object({ repository: z.string(), route: pullRoute }).optional(),
   /** Absent where the cluster verifies nothing. */
-  gpg?: GpgProof;
-  node?: NodePull;
+  gpg: gpgProof.optional(),
+  node: nodePull.optional(),
   /** The running release's component names by digest, which tell what a pod's image will become. */
-  runningComponents?: Record<string, string[]>;
+  runningComponents: z.record(z.string(), words).optional(),
   /** The credentials came from --registry-config. */
-  ownCredentials: boolean;
-  unreadSettings: UnreadSetting[];
-}
+  ownCredentials: z.boolean(),
+  unreadSettings: z.array(unreadSetting),
+});
+export type PayloadProbe = z.output<typeof payloadProbe>;
 
 /** The part of a probe that sizes an update. */
 export interface ReleaseSizes {

@@ -1,8 +1,8 @@
+import * as z from "zod";
+
 /** Why something was not read, and how to get it. */
-export interface Shortfall {
-  reason: string;
-  remedy: string;
-}
+export const shortfall = z.object({ reason: z.string(), remedy: z.string() });
+export type Shortfall = z.output<typeof shortfall>;
 
 /** What a source knows of one input. Items outside its coverage may exist unseen. */
 export interface Reading<T> {

@@ -1,4 +1,5 @@
 // What the registry probe reads from the cluster. No snapshot holds these, so they are listed apart.
+import { type ConfigMap, configMap } from "./config-maps.ts";
 import { clusterProxy, imageConfig, mirrorResources, trustBundles } from "./image-config.ts";
 import type { Resource } from "./resource.ts";
 import { featureGate, imagePolicies, releaseVerification, signatureMaps } from "./signatures.ts";
@@ -17,3 +18,7 @@ export const settingResources: readonly Resource[] = [
 
 /** The CAs of registries and signature stores are ConfigMaps here, under names that the administrator chose. */
 export const caNamespace = "openshift-config";
+
+export function caMap(name: string): Resource<ConfigMap> {
+  return configMap(caNamespace, encodeURIComponent(name));
+}

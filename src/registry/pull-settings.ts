@@ -1,8 +1,9 @@
 import type { ClusterVersion } from "../cluster/cluster-version.ts";
-import { type ConfigMap, configMap } from "../cluster/config-maps.ts";
+import type { ConfigMap } from "../cluster/config-maps.ts";
 import { clusterProxy, imageConfig, mirrorResources, pullSecret, trustBundles } from "../cluster/image-config.ts";
 import type { UnreadSetting } from "../cluster/payload.ts";
 import type { Reading } from "../cluster/reading.ts";
+import { caMap } from "../cluster/release-settings.ts";
 import { parseImage } from "../platform/image-reference.ts";
 import { rulesOf } from "../platform/mirrors.ts";
 import type { Routing } from "../platform/pull-route.ts";
@@ -64,9 +65,7 @@ export async function readPullSettings(
 }
 
 async function readRegistryCAs(source: Source, name: string | undefined): Promise<Reading<ConfigMap>> {
-  return name
-    ? source.read(configMap("openshift-config", encodeURIComponent(name)))
-    : { input: "configmaps", items: [] };
+  return name ? source.read(caMap(name)) : { input: "configmaps", items: [] };
 }
 
 export function unreadOf(affects: UnreadSetting["affects"], readings: Reading<unknown>[]): UnreadSetting[] {

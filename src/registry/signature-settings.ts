@@ -1,9 +1,10 @@
 // What the cluster demands of a release's signatures.
 import type { ClusterVersion } from "../cluster/cluster-version.ts";
-import { type ConfigMap, configMap } from "../cluster/config-maps.ts";
+import type { ConfigMap } from "../cluster/config-maps.ts";
 import { nameOf } from "../cluster/meta.ts";
 import type { UnreadSetting } from "../cluster/payload.ts";
 import { covers, type Reading } from "../cluster/reading.ts";
+import { caMap } from "../cluster/release-settings.ts";
 import {
   featureGate,
   type ImagePolicy,
@@ -111,5 +112,5 @@ function storeAt(url: string, chosen: boolean, ca?: string): Store[] {
 
 async function storeCA(source: Source, name: string): Promise<string | undefined> {
   if (!name) return undefined;
-  return (await source.read(configMap("openshift-config", encodeURIComponent(name)))).items[0]?.data["ca.crt"];
+  return (await source.read(caMap(name))).items[0]?.data["ca.crt"];
 }

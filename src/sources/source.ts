@@ -2,8 +2,18 @@ import type { Kubelet } from "../cluster/kubelet.ts";
 import type { KubeObject } from "../cluster/meta.ts";
 import type { Feed } from "../cluster/monitoring.ts";
 import type { Node } from "../cluster/nodes.ts";
+import type { PayloadProbe } from "../cluster/payload.ts";
 import type { Reading } from "../cluster/reading.ts";
 import type { Resource } from "../cluster/resource.ts";
+import type { TargetRequest } from "../platform/target.ts";
+
+/** What only a capture holds. */
+export interface Captured {
+  /** What the flags named when it was taken. */
+  target: TargetRequest;
+  /** Undefined unless it was made for this very image, and for the settings that `judged` has. */
+  proofOf(image: string, whole: boolean, judged: Source): Promise<Reading<PayloadProbe> | undefined>;
+}
 
 /** A live cluster or saved state. What it cannot read comes back as a shortfall, not as an error. */
 export interface Source {
@@ -11,6 +21,7 @@ export interface Source {
   readKubelet(node: Node): Promise<Kubelet>;
   /** Absent from a source that holds nothing of the cluster's monitoring. */
   readFeed?<T>(feed: Feed<T>): Promise<Reading<T>>;
+  captured?: Captured;
   observedAt(): number;
   /** What the readings so far took for granted. */
   assumptions(): string[];

@@ -1,0 +1,29 @@
+// A capture from an earlier release lacks the fields that were added since. Their zero values would be lies.
+import { UserError } from "../errors.ts";
+import { type Shortfall, unread } from "./reading.ts";
+import type { Inputs } from "./snapshot.ts";
+
+/** Thrown by the getter that stands where such a field would be. */
+export class UnreadField extends UserError {
+  readonly input: string;
+  readonly shortfall: Shortfall;
+
+  constructor(input: string, shortfall: Shortfall) {
+    super(`${shortfall.reason}. ${shortfall.remedy}`);
+    this.input = input;
+    this.shortfall = shortfall;
+  }
+}
+
+/** If `use` touches a field that was not read, it starts again with that input unread. Other users keep the input. */
+export function aroundUnreadFields<T>(inputs: Inputs, use: (inputs: Inputs) => T): T {
+  try {
+    return use(inputs);
+  } catch (error) {
+    if (!(error instanceof UnreadField)) throw error;
+    const lacking = Object.entries(inputs).filter(([, { input, items }]) => input === error.input && items.length > 0);
+    if (lacking.length === 0) throw error;
+    const dropped = lacking.map(([id]) => [id, unread(error.input, error.shortfall)]);
+    return aroundUnreadFields({ ...inputs, ...Object.fromEntries(dropped) }, use);
+  }
+}

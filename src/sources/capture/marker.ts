@@ -1,0 +1,11 @@
+// Apart from the rest, since every file given to --from is held against it.
+
+export const formatName = "upgrade-preflight-capture";
+
+/** Goes up only when an older reader would misread the file. New inputs and fields do not need that. */
+export const formatVersion = 1;
+
+/** `head` is the start of a file, after gunzip. */
+export function isCapture(head: Buffer): boolean {
+  return new RegExp(`^(\ufeff)?\\{\\s*"format"\\s*:\\s*"${formatName}"`).test(head.toString("utf8", 0, 100));
+}

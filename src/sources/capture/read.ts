@@ -1,0 +1,155 @@
+// A capture as a source. It answers only what was asked when it was taken.
+import type * as z from "zod";
+import { describeMismatch } from "../../cluster/fields.ts";
+import { pullSecret } from "../../cluster/image-config.ts";
+import { type Kubelet, kubeletInput } from "../../cluster/kubelet.ts";
+import { type KubeObject, nameOf } from "../../cluster/meta.ts";
+import { type PayloadProbe, payloadInput, payloadProbe } from "../../cluster/payload.ts";
+import { covers, type Reading, type Shortfall, unread } from "../../cluster/reading.ts";
+import { settingResources } from "../../cluster/release-settings.ts";
+import { type Resource, resourceName } from "../../cluster/resource.ts";
+import { shapeOf } from "../../cluster/shape.ts";
+import { UnreadField } from "../../cluster/unread-field.ts";
+import { parseJson } from "../../json.ts";
+import { listOf } from "../../wording.ts";
+import type { Source } from "../source.ts";
+import { markerFor } from "./field-list.ts";
+import { type Request, savedKubelet } from "./format.ts";
+import { type Section, splitCapture } from "./sections.ts";
+
+export { isCapture } from "./marker.ts";
+
+const captureAgain = "Take a new capture with this release, without --only and --skip.";
+const noSecret = {
+  reason: "a capture holds no Secret",
+  remedy: "Give your own credentials with --registry-config FILE.",
+};
+
+export async function openCapture(path: string, chunks: AsyncIterable<Buffer>): Promise<Source> {
+  const { header, sections, fault } = await splitCapture(path, chunks);
+  const assumptions = new Set(header.assumptions);
+  if (fault) assumptions.add(`The capture ${path} ${fault}, so nothing is taken from it.`);
+
+  const broken = (how: string): Shortfall => ({
+    reason: `the capture ${path} ${how}`,
+    remedy: "Copy it again, or take a new one.",
+  });
+  const lacks = (what: string): Shortfall =>
+    fault
+      ? broken(fault)
+      : { reason: `the capture ${path}, of release ${header.writtenBy}, lacks ${what}`, remedy: captureAgain };
+
+  function readingOf<T>(input: string, schema: z.ZodType<T>, section: Section | undefined): Reading<T> {
+    if (!section) return unread(input, lacks(input));
+    const mark = markerFor(shapeOf(schema), section.fields, (field) => {
+      throw new UnreadField(input, lacks(`the field ${field} of ${input}`));
+    });
+    const items: T[] = [];
+    for (const line of section.lines) {
+      const item = parsedLine(schema, line);
+      if (typeof item === "string")
+        return unread(
+          input,
+          mark ? lacks(`what ${input} must have (${item})`) : broken(`is damaged (${input}: ${item})`),
+        );
+      items.push(mark ? (mark(item.data) as T) : item.data);
+    }
+    const { shortfall, namespaces, assumedComplete } = section;
+    return { input, items, shortfall, namespaces, assumedComplete };
+  }
+
+  async function read<T extends KubeObject>(resource: Resource<T>): Promise<Reading<T>> {
+    const input = resourceName(resource);
+    if (resource.kind === pullSecret.kind) return unread(input, noSecret);
+    const unasked = (section?: Section): readonly string[] => namespacesBeyond(section?.resource?.namespaces, resource);
+    const candidates = sections.filter((section) => section.resource && isAlike(section.resource, resource));
+    const section = candidates.find((one) => unasked(one).length === 0) ?? candidates[0];
+    if (!section) return unread(input, lacks(resource.name ? `${resource.kind} ${resource.name}` : input));
+
+    const saved = readingOf(input, resource.schema, section);
+    const items = saved.items.filter(({ metadata }) => resource.namespaces?.includes(metadata.namespace) ?? true);
+    if (unasked(section).length === 0) return { ...saved, items };
+    return {
+      input,
+      items,
+      shortfall: lacks(`the ${input} of ${listOf(unasked(section))}`),
+      namespaces: section.resource?.namespaces?.filter((namespace) => covers(saved, namespace)),
+    };
+  }
+
+  let kubelets: { byNode: Map<string, Kubelet>; shortfall?: Shortfall } | undefined;
+  function kubeletOf(node: string): Kubelet {
+    if (!kubelets) {
+      const section = sections.find(({ input, resource }) => input === kubeletInput && !resource);
+      const { items, shortfall } = readingOf(kubeletInput, savedKubelet, section);
+      kubelets = { byNode: new Map(items.map((kubelet) => [kubelet.node, kubelet])), shortfall };
+    }
+    return kubelets.byNode.get(node) ?? { node, shortfall: kubelets.shortfall ?? lacks("this node's kubelet") };
+  }
+
+  async function proofOf(image: string, whole: boolean, judged: Source): Promise<Reading<PayloadProbe> | undefined> {
+    if (fault) return unread(payloadInput, broken(fault));
+    const section = sections.find(({ release }) => release?.image === image && (release.whole || !whole));
+    if (!section) {
+      const others = sections.flatMap(({ release }) => (release?.whole ? [release.image] : []));
+      if (whole && others.length > 0)
+        assumptions.add(`The capture's proof is of ${listOf(others)}, and does not count for ${image}.`);
+      return undefined;
+    }
+    const changed = whole ? await changedSettings(read, judged) : [];
+    if (changed.length === 0) return readingOf(payloadInput, payloadProbe, section);
+    assumptions.add(`The capture's proof does not count, since other files change ${listOf(changed)}.`);
+    return undefined;
+  }
+
+  return {
+    read,
+    readKubelet: async (node) => kubeletOf(nameOf(node)),
+    readFeed: async ({ input, item, path: asked }) =>
+      readingOf(
+        input,
+        item,
+        sections.find(({ feed }) => feed === asked),
+      ),
+    captured: { target: header.target, proofOf },
+    observedAt: () => Date.parse(header.observedAt),
+    assumptions: () => [...assumptions],
+  };
+}
+
+/** The settings of which merged files hold another state than the one that was proved. */
+async function changedSettings(read: Source["read"], judged: Source): Promise<string[]> {
+  const changes = settingResources.map(async (resource) => {
+    const [proved, now] = await Promise.all([read(resource), judged.read(resource)]);
+    const statesIn = ({ items }: Reading<KubeObject>): string =>
+      items
+        // Saved files are not filtered by label.
+        .filter(({ metadata }) => !resource.labelSelector || resource.labelSelector in metadata.labels)
+        .map(({ metadata }) => `${metadata.name} ${metadata.resourceVersion}`)
+        .sort()
+        .join();
+    return statesIn(proved) === statesIn(now) ? [] : [resource.plural];
+  });
+  return [...new Set((await Promise.all(changes)).flat())];
+}
+
+/** The item, or what is wrong with it. */
+function parsedLine<T>(schema: z.ZodType<T>, line: Buffer): { data: T } | string {
+  try {
+    const result = schema.safeParse(parseJson(line));
+    return result.success ? result : describeMismatch(result.error);
+  } catch {
+    // A schema's own code met something that no API server sends.
+    return "an item is malformed";
+  }
+}
+
+/** The same objects were asked for, though perhaps in other namespaces. */
+function isAlike(saved: Request, wanted: Resource): boolean {
+  const terms = ["group", "version", "plural", "name", "fieldSelector", "labelSelector"] as const;
+  return terms.every((term) => saved[term] === wanted[term]);
+}
+
+function namespacesBeyond(asked: readonly string[] | undefined, { namespaces }: Resource): readonly string[] {
+  return asked ? (namespaces?.filter((name) => !asked.includes(name)) ?? ["most namespaces"]) : [];
+}
