@@ -109,6 +109,10 @@ export const reportSchema = z
     }),
     target: release.nullable().describe("Null when the cluster is up to date, or when its offers are not known."),
     via: release.nullable().describe("With --via: the first hop, until the cluster has made it."),
+    targetStage: z
+      .enum(["planned", "requested", "under-way"])
+      .nullable()
+      .describe("How far the cluster is with the target, or with the first hop of --via. Null with no target."),
     verdict: z.enum(["ready", "blocked", "incomplete"]),
     upgradeCommand: z.array(z.string()).nullable().describe("When ready: the argv that starts the update."),
     steps: z.array(step).describe("With --via: what is left to do, in order."),

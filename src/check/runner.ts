@@ -74,6 +74,7 @@ export function report({ context, ...snapshot }: View, question: Question): Repo
     cluster,
     target: describeRelease(secondHop ?? update.target),
     via: secondHop && describeRelease(update.target),
+    targetStage: update.target?.stage ?? null,
     verdict,
     upgradeCommand: mayStart ? upgradeCommand(context, question.clusterFlags, checks) : null,
     steps: stepsOf(snapshot.inputs, context, { verdict, checks }, question.clusterFlags),
