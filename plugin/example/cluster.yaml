@@ -626,6 +626,54 @@ apiVersion: apiserver.openshift.io/v1
 kind: APIRequestCountList
 items: []
 ---
+apiVersion: apiregistration.k8s.io/v1
+kind: APIServiceList
+items: []
+---
+apiVersion: v1
+kind: ServiceList
+items: []
+---
+apiVersion: discovery.k8s.io/v1
+kind: EndpointSliceList
+items: []
+---
+apiVersion: security.openshift.io/v1
+kind: SecurityContextConstraintsList
+items: []
+---
+apiVersion: machine.openshift.io/v1beta1
+kind: MachineList
+items: []
+---
+apiVersion: machine.openshift.io/v1beta1
+kind: MachineHealthCheckList
+items: []
+---
+apiVersion: machineconfiguration.openshift.io/v1
+kind: MachineConfigList
+items: []
+---
+apiVersion: certificates.k8s.io/v1
+kind: CertificateSigningRequestList
+items: []
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleList
+items: []
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBindingList
+items: []
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleList
+items: []
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBindingList
+items: []
+---
 apiVersion: operators.coreos.com/v1alpha1
 kind: ClusterServiceVersionList
 items: []

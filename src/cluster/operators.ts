@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { withoutCredentials } from "../wording.ts";
 import { integer, list, listWhere, struct, text } from "./fields.ts";
 import { conditions, metadata } from "./meta.ts";
 import { defineResource, type Resource } from "./resource.ts";
@@ -29,11 +30,26 @@ export function operatorVersion(operator: ClusterOperator): string | undefined {
   return operator.status.versions.find(({ name }) => name === "operator")?.version;
 }
 
+/** An installer's error is the tail of its log, and the last line says why it ended. */
+const lastLine = text.transform((log) => withoutCredentials(log.trimEnd().split("\n").at(-1) ?? ""));
+
+const revisionStatus = z.object({
+  nodeName: text,
+  currentRevision: integer,
+  targetRevision: integer,
+  lastFailedRevision: integer,
+  lastFailedReason: text,
+  lastFailedCount: integer,
+  lastFailedRevisionErrors: list(lastLine),
+});
+export type RevisionStatus = z.output<typeof revisionStatus>;
+
 const staticPodOperator = z.object({
   metadata: metadata(),
   status: struct({
     conditions,
-    nodeStatuses: list(z.object({ nodeName: text, currentRevision: integer, targetRevision: integer })),
+    latestAvailableRevision: integer,
+    nodeStatuses: list(revisionStatus),
   }),
 });
 export type StaticPodOperator = z.output<typeof staticPodOperator>;

@@ -1,11 +1,13 @@
-// The parts of a pod, or of a template for one, that decide where it can run and what its eviction costs.
+// The parts of a pod, or of a template for one, that decide where and how it can run, and what its eviction costs.
 import * as z from "zod";
-import { integer, list, listWhere, optional, struct, text, textMap } from "./fields.ts";
+import { flag, integer, list, listWhere, optional, struct, text, textMap } from "./fields.ts";
 import { labelSelector, requirement } from "./meta.ts";
 
 const present = optional(z.object({}));
 
 const resources = struct({ requests: textMap(), limits: textMap() });
+
+const runAsUser = optional(z.number());
 
 const container = z.object({
   name: text,
@@ -14,6 +16,7 @@ const container = z.object({
   resources,
   ports: list(z.object({ hostPort: integer, hostIP: text, protocol: text })),
   readinessProbe: present,
+  securityContext: struct({ privileged: flag, runAsUser }),
 });
 export type Container = z.output<typeof container>;
 
@@ -54,11 +57,16 @@ const volume = z.object({
   name: text,
   persistentVolumeClaim: optional(struct({ claimName: text })),
   emptyDir: present,
+  hostPath: present,
 });
 
 export const podSpec = struct({
   nodeName: text,
   schedulerName: text,
+  serviceAccountName: text,
+  hostNetwork: flag,
+  hostPID: flag,
+  securityContext: struct({ runAsUser }),
   priority: integer,
   preemptionPolicy: text,
   terminationGracePeriodSeconds: optional(z.number()),
@@ -79,8 +87,8 @@ export const podSpec = struct({
     podAntiAffinity: podAffinity,
   }),
   topologySpreadConstraints: list(spreadConstraint),
-  volumes: listWhere(volume, "claims and emptyDirs", ({ persistentVolumeClaim, emptyDir }) =>
-    Boolean(persistentVolumeClaim || emptyDir),
+  volumes: listWhere(volume, "claims, emptyDirs and host paths", ({ persistentVolumeClaim, emptyDir, hostPath }) =>
+    Boolean(persistentVolumeClaim || emptyDir || hostPath),
   ),
 });
 export type PodSpec = z.output<typeof podSpec>;

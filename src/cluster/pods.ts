@@ -5,17 +5,23 @@ import { podSpec } from "./pod-spec.ts";
 import { defineResource } from "./resource.ts";
 
 export const mirrorPodAnnotation = "kubernetes.io/config.mirror";
+/** The security context constraint that admitted a pod, and the one that the pod insists on. */
+export const constraintAnnotation = "openshift.io/scc";
+export const requiredConstraintAnnotation = "openshift.io/required-scc";
 
 const containerStatus = z.object({
   name: text,
   imageID: text,
   restartCount: integer,
   lastState: struct({ terminated: struct({ finishedAt: text }) }),
-  state: struct({ waiting: optional(struct({ reason: text, message: text })) }),
+  state: struct({
+    waiting: optional(struct({ reason: text, message: text })),
+    terminated: optional(struct({ finishedAt: text })),
+  }),
 });
 
 const schema = z.object({
-  metadata: metadata([mirrorPodAnnotation]),
+  metadata: metadata([mirrorPodAnnotation, constraintAnnotation, requiredConstraintAnnotation]),
   spec: podSpec,
   status: struct({
     phase: text,

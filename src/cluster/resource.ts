@@ -16,6 +16,8 @@ export interface Resource<T extends KubeObject = KubeObject> {
   fieldSelector?: string;
   /** Saves a live list some work. Saved files are not filtered by it. */
   labelSelector?: string;
+  /** The server is asked for nothing but metadata, so that the rest never leaves it. */
+  metadataOnly?: true;
   /** The fields that are kept. */
   schema: z.ZodType<T>;
 }

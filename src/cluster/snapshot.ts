@@ -5,9 +5,11 @@ import { budgets } from "./budgets.ts";
 import { cloudCredential } from "./cloud-credential.ts";
 import { clusterVersion } from "./cluster-version.ts";
 import { adminAcks, adminGates } from "./config-maps.ts";
+import { constraints } from "./constraints.ts";
 import { guardEvents } from "./events.ts";
 import { infrastructure } from "./infrastructure.ts";
 import type { Kubelet } from "./kubelet.ts";
+import { machineConfigs, machineHealthChecks, machines, signingRequests } from "./machines.ts";
 import { etcdMetrics, filesystems } from "./metrics.ts";
 import type { Feed } from "./monitoring.ts";
 import { namespaces, quotas, scheduler } from "./namespaces.ts";
@@ -20,6 +22,8 @@ import { pools } from "./pools.ts";
 import type { Reading } from "./reading.ts";
 import { requestCounts } from "./request-counts.ts";
 import type { Resource } from "./resource.ts";
+import { roleResources } from "./roles.ts";
+import { apiServices, endpointSlices, services } from "./services.ts";
 import { claims, csiNodes, volumes } from "./volumes.ts";
 import { mutatingWebhooks, validatingWebhooks } from "./webhooks.ts";
 import { daemonSets, deployments, jobs, replicaSets, replicationControllers, statefulSets } from "./workloads.ts";
@@ -57,6 +61,15 @@ export const resources = {
   machineAutoscalers,
   cloudCredential,
   requestCounts,
+  apiServices,
+  services,
+  endpointSlices,
+  constraints,
+  machines,
+  machineHealthChecks,
+  machineConfigs,
+  signingRequests,
+  ...roleResources,
   ...olmResources,
   ...addonResources,
 };

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { list, text } from "./fields.ts";
+import { list, optional, struct, text } from "./fields.ts";
 import { labelSelector, metadata } from "./meta.ts";
 import type { Resource } from "./resource.ts";
 
@@ -7,8 +7,12 @@ const words = list(z.string());
 
 const webhook = z.object({
   name: text,
+  failurePolicy: text,
+  clientConfig: struct({ service: optional(struct({ namespace: text, name: text, path: text })) }),
   namespaceSelector: labelSelector,
-  rules: list(z.object({ apiGroups: words, operations: words, resources: words })),
+  objectSelector: labelSelector,
+  matchConditions: list(z.object({ name: text })),
+  rules: list(z.object({ apiGroups: words, operations: words, resources: words, scope: text })),
 });
 export type Webhook = z.output<typeof webhook>;
 

@@ -8,6 +8,7 @@ import { type Resource, resourceName } from "../cluster/resource.ts";
 import { feeds, type InputId, type Inputs, type ResourceId, resources, type Snapshot } from "../cluster/snapshot.ts";
 import { chooseHops } from "../platform/hops.ts";
 import { isWindows } from "../platform/nodes.ts";
+import { narrowings } from "./narrowing.ts";
 import { metadataIn, type PayloadOrder, readPayload, readSecondHopPayload, sizesIn } from "./payload.ts";
 import type { Source } from "./source.ts";
 
@@ -37,10 +38,26 @@ export async function gather(source: Source, order: Order): Promise<Snapshot> {
     return reading;
   }
 
-  const entries = Object.entries(resources) as [ResourceId, Resource<KubeObject>][];
-  const started = Object.fromEntries(
-    entries.map(([id, resource]) => [id, tracked(id, resourceName(resource), () => source.read(resource))]),
-  ) as { [Id in ResourceId]: Promise<Inputs[Id]> };
+  async function awaited<Id extends ResourceId>(...ids: Id[]): Promise<Pick<Inputs, Id>> {
+    return Object.fromEntries(await Promise.all(ids.map(async (id) => [id, await start(id)])));
+  }
+  async function readResource(id: ResourceId, resource: Resource): Promise<Reading<KubeObject>> {
+    const narrowing = narrowings[id];
+    if (!narrowing) return source.read(resource);
+    const namespaces = [...new Set(await narrowing(awaited))];
+    if (namespaces.length === 0) return { input: resourceName(resource), items: [] };
+    return source.read(resource.namespaced ? { ...resource, namespaces } : resource);
+  }
+  const readings = new Map<ResourceId, Promise<Reading<KubeObject>>>();
+  function start(id: ResourceId): Promise<Reading<KubeObject>> {
+    const reading = readings.get(id) ?? tracked(id, resourceName(resources[id]), () => readResource(id, resources[id]));
+    readings.set(id, reading);
+    return reading;
+  }
+
+  const started = Object.fromEntries((Object.keys(resources) as ResourceId[]).map((id) => [id, start(id)])) as {
+    [Id in ResourceId]: Promise<Inputs[Id]>;
+  };
   const fed = <T>(id: InputId, feed: Feed<T>): Promise<Reading<T>> =>
     tracked(id, feed.input, async () => source.readFeed?.(feed) ?? unread(feed.input, noMonitoring));
   const forBothHops = readingOnce(source);

@@ -10,6 +10,8 @@ import { Envelope, protobufType } from "./protobuf/envelope.ts";
 
 const maxReplyBytes = 500e6;
 
+export const metadataListKind = "PartialObjectMetadataList";
+
 type Lane = "api" | "kubelet";
 
 const statusBody = z.object({ kind: z.literal("Status"), message: text, details: struct({ name: text }) });
@@ -59,6 +61,11 @@ export class ApiClient {
   /** An `Envelope`, or JSON from a server that has no protobuf. */
   getProtobuf(path: string): Promise<unknown> {
     return this.#read(path, "api", `${protobufType}, application/json`);
+  }
+
+  /** With no other type accepted, a server that cannot cut its objects down refuses to send them. */
+  listMetadata(path: string): Promise<unknown> {
+    return this.#read(path, "api", `application/json;as=${metadataListKind};g=meta.k8s.io;v=v1`);
   }
 
   async #read(path: string, lane: Lane, accept: string): Promise<unknown> {

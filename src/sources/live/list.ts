@@ -3,7 +3,7 @@ import * as z from "zod";
 import { describeMismatch, list, struct, text } from "../../cluster/fields.ts";
 import type { KubeObject } from "../../cluster/meta.ts";
 import { apiPath, type Resource } from "../../cluster/resource.ts";
-import { type ApiClient, hasStatus } from "./api-client.ts";
+import { type ApiClient, hasStatus, metadataListKind } from "./api-client.ts";
 import { itemsDecoder } from "./protobuf/decoder.ts";
 import { Envelope, fieldsIn, malformed, textIn } from "./protobuf/envelope.ts";
 
@@ -52,6 +52,7 @@ async function listPages<T extends KubeObject>(
   const query = new URLSearchParams({ limit: String(pageSize), ...selectorsOf(resource) });
   async function fetchPage(): Promise<Page<T>> {
     const path = `${apiPath(resource, namespace)}?${query}`;
+    if (resource.metadataOnly) return jsonPage(resource, await client.listMetadata(path));
     const body = await (decode ? client.getProtobuf(path) : client.get(path));
     return decode && body instanceof Envelope ? protobufPage(resource, body, decode) : jsonPage(resource, body);
   }
@@ -94,5 +95,6 @@ function protobufPage<T>(resource: Resource, { kind, message }: Envelope, decode
 }
 
 function requireListOf(resource: Resource, kind: string): void {
-  if (kind !== `${resource.kind}List`) throw new Error(`unexpected reply (kind: expected ${resource.kind}List)`);
+  const expected = resource.metadataOnly ? metadataListKind : `${resource.kind}List`;
+  if (kind !== expected) throw new Error(`unexpected reply (kind: expected ${expected})`);
 }

@@ -1,0 +1,85 @@
+// Which admission webhooks an update depends on, and which service answers for each.
+
+import { conditionAt, nameOf } from "../cluster/meta.ts";
+import type { ApiService } from "../cluster/services.ts";
+import type { Inputs } from "../cluster/snapshot.ts";
+import type { Webhook, WebhookConfiguration } from "../cluster/webhooks.ts";
+
+/** What an update asks of the API server, as `OPERATION resource/subresource` in the core group. */
+const requests = {
+  /** Making a replacement and getting it to run. */
+  starts: ["CREATE pods", "CREATE pods/binding", "UPDATE pods/status"],
+  evictions: ["CREATE pods/eviction"],
+  /** The kubelet's last step for an evicted pod. */
+  deletions: ["DELETE pods"],
+  nodes: ["UPDATE nodes", "UPDATE nodes/status"],
+};
+export type Step = keyof typeof requests;
+
+function matches({ rules }: Webhook, request: string): boolean {
+  const [operation = "", resource = "", subresource = ""] = request.split(/[ /]/);
+  const has = (values: readonly string[], wanted: string): boolean => values.includes(wanted) || values.includes("*");
+  return rules.some(
+    ({ apiGroups, operations, resources, scope }) =>
+      has(apiGroups, "") &&
+      has(operations, operation) &&
+      scope !== (resource === "nodes" ? "Namespaced" : "Cluster") &&
+      // A bare `*` covers no subresource.
+      resources.some((rule) => {
+        const [ruled = "", subruled = ""] = rule.split("/");
+        return has([ruled], resource) && has([subruled], subresource);
+      }),
+  );
+}
+
+export function intercepts(webhook: Webhook, step: Step): boolean {
+  return requests[step].some((request) => matches(webhook, request));
+}
+
+export interface ServiceName {
+  namespace: string;
+  name: string;
+}
+
+/** A webhook that refuses a step of an update whenever its service does not answer. */
+export interface Gatekeeper {
+  kind: string;
+  configuration: WebhookConfiguration;
+  webhook: Webhook;
+  steps: Step[];
+  service: ServiceName;
+}
+
+export type WebhookInputs = Pick<Inputs, "validatingWebhooks" | "mutatingWebhooks" | "apiServices">;
+
+export function gatekeepersOf({ validatingWebhooks, mutatingWebhooks, apiServices }: WebhookInputs): Gatekeeper[] {
+  const kinds = { ValidatingWebhookConfiguration: validatingWebhooks, MutatingWebhookConfiguration: mutatingWebhooks };
+  return Object.entries(kinds).flatMap(([kind, { items }]) =>
+    items.flatMap((configuration) =>
+      configuration.webhooks.flatMap((webhook) => {
+        const steps = (Object.keys(requests) as Step[]).filter((step) => intercepts(webhook, step));
+        const service = serviceOf(webhook, apiServices.items);
+        return webhook.failurePolicy !== "Ignore" && steps.length > 0 && service
+          ? [{ kind, configuration, webhook, steps, service }]
+          : [];
+      }),
+    ),
+  );
+}
+
+/** Some are served as an aggregated API, and name the API server itself. One with a URL has no service. */
+function serviceOf(
+  { clientConfig: { service } }: Webhook,
+  apiServices: readonly ApiService[],
+): ServiceName | undefined {
+  if (service?.namespace !== "default" || service.name !== "kubernetes") return service;
+  const [, , group, version] = service.path.split("/");
+  return apiServices.find((candidate) => nameOf(candidate) === `${version}.${group}`)?.spec.service;
+}
+
+/** Those that the API server serves itself have no service, and are always available. */
+export function unavailableApis(all: readonly ApiService[]): { api: ApiService; service: ServiceName }[] {
+  return all.flatMap((api) =>
+    api.spec.service && !conditionAt(api, "Available", "True") ? [{ api, service: api.spec.service }] : [],
+  );
+}

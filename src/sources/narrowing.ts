@@ -1,0 +1,28 @@
+// Inputs that are large, and matter only where other inputs point. They wait for those, and read no further.
+import type { Inputs, ResourceId } from "../cluster/snapshot.ts";
+import { contestsOf } from "../platform/constraints.ts";
+import { gatekeepersOf, unavailableApis } from "../platform/webhooks.ts";
+
+type Read = <Id extends ResourceId>(...ids: Id[]) => Promise<Pick<Inputs, Id>>;
+
+/** Gives the namespaces that matter. With none, even a cluster-wide kind is not read. */
+type Narrowing = (read: Read) => Promise<string[]>;
+
+const ofBackends: Narrowing = async (read) => {
+  const inputs = await read("validatingWebhooks", "mutatingWebhooks", "apiServices");
+  return [...gatekeepersOf(inputs), ...unavailableApis(inputs.apiServices.items)].map(
+    ({ service }) => service.namespace,
+  );
+};
+
+const ofContests: Narrowing = async (read) =>
+  contestsOf(await read("constraints", "pods", "namespaces", "operators")).map(({ pod }) => pod.metadata.namespace);
+
+export const narrowings: Partial<Record<ResourceId, Narrowing>> = {
+  services: ofBackends,
+  endpointSlices: ofBackends,
+  clusterRoles: ofContests,
+  clusterRoleBindings: ofContests,
+  roles: ofContests,
+  roleBindings: ofContests,
+};
