@@ -1,0 +1,132 @@
+import { expect, it } from "vitest";
+import { problemsIn } from "../../src/check/problems.ts";
+import { renderText } from "../../src/report/text.ts";
+import { Cluster } from "../fixtures/cluster.ts";
+import { report } from "../fixtures/judge.ts";
+import { GB, mco } from "../fixtures/objects.ts";
+
+const label = ({ code, objects }) => `${code} ${objects[0].name}`;
+const rootsIn = ({ checks }) => problemsIn(checks).map(({ root }) => label(root));
+const degrade = (cluster, name, ...lines) =>
+  cluster.set(cluster.operator(name), "Degraded", "True", { minutes: 110, message: lines.join("\n") });
+
+function withDeadMaster(name = "master-1") {
+  const cluster = new Cluster();
+  const authentication = cluster.addOperator("authentication");
+  authentication.status.relatedObjects = [{ group: "", resource: "namespaces", name: "openshift-oauth-apiserver" }];
+  const masters = ["master-0", "master-1", "master-2"];
+  cluster.addApp("openshift-oauth-apiserver/apiserver", masters, { kind: "ReplicaSet", budget: { maxUnavailable: 1 } });
+
+  cluster.set(cluster.node(name), "Ready", "Unknown", {
+    minutes: 120,
+    message: "Kubelet stopped posting node status.",
+  });
+  delete cluster.kubelets[name];
+  for (const pod of cluster.all("Pod").filter(({ spec }) => spec.nodeName === name))
+    cluster.breakPod(pod, { minutes: 120 });
+  const members = `2 of 3 members are available, ${name} is unhealthy`;
+  cluster.set(cluster.get("Etcd", "cluster"), "EtcdMembersAvailable", "True", { message: members });
+  const notReady = `NodeControllerDegraded: The master nodes not ready: node "${name}" not ready since 2026-03-02`;
+  degrade(cluster, "etcd", `EtcdMembersDegraded: ${members}`, notReady);
+  for (const operator of ["kube-apiserver", "kube-controller-manager", "kube-scheduler"])
+    degrade(cluster, operator, notReady);
+  degrade(
+    cluster,
+    "authentication",
+    "APIServerDeploymentDegraded: 1 of 3 requested instances are unavailable for apiserver.openshift-oauth-apiserver ()",
+  );
+  cluster.set(cluster.version, "Failing", "True", {
+    reason: "ClusterOperatorsDegraded",
+    message: "Cluster operators authentication, etcd, kube-apiserver are degraded",
+  });
+  return cluster;
+}
+
+it("makes one root of a dead master, with its guards, member, pool and operators beneath it", async () => {
+  const judged = await report(withDeadMaster());
+  const [problem, ...others] = problemsIn(judged.checks);
+  expect([label(problem.root), ...others.map(({ root }) => label(root))]).toEqual(["nodes/not-ready master-1"]);
+  expect(problem.symptoms.map(label)).toEqual(
+    expect.arrayContaining([
+      "quorum/member-down cluster",
+      "quorum/guard-not-ready etcd-guard-master-1",
+      "quorum/guard-not-ready openshift-kube-scheduler-guard-master-1",
+      "pools/no-capacity master",
+      "operators/degraded etcd",
+      "operators/degraded authentication",
+      "cluster-version/failing version",
+    ]),
+  );
+
+  const text = renderText(judged, { colour: false });
+  expect(text).toMatch(/\n\nFix first: master-1 has been NotReady for 2 h\./);
+  expect(text.match(/Fix: /g)).toHaveLength(1);
+  expect(text).toContain(
+    `BLOCKED: ${problem.symptoms.filter(({ severity }) => severity === "blocker").length + 1} blockers`,
+  );
+  expect(judged.checks.find(({ id }) => id === "operators").status).toBe("block");
+});
+
+it("leaves an operator a root when it also complains of something else", async () => {
+  const cluster = withDeadMaster();
+  cluster.operator("authentication").status.conditions.at(-1).message +=
+    "\nOAuthServerConfigObservationDegraded: invalid identity provider";
+  expect(rootsIn(await report(cluster))).toEqual(["nodes/not-ready master-1", "operators/degraded authentication"]);
+});
+
+it("does not take master-10 for master-1", async () => {
+  const cluster = withDeadMaster();
+  degrade(cluster, "ingress", 'Degraded: node "master-10" is odd');
+  expect(rootsIn(await report(cluster))).toContain("operators/degraded ingress");
+});
+
+it("leaves a guard a root when it is on another node, or failed long before its own", async () => {
+  const cluster = withDeadMaster();
+  cluster.breakPod(cluster.guard("kube-scheduler", "master-2"));
+  cluster.set(cluster.guard("kube-apiserver", "master-1"), "Ready", "False", { minutes: 3000 });
+  expect(rootsIn(await report(cluster))).toEqual(
+    expect.arrayContaining([
+      "quorum/guard-not-ready openshift-kube-scheduler-guard-master-2",
+      "quorum/guard-not-ready kube-apiserver-guard-master-1",
+    ]),
+  );
+});
+
+it("leaves etcd a root when a second member is down on a live node", async () => {
+  const cluster = withDeadMaster();
+  const message = "1 of 3 members are available, master-1 is unhealthy, master-2 is unhealthy";
+  cluster.set(cluster.get("Etcd", "cluster"), "EtcdMembersAvailable", "False", { message });
+  expect(rootsIn(await report(cluster))).toContain("quorum/member-down cluster");
+});
+
+it("puts a full disk before the pressure and the stopped pool that it causes", async () => {
+  const cluster = new Cluster();
+  cluster.fillDisk("worker-0", { used: 115 * GB, images: 10 * GB });
+  cluster.set(cluster.node("worker-0"), "DiskPressure", "True");
+  expect(rootsIn(await report(cluster))).toEqual(["disk/past-eviction-line worker-0"]);
+});
+
+it("traces a degraded pool back to the budget that holds a drain, but not a node that failed otherwise", async () => {
+  const degradedFor = (reason) => {
+    const cluster = new Cluster();
+    cluster.addApp("shop/db", ["worker-0"], { budget: { minAvailable: 1 } });
+    cluster.renderConfigs();
+    Object.assign(cluster.advance("worker-0", "draining").metadata.annotations, {
+      [mco("state")]: "Degraded",
+      [mco("reason")]: reason,
+    });
+    cluster.set(cluster.pool("worker"), "NodeDegraded", "True", { message: `Node worker-0 is reporting: "${reason}"` });
+    return report(cluster);
+  };
+  expect(rootsIn(await degradedFor("failed to drain node: worker-0 after 1 hour"))).toEqual([
+    "drains/budget-allows-none db",
+  ]);
+  expect(rootsIn(await degradedFor("unexpected on-disk state"))).toContain("nodes/degraded worker-0");
+});
+
+it("links nothing between a dead node and a budget that could never allow an eviction", async () => {
+  const cluster = new Cluster();
+  cluster.addApp("shop/db", ["worker-0"], { budget: { minAvailable: 1 } });
+  cluster.set(cluster.node("worker-2"), "Ready", "False");
+  expect(rootsIn(await report(cluster))).toEqual(["nodes/not-ready worker-2", "drains/budget-allows-none db"]);
+});
