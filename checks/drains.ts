@@ -1,5 +1,6 @@
 import page from "../docs/checks/drains.md";
 import { defineCheck, type Observation, ref, unknown } from "../src/check/check.ts";
+import type { Gap } from "../src/check/report.ts";
 import { qualifiedName } from "../src/cluster/meta.ts";
 import { newNodeSource } from "../src/rehearsal/doubts.ts";
 import { type Forecast, forecastOf } from "../src/rehearsal/forecast.ts";
@@ -30,9 +31,15 @@ export const drainsCheck = defineCheck({
       ),
       findings: [...stalls, ...unknowables(inputs, forecast), ...reopening(forecast)],
       gaps,
+      behindBlockers: forecast.stallsRegardless ? [furtherStall(inputs.budgets.input)] : [],
     };
   },
 });
+
+function furtherStall(input: string): Gap {
+  const reason = "past the waived stalls, every likely rehearsal stalls again, though not always at the same budget";
+  return { input, reason, remedy: "Mend what the drains/may-stall warnings name.", decisive: true };
+}
 
 function summarise({ obstacles, likeliest }: Forecast, findings: readonly Observation[], partial: boolean): string {
   const worst = Math.max(

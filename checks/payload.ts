@@ -9,7 +9,7 @@ import { nodeFindings, nodeGaps } from "./payload/node.ts";
 import { isProven, pullFindings, pullGaps } from "./payload/pulls.ts";
 import { routeFindings } from "./payload/routes.ts";
 import { signatureFindings, signatureGaps } from "./payload/signatures.ts";
-import { place, repositoryRef, type Survey, surveyOf } from "./payload/survey.ts";
+import { place, repositoryRef, type Survey, subject, surveyOf } from "./payload/survey.ts";
 
 export const payloadCheck = defineCheck({
   id: "payload",
@@ -71,7 +71,12 @@ function judge(probe: PayloadProbe, target: Target): Judgement {
   ];
   const blocked = findings.some(({ severity }) => severity === "blocker");
   if (!blocked && !gaps.some(({ decisive }) => decisive)) gaps.push(...releaseGaps(probe));
-  return { summary: summarise(survey, blocked), findings, gaps, behindBlockers: releaseGaps(probe) };
+  return {
+    summary: summarise(survey, blocked),
+    findings,
+    gaps,
+    behindBlockers: [...releaseGaps(probe), ...unaskedGaps(survey)].slice(0, 1),
+  };
 }
 
 function summarise({ probe, images, total }: Survey, blocked: boolean): string {
@@ -127,6 +132,19 @@ function releaseGaps({ image, release, components, contentsFault }: PayloadProbe
     ? "only a node got the release image, which leaves its other architectures and the target's policy for it unchecked"
     : `the release's list of images was not read${contentsFault ? `: ${contentsFault.detail}` : ""}`;
   const remedy = shell`Run again, from a machine where this works: oc adm release info ${image}`;
+  return [{ input: payloadInput, reason, remedy, decisive: true }];
+}
+
+/** An image with no route, or behind a refusal, was never seen. One that is missing is accepted as missing. */
+function unaskedGaps(survey: Survey): Gap[] {
+  const unseen = survey.images.filter(
+    (proof) =>
+      (servedBy(proof) ? proof.faults : proof.attempts).some(({ outcome }) => outcome === "unauthorized") ||
+      proof.attempts.length === 0,
+  );
+  if (unseen.length === 0) return [];
+  const reason = `no registry has shown that it has ${subject(survey, unseen)}`;
+  const remedy = "Mend what is waived. If nodes do reach the source, set nodesReachSources in the config file.";
   return [{ input: payloadInput, reason, remedy, decisive: true }];
 }
 

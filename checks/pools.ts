@@ -51,7 +51,12 @@ export const poolsCheck = defineCheck({
         .map(summarise)
         .join("; ") || "every pool is empty";
     const unlisted = nodes.items.length > 0 ? states.flatMap((state) => unlistedNodes(state, nodes.input)) : [];
-    return { summary, findings, gaps: [...needsSome(pools), ...needsSome(nodes), ...unlisted] };
+    return {
+      summary,
+      findings,
+      gaps: [...needsSome(pools), ...needsSome(nodes), ...unlisted],
+      behindBlockers: states.flatMap((state) => unknownPace(state, pools.input)),
+    };
   },
 });
 
@@ -75,6 +80,12 @@ function unlistedNodes({ pool, members, size }: PoolState, input: string): Gap[]
   if (size === members.length) return [];
   const reason = `the ${nameOf(pool)} pool counts ${count(size, "node")}, but the files hold ${members.length} of them`;
   return [{ input, reason, remedy: "Save every node: oc get nodes -o json > nodes.json", decisive: true }];
+}
+
+function unknownPace({ pool, size, maxUnavailable }: PoolState, input: string): Gap[] {
+  if (maxUnavailable !== undefined || size === 0) return [];
+  const reason = `the ${nameOf(pool)} pool's capacity cannot be judged without a valid maxUnavailable`;
+  return [{ input, reason, remedy: patch(pool, { maxUnavailable: 1 }), decisive: true }];
 }
 
 function degraded({ pool }: PoolState): Observation[] {

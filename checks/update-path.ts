@@ -16,7 +16,7 @@ import type { ReleaseMetadata } from "../src/cluster/payload.ts";
 import type { Reading } from "../src/cluster/reading.ts";
 import type { Inputs } from "../src/cluster/snapshot.ts";
 import { parseImage } from "../src/platform/image-reference.ts";
-import { offersUnknown, type Target, targetName } from "../src/platform/target.ts";
+import { askForImage, offersUnknown, type Target, targetName } from "../src/platform/target.ts";
 import { hasOffers, isSameRelease } from "../src/platform/update-state.ts";
 import {
   atLeast,
@@ -82,7 +82,7 @@ function judgeNextHop(
   if (!distance.some(({ severity }) => severity === "blocker")) {
     const offer = judgeOffer(version, target, inputs.releaseMetadata, context);
     const findings = [...byTag(version, target), ...distance, ...offer.findings, ...gates];
-    return { summary: offer.summary, findings, gaps: [...offer.gaps, ...gateGaps] };
+    return { ...offer, findings, gaps: [...offer.gaps, ...gateGaps] };
   }
   const summary = `${targetName(target)} cannot be reached from ${version.status.desired.version}`;
   const unjudged = {
@@ -134,7 +134,14 @@ function judgeOffer(
     evidence: { channel: version.spec.channel, offered: version.status.availableUpdates.map((offer) => offer.version) },
   };
   const gaps = target.version ? [] : byRelease.gaps;
-  return { summary: `${name} is not offered in ${channel}`, findings: [notOffered, ...byRelease.findings], gaps };
+  const reason = `with no offer, only ${name} itself can say which versions may update to it, and it was not read`;
+  const unread = { input: release.input, reason, remedy: askForImage, decisive: true };
+  return {
+    summary: `${name} is not offered in ${channel}`,
+    findings: [notOffered, ...byRelease.findings],
+    gaps,
+    behindBlockers: byRelease.gaps.length > 0 ? [unread] : [],
+  };
 }
 
 function judgeByRelease(

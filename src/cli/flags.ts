@@ -47,10 +47,12 @@ function firstHop(value: string): string {
 
 const unitMs: Readonly<Record<string, number>> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000 };
 
+export const durationPattern = /^(\d+(\.\d+)?(ms|s|m|h))+$/;
+
 /** As in kubectl: `90s`, `1m30s`, or bare seconds. */
 export function milliseconds(value: string): number {
   if (/^\d+$/.test(value)) return Number(value) * 1000;
-  if (!/^(\d+(\.\d+)?(ms|s|m|h))+$/.test(value)) throw new InvalidArgumentError("Give a duration, such as 30s or 2m.");
+  if (!durationPattern.test(value)) throw new InvalidArgumentError("Give a duration, such as 30s or 2m.");
   return [...value.matchAll(/([\d.]+)(ms|s|m|h)/g)].reduce(
     (sum, [, amount, unit = ""]) => sum + Number(amount) * (unitMs[unit] ?? 0),
     0,

@@ -2,6 +2,7 @@
 import { Command, CommanderError, Option } from "commander";
 import { version } from "../../package.json";
 import { UserError } from "../errors.ts";
+import { addConfigFlags } from "./config-flags.ts";
 import { exitCodes, failOnLevels } from "./exit-codes.ts";
 import { addClusterFlags, commaList, diskNeeds, normaliseSwitches, poolBudgets } from "./flags.ts";
 import { addRbacCommand } from "./rbac-flags.ts";
@@ -45,6 +46,7 @@ export async function runProgram(args: readonly string[]): Promise<number> {
         ? await (await import("./watch.ts")).runWatch(flags)
         : await (await import("./preflight.ts")).runPreflight(flags);
     });
+  addConfigFlags(program);
   addWatchFlags(program);
   addClusterFlags(program);
 

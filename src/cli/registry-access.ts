@@ -1,11 +1,10 @@
 // Turns --online, --registry-config and --probe-node into what the registry probe may do.
-import { readFileSync } from "node:fs";
-import { codeOf, messageOf, UserError } from "../errors.ts";
+import { UserError } from "../errors.ts";
 import { type Credentials, parseCredentials } from "../registry/credentials.ts";
 import type { Connection } from "../sources/live/connection.ts";
 import { pullOnNode } from "../sources/live/node-probe.ts";
 import type { RegistryAccess } from "../sources/payload.ts";
-import { decodeText } from "../sources/text-file.ts";
+import { readFlagFile } from "./flag-file.ts";
 import type { ClusterFlags } from "./flags.ts";
 
 export function checkRegistryFlags(flags: ClusterFlags, judgesPayload: boolean): void {
@@ -22,14 +21,20 @@ export function checkRegistryFlags(flags: ClusterFlags, judgesPayload: boolean):
 }
 
 export function registryAccess(
-  { online, registryConfig, probeNode: wanted }: ClusterFlags,
+  {
+    online,
+    registryConfig,
+    probeNode: wanted,
+    nodesReachSources,
+  }: ClusterFlags & Pick<RegistryAccess, "nodesReachSources">,
   connection: Connection | undefined,
   timeoutMs: number,
   tell: (line: string) => void,
-): RegistryAccess | undefined {
-  if (!connection && !online) return undefined;
+): RegistryAccess {
+  if (!connection && !online) return { nodesReachSources };
   return {
     timeoutMs,
+    nodesReachSources,
     credentials: registryConfig === undefined ? undefined : readCredentials(registryConfig),
     pullOnNode:
       connection && wanted !== undefined
@@ -39,15 +44,7 @@ export function registryAccess(
 }
 
 export function readCredentials(file: string): Credentials {
-  let text: string;
-  try {
-    text = decodeText(readFileSync(file));
-  } catch (error) {
-    throw new UserError(
-      `Cannot read --registry-config ${file} (${codeOf(error) || messageOf(error)}). Check the path.`,
-    );
-  }
-  const credentials = parseCredentials(Buffer.from(text));
+  const credentials = parseCredentials(Buffer.from(readFlagFile("--registry-config", file)));
   if (credentials) return credentials;
   throw new UserError(`--registry-config ${file} is not JSON with "auths". Give a pull secret, or podman's auth.json.`);
 }

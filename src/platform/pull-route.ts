@@ -12,6 +12,8 @@ export interface Routing {
   currentRelease?: ImageReference;
   /** The cluster has been seen to get out. */
   reachesInternet: boolean;
+  /** The user says that nodes reach mirrors only, whatever proxy the cluster has. */
+  isCutOff?: boolean;
 }
 
 /** `release` is the one that lists the image, or the image itself. */
@@ -44,8 +46,8 @@ export function pullRoute(image: ImageReference, release: ImageReference, routin
 }
 
 /** By offers from the public service, or by a cluster proxy that takes requests for this host. */
-export function isShownReachable(url: URL, { reachesInternet, proxy }: Routing): boolean {
-  if (reachesInternet) return true;
+export function isShownReachable(url: URL, { reachesInternet, isCutOff, proxy }: Routing): boolean {
+  if (reachesInternet || isCutOff) return reachesInternet;
   const exempted = proxyFor(url, proxy) !== proxyFor(url, { ...proxy, noProxy: "" });
   return proxy.httpsProxy !== "" && !exempted;
 }
@@ -53,7 +55,7 @@ export function isShownReachable(url: URL, { reachesInternet, proxy }: Routing):
 /** The cluster takes its releases from a mirror, so it may well have no other way to get them. */
 export function mirrorsReleases(release: ImageReference, routing: Routing): boolean {
   const isMirrored = (image?: ImageReference): boolean => image !== undefined && hasRule(image, routing);
-  return isMirrored(release) || isMirrored(routing.currentRelease) || isAtMirror(release, routing);
+  return routing.isCutOff || isMirrored(release) || isMirrored(routing.currentRelease) || isAtMirror(release, routing);
 }
 
 function hasRule(image: ImageReference, { rules }: Routing): boolean {
@@ -67,6 +69,7 @@ function isAtMirror({ host }: ImageReference, { rules }: Routing): boolean {
 /** No mirror serves the image, although the cluster mirrors its kin. Rules for other software say nothing of it. */
 function lacksRule(image: ImageReference, release: ImageReference, routing: Routing): boolean {
   if (isAtMirror(image, routing)) return false;
+  if (routing.isCutOff) return true;
   const organisation = image.repository.replace(/[^/]+$/, "");
   const { currentRelease, rules } = routing;
   return (

@@ -25,6 +25,8 @@ export interface Forecast {
   likeliest: Rehearsal;
   variants: number;
   obstacles: Obstacle[];
+  /** Without the certain obstacles, every likely variant would still stall at one of the others. */
+  stallsRegardless: boolean;
 }
 
 /** As many as the work allows. */
@@ -40,7 +42,7 @@ export function forecastFor(scene: Scene): Forecast {
   const culpritOf = ({ budget, actors }: Stall): BudgetFacts | Actor => budget ?? actors[0];
   const beyondChoice = likeliest.stalls.filter((stall) => !corners.covers(culpritOf(stall)));
   const obstacles = new Map<BudgetFacts | Actor, Obstacle>();
-  let alwaysStalls = true;
+  const holdersByVariant: (BudgetFacts | Actor)[][] = [];
   for (let number = 0; number < variants; number++) {
     const variant = new Variant(number);
     const stalls =
@@ -59,14 +61,16 @@ export function forecastFor(scene: Scene): Forecast {
     }
     if (!variant.isLikely) continue;
     for (const [culprit, obstacle] of obstacles) obstacle.certain &&= byCulprit.has(culprit);
-    alwaysStalls &&= stalls.some(({ deferred }) => !deferred);
+    holdersByVariant.push(stalls.filter(({ deferred }) => !deferred).map(culpritOf));
   }
   const all = [...obstacles.values()];
+  const alwaysStalls = holdersByVariant.every((holders) => holders.length > 0);
   // Choices may only decide which budget holds the drain. Then the likeliest ones stand for the rest.
   if (alwaysStalls && !all.some(({ certain, stalls }) => certain && !stalls[0].deferred)) {
     for (const obstacle of all) obstacle.certain ||= likeliest.stalls.includes(obstacle.stalls[0]);
   }
-  return { scene, likeliest, variants, obstacles: all };
+  const stallsRegardless = holdersByVariant.every((holders) => holders.some((one) => !obstacles.get(one)?.certain));
+  return { scene, likeliest, variants, obstacles: all, stallsRegardless };
 }
 
 const forecasts = new WeakMap<Context, Forecast>();

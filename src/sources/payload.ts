@@ -26,7 +26,10 @@ import { excerpt } from "../wording.ts";
 import type { Source } from "./source.ts";
 
 export interface RegistryAccess {
-  timeoutMs: number;
+  /** Absent when registries may not be contacted. */
+  timeoutMs?: number;
+  /** The user's word, which replaces what the cluster shows. */
+  nodesReachSources?: boolean;
   /** Stand in for a pull secret that cannot be read. */
   credentials?: Credentials;
   /** Has a node pull the image. It is the only thing in a probe that writes. */
@@ -36,7 +39,6 @@ export interface RegistryAccess {
 export interface PayloadOrder {
   inputs: ReadonlySet<InputId>;
   target: TargetRequest;
-  /** Absent when registries may not be contacted. */
   registry?: RegistryAccess;
   onImages?: (done: number, total: number) => void;
 }
@@ -87,12 +89,13 @@ async function probeTarget(
     order.inputs.has("releaseSizes") && since.every(({ image }) => isSameImage(image, formatImage(release)));
   const architectures = architecturesOf(nodes.items);
   const { probePayload } = await import("../registry/probe.ts");
+  const stated = order.registry?.nodesReachSources;
   const probe = await probePayload({
     release,
     version: target.version ?? running?.version ?? null,
     architectures,
     // A hosted cluster's offers are fetched from its management cluster, whose network is not its nodes'.
-    pull: { ...pull, reachesInternet: pull.reachesInternet && !hosted },
+    pull: { ...pull, reachesInternet: stated ?? (pull.reachesInternet && !hosted), isCutOff: stated === false },
     signatures,
     runningDigest: sizable ? parseImage(running?.image ?? "")?.digest : undefined,
     timeoutMs: order.registry?.timeoutMs,
