@@ -1,3 +1,4 @@
+import type { EtcdInfo } from "../cluster/etcd-info.ts";
 import type { Kubelet } from "../cluster/kubelet.ts";
 import type { KubeObject } from "../cluster/meta.ts";
 import type { Feed } from "../cluster/monitoring.ts";
@@ -21,6 +22,8 @@ export interface Source {
   readKubelet(node: Node): Promise<Kubelet>;
   /** Absent from a source that holds nothing of the cluster's monitoring. */
   readFeed?<T>(feed: Feed<T>): Promise<Reading<T>>;
+  /** Only a must-gather has it. */
+  etcdInfo?: EtcdInfo;
   captured?: Captured;
   observedAt(): number;
   /** What the readings so far took for granted. */
