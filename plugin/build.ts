@@ -28,11 +28,17 @@ const [{ chunks, metafile }, launcher] = await Promise.all([
 const stamp = createHash("sha256")
   .update([...chunks].flat().join("\n"))
   .digest("hex");
-const eachChunk = (toBytes: (source: string) => Buffer): Map<string, Buffer> =>
-  new Map([...chunks].map(([name, source]) => [name, toBytes(source)]));
+const eachChunk = (toBytes: (source: string, name: string) => Buffer): Map<string, Buffer> =>
+  new Map([...chunks].map(([name, source]) => [name, toBytes(source, name)]));
 
 mkdirSync("dist", { recursive: true });
-replace(shelfFiles.code, packShelf(stamp, eachChunk(Buffer.from)));
+replace(
+  shelfFiles.code,
+  packShelf(
+    stamp,
+    eachChunk((source) => Buffer.from(source)),
+  ),
+);
 replace(shelfFiles.cache, packShelf(cacheStamp(stamp), eachChunk(codeCacheOf)));
 replace("kubectl-upgrade_preflight.cjs", launcher.outputFiles[0]?.contents ?? "", 0o755);
 replace("THIRD-PARTY-NOTICES.txt", noticesFor(Object.keys(metafile.inputs)));

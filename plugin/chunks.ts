@@ -54,9 +54,9 @@ export async function buildChunks(): Promise<{ chunks: Map<string, string>; meta
 }
 
 /** V8's bytecode for every function of the chunk, and not only its top level. */
-export function codeCacheOf(source: string): Buffer {
+export function codeCacheOf(source: string, filename: string): Buffer {
   setFlagsFromString("--no-lazy");
-  const script = new Script(source);
+  const script = new Script(source, { filename });
   // Restored first, since V8 refuses a cache that was saved under other flags than its own.
   setFlagsFromString("--lazy");
   return script.createCachedData();

@@ -7,8 +7,10 @@ import { decodeText } from "../../sources/text-file.ts";
 export function kubeconfigNames(section: "contexts" | "clusters" | "users", kubeconfig: string | undefined): string[] {
   const names = kubeconfigFiles(kubeconfig, process.env).flatMap((file) => {
     try {
+      // Certificates are most of a kubeconfig, and of the time that parsing it takes.
+      const text = decodeText(readFileSync(file)).replace(/-data: [\w+/=]+$/gm, "-data:");
       // Any other shape throws, or has no names.
-      const config = jsYaml.load(decodeText(readFileSync(file))) as Record<typeof section, { name: unknown }[]>;
+      const config = jsYaml.load(text) as Record<typeof section, { name: unknown }[]>;
       return config[section].map(({ name }) => name);
     } catch {
       return [];
