@@ -19,7 +19,7 @@ const withoutApiClients: Plugin = {
   },
 };
 
-/** Each chunk is the source of a function of `require`, `module` and `exports`, under the name that imports it. */
+/** Each chunk is the source of a function of what a CommonJS module is given, under the name that imports it. */
 export async function buildChunks(): Promise<{ chunks: Map<string, string>; metafile: Metafile }> {
   // esbuild splits only ES modules. Node 20 can neither cache those nor run them in a binary, so each is converted.
   const { outputFiles, metafile } = await build({
@@ -48,7 +48,7 @@ export async function buildChunks(): Promise<{ chunks: Map<string, string>; meta
     // A CommonJS library that is imported lazily would otherwise have no named exports.
     const isCommonJs = metafile.inputs[metafile.outputs[`dist/${name}`]?.entryPoint ?? ""]?.format === "cjs";
     const unwrap = isCommonJs ? "module.exports=module.exports.default;" : "";
-    return [`./${name}`, `(function(require,module,exports){"use strict";${code}${unwrap}})\n`];
+    return [`./${name}`, `(function(require,module,exports,__filename,__dirname){"use strict";${code}${unwrap}})\n`];
   });
   return { chunks: new Map(await Promise.all(chunks)), metafile };
 }

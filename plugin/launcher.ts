@@ -33,7 +33,7 @@ function launch(): void {
       module = { exports: {} };
       modules.set(id, module);
       const script = new Script(source.toString(), { filename: id, cachedData: cachedData(id) });
-      script.runInThisContext()(load, module, module.exports);
+      script.runInThisContext()(load, module, module.exports, __filename, __dirname);
     }
     return module.exports;
   }
