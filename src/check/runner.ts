@@ -1,4 +1,5 @@
 import type { Inputs, Snapshot } from "../cluster/snapshot.ts";
+import { aroundUnreadFields } from "../cluster/unread-field.ts";
 import { chooseHops } from "../platform/hops.ts";
 import { isArbiter, isMaster } from "../platform/nodes.ts";
 import type { Target, TargetRequest } from "../platform/target.ts";
@@ -32,6 +33,12 @@ export interface View extends Snapshot {
 }
 
 export function viewOf(snapshot: Snapshot, { target, settings }: Pick<Question, "target" | "settings">): View {
+  return aroundUnreadFields(snapshot.inputs, (inputs) =>
+    viewFor({ ...snapshot, inputs }, snapshot.request ?? target, settings),
+  );
+}
+
+function viewFor(snapshot: Snapshot, target: TargetRequest, settings: Settings): View {
   const unpausing = target.pools ?? [];
   const inputs = withPoolSpecs(snapshot.inputs, "--pool", new Map(unpausing.map((name) => [name, { paused: false }])));
   const [clusterVersion] = inputs.clusterVersion.items;
@@ -55,7 +62,19 @@ export function judge(snapshot: Snapshot, question: Question): Report {
   return report(viewOf(snapshot, question), question);
 }
 
-export function report({ context, ...snapshot }: View, question: Question): Report {
+export function report(view: View, question: Question): Report {
+  return withHeldInputs(view, (inputs, context) => reportOn({ ...view, inputs, context }, question));
+}
+
+/** What is worked out once for a context must not be shared between a try that had an input and one that lacks it. */
+export function withHeldInputs<T>(
+  { inputs, context }: Pick<View, "inputs" | "context">,
+  use: (inputs: Inputs, context: Context) => T,
+): T {
+  return aroundUnreadFields(inputs, (held) => use(held, held === inputs ? context : { ...context }));
+}
+
+function reportOn({ context, ...snapshot }: View, question: Question): Report {
   const cluster = describeCluster(snapshot, context);
   // A watch outlasts the day on which it was asked.
   const now = Math.max(question.waivers?.today ?? 0, context.now);
@@ -101,7 +120,7 @@ function skipped({ id, essential }: Check, summary: string): CheckResult {
 const severityOrder = ["blocker", "warning", "note"];
 
 function runCheck(check: Check, inputs: Inputs, context: Context, waivers: Waivers): CheckResult {
-  const outcome = check.run(inputs, context);
+  const outcome = withHeldInputs({ inputs, context }, check.run);
   if ("skipped" in outcome) return skipped(check, outcome.skipped);
   const findings = identify(outcome.findings)
     .map((finding) => waivers.mark(finding))

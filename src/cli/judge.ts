@@ -4,6 +4,7 @@ import { type Question, report, type View, viewOf } from "../check/runner.ts";
 import { leftOutChecks, requireKnownChecks } from "../check/selection.ts";
 import { defaultSettings, type Settings } from "../check/settings.ts";
 import type { Waiver } from "../check/waivers.ts";
+import type { InputId } from "../cluster/snapshot.ts";
 import type { DiskNeeds } from "../platform/disk-need.ts";
 import { renderJson, renderYaml } from "../report/data.ts";
 import type { Terminal } from "../report/page.ts";
@@ -37,9 +38,13 @@ export async function judgeCluster(flags: JudgeFlags, read = readCluster): Promi
   const leftOut = leftOutChecks(checks, flags.only, flags.skip);
   requireKnownChecks(checks, "--allow-unknown", flags.allowUnknown ?? []);
   const question = questionOf(flags, checks, leftOut);
-  const inputs = new Set(checks.flatMap((check) => (leftOut.has(check.id) ? [] : check.inputs)));
-  const view = viewOf(await read(flags, inputs), question);
+  const view = viewOf(await read(flags, chosenInputs(flags)), question);
   return { report: report(view, question), view };
+}
+
+export function chosenInputs({ only, skip }: JudgeFlags): Set<InputId> {
+  const leftOut = leftOutChecks(checks, only, skip);
+  return new Set(checks.flatMap((check) => (leftOut.has(check.id) ? [] : check.inputs)));
 }
 
 export function questionOf(flags: JudgeFlags, asked: Question["checks"], leftOut: Question["leftOut"]): Question {

@@ -1,5 +1,5 @@
 import { checks } from "../../checks/index.ts";
-import { report, viewOf } from "../check/runner.ts";
+import { report, viewOf, withHeldInputs } from "../check/runner.ts";
 import { requireKnownChecks } from "../check/selection.ts";
 import { withPoolSpecs } from "../check/what-if.ts";
 import { UserError } from "../errors.ts";
@@ -23,7 +23,9 @@ export async function runPlan(flags: PlanFlags): Promise<number> {
   const snapshot = await readCluster(flags, new Set(planChecks.flatMap((check) => check.inputs)));
   const specs = new Map(flags.maxUnavailable?.map(([pool, maxUnavailable]) => [pool, { maxUnavailable }]));
   const view = viewOf({ ...snapshot, inputs: withPoolSpecs(snapshot.inputs, "--max-unavailable", specs) }, question);
-  const plan = planOf(report(view, question), view.inputs, view.context);
+  const plan = withHeldInputs(view, (inputs, context) =>
+    planOf(report({ ...view, inputs, context }, question), inputs, context),
+  );
   print(flags, plan, (terminal) => renderPlanText(plan, terminal, flags.allowUnknown));
   return exitCodeOf(plan, flags);
 }

@@ -72,6 +72,16 @@ export async function runProgram(args: readonly string[]): Promise<number> {
     });
 
   program
+    .command("capture")
+    .description("save all that the checks read, without credentials, to be judged later with --from")
+    .argument("<file>", "the file to write, or - for stdout")
+    .option("--judge", "also print the report, and exit with its code")
+    .allowExcessArguments(false)
+    .action(async (file: string, _, command: Command) => {
+      exitCode = await (await import("./capture.ts")).runCapture(file, command.optsWithGlobals());
+    });
+
+  program
     .command("explain")
     .configureHelp({ showGlobalOptions: false })
     .description("say what a check or a finding code means and how to fix it, offline")

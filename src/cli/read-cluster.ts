@@ -2,13 +2,14 @@ import type { InputId, Snapshot } from "../cluster/snapshot.ts";
 import { UserError } from "../errors.ts";
 import { faultInHops } from "../platform/hops.ts";
 import type { TargetRequest } from "../platform/target.ts";
-import { gather } from "../sources/gather.ts";
+import { gather, type Order } from "../sources/gather.ts";
 import { ApiClient } from "../sources/live/api-client.ts";
 import { connect } from "../sources/live/connection.ts";
 import { resolveLogin } from "../sources/live/kubeconfig.ts";
 import { openLiveSource } from "../sources/live/live-source.ts";
 import { savedFiles } from "../sources/saved/files.ts";
 import { openSavedSource } from "../sources/saved/saved-source.ts";
+import type { Source } from "../sources/source.ts";
 import { listOf, printable } from "../wording.ts";
 import type { ClusterFlags } from "./flags.ts";
 import { checkRegistryFlags, registryAccess } from "./registry-access.ts";
@@ -30,7 +31,15 @@ export function targetRequest({ to, toImage, toLatest, via, pool }: ClusterFlags
 }
 
 /** Reads the live cluster or the saved state, with progress on a terminal's stderr. */
-export async function readCluster(flags: ClusterFlags, inputs: ReadonlySet<InputId>): Promise<Snapshot> {
+export function readCluster(flags: ClusterFlags, inputs: ReadonlySet<InputId>): Promise<Snapshot> {
+  return readClusterWith(gather, flags, inputs);
+}
+
+export async function readClusterWith<T>(
+  read: (source: Source, order: Order) => Promise<T>,
+  flags: ClusterFlags,
+  inputs: ReadonlySet<InputId>,
+): Promise<T> {
   checkRegistryFlags(flags, inputs.has("payload"));
   const timeoutMs = requestTimeoutOf(flags);
   // Before the spinner, since a credential plugin may need the terminal.
@@ -45,7 +54,7 @@ export async function readCluster(flags: ClusterFlags, inputs: ReadonlySet<Input
     const source = await (connection
       ? openLiveSource(new ApiClient(connection, timeoutMs))
       : openSavedSource(savedFiles(flags.from ?? [])));
-    return await gather(source, {
+    return await read(source, {
       inputs,
       target: targetRequest(flags),
       registry,

@@ -1,3 +1,4 @@
+import type { TargetRequest } from "../platform/target.ts";
 import { addonResources } from "./addons.ts";
 import { alerts } from "./alerts.ts";
 import { clusterAutoscalers, machineAutoscalers } from "./autoscalers.ts";
@@ -110,5 +111,7 @@ export interface Snapshot {
   observedAt: number;
   /** What the source took for granted. */
   assumptions: readonly string[];
+  /** What a capture was taken for. It stands in when the flags name no target. */
+  request?: TargetRequest;
   inputs: Inputs;
 }

@@ -1,6 +1,6 @@
 // A capture from an earlier release lacks the fields that were added since. Their zero values would be lies.
 import { UserError } from "../errors.ts";
-import { type Shortfall, unread } from "./reading.ts";
+import { type Reading, type Shortfall, unread } from "./reading.ts";
 import type { Inputs } from "./snapshot.ts";
 
 /** Thrown by the getter that stands where such a field would be. */
@@ -26,4 +26,12 @@ export function aroundUnreadFields<T>(inputs: Inputs, use: (inputs: Inputs) => T
     const dropped = lacking.map(([id]) => [id, unread(error.input, error.shortfall)]);
     return aroundUnreadFields({ ...inputs, ...Object.fromEntries(dropped) }, use);
   }
+}
+
+/** For an input that is worked out from others. */
+export function orUnread<T>(input: string, reading: Promise<Reading<T>>): Promise<Reading<T>> {
+  return reading.catch((error: unknown) => {
+    if (error instanceof UnreadField) return unread<T>(input, error.shortfall);
+    throw error;
+  });
 }

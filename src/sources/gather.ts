@@ -6,6 +6,7 @@ import { type PayloadProbe, payloadInput, releaseInput, sizesInput } from "../cl
 import { type Reading, unread } from "../cluster/reading.ts";
 import { type Resource, resourceName } from "../cluster/resource.ts";
 import { feeds, type InputId, type Inputs, type ResourceId, resources, type Snapshot } from "../cluster/snapshot.ts";
+import { orUnread } from "../cluster/unread-field.ts";
 import { chooseHops } from "../platform/hops.ts";
 import { isWindows } from "../platform/nodes.ts";
 import { narrowings } from "./narrowing.ts";
@@ -27,12 +28,15 @@ const noMonitoring = { reason: "saved state holds no monitoring data", remedy: "
 const notAsked = { reason: "no selected check reads it", remedy: "Run without --only and --skip." };
 
 /** Reads the inputs side by side. One that depends on another starts when that one is in. */
-export async function gather(source: Source, order: Order): Promise<Snapshot> {
+export async function gather(source: Source, asked: Order): Promise<Snapshot> {
+  const namesTarget = Object.values(asked.target).some((value) => value !== undefined);
+  const request = namesTarget ? undefined : source.captured?.target;
+  const order = { ...asked, target: request ?? asked.target };
   const waiting = new Set<string>();
   async function tracked<T>(id: InputId, name: string, read: () => Promise<Reading<T>>): Promise<Reading<T>> {
     if (!order.inputs.has(id) && !alwaysRead.includes(id)) return unread(name, notAsked);
     order.onProgress?.([...waiting.add(name)]);
-    const reading = await read();
+    const reading = await orUnread(name, read());
     waiting.delete(name);
     order.onProgress?.([...waiting]);
     return reading;
@@ -75,7 +79,7 @@ export async function gather(source: Source, order: Order): Promise<Snapshot> {
     filesystems: fed("filesystems", feeds.filesystems),
     etcdMetrics: fed("etcdMetrics", feeds.etcdMetrics),
     payload: tracked("payload", payloadInput, probe),
-    secondHopPayload: readSecondHopPayload(forBothHops, started, order),
+    secondHopPayload: orUnread(payloadInput, readSecondHopPayload(forBothHops, started, order)),
     releaseSizes: tracked("releaseSizes", sizesInput, async () =>
       sizesIn(order.inputs.has("payload") ? await probe() : undefined),
     ),
@@ -87,13 +91,19 @@ export async function gather(source: Source, order: Order): Promise<Snapshot> {
     }),
   };
   const settled = await Promise.all(Object.entries(pending).map(async ([id, reading]) => [id, await reading]));
-  return { observedAt: source.observedAt(), assumptions: source.assumptions(), inputs: Object.fromEntries(settled) };
+  return {
+    observedAt: source.observedAt(),
+    assumptions: source.assumptions(),
+    request,
+    inputs: Object.fromEntries(settled),
+  };
 }
 
 /** Both hops are pulled under the same settings. */
 function readingOnce(source: Source): Source {
   const readings = new Map<string, Promise<Reading<KubeObject>>>();
   return {
+    captured: source.captured,
     readKubelet: (node) => source.readKubelet(node),
     observedAt: () => source.observedAt(),
     assumptions: () => source.assumptions(),

@@ -23,7 +23,7 @@ import type { NodeReport } from "../registry/probe.ts";
 import { readPullSettings } from "../registry/pull-settings.ts";
 import { readSignatureSettings } from "../registry/signature-settings.ts";
 import { excerpt } from "../wording.ts";
-import type { Source } from "./source.ts";
+import type { ProofQuestion, Source } from "./source.ts";
 
 export interface RegistryAccess {
   /** Absent when registries may not be contacted. */
@@ -41,6 +41,8 @@ export interface PayloadOrder {
   target: TargetRequest;
   registry?: RegistryAccess;
   onImages?: (done: number, total: number) => void;
+  /** Told of each probe that asked a registry. */
+  onProof?: (question: ProofQuestion, probe: PayloadProbe) => void;
 }
 
 type Facts = { [Id in "clusterVersion" | "infrastructure" | "nodes"]: Promise<Inputs[Id]> };
@@ -58,7 +60,7 @@ export async function readSecondHopPayload(
   const inputs = new Set([...order.inputs].filter((input) => input !== "releaseSizes"));
   const registry = order.registry && { ...order.registry, pullOnNode: undefined };
   const { secondHop } = chooseHops(await facts.clusterVersion, order.target);
-  return probeTarget(source, facts, { inputs, registry, target: order.target }, secondHop);
+  return probeTarget(source, facts, { ...order, inputs, registry, onImages: undefined }, secondHop);
 }
 
 async function probeTarget(
@@ -76,6 +78,12 @@ async function probeTarget(
   const [nodes, infrastructure] = await Promise.all([facts.nodes, facts.infrastructure]);
   const hosted = topologyOf(infrastructure.items[0], nodes.items) === "External";
   const whole = order.inputs.has("payload");
+  const stated = order.registry?.nodesReachSources;
+  const question = { image: formatImage(release), whole, nodesReachSources: stated };
+  const saved = order.registry?.timeoutMs === undefined ? await source.captured?.proofOf(question, source) : undefined;
+  if (saved?.items[0]) order.onProof?.(question, saved.items[0]);
+  if (saved) return saved;
+
   const [pull, signatures, node] = await Promise.all([
     readPullSettings(source, clusterVersion, order.registry?.credentials),
     whole ? readSignatureSettings(source, clusterVersion, target, hosted) : undefined,
@@ -89,7 +97,6 @@ async function probeTarget(
     order.inputs.has("releaseSizes") && since.every(({ image }) => isSameImage(image, formatImage(release)));
   const architectures = architecturesOf(nodes.items);
   const { probePayload } = await import("../registry/probe.ts");
-  const stated = order.registry?.nodesReachSources;
   const probe = await probePayload({
     release,
     version: target.version ?? running?.version ?? null,
@@ -103,6 +110,7 @@ async function probeTarget(
     onProgress: order.onImages,
   });
   probe.unreadSettings.push(...unknownArchitectures(nodes, architectures));
+  if (!probe.offline) order.onProof?.(question, probe);
   return { input: payloadInput, items: [probe] };
 }
 

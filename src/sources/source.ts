@@ -8,12 +8,20 @@ import type { Reading } from "../cluster/reading.ts";
 import type { Resource } from "../cluster/resource.ts";
 import type { TargetRequest } from "../platform/target.ts";
 
+/** What a probe was to find out. */
+export interface ProofQuestion {
+  image: string;
+  /** False if only the release's own description was wanted. */
+  whole: boolean;
+  nodesReachSources?: boolean;
+}
+
 /** What only a capture holds. */
 export interface Captured {
   /** What the flags named when it was taken. */
   target: TargetRequest;
   /** Undefined unless it was made for this very image, and for the settings that `judged` has. */
-  proofOf(image: string, whole: boolean, judged: Source): Promise<Reading<PayloadProbe> | undefined>;
+  proofOf(question: ProofQuestion, judged: Source): Promise<Reading<PayloadProbe> | undefined>;
 }
 
 /** A live cluster or saved state. What it cannot read comes back as a shortfall, not as an error. */

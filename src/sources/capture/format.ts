@@ -41,7 +41,7 @@ export const sectionHead = z.object({
   /** The path that Prometheus was asked, with its query. */
   feed: z.string().optional(),
   /** Not `whole` if only the release's own description was looked for. */
-  release: z.object({ image: z.string(), whole: z.boolean() }).optional(),
+  release: z.object({ image: z.string(), whole: z.boolean(), nodesReachSources: z.boolean().optional() }).optional(),
   shortfall: shortfall.optional(),
   namespaces: words.readonly().optional(),
   assumedComplete: z.literal(true).optional(),

@@ -12,7 +12,7 @@ import { shapeOf } from "../../cluster/shape.ts";
 import { UnreadField } from "../../cluster/unread-field.ts";
 import { parseJson } from "../../json.ts";
 import { listOf } from "../../wording.ts";
-import type { Source } from "../source.ts";
+import type { ProofQuestion, Source } from "../source.ts";
 import { markerFor } from "./field-list.ts";
 import { type Request, savedKubelet } from "./format.ts";
 import { type Section, splitCapture } from "./sections.ts";
@@ -87,7 +87,8 @@ export async function openCapture(path: string, chunks: AsyncIterable<Buffer>): 
     return kubelets.byNode.get(node) ?? { node, shortfall: kubelets.shortfall ?? lacks("this node's kubelet") };
   }
 
-  async function proofOf(image: string, whole: boolean, judged: Source): Promise<Reading<PayloadProbe> | undefined> {
+  async function proofOf(question: ProofQuestion, judged: Source): Promise<Reading<PayloadProbe> | undefined> {
+    const { image, whole, nodesReachSources } = question;
     if (fault) return unread(payloadInput, broken(fault));
     const section = sections.find(({ release }) => release?.image === image && (release.whole || !whole));
     if (!section) {
@@ -97,8 +98,10 @@ export async function openCapture(path: string, chunks: AsyncIterable<Buffer>): 
       return undefined;
     }
     const changed = whole ? await changedSettings(read, judged) : [];
+    if (whole && nodesReachSources !== undefined && nodesReachSources !== section.release?.nodesReachSources)
+      changed.push("nodesReachSources");
     if (changed.length === 0) return readingOf(payloadInput, payloadProbe, section);
-    assumptions.add(`The capture's proof does not count, since other files change ${listOf(changed)}.`);
+    assumptions.add(`The capture's proof does not count, since it was made with other ${listOf(changed)}.`);
     return undefined;
   }
 

@@ -1,0 +1,99 @@
+import { pipeline } from "node:stream/promises";
+import { createGzip } from "node:zlib";
+import type { Kubelet } from "../cluster/kubelet.ts";
+import type { Shortfall } from "../cluster/reading.ts";
+import type { InputId, Snapshot } from "../cluster/snapshot.ts";
+import { groupBy } from "../collections.ts";
+import { codeOf, messageOf, UserError } from "../errors.ts";
+import { Page } from "../report/page.ts";
+import { openDraft } from "../sources/capture/draft-file.ts";
+import { type Recording, record } from "../sources/capture/record.ts";
+import { captureText } from "../sources/capture/write.ts";
+import { count, listOf, shell, withoutCredentials } from "../wording.ts";
+import { exitCodes } from "./exit-codes.ts";
+import type { ClusterFlags } from "./flags.ts";
+import { chosenInputs } from "./judge.ts";
+import { runPreflight } from "./preflight.ts";
+import { readClusterWith } from "./read-cluster.ts";
+import { terminalOf } from "./terminal.ts";
+
+const mostGapsShown = 8;
+
+export type CaptureFlags = Parameters<typeof runPreflight>[0] & { judge?: boolean };
+
+export async function runCapture(file: string, flags: CaptureFlags): Promise<number> {
+  if (file === "-" && (flags.judge || process.stdout.isTTY))
+    throw new UserError("capture - needs standard output to itself, as a pipe or a file. Name a file instead.");
+  // Before the cluster is read, which can take minutes.
+  const draft = file === "-" ? undefined : await writing(file, async () => openDraft(file));
+
+  async function capture(clusterFlags: ClusterFlags, inputs: ReadonlySet<InputId>): Promise<Snapshot> {
+    const recording = await readClusterWith(record, clusterFlags, inputs);
+    const { clusterVersion, nodes } = recording.snapshot.inputs;
+    if (!flags.from && clusterVersion.shortfall && nodes.shortfall) {
+      const { reason, remedy } = clusterVersion.shortfall;
+      throw new UserError(
+        `Nothing was saved, since not even the version and the nodes were read: ${reason}. ${remedy}`,
+      );
+    }
+    await writing(file, async () => {
+      await pipeline(captureText(recording), createGzip(), draft?.stream ?? process.stdout, {
+        end: draft !== undefined,
+      });
+      draft?.commit();
+    });
+    if (!flags.judge) process.stderr.write(summaryOf(file, recording));
+    return recording.snapshot;
+  }
+
+  if (flags.judge) return runPreflight(flags, capture);
+  await capture(flags, chosenInputs(flags));
+  return exitCodes.ready;
+}
+
+async function writing<T>(file: string, write: () => Promise<T>): Promise<T> {
+  try {
+    return await write();
+  } catch (error) {
+    if (error instanceof UserError) throw error;
+    const cause =
+      codeOf(error) === "ENOENT" ? "its folder does not exist" : messageOf(error).replace(/, \w+( '.*)?$/, "");
+    throw new UserError(`Cannot write the capture ${file}: ${cause}. Name another file.`);
+  }
+}
+
+function summaryOf(file: string, { sections, snapshot }: Recording): string {
+  const objects = sections.reduce((sum, { of, reading }) => sum + (of.resource ? reading.items.length : 0), 0);
+  const kubelets: readonly Kubelet[] = snapshot.inputs.kubelets.items;
+  const saved = [
+    count(objects, "object"),
+    `the stats of ${count(kubelets.filter(({ stats }) => stats).length, "kubelet")}`,
+    ...sections.flatMap(({ of }) => (of.release?.whole ? [`what registries said of ${of.release.image}`] : [])),
+  ];
+  const gaps: { name: string; shortfall?: Shortfall }[] = [
+    ...sections.map(({ reading: { input, shortfall } }) => ({ name: input, shortfall })),
+    ...kubelets.map(({ node, shortfall }) => ({ name: `kubelet ${node}`, shortfall })),
+    ...snapshot.inputs.payload.items.flatMap(({ unreadSettings }) =>
+      unreadSettings
+        .filter(({ affects }) => affects === "credentials")
+        .map((shortfall) => ({ name: shortfall.input, shortfall })),
+    ),
+  ];
+  const byReason = [...groupBy(gaps, ({ shortfall }) => shortfall?.reason)].filter(([reason]) => reason);
+  const page = new Page(terminalOf(process.stderr));
+  page.text(`Saved ${listOf(saved)}.`);
+  for (const [reason, same] of byReason.slice(0, mostGapsShown))
+    page.text(
+      withoutCredentials(
+        `${listOf(
+          same.map(({ name }) => name),
+          3,
+        )}: ${reason}`,
+      ),
+      { label: "Not read: " },
+    );
+  if (byReason.length > mostGapsShown)
+    page.text(`The report names ${count(byReason.length - mostGapsShown, "more gap")}.`);
+  if (file !== "-") page.command("Judge it: ", shell`oc upgrade-preflight --from ${file}`, 0);
+  return page.toString();
+}

@@ -1,0 +1,69 @@
+// Gathers a snapshot, and keeps each answer that the source gave on the way.
+import type * as z from "zod";
+import { imageConfig, pullSecret } from "../../cluster/image-config.ts";
+import { kubeletInput } from "../../cluster/kubelet.ts";
+import type { KubeObject } from "../../cluster/meta.ts";
+import type { Feed } from "../../cluster/monitoring.ts";
+import { payloadInput, payloadProbe } from "../../cluster/payload.ts";
+import type { Reading } from "../../cluster/reading.ts";
+import { caMap, settingResources } from "../../cluster/release-settings.ts";
+import type { Resource } from "../../cluster/resource.ts";
+import type { Snapshot } from "../../cluster/snapshot.ts";
+import type { TargetRequest } from "../../platform/target.ts";
+import { gather, type Order } from "../gather.ts";
+import type { Source } from "../source.ts";
+import { request, type SectionHead, savedKubelet } from "./format.ts";
+
+export interface Recorded {
+  of: Pick<SectionHead, "feed" | "release"> & { resource?: Resource };
+  schema: z.ZodType<unknown>;
+  reading: Reading<unknown>;
+}
+
+export interface Recording {
+  snapshot: Snapshot;
+  target: TargetRequest;
+  sections: Recorded[];
+}
+
+export async function record(source: Source, order: Order): Promise<Recording> {
+  const sections: Recorded[] = [];
+  const started = new Map<string, Promise<Reading<KubeObject>>>();
+  function kept<T>(of: Recorded["of"], schema: z.ZodType<T>, reading: Reading<T>): Reading<T> {
+    sections.push({ of, schema, reading });
+    return reading;
+  }
+  function read<T extends KubeObject>(resource: Resource<T>): Promise<Reading<T>> {
+    if (resource.kind === pullSecret.kind) return source.read(resource);
+    const key = JSON.stringify(request.parse(resource));
+    const reading = started.get(key) ?? source.read(resource).then((one) => kept({ resource }, resource.schema, one));
+    started.set(key, reading);
+    // One request has one schema.
+    return reading as Promise<Reading<T>>;
+  }
+  const readFeed = source.readFeed?.bind(source);
+  const snapshot = await gather(
+    {
+      ...source,
+      read,
+      readFeed: readFeed && (async <T>(feed: Feed<T>) => kept({ feed: feed.path }, feed.item, await readFeed(feed))),
+    },
+    {
+      ...order,
+      onProof: (release, probe) => kept({ release }, payloadProbe, { input: payloadInput, items: [probe] }),
+    },
+  );
+  if (order.inputs.has("kubelets")) kept({}, savedKubelet, { ...snapshot.inputs.kubelets, input: kubeletInput });
+  if (order.inputs.has("payload")) await readSettings(read, snapshot);
+  return { snapshot, target: snapshot.request ?? order.target, sections };
+}
+
+/** Whatever this target needed of them, so that the capture can be judged for another. */
+async function readSettings(read: Source["read"], { inputs }: Snapshot): Promise<void> {
+  const [images] = await Promise.all([read(imageConfig), ...settingResources.map(read)]);
+  const names = [
+    ...images.items.map(({ spec }) => spec.additionalTrustedCA.name),
+    ...inputs.clusterVersion.items.flatMap(({ spec }) => spec.signatureStores?.map(({ ca }) => ca.name) ?? []),
+  ];
+  await Promise.all(names.filter(Boolean).map((name) => read(caMap(name))));
+}
