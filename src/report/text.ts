@@ -2,33 +2,30 @@ import { type Problem, problemsIn } from "../check/problems.ts";
 import {
   type CheckResult,
   type Finding,
-  findingsOf,
+  type PastFinding,
   type Report,
   unknownEssentials,
   waivedIn,
 } from "../check/report.ts";
 import { groupBy } from "../collections.ts";
-import { count, listOf, shellWord } from "../wording.ts";
+import { count, listOf } from "../wording.ts";
 import { type Colour, Page, type Terminal } from "./page.ts";
+import {
+  commandLine,
+  describeNodes,
+  describeTarget,
+  describeUpdate,
+  type Heading,
+  type Labelled,
+  labelOf,
+  marks,
+  scopeRemarks,
+  tallyOf,
+  verdictColours,
+} from "./phrases.ts";
 import { describeWaiver, waiverRemarks } from "./waivers.ts";
 
-const marks: Record<CheckResult["status"], [string, Colour]> = {
-  pass: ["✔", "green"],
-  warn: ["!", "yellow"],
-  unknown: ["?", "magenta"],
-  block: ["✖", "red"],
-  skipped: ["-", "dim"],
-};
-
 const severityColours: Record<Finding["severity"], Colour> = { blocker: "red", warning: "yellow", note: "dim" };
-
-const origins: Record<NonNullable<Report["target"]>["chosenBy"], string> = {
-  flag: "named on the command line",
-  requested: "the update that is requested",
-  "under-way": "the update that is under way",
-  "newest-patch": "the newest recommended patch",
-  "newest-minor": "the newest recommended minor",
-};
 
 /** One fault on five hundred nodes should not bury the other findings. */
 const shownPerCode = 5;
@@ -43,34 +40,21 @@ export function renderText(report: Report, terminal: Terminal, acceptedUnknown: 
     report.checks.filter(({ id }) => !report.leftOut.includes(id)),
   );
   page.blank();
+  writeGone(page, report.baseline?.gone ?? []);
   writeSteps(page, report.steps);
   writeWaiverRemarks(page, report);
-  if (report.leftOut.length > 0) page.text(`Left out, and not covered by the verdict: ${report.leftOut.join(", ")}`);
-  if (report.upgradeCommand) page.command("Start it with: ", report.upgradeCommand.map(shellWord).join(" "), 0);
+  for (const remark of scopeRemarks(report)) page.text(remark);
+  if (report.upgradeCommand) page.command("Start it with: ", commandLine(report.upgradeCommand), 0);
   writeVerdict(page, report, acceptedUnknown);
   return page.toString();
 }
 
-export function writeHeader(
-  page: Page,
-  {
-    cluster,
-    target,
-    via,
-    assumptions,
-  }: Pick<Report, "cluster" | "target" | "assumptions"> & Partial<Pick<Report, "via">>,
-): void {
-  const hops = [via, target].flatMap((hop) => (hop ? ` → ${hop.version ?? hop.image}` : [])).join("");
-  const to = target && `${hops}${via ? " (two hops)" : target.kind ? ` (${target.kind})` : ""}`;
-  const nodes =
-    cluster.masters === null ? "" : `${count(cluster.masters, "master")}, ${count(cluster.workers ?? 0, "worker")}`;
-  page.text([cluster.name, `${cluster.version ?? "version unknown"}${to ?? ""}`, nodes].filter(Boolean).join("  "), {
+export function writeHeader(page: Page, report: Heading & Pick<Report, "assumptions">): void {
+  const { cluster, target, assumptions } = report;
+  page.text([cluster.name, describeUpdate(report), describeNodes(cluster)].filter(Boolean).join("  "), {
     colour: "bold",
   });
-  page.text(
-    target ? `Target: ${origins[target.chosenBy]}.` : "No target: judging whether the cluster could take any update.",
-    { colour: "dim" },
-  );
+  page.text(describeTarget(target), { colour: "dim" });
   for (const assumption of assumptions) page.text(assumption, { colour: "dim" });
   page.blank();
 }
@@ -84,6 +68,15 @@ function writeFirstFix(page: Page, checks: readonly CheckResult[]): void {
     labelColour: "red",
   });
   page.blank();
+}
+
+function writeGone(page: Page, gone: readonly PastFinding[]): void {
+  for (const group of groupBy(gone, ({ code, severity }) => code + severity).values()) {
+    for (const { severity, message, code } of group.slice(0, shownPerCode))
+      page.text(`${message} [${code}]`, { label: `gone ${severity}: `, labelColour: "green" });
+    writeRest(page, group.slice(shownPerCode));
+  }
+  if (gone.length > 0) page.blank();
 }
 
 function writeSteps(page: Page, steps: Report["steps"]): void {
@@ -116,7 +109,7 @@ export function writeChecks(page: Page, checks: readonly CheckResult[]): void {
 
 function writeCheck(
   page: Page,
-  { id, status, summary, findings }: CheckResult,
+  { id, status, summary, findings, hidden }: CheckResult,
   width: number,
   problems: readonly Problem[],
 ): void {
@@ -126,7 +119,8 @@ function writeCheck(
     .filter(({ root, symptoms }) => !own.has(root) && symptoms.some((symptom) => own.has(symptom)))
     .map(({ root }) => root.code.replace(/\/.*/, ""));
   const see = explainers.length > 0 ? ` (see ${listOf([...new Set(explainers)])})` : "";
-  page.text(summary + see, { label: `${mark} ${id.padEnd(width)}  `, labelColour: colour, hanging: true });
+  const elsewhere = hidden?.blocker || hidden?.warning ? " (findings outside the namespace are not shown)" : "";
+  page.text(summary + see + elsewhere, { label: `${mark} ${id.padEnd(width)}  `, labelColour: colour, hanging: true });
   for (const group of groupBy(
     problems.filter(({ root }) => own.has(root)),
     ({ root }) => root.code + root.severity,
@@ -157,7 +151,7 @@ function writeWaived(page: Page, findings: readonly Finding[]): void {
   }
 }
 
-function writeRest(page: Page, rest: readonly Finding[]): void {
+function writeRest(page: Page, rest: readonly PastFinding[]): void {
   const names = rest.map(({ objects }) => objects[0]?.name ?? "");
   if (rest.length > 0)
     page.text(`And ${rest.length} more like these: ${listOf(names, 8)}. All are in -o json.`, { indent: 4 });
@@ -170,12 +164,12 @@ export function writeWaiverRemarks(page: Page, report: Pick<Report, "waivers" | 
 /** A symptom has no fix of its own, so one line stands for all of its kind. */
 function writeProblem(page: Page, { root, symptoms }: Problem): void {
   writeFinding(page, root);
-  for (const [first, ...others] of groupBy(symptoms, ({ code, severity }) => code + severity).values()) {
+  for (const [first, ...others] of groupBy(symptoms, (symptom) => symptom.code + labelOf(symptom)).values()) {
     const names = others.map(({ objects }) => objects[0]?.name ?? "");
     const likewise = others.length > 0 ? ` Likewise ${listOf(names, 4)}.` : "";
     page.text(`${gist(first.message)}${likewise} [${first.code}]`, {
       indent: 6,
-      label: `↳ ${first.severity}: `,
+      label: `↳ ${labelOf(first)}: `,
       labelColour: severityColours[first.severity],
     });
   }
@@ -189,13 +183,14 @@ function gist(message: string): string {
 
 export function writeFinding(
   page: Page,
-  { severity, message, remedy, code, waiver }: Pick<Finding, "severity" | "message" | "remedy" | "code" | "waiver">,
+  finding: Labelled & Pick<Finding, "message" | "remedy" | "code">,
   indent = 4,
-  withFix = severity !== "note",
+  withFix = finding.severity !== "note",
 ): void {
+  const { severity, message, remedy, code, waiver } = finding;
   page.text(`${message} [${code}]`, {
     indent,
-    label: `${waiver ? "waived " : ""}${severity}: `,
+    label: `${labelOf(finding)}: `,
     labelColour: waiver ? "dim" : severityColours[severity],
   });
   if (withFix && !waiver) page.command("Fix: ", remedy, indent + 2);
@@ -207,14 +202,6 @@ export function writeVerdict(
   acceptedUnknown: readonly string[] = [],
 ): void {
   const unknown = unknownEssentials(checks);
-  const waived = waivedIn(checks).length;
-  const tally = [
-    count(findingsOf(checks, "blocker").length, "blocker"),
-    count(findingsOf(checks, "warning").length, "warning"),
-    ...(waived > 0 ? [`${waived} waived`] : []),
-    ...(unknown.length > 0 ? [`${count(unknown.length, "check")} unknown`] : []),
-  ];
-
   if (verdict === "incomplete") {
     const flag = `--allow-unknown ${unknown.join(",")}`;
     page.command(
@@ -223,6 +210,5 @@ export function writeVerdict(
       0,
     );
   }
-  const colours: Record<Report["verdict"], Colour> = { ready: "green", blocked: "red", incomplete: "magenta" };
-  page.text(`: ${tally.join(", ")}`, { label: verdict.toUpperCase(), labelColour: colours[verdict] });
+  page.text(`: ${tallyOf(checks)}`, { label: verdict.toUpperCase(), labelColour: verdictColours[verdict] });
 }

@@ -106,6 +106,11 @@ function entry<T extends { name: string }>(
   throw new UserError(`The kubeconfig has no ${what} "${name}". See what it has with: oc config view`);
 }
 
+export function contextNames({ kubeconfig }: ConnectionFlags): string[] {
+  const files = kubeconfigFiles(kubeconfig, thisHost.env).map(loadFile);
+  return [...new Set(files.flatMap(({ contexts }) => contexts.map(({ name }) => name)))];
+}
+
 export function resolveLogin(flags: ConnectionFlags, host: Host = thisHost): Login {
   const files = kubeconfigFiles(flags.kubeconfig, host.env).map(loadFile);
   const contextName = flags.context || files.find((file) => file.currentContext)?.currentContext;
