@@ -3,16 +3,29 @@ import { type Context, defineCheck, needs, needsSome, type Observation, ref, unk
 import type { Gap, Severity } from "../src/check/report.ts";
 import { type Kubelet, kubeletInput } from "../src/cluster/kubelet.ts";
 import { nameOf } from "../src/cluster/meta.ts";
+import type { Filesystem } from "../src/cluster/metrics.ts";
 import type { Node } from "../src/cluster/nodes.ts";
+import type { Reading } from "../src/cluster/reading.ts";
 import type { Inputs } from "../src/cluster/snapshot.ts";
 import { groupBy } from "../src/collections.ts";
 import { assessDisks, type DiskAssessment } from "../src/platform/disk-room.ts";
+import { exportedStats, hasKubeletConfig, possibleConfigs } from "../src/platform/exported-disks.ts";
 import { isInFlight, machineConfigNote } from "../src/platform/nodes.ts";
 import { sizedNeeds } from "../src/platform/release-needs.ts";
 import { type PendingNode, pendingNodes } from "../src/platform/rollout.ts";
 import { count, excerpt, listOf, shell, size } from "../src/wording.ts";
+import { areOsPartitionsMeasured, judgeOsPartitions } from "./disk/os-partitions.ts";
 
-const diskInputs = ["nodes", "kubelets", "pods", "pools", "operators", "releaseSizes"] as const;
+const diskInputs = [
+  "nodes",
+  "kubelets",
+  "pods",
+  "pools",
+  "operators",
+  "releaseSizes",
+  "filesystems",
+  "kubeletConfigs",
+] as const;
 
 export const diskCheck = defineCheck({
   id: "disk",
@@ -25,21 +38,38 @@ export const diskCheck = defineCheck({
     if (nodes.items.length === 0) return unknown("no nodes were read", needsSome(nodes));
     const results = assessNodes(inputs, context);
     // A hosted cluster usually replaces its nodes with empty ones.
-    const findings = results.flatMap((result) =>
-      result.disks.flatMap((disk) => shortage(result, disk, result.deferred || topology === "External")),
+    const isCapped = ({ deferred }: NodeResult): boolean => deferred || topology === "External";
+    // A node in flight may have staged its OS already, and then holds two.
+    const waiting = results.filter(({ node }) => !isInFlight(node));
+    const findings = [
+      ...results.flatMap((result) => result.disks.flatMap((disk) => shortage(result, disk, isCapped(result)))),
+      ...waiting.flatMap((result) => judgeOsPartitions(result.node, result.filesystems, isCapped(result))),
+    ];
+    // Only a pool that has a KubeletConfig, or that was not read, may have lines of its own.
+    const needsConfigs = results.some(
+      ({ isExported, pool }) => isExported && (pool ? hasKubeletConfig(pool) : topology !== "External"),
     );
     const undecided = results.filter(({ disks }) => disks.some((disk) => disk.dependsOnReclaim));
     return {
-      summary: summarise(results),
+      summary: summarise(results, findings),
       findings: [...findings, ...nodes.items.flatMap(failedStaging)],
-      gaps: [...needsSome(nodes), ...kubeletGaps(results), ...reclaimGaps(undecided, needs(pods), nodes.input)],
+      gaps: [
+        ...needsSome(nodes),
+        ...kubeletGaps(results),
+        ...reclaimGaps(undecided, needs(pods), nodes.input),
+        ...(needsConfigs ? needs(inputs.kubeletConfigs) : []),
+        ...prometheusGaps(waiting, inputs.filesystems),
+      ],
     };
   },
 });
 
 interface NodeResult extends PendingNode {
   kubelet: Kubelet;
+  filesystems: readonly Filesystem[];
   disks: DiskAssessment[];
+  /** The kubelet gave no stats, and `disks` come from Prometheus. */
+  isExported: boolean;
 }
 
 /** The disks of each node that the update has yet to reach. The HTML report draws them. */
@@ -47,6 +77,7 @@ export function assessNodes(inputs: Pick<Inputs, (typeof diskInputs)[number]>, c
   const { nodes, kubelets, pods, releaseSizes } = inputs;
   const podsByNode = groupBy(pods.items, (pod) => pod.spec.nodeName);
   const kubeletsByNode = new Map(kubelets.items.map((kubelet) => [kubelet.node, kubelet]));
+  const filesystemsByNode = groupBy(inputs.filesystems.items, ({ node }) => node);
   const diskNeeds = sizedNeeds(
     context.settings.diskNeeds,
     releaseSizes.items[0],
@@ -57,28 +88,40 @@ export function assessNodes(inputs: Pick<Inputs, (typeof diskInputs)[number]>, c
     const name = nameOf(waiting.node);
     const kubelet = kubeletsByNode.get(name) ?? { node: name };
     const ownPods = pods.shortfall ? undefined : (podsByNode.get(name) ?? []);
-    return {
-      ...waiting,
-      kubelet,
-      disks: assessDisks(waiting.node, kubelet, ownPods, diskNeeds, context.update.target?.startedAt),
-    };
+    const assess = (figures: Kubelet): DiskAssessment[] =>
+      assessDisks(waiting.node, figures, ownPods, diskNeeds, context.update.target?.startedAt);
+    const filesystems = filesystemsByNode.get(name) ?? [];
+    const stats = kubelet.stats ? undefined : exportedStats(waiting.node, filesystems);
+    if (!stats) return { ...waiting, kubelet, filesystems, disks: assess(kubelet), isExported: false };
+    const configs = possibleConfigs(waiting.node, waiting.pool, inputs.pools.items, inputs.kubeletConfigs.items);
+    const disks = tightest(configs.flatMap((config) => assess({ node: name, stats, config })));
+    return { ...waiting, kubelet, filesystems, disks, isExported: true };
   });
 }
 
-function summarise(results: readonly NodeResult[]): string {
+/** Of several assessments of one disk, that with the highest eviction line. */
+function tightest(disks: readonly DiskAssessment[]): DiskAssessment[] {
+  return [...groupBy(disks, ({ mount, unit }) => `${mount} ${unit}`).values()].map((same) =>
+    same.reduce((least, disk) => (disk.headroom < least.headroom ? disk : least)),
+  );
+}
+
+function summarise(results: readonly NodeResult[], findings: readonly Observation[]): string {
   const of = (amount: number): string => `${amount} of ${count(results.length, "node")}`;
-  const having = (...fits: DiskAssessment["fit"][]): number =>
-    results.filter(({ disks }) => disks.some(({ fit }) => fits.includes(fit))).length;
-  const short = having("over-line", "no");
+  const having = (...codes: string[]): number =>
+    new Set(findings.filter(({ code }) => codes.includes(code)).map(({ objects }) => objects[0].name)).size;
+  const short = having("disk/past-eviction-line", "disk/no-room", "disk/sysroot-full");
+  const tight = having("disk/tight", "disk/boot-tight");
+  const source = results.some(({ isExported }) => isExported) ? ", by Prometheus" : "";
   const unmeasured = results.filter(({ disks }) => disks.length === 0).length;
   if (results.length === 0) return "no node is left to update";
-  if (short > 0) return `${of(short)} ${short === 1 ? "lacks" : "lack"} room`;
-  if (having("maybe") > 0) return `${of(having("maybe"))} may lack room`;
+  if (short > 0) return `${of(short)} ${short === 1 ? "lacks" : "lack"} room${source}`;
+  if (tight > 0) return `${of(tight)} may lack room${source}`;
   if (unmeasured > 0) return `no disk stats for ${of(unmeasured)}`;
   const least = Math.min(
     ...results.flatMap(({ disks }) => disks.filter(({ unit }) => unit === "bytes").map(({ headroom }) => headroom)),
   );
-  return `room on ${count(results.length, "node")}; the tightest has ${size(least)} above its eviction line`;
+  return `room on ${count(results.length, "node")}${source}; the tightest has ${size(least)} above its eviction line`;
 }
 
 function shortage({ node, pool, kubelet }: NodeResult, disk: DiskAssessment, capped: boolean): Observation[] {
@@ -138,7 +181,7 @@ function shortage({ node, pool, kubelet }: NodeResult, disk: DiskAssessment, cap
   ];
 }
 
-/** The kubelet does not see /boot, so a full one shows only after it has failed an update. */
+/** Without Prometheus, a full /boot shows only after it has failed an update. */
 function failedStaging(node: Node): Observation[] {
   const failure = machineConfigNote(node, "ostree-finalize-staged-failure");
   if (!failure) return [];
@@ -157,7 +200,10 @@ function failedStaging(node: Node): Observation[] {
 /** One gap for each cause, however many nodes share it. */
 function kubeletGaps(results: readonly NodeResult[]): Gap[] {
   const lacking = results.filter(
-    ({ kubelet, disks }) => kubelet.shortfall || disks.length === 0 || disks.some((disk) => disk.partial),
+    ({ kubelet, disks, isExported }) =>
+      (isExported ? disks.some((disk) => disk.dependsOnReclaim) : kubelet.shortfall) ||
+      disks.length === 0 ||
+      disks.some((disk) => disk.partial),
   );
   const causeOf = ({ node, kubelet }: NodeResult): string =>
     `${isInFlight(node)} ${kubelet.shortfall?.reason.replaceAll(kubelet.node, "").replace(/[\d.]{7,}/g, "")}`;
@@ -171,6 +217,21 @@ function kubeletGaps(results: readonly NodeResult[]): Gap[] {
     // A node that is rebooting cannot answer, and its update is past the point of asking.
     return { input: kubeletInput, reason: `${reason}, for ${scope}`, remedy, decisive: !isInFlight(first.node) };
   });
+}
+
+function prometheusGaps(results: readonly NodeResult[], { input, shortfall, absent }: Reading<Filesystem>): Gap[] {
+  const unseen = results.filter(
+    ({ filesystems, disks }) => disks.length === 0 || !areOsPartitionsMeasured(filesystems),
+  );
+  if (unseen.length === 0 || absent) return [];
+  const what = unseen.some(({ disks }) => disks.length === 0) ? "Prometheus' disk figures" : "/boot and /sysroot";
+  const names = unseen.map(({ node }) => nameOf(node));
+  const { reason, remedy } = shortfall ?? {
+    reason: `there are no recent samples of ${listOf(names, 3)}`,
+    remedy:
+      "Look at their exporters: oc -n openshift-monitoring get pods -o wide -l app.kubernetes.io/name=node-exporter",
+  };
+  return [{ input, reason: `${what}, as ${reason}`, remedy, decisive: false }];
 }
 
 function reclaimGaps(undecided: readonly NodeResult[], podGaps: Gap[], input: string): Gap[] {

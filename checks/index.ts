@@ -1,5 +1,6 @@
 import type { Check } from "../src/check/check.ts";
 import { addonsCheck } from "./addons.ts";
+import { alertsCheck } from "./alerts.ts";
 import { clusterVersionCheck } from "./cluster-version.ts";
 import { diskCheck } from "./disk.ts";
 import { drainsCheck } from "./drains.ts";
@@ -26,4 +27,5 @@ export const checks: readonly Check[] = [
   workloadsCheck,
   removedApisCheck,
   addonsCheck,
+  alertsCheck,
 ];

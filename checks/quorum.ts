@@ -15,6 +15,8 @@ import { ControlPlane, controlPlaneInputs } from "../src/platform/control-plane.
 import { type EtcdMembers, etcdMembers, memberQueryFault, quorumOf } from "../src/platform/etcd.ts";
 import { badCondition, isInFlight } from "../src/platform/nodes.ts";
 import { count, duration, excerpt, listOf, shell } from "../src/wording.ts";
+import { judgeBackup } from "./quorum/backup.ts";
+import { databaseGaps, judgeDatabase } from "./quorum/database.ts";
 import { judgeGuards } from "./quorum/guards.ts";
 
 const etcdRef = { kind: "Etcd", name: "cluster" };
@@ -23,7 +25,7 @@ export const quorumCheck = defineCheck({
   id: "quorum",
   essential: true,
   page,
-  inputs: [...controlPlaneInputs, "budgets", "guardEvents"],
+  inputs: [...controlPlaneInputs, "budgets", "guardEvents", "etcdMetrics", "etcdBackups"],
   run(inputs, context) {
     if (context.topology === "External") return { skipped: "the control plane is hosted elsewhere" };
     const controlPlane = new ControlPlane(inputs, context.now);
@@ -34,22 +36,25 @@ export const quorumCheck = defineCheck({
     const single = context.topology === "SingleReplica";
     const guards = single ? { summary: "", findings: [], gaps: [] } : judgeGuards(inputs, controlPlane, context);
     const reportedDown = new Set(members?.down.map(({ name }) => name));
+    const backup = judgeBackup(inputs, context);
     const findings = [
       ...(members ? judgeMembers(members, controlPlane, context) : []),
       ...controlPlane
         .nodesOf("etcd")
         .flatMap((node) => (reportedDown.has(nameOf(node)) ? [] : masterDown(node, context))),
       ...guards.findings,
+      ...judgeDatabase(inputs.etcdMetrics.items, inputs.nodes.items),
       ...(single ? [singleMaster] : []),
+      ...backup.findings,
     ];
     const memberGaps = members ? [] : [...needs(inputs.etcd), ...unreported(inputs.etcd.input, queryFault)].slice(0, 1);
     const health = members
       ? `${members.healthy} of ${count(members.total, "etcd member")} healthy`
       : "etcd members not known";
     return {
-      summary: [health, guards.summary].filter(Boolean).join(", "),
+      summary: [health, guards.summary, backup.summary].filter(Boolean).join(", "),
       findings,
-      gaps: [...memberGaps, ...needsSome(inputs.nodes), ...guards.gaps],
+      gaps: [...memberGaps, ...needsSome(inputs.nodes), ...guards.gaps, ...databaseGaps(inputs.etcdMetrics)],
     };
   },
 });

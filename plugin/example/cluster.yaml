@@ -570,6 +570,14 @@ apiVersion: v1
 kind: EventList
 items: []
 ---
+apiVersion: operator.openshift.io/v1alpha1
+kind: EtcdBackupList
+items: []
+---
+apiVersion: machineconfiguration.openshift.io/v1
+kind: KubeletConfigList
+items: []
+---
 apiVersion: v1
 kind: NamespaceList
 items: []

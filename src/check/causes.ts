@@ -74,6 +74,8 @@ const links: readonly Link[] = [
     symptom: /^alerts\/.*:etcd(MembersDown|InsufficientMembers|NoLeader)$/,
     same: ["operand"],
   },
+  { cause: /^quorum\/database-near-quota$/, symptom: /^alerts\/.*:etcdDatabaseQuotaLowSpace$/, same: ["operand"] },
+  { cause: /^quorum\/slow-disk$/, symptom: /^alerts\/.*:etcdHigh(Fsync|Commit)Durations$/, same: ["pod"] },
 ];
 
 /** The code, and for some findings what they are at heart: the alert, the kind of stall, a failed drain. */

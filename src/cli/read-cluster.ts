@@ -3,10 +3,10 @@ import { UserError } from "../errors.ts";
 import { faultInHops } from "../platform/hops.ts";
 import type { TargetRequest } from "../platform/target.ts";
 import { gather, type Order } from "../sources/gather.ts";
-import { ApiClient } from "../sources/live/api-client.ts";
 import { connect } from "../sources/live/connection.ts";
 import { resolveLogin } from "../sources/live/kubeconfig.ts";
-import { openLiveSource } from "../sources/live/live-source.ts";
+import { openMonitoredSource } from "../sources/monitoring/monitored-source.ts";
+import { defaultThanosTimeoutMs } from "../sources/monitoring/thanos.ts";
 import { savedFiles } from "../sources/saved/files.ts";
 import { openSavedSource } from "../sources/saved/saved-source.ts";
 import type { Source } from "../sources/source.ts";
@@ -52,7 +52,7 @@ export async function readClusterWith<T>(
   try {
     const registry = registryAccess(flags, connection, timeoutMs, tell);
     const source = await (connection
-      ? openLiveSource(new ApiClient(connection, timeoutMs))
+      ? openMonitoredSource(connection, timeoutMs, flags.requestTimeout ? timeoutMs : defaultThanosTimeoutMs)
       : openSavedSource(savedFiles(flags.from ?? [])));
     return await read(source, {
       inputs,

@@ -1,7 +1,7 @@
 // Figures from Prometheus. Each feed is one query, so that all of an item's figures are of one moment.
 import * as z from "zod";
 import { groupBy } from "../collections.ts";
-import { list, optional, textMap } from "./fields.ts";
+import { list, optional, text, textMap } from "./fields.ts";
 import type { Feed } from "./monitoring.ts";
 
 const measured = optional(z.number());
@@ -47,6 +47,8 @@ const filesystem = z.object({
   fstype: z.string(),
   capacityBytes: measured,
   availableBytes: measured,
+  /** With the blocks that are reserved for root. */
+  freeBytes: measured,
   inodes: measured,
   inodesFree: measured,
   /** Of the sample. Prometheus goes on answering with one that is up to five minutes old. */
@@ -55,7 +57,8 @@ const filesystem = z.object({
 /** One mount of a node, as node-exporter sees it. */
 export type Filesystem = z.output<typeof filesystem>;
 
-const mounts = `{job="node-exporter",mountpoint=~"/|/boot|/sysroot|/var|/var/lib|/var/lib/kubelet|/var/lib/containers(/storage)?"}`;
+// Thanos also serves what users scrape, with their own namespace as a label, and they may choose any job name.
+const mounts = `{job="node-exporter",namespace=~"openshift-monitoring|",mountpoint=~"/|/boot|/sysroot|/var|/var/lib|/var/lib/kubelet|/var/lib/containers(/storage)?"}`;
 const perMount = (aggregate: string, expression: string): string =>
   `${aggregate} by(instance,mountpoint,device,fstype)(${expression})`;
 
@@ -66,6 +69,7 @@ export const filesystems = metricFeed(
   {
     capacityBytes: perMount("max", `node_filesystem_size_bytes${mounts}`),
     availableBytes: perMount("min", `node_filesystem_avail_bytes${mounts}`),
+    freeBytes: perMount("min", `node_filesystem_free_bytes${mounts}`),
     inodes: perMount("max", `node_filesystem_files${mounts}`),
     inodesFree: perMount("min", `node_filesystem_files_free${mounts}`),
     ageSeconds: perMount("min", `time()-timestamp(node_filesystem_avail_bytes${mounts})`),
@@ -75,7 +79,8 @@ export const filesystems = metricFeed(
 );
 
 const etcdMember = z.object({
-  pod: z.string(),
+  pod: text,
+  instance: text,
   databaseBytes: measured,
   /** What would be left after defragmenting. */
   inUseBytes: measured,
@@ -86,20 +91,20 @@ const etcdMember = z.object({
 });
 export type EtcdMemberMetrics = z.output<typeof etcdMember>;
 
-const etcdJob = `{job="etcd",namespace="openshift-etcd"}`;
+const etcdJob = `{job="etcd",namespace=~"openshift-etcd|"}`;
 /** As long as upstream's alerts look back and wait, together. */
 export const syncWindowMinutes = 15;
 const slowest = (histogram: string): string =>
-  `histogram_quantile(0.99,sum by(pod,le)(rate(${histogram}_bucket${etcdJob}[${syncWindowMinutes}m])))`;
+  `histogram_quantile(0.99,sum by(pod,instance,le)(rate(${histogram}_bucket${etcdJob}[${syncWindowMinutes}m])))`;
 
 export const etcdMetrics = metricFeed(
   "etcd metrics",
   etcdMember,
-  { pod: "pod" },
+  { pod: "pod", instance: "instance" },
   {
-    databaseBytes: `max by(pod)(etcd_mvcc_db_total_size_in_bytes${etcdJob})`,
-    inUseBytes: `max by(pod)(etcd_mvcc_db_total_size_in_use_in_bytes${etcdJob})`,
-    quotaBytes: `min by(pod)(etcd_server_quota_backend_bytes${etcdJob})`,
+    databaseBytes: `max by(pod,instance)(etcd_mvcc_db_total_size_in_bytes${etcdJob})`,
+    inUseBytes: `max by(pod,instance)(etcd_mvcc_db_total_size_in_use_in_bytes${etcdJob})`,
+    quotaBytes: `min by(pod,instance)(etcd_server_quota_backend_bytes${etcdJob})`,
     fsyncSeconds: slowest("etcd_disk_wal_fsync_duration_seconds"),
     commitSeconds: slowest("etcd_disk_backend_commit_duration_seconds"),
   },

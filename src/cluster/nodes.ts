@@ -13,6 +13,7 @@ const schema = z.object({
   }),
   status: struct({
     conditions: list(z.object({ ...conditionFields, lastHeartbeatTime: text })),
+    capacity: textMap(["ephemeral-storage"]),
     allocatable: textMap(),
     nodeInfo: struct({ kubeletVersion: text, osImage: text, architecture: text }),
     images: list(z.object({ names: list(z.string()), sizeBytes: integer })),

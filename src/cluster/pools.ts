@@ -7,8 +7,6 @@ export const fieldManager = "upgrade-preflight";
 export const pausedAnnotation = "upgrade-preflight/paused";
 export const overriddenAnnotation = "upgrade-preflight/overridden";
 
-const configuration = struct({ name: text });
-
 /** Enough of the managed fields to tell who owns `spec.paused`. */
 const managedFields = list(
   z.object({ manager: text, fieldsV1: struct({ "f:spec": struct({ "f:paused": optional(struct({})) }) }) }),
@@ -18,8 +16,13 @@ const schema = z.object({
   metadata: metadata(["upgrade-preflight/*", "argocd.argoproj.io/*", "sriovnetwork.openshift.io/*"]).and(
     z.object({ managedFields }),
   ),
-  spec: struct({ nodeSelector: labelSelector, paused: flag, maxUnavailable: intOrPercent, configuration }),
-  status: struct({ configuration, machineCount: integer, conditions }),
+  spec: struct({
+    nodeSelector: labelSelector,
+    paused: flag,
+    maxUnavailable: intOrPercent,
+    configuration: struct({ name: text, source: list(z.object({ name: text })) }),
+  }),
+  status: struct({ configuration: struct({ name: text }), machineCount: integer, conditions }),
 });
 export type Pool = z.output<typeof schema>;
 

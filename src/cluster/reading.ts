@@ -15,6 +15,8 @@ export interface Reading<T> {
   namespaces?: readonly string[];
   /** The items are taken to be all that exist, without proof. */
   assumedComplete?: true;
+  /** Discovery shows that the cluster has no such API, which is more than having no items. */
+  absent?: true;
 }
 
 export function unread<T>(input: string, shortfall: Shortfall): Reading<T> {

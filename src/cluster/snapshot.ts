@@ -7,9 +7,11 @@ import { cloudCredential } from "./cloud-credential.ts";
 import { clusterVersion } from "./cluster-version.ts";
 import { adminAcks, adminGates } from "./config-maps.ts";
 import { constraints } from "./constraints.ts";
+import { etcdBackups } from "./etcd-backups.ts";
 import { guardEvents } from "./events.ts";
 import { infrastructure } from "./infrastructure.ts";
 import type { Kubelet } from "./kubelet.ts";
+import { kubeletConfigs } from "./kubelet-configs.ts";
 import { machineConfigs, machineHealthChecks, machines, signingRequests } from "./machines.ts";
 import { etcdMetrics, filesystems } from "./metrics.ts";
 import type { Feed } from "./monitoring.ts";
@@ -42,6 +44,8 @@ export const resources = {
   kubeControllerManager,
   kubeScheduler,
   guardEvents,
+  etcdBackups,
+  kubeletConfigs,
   adminGates,
   adminAcks,
   namespaces,

@@ -49,9 +49,17 @@ function sizeOnDisk(images: readonly Image[]): number {
   return total;
 }
 
+/** The kubelet's default for `nodeStatusMaxImages`. */
+const longestImageList = 50;
+
+/** An estimate, for when the kubelet cannot be asked. Undefined if the node's list may have been cut short. */
+export function imageStoreBytes({ status: { images } }: Node): number | undefined {
+  return images.length > 0 && images.length < longestImageList ? sizeOnDisk(images) : undefined;
+}
+
 /** Generous, since a node lists only its 50 largest images. */
-export function reclaimableBytes(node: Node, pods: readonly Pod[], imageStoreBytes: number): number {
-  return Math.max(0, imageStoreBytes - sizeOnDisk(imagesUsedBy(node, pods)));
+export function reclaimableBytes(node: Node, pods: readonly Pod[], storeBytes: number): number {
+  return Math.max(0, storeBytes - sizeOnDisk(imagesUsedBy(node, pods)));
 }
 
 /** The platform's images that came into use since the update began: part of its need is already on the disk. */

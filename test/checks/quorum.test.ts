@@ -2,7 +2,12 @@ import { describe, expect, it } from "vitest";
 import { Cluster } from "../fixtures/cluster.ts";
 import { judgeWith } from "../fixtures/judge.ts";
 
-const judge = judgeWith("quorum");
+/** With a recent backup, whose absence is a note of its own. */
+function judge(cluster, options) {
+  if (cluster.topology !== "External") cluster.set(cluster.operator("etcd"), "RecentBackup", "True", { minutes: 60 });
+  return judgeWith("quorum")(cluster, options);
+}
+
 const oneDown = "2 of 3 members are available, master-1 is unhealthy";
 
 describe("members", () => {

@@ -13,6 +13,9 @@ export interface Connection {
   server: string;
   agent: Agent;
   headers: Record<string, string | string[]>;
+  /** The kubeconfig's own, for reaching the cluster's routes in the same way. */
+  ca?: RequestOptions["ca"];
+  proxyUrl?: string;
 }
 
 /** Without `pluginTimeoutMs`, a credential plugin may wait for its user for as long as it likes. */
@@ -41,6 +44,8 @@ export async function connect(login: Login, compression: boolean, pluginTimeoutM
     return {
       server: url.origin + url.pathname.replace(/\/+$/, ""),
       agent: agentFor(url, { ca, cert, key, rejectUnauthorized, ...(servername && { servername }) }, proxy),
+      ca,
+      proxyUrl: cluster.proxyUrl,
       headers: Object.fromEntries(Object.entries(headers).flatMap(([name, value]) => (value ? [[name, value]] : []))),
     };
   } catch (error) {

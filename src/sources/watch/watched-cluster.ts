@@ -9,6 +9,7 @@ import { shell } from "../../wording.ts";
 import { hasStatus } from "../live/api-client.ts";
 import { joinParts, shortfallOf } from "../live/live-source.ts";
 import type { Source } from "../source.ts";
+import { FeedPoller } from "./feed-poller.ts";
 import { Informer } from "./informer.ts";
 import type { KubeletPoller } from "./kubelet-poller.ts";
 import type { Link } from "./link.ts";
@@ -39,9 +40,11 @@ export class WatchedCluster {
       }));
       this.#informers.set(resource, informers);
     }
+    const feeds = new FeedPoller(link);
     this.source = {
       read: async (resource) => this.read(resource),
       readKubelet: async (node) => kubelets.latest(node),
+      readFeed: async (feed) => feeds.latest(feed),
       observedAt: () => link.now(),
       assumptions: () => [],
     };

@@ -1,0 +1,71 @@
+// The alerts that fire when nothing is wrong.
+import type { Context } from "../../src/check/check.ts";
+import type { ObjectRef } from "../../src/check/report.ts";
+import type { Alert } from "../../src/cluster/alerts.ts";
+import { type KubeObject, minutesSince, nameOf } from "../../src/cluster/meta.ts";
+import { isFinished, type Pod } from "../../src/cluster/pods.ts";
+import { covers } from "../../src/cluster/reading.ts";
+import type { Inputs } from "../../src/cluster/snapshot.ts";
+import { groupBy } from "../../src/collections.ts";
+import { rulingOn } from "../../src/platform/managed/index.ts";
+import { managedInputs } from "../../src/platform/managed/ruling.ts";
+import { isArbiter, isInFlight, isMaster, longestUpdateMinutes } from "../../src/platform/nodes.ts";
+import { rollingSince } from "../../src/platform/rollout.ts";
+import { selects } from "../../src/platform/selectors.ts";
+
+export const excuseInputs = [...managedInputs, "budgets", "pools", "operators"] as const;
+
+const ofRebootingNode = /^(KubeNode(NotReady|Unreachable|ReadinessFlapping)|KubeletHealthState|KubeContainerWaiting)$/;
+const ofRebootingMaster = /^etcd(MembersDown|HighNumberOfLeaderChanges)$/;
+const ofClosedBudget = /^PodDisruptionBudget(At)?Limit$/;
+
+export class Excuses {
+  readonly #inputs: Pick<Inputs, (typeof excuseInputs)[number]>;
+  readonly #context: Context;
+  #pods?: Map<string, Pod[]>;
+
+  constructor(inputs: Pick<Inputs, (typeof excuseInputs)[number]>, context: Context) {
+    this.#inputs = inputs;
+    this.#context = context;
+  }
+
+  /** An alert that began before the nodes did, or that has outlasted a node's turn, is not the rollout's doing. */
+  covers({ labels: { alertname = "" }, activeAt }: Alert, subjects: readonly ObjectRef[]): boolean {
+    if (alertname === "PodDisruptionBudgetAtLimit" && this.#isOpenedByItsOperator(subjects)) return true;
+    const { now, settings } = this.#context;
+    const inFlight = this.#inputs.nodes.items.filter(isInFlight);
+    const began = rollingSince(this.#inputs, now);
+    if (inFlight.length === 0 || began === undefined || !(Date.parse(activeAt) >= began)) return false;
+    const minutes = minutesSince(activeAt, now);
+    if (ofClosedBudget.test(alertname)) return minutes < longestUpdateMinutes;
+    if (minutes >= settings.rebootAllowanceMinutes) return false;
+    if (ofRebootingMaster.test(alertname)) return inFlight.some((node) => isMaster(node) || isArbiter(node));
+    if (!ofRebootingNode.test(alertname)) return false;
+    const host =
+      subjects.find(({ kind }) => kind === "Node")?.name ??
+      named("Pod", subjects, this.#inputs.pods.items)?.spec.nodeName;
+    return inFlight.some((node) => nameOf(node) === host);
+  }
+
+  /** Some operators keep a budget at its limit for good, and move the pod themselves when its node is drained. */
+  #isOpenedByItsOperator(subjects: readonly ObjectRef[]): boolean {
+    const inputs = this.#inputs;
+    const budget = named("PodDisruptionBudget", subjects, inputs.budgets.items);
+    if (!budget) return false;
+    this.#pods ??= groupBy(inputs.pods.items, ({ metadata }) => metadata.namespace);
+    const podsIn = (namespace: string): Pod[] => this.#pods?.get(namespace) ?? [];
+    const pods = podsIn(budget.metadata.namespace).filter(
+      (pod) => !isFinished(pod) && selects(budget.spec.selector, pod.metadata.labels),
+    );
+    const { now } = this.#context;
+    const ruling = rulingOn(budget, pods, { inputs, now, rollingSince: rollingSince(inputs, now), podsIn });
+    return ruling?.stance === "yields" && (ruling.dependsOn ?? []).every((on) => covers(on.reading, on.namespace));
+  }
+}
+
+function named<T extends KubeObject>(kind: string, subjects: readonly ObjectRef[], items: readonly T[]): T | undefined {
+  const subject = subjects.find((candidate) => candidate.kind === kind);
+  return (
+    subject && items.find(({ metadata }) => metadata.name === subject.name && metadata.namespace === subject.namespace)
+  );
+}

@@ -1,0 +1,43 @@
+import { type Context, type Observation, wholeMinutes } from "../../src/check/check.ts";
+import { conditionAt, minutesSince, nameOf } from "../../src/cluster/meta.ts";
+import type { Inputs } from "../../src/cluster/snapshot.ts";
+import { badCondition, isMaster } from "../../src/platform/nodes.ts";
+import { duration, shell } from "../../src/wording.ts";
+
+const recentMinutes = 24 * 60;
+
+type BackupInputs = Pick<Inputs, "etcdBackups" | "operators" | "nodes">;
+
+/** Most backups leave no trace in the cluster, so finding none is a reminder, and neither a warning nor a gap. */
+export function judgeBackup(inputs: BackupInputs, context: Context): { summary: string; findings: Observation[] } {
+  const minutes = minutesSinceBackup(inputs, context.now);
+  if (minutes < recentMinutes) return { summary: `backed up ${duration(minutes)} ago`, findings: [] };
+  if (context.presentOnly || context.update.target?.stage === "under-way") return { summary: "", findings: [] };
+
+  const master = inputs.nodes.items.find((node) => isMaster(node) && !badCondition(node, "Ready"));
+  const command = shell`oc debug --as-root node/${master ? nameOf(master) : "MASTER"} -- chroot /host /usr/local/bin/cluster-backup.sh /home/core/assets/backup`;
+  const known = Number.isFinite(minutes);
+  const seen = known ? `The last etcd backup seen is ${duration(minutes)} old` : "No etcd backup was seen";
+  const reminder: Observation = {
+    code: "quorum/take-backup",
+    severity: "note",
+    objects: [{ kind: "Etcd", name: "cluster" }],
+    // The text report prints no remedy for a note.
+    message: `${seen}. Take one: ${command}`,
+    remedy: `Take one, and copy it off the node: ${command}`,
+    evidence: { minutes: wholeMinutes(minutes) },
+  };
+  return { summary: "", findings: [reminder] };
+}
+
+/** The etcd operator records the backup that it takes before a minor update to 4.14, and those asked for by EtcdBackup. */
+function minutesSinceBackup({ etcdBackups, operators }: BackupInputs, now: number): number {
+  const operator = operators.items.find((candidate) => nameOf(candidate) === "etcd");
+  const records = [
+    operator && conditionAt(operator, "RecentBackup", "True"),
+    ...etcdBackups.items.map(
+      (backup) => conditionAt(backup, "BackupCompleted", "True") ?? conditionAt(backup, "Completed", "True"),
+    ),
+  ];
+  return Math.min(...records.map((record) => minutesSince(record?.lastTransitionTime, now)));
+}
