@@ -18,7 +18,7 @@ export interface Grant {
 export type GrantId = "read" | ExtraGrantId;
 
 const core = { apiGroups: [""] };
-const { nodes, pods, pools } = resources;
+const { machineConfigs, nodes, pods, pools } = resources;
 
 export const grants: Readonly<Record<GrantId, Grant>> = {
   read: {
@@ -26,7 +26,9 @@ export const grants: Readonly<Record<GrantId, Grant>> = {
     risk: "It shows every pod's spec, with any literal environment value, and the proxy's URL, with any password.",
     without: "Nothing can be judged.",
     rules: [
-      ...Object.values(resources).flatMap(readAndWatchRules),
+      ...Object.values(resources)
+        .filter((resource) => resource !== machineConfigs)
+        .flatMap(readAndWatchRules),
       ...settingResources.flatMap(readRules),
       { ...core, namespace: caNamespace, resources: ["configmaps"], verbs: ["get"] },
     ],
@@ -48,6 +50,12 @@ export const grants: Readonly<Record<GrantId, Grant>> = {
     risk: "It shows the cluster's registry credentials.",
     without: "payload is unknown if a registry wants credentials, unless --registry-config gives your own.",
     rules: readRules(pullSecret),
+  },
+  "machine-configs": {
+    purpose: "Lists the names of MachineConfigs, to find a rendered config that is gone.",
+    risk: "RBAC cannot limit it to names, and their bodies hold the pull secret.",
+    without: "machines is unknown, which leaves the verdict alone.",
+    rules: readRules(machineConfigs),
   },
   pause: {
     purpose: "Pauses and resumes pools, for --auto-pause and resume.",

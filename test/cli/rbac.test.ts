@@ -27,7 +27,7 @@ const permissions = (rules) =>
 describe.concurrent("rbac", () => {
   it("prints each grant as roles of its own, with what is lost without it, and binds nobody", async () => {
     const { stdout, objects, ids } = await printed();
-    expect(ids).toEqual(["read", "node-proxy", "monitoring", "pull-secret", "pause", "probe"]);
+    expect(ids).toEqual(["read", "node-proxy", "monitoring", "pull-secret", "machine-configs", "pause", "probe"]);
     expect(new Set(objects.map(({ kind }) => kind))).toEqual(new Set(["ClusterRole", "Role"]));
     for (const { without } of Object.values(grants)) expect(stdout).toContain(`# Without it: ${without}`);
     expect(JSON.parse((await plugin(["rbac", "-o", "json"])).stdout).items).toEqual(objects);
@@ -39,7 +39,9 @@ describe.concurrent("rbac", () => {
     expect(stdout).toContain("# Without --grant pull-secret: payload is unknown");
     const rules = objects.flatMap((object) => object.rules ?? []);
     expect(new Set(rules.flatMap(({ verbs }) => verbs))).toEqual(new Set(["get", "list", "watch"]));
-    expect(rules.flatMap(({ resources }) => resources).filter((name) => /secrets|[/*]/.test(name))).toEqual([]);
+    expect(
+      rules.flatMap(({ resources }) => resources).filter((name) => /secrets|machineconfigs|[/*]/.test(name)),
+    ).toEqual([]);
     const wide = objects.find(({ kind }) => kind === "ClusterRole").rules.flatMap(({ resources }) => resources);
     expect(wide).not.toContain("configmaps");
   });
