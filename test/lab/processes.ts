@@ -27,9 +27,17 @@ function isolated(env: Env): Env {
   return { PATH: process.env.PATH, ...env };
 }
 
-export function run(argv: readonly string[], options: { env?: Env; input?: string } = {}): Promise<RunResult> {
+/** It is killed at `deadlineMs`. */
+export function run(
+  argv: readonly string[],
+  options: { env?: Env; input?: string; deadlineMs?: number } = {},
+): Promise<RunResult> {
   return new Promise((resolve, reject) => {
-    const child = spawn(...tethered(argv), { env: isolated(options.env ?? {}) });
+    const child = spawn(...tethered(argv), {
+      env: isolated(options.env ?? {}),
+      timeout: options.deadlineMs,
+      killSignal: "SIGKILL",
+    });
     const output = { stdout: "", stderr: "" };
     for (const stream of ["stdout", "stderr"] as const) {
       child[stream].setEncoding("utf8").on("data", (text: string) => {

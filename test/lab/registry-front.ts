@@ -3,8 +3,11 @@ import { Agent, createServer, request } from "node:https";
 import { listen } from "./ports.ts";
 import type { Registry } from "./registry.ts";
 
-/** Answers a request itself, or calls `forward` for the real registry's answer, or does neither and so hangs. */
-export type Intercept = (request: IncomingMessage, response: ServerResponse, forward: () => void) => void;
+/** Passes on the real server's reply, or hands it to `relay` to pass on as it likes. */
+export type Forward = (relay?: (reply: IncomingMessage) => void) => void;
+
+/** Answers a request itself, or calls `forward`, or does neither and so hangs. */
+export type Intercept = (request: IncomingMessage, response: ServerResponse, forward: Forward) => void;
 
 /** A load balancer before a real registry, with that registry's certificate. */
 export async function startFront(registry: Registry, intercept: Intercept = (_, __, forward) => forward()) {
@@ -17,9 +20,11 @@ export async function startFront(registry: Registry, intercept: Intercept = (_, 
     requests.push({ method, url, authorization: headers.authorization });
     load.peak = Math.max(load.peak, ++load.now);
     response.on("close", () => load.now--);
-    intercept(incoming, response, () => {
+    intercept(incoming, response, (relay) => {
       request(`https://${registry.host}${url}`, { method, headers, agent }, (reply) => {
-        reply.pipe(response.writeHead(reply.statusCode ?? 502, reply.headers));
+        reply.on("error", () => response.destroy());
+        if (relay) relay(reply);
+        else reply.pipe(response.writeHead(reply.statusCode ?? 502, reply.headers));
       })
         .on("error", () => response.destroy())
         .end();

@@ -2,6 +2,7 @@ import { availableParallelism } from "node:os";
 import { parseArgs } from "node:util";
 import pLimit from "p-limit";
 import installTools from "../../lab/setup.ts";
+import { parseSeeds } from "../seeds.ts";
 import { forecastFrom } from "./forecast.ts";
 import { readRecording, recordingFiles, writeRecording } from "./recording.ts";
 import { report } from "./report.ts";
@@ -24,14 +25,6 @@ const text = { type: "string" } as const;
 const { values: flags } = parseArgs({
   options: { seeds: text, labs: text, record: text, replay: text, show: text, state: text, help: { type: "boolean" } },
 });
-
-function parseSeeds(list: string): number[] {
-  return list.split(",").flatMap((range) => {
-    const [, first, last = first] = /^(\d+)(?:-(\d+))?$/.exec(range) ?? [];
-    if (!first || Number(last) < Number(first)) throw new Error(`--seeds: cannot read "${range}"`);
-    return Array.from({ length: Number(last) - Number(first) + 1 }, (_, offset) => Number(first) + offset);
-  });
-}
 
 function inParallel<T, R>(atOnce: number, items: T[], work: (item: T) => Promise<R>): Promise<R[]> {
   const limit = pLimit(atOnce);
