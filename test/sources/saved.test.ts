@@ -4,8 +4,8 @@ import { gzipSync } from "node:zlib";
 import jsYaml from "js-yaml";
 import { describe, expect, it } from "vitest";
 import { pods } from "../../src/cluster/pods.ts";
-import { openSavedSource } from "../../src/sources/saved/saved-source.ts";
 import { Cluster } from "../fixtures/cluster.ts";
+import { sourceFor } from "../fixtures/dumps.ts";
 import { resultIn } from "../fixtures/judge.ts";
 import { local } from "../fixtures/placement.ts";
 import { documentsOf, plugin, save, saveCluster, scratch } from "../fixtures/plugin.ts";
@@ -48,12 +48,7 @@ describe("coverage", () => {
   const pod = (namespace) => ({ apiVersion: "v1", kind: "Pod", metadata: { name: "p", namespace } });
   const list = (items, metadata) => ({ apiVersion: "v1", kind: "PodList", metadata, items });
   const read = async (files) => {
-    const saved = Object.entries(files).map(([file, content]) => ({
-      path: file,
-      text: JSON.stringify(content),
-      named: false,
-    }));
-    const { shortfall, namespaces } = await (await openSavedSource(saved)).read(pods);
+    const { shortfall, namespaces } = await (await sourceFor(files)).read(pods);
     return shortfall ? (namespaces ?? []) : "all";
   };
 
@@ -75,16 +70,16 @@ describe("coverage", () => {
 
 it.each([
   ["broken YAML", 'kind: Secret\ndata:\n  token: "sesame\n  x: [', "not valid YAML or JSON"],
-  ["cut-off JSON", '{"kind": "List", "items": [{"token": "sesame"', "not valid YAML or JSON"],
+  ["cut-off JSON", '{"kind": "List", "items": [{"token": "sesame"', "is cut off"],
   ["a cut-off list", "apiVersion: v1\nitems:\n- kind: Node\n  metadata: {name: a}\n", "is cut off"],
   ["a table", "NAME      STATUS\nmaster-0  Ready\n", "table from plain oc get"],
-  ["an empty file", "", "no Kubernetes object"],
+  ["an empty file", "", "is empty"],
   [
     "a wrong type",
-    "apiVersion: v1\nkind: Node\nmetadata: {name: a}\nstatus: {conditions: 3}\n",
+    "apiVersion: v1\nkind: Node\nmetadata: {name: a}\nstatus: {conditions: 3, nodeInfo: {kubeletVersion: v1.31.4}}\n",
     "malformed Node a (status.conditions",
   ],
-  ["an archive", gzipSync("x"), "is an archive"],
+  ["a compressed word", gzipSync("sesame"), "holds no Kubernetes object"],
 ])("refuses %s in one line that quotes no content", async (_, content, cause) => {
   const file = save("state.yaml", content);
   const { code, stderr } = await plugin(["--from", file]);

@@ -8,8 +8,9 @@ import { pools } from "../../cluster/pools.ts";
 import type { Resource } from "../../cluster/resource.ts";
 import { claims, volumes } from "../../cluster/volumes.ts";
 import { machineConfigNote } from "../../platform/nodes.ts";
+import { count } from "../../wording.ts";
 
-type Saved = <T extends KubeObject>(resource: Resource<T>) => T[];
+export type Saved = <T extends KubeObject>(resource: Resource<T>) => T[];
 
 /** What one saved object says must exist, and the object that says so. */
 type Reference = [wanted: string | undefined, by: KubeObject];
@@ -44,4 +45,11 @@ export function contradictionOf(resource: Resource, saved: Saved): string | unde
   const names = new Set(references.length > 0 ? saved(resource).map(qualifiedName) : []);
   const [wanted, by] = references.find(([name]) => name && !names.has(name)) ?? [];
   return by && `the files lack ${resource.kind} ${wanted}, which ${qualifiedName(by)} names`;
+}
+
+/** A folder of nodes, one a file, does not show where it ends. The pools' counts do. */
+export function uncountedNodes(saved: Saved): string | undefined {
+  const counted = saved(pools).reduce((sum, { status }) => sum + status.machineCount, 0);
+  const held = saved(nodes).length;
+  return held < counted ? `the files hold ${count(held, "node")}, although the pools count ${counted}` : undefined;
 }

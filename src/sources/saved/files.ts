@@ -1,55 +1,87 @@
-import { readdir, readFile, stat } from "node:fs/promises";
+import { createReadStream, type Dirent } from "node:fs";
+import { readdir, stat } from "node:fs/promises";
 import path from "node:path";
-import { buffer } from "node:stream/consumers";
 import { codeOf, messageOf, UserError } from "../../errors.ts";
-import { decodeText } from "../text-file.ts";
+import { asDamage } from "./damage.ts";
 
+/** A file on disk or in an archive. Nothing is read until it is opened. */
 export interface SavedFile {
   /** As the user would name it. */
   path: string;
-  text: string;
-  /** Named with --from, rather than found in a folder. */
+  /** Its whole path with forward slashes, through any archives, from which the layout is recognised. */
+  route: string;
+  /** The --from path that led to it. */
+  origin: string;
+  /** Named with --from, rather than found in a folder or an archive. */
   named: boolean;
+  /** `path` is a regular file, which can be read in any order. */
+  seekable?: boolean;
+  modified?: () => Promise<number | undefined>;
+  /** Why it is left unopened, to follow its name. */
+  withheld?: string;
+  open(): AsyncIterable<Buffer>;
 }
 
-export const timestampFile = "timestamp";
+export const standardInput = "standard input";
 
 export async function* savedFiles(paths: readonly string[]): AsyncGenerator<SavedFile> {
   for (const from of new Set(paths)) {
-    try {
-      if (from === "-") {
-        if (process.stdin.isTTY)
-          throw new UserError("--from - reads standard input, which is a terminal here. Pipe oc get -o json into it.");
-        yield savedFile("standard input", await buffer(process.stdin), true);
-      } else if ((await stat(from)).isDirectory()) {
-        for await (const file of walk(from)) yield savedFile(file, await readFile(file), false);
-      } else {
-        yield savedFile(from, await readFile(from), true);
-      }
-    } catch (error) {
-      if (error instanceof UserError) throw error;
+    if (from === "-") {
+      if (process.stdin.isTTY)
+        throw new UserError("--from - reads standard input, which is a terminal here. Pipe oc get -o json into it.");
+      const name = standardInput;
+      yield { path: name, route: name, origin: name, named: true, open: () => bytesOf(() => process.stdin) };
+      continue;
+    }
+    const stats = await stat(from).catch((error: unknown) => {
       const cause = codeOf(error) === "ENOENT" ? "there is no such file or folder" : messageOf(error);
       throw new UserError(`Cannot read ${from}: ${cause}. Check the path given to --from.`);
-    }
+    });
+    if (stats.isDirectory()) yield* walk(from, from);
+    else yield { ...onDisk(from, from), named: true, seekable: stats.isFile() };
   }
 }
 
-async function* walk(folder: string): AsyncGenerator<string> {
-  const entries = await readdir(folder, { withFileTypes: true });
+async function* walk(folder: string, origin: string): AsyncGenerator<SavedFile> {
+  let entries: Dirent[];
+  try {
+    entries = await readdir(folder, { withFileTypes: true });
+  } catch (error) {
+    yield { ...onDisk(folder, origin), named: true, withheld: asDamage(error).message };
+    return;
+  }
   for (const entry of entries.sort((a, b) => (a.name < b.name ? -1 : 1))) {
+    if (isHidden(entry.name)) continue;
     const file = path.join(folder, entry.name);
-    // Dot files include the resource forks that macOS adds beside each file.
-    if (entry.name.startsWith(".")) continue;
-    const isWanted = /\.(ya?ml|json)$/i.test(entry.name) || entry.name === timestampFile;
     // A link to a file is read, as a mounted ConfigMap has only those. One to a folder could loop.
-    if (entry.isDirectory()) yield* walk(file);
-    else if (isWanted && (entry.isFile() || (await stat(file)).isFile())) yield file;
+    const target = entry.isSymbolicLink() ? await stat(file).catch(() => undefined) : entry;
+    if (entry.isDirectory()) yield* walk(file, origin);
+    else if (!target) yield { ...onDisk(file, origin), withheld: "is a link that leads nowhere" };
+    else if (target.isFile()) yield onDisk(file, origin);
   }
 }
 
-function savedFile(file: string, bytes: Buffer, named: boolean): SavedFile {
-  const isArchive =
-    /^(1f8b|504b0304|fd377a58)/.test(bytes.toString("hex", 0, 4)) || bytes.toString("latin1", 257, 262) === "ustar";
-  if (isArchive) throw new UserError(`${file} is an archive. Unpack it, and give the folder to --from.`);
-  return { path: file, text: decodeText(bytes), named };
+/** These include the resource forks that macOS adds for each file. */
+export function isHidden(name: string): boolean {
+  return (name.startsWith(".") && name !== "." && name !== "..") || name === "__MACOSX";
+}
+
+function onDisk(file: string, origin: string): SavedFile {
+  return {
+    path: file,
+    route: path.resolve(file).replaceAll(path.sep, "/"),
+    origin,
+    named: false,
+    seekable: true,
+    modified: async () => (await stat(file).catch(() => undefined))?.mtimeMs,
+    open: () => bytesOf(() => createReadStream(file)),
+  };
+}
+
+async function* bytesOf(open: () => AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
+  try {
+    yield* open();
+  } catch (error) {
+    throw asDamage(error);
+  }
 }

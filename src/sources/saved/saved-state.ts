@@ -1,144 +1,71 @@
-// Sorts saved documents by kind, and keeps track of what they can be taken to cover.
-import path from "node:path";
-import type * as z from "zod";
-import { describeMismatch } from "../../cluster/fields.ts";
-import { type Kubelet, kubeletConfig, kubeletStats } from "../../cluster/kubelet.ts";
-import { type KubeObject, qualifiedName } from "../../cluster/meta.ts";
-import type { Resource } from "../../cluster/resource.ts";
-import { UserError } from "../../errors.ts";
-import { documentsOf, saveAgain } from "./documents.ts";
-import { type SavedFile, timestampFile } from "./files.ts";
+// All that was found in the files, with where each part came from.
+import type { Kubelet } from "../../cluster/kubelet.ts";
+import type { KubeObject } from "../../cluster/meta.ts";
+import type { Source } from "../source.ts";
+import type { Damage } from "./damage.ts";
+import type { SavedFile } from "./files.ts";
+import type { Kind } from "./kinds.ts";
+import { type Extra, type Place, Roots } from "./layouts.ts";
 import { SavedClock } from "./saved-clock.ts";
 
-export interface SavedKind {
-  /** By namespace and name. */
-  objects: Map<string, KubeObject>;
-  /** Namespaces whose own folder, as `oc adm inspect` writes it, held this kind. */
-  inspected: Set<string>;
-  /** The namespaces of the objects from anywhere else; absent if the kind appeared only in such folders. */
-  plain?: Set<string>;
-  /** A file that holds only some pages of its list. */
-  cutIn?: string;
+export interface PlacedFile extends Pick<SavedFile, "path" | "route" | "origin" | "named"> {
+  place: Place;
 }
 
-type Fields = Record<string, unknown>;
-
-function isFields(value: unknown): value is Fields {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
+/** The objects of one kind in one list, or the lone ones in one file. */
+export interface Holding {
+  file: PlacedFile;
+  /** Only the API's own lists name their items' kind. An empty one of oc's is known by its file's name alone. */
+  form: "objects" | "list" | "typed-list" | "empty-list";
+  objects: KubeObject[];
+  /** Of all its objects, even those that no input reads. */
+  namespaces: Set<string>;
+  /** The resourceVersion of a typed list. */
+  version?: number;
 }
 
-function groupOf(apiVersion: unknown): string {
-  return typeof apiVersion === "string" && apiVersion.includes("/") ? (apiVersion.split("/")[0] ?? "") : "";
+export interface Fault {
+  file: PlacedFile;
+  damage: Damage;
+  /** What it was seen to hold. */
+  kinds: readonly Kind[];
+  /** The rest of the file was read, so it holds nothing else. */
+  isContained?: boolean;
+}
+
+export interface SavedExtra {
+  file: PlacedFile;
+  extra: Extra;
+  value: unknown;
 }
 
 export class SavedState {
-  readonly clock = new SavedClock();
+  readonly roots = new Roots();
   readonly kubelets = new Map<string, Kubelet>();
-  /** How many Kubernetes documents were seen, of any kind. */
+  readonly faults: Fault[] = [];
+  readonly extras: SavedExtra[] = [];
+  readonly captures: { file: PlacedFile; source: Source }[] = [];
+  /** By --from path. */
+  readonly clocks = new Map<string, SavedClock>();
+  /** How many files each Insights archive has in `config/clusteroperator`, by its top folder. */
+  readonly operatorRecords = new Map<string, number>();
+  /** How many documents were of use, or at least Kubernetes objects. */
   recognised = 0;
-  readonly #resources = new Map<string, Resource>();
-  readonly #kinds = new Map<Resource["kind"], SavedKind>();
-  #lastKubelet?: Kubelet;
+  readonly #holdings = new Map<Kind, Holding[]>();
 
-  constructor(resources: readonly Resource[]) {
-    // With the group, since kinds collide: config.openshift.io has a Node too.
-    for (const resource of resources) this.#resources.set(`${resource.group}/${resource.kind}`, resource);
+  holdingsOf(kind: Kind | undefined): readonly Holding[] {
+    return (kind && this.#holdings.get(kind)) ?? [];
   }
 
-  kind({ kind }: Resource): SavedKind | undefined {
-    return this.#kinds.get(kind);
+  hold(kind: Kind, file: PlacedFile): Holding {
+    const holding: Holding = { file, form: "objects", objects: [], namespaces: new Set() };
+    if (!this.#holdings.get(kind)?.push(holding)) this.#holdings.set(kind, [holding]);
+    return holding;
   }
 
-  add(file: SavedFile): void {
-    if (!file.named && path.basename(file.path) === timestampFile) {
-      this.clock.noteTimestampFile(file.text);
-      return;
-    }
-    const before = this.recognised;
-    this.#lastKubelet = undefined;
-    for (const document of documentsOf(file).flat()) if (isFields(document)) this.#addDocument(document, file.path);
-    if (file.named && this.recognised === before)
-      throw new UserError(`${file.path} holds no Kubernetes object. ${saveAgain}`);
+  clockOf({ origin }: Pick<SavedFile, "origin">): SavedClock {
+    const clock = this.clocks.get(origin) ?? new SavedClock();
+    this.clocks.set(origin, clock);
+    return clock;
   }
-
-  #addDocument(document: Fields, file: string): void {
-    const { kind, items, apiVersion } = document;
-    if (isFields(document.node) && "nodeName" in document.node) this.#addStats(document, file);
-    else if ("kubeletconfig" in document) this.#addKubeletConfig(document, file);
-    else if (typeof kind === "string" && kind.endsWith("List") && "items" in document)
-      this.#addList(document, kind, file);
-    else if (typeof kind === "string") this.#addObject(document, file);
-    // oc writes a list's kind after its items, so a list without one has lost its end.
-    else if (apiVersion !== undefined && Array.isArray(items) && items.some((item) => item?.kind)) {
-      throw new UserError(`${file} is cut off: its list has no end. ${saveAgain}`);
-    } else return;
-    this.recognised++;
-  }
-
-  #addList({ apiVersion, items, metadata }: Fields, listKind: string, file: string): void {
-    if (items !== null && !(Array.isArray(items) && items.every(isFields))) {
-      throw new UserError(`${file} has a list whose items are not objects. ${saveAgain}`);
-    }
-    // The API's own lists name their items' kind only once, and so can show that there are none.
-    const type = { apiVersion, kind: listKind.replace(/List$/, "") };
-    const kinds = [this.#open(type, file)?.saved];
-    for (const item of items ?? []) {
-      if (!item.kind && !type.kind) throw new UserError(`${file} has a list item with no kind. ${saveAgain}`);
-      kinds.push(this.#addObject(item.kind ? item : { ...type, ...item }, file));
-    }
-    if (isFields(metadata) && metadata.continue) for (const saved of new Set(kinds)) if (saved) saved.cutIn = file;
-  }
-
-  #open(
-    { apiVersion, kind }: Fields,
-    file: string,
-  ): { resource: Resource; saved: SavedKind; inspected: boolean } | undefined {
-    const resource = this.#resources.get(`${groupOf(apiVersion)}/${kind}`);
-    if (!resource) return undefined;
-    const saved: SavedKind = this.#kinds.get(resource.kind) ?? { objects: new Map(), inspected: new Set() };
-    this.#kinds.set(resource.kind, saved);
-    const namespace = /(?:^|[/\\])namespaces[/\\]([^/\\]+)[/\\][^/\\]+[/\\]/.exec(path.resolve(file))?.[1];
-    if (namespace && resource.namespaced) saved.inspected.add(namespace);
-    else saved.plain ??= new Set();
-    return { resource, saved, inspected: Boolean(namespace && resource.namespaced) };
-  }
-
-  #addObject(fields: Fields, file: string): SavedKind | undefined {
-    const opened = this.#open(fields, file);
-    if (!opened) return undefined;
-    const { resource, saved, inspected } = opened;
-    const object = parsed(resource.schema, fields, file, resource.kind);
-    const key = qualifiedName(object);
-    const earlier = saved.objects.get(key);
-    if (earlier && resource.kind === "ClusterVersion" && earlier.metadata.uid !== object.metadata.uid) {
-      throw new UserError(
-        `${file} is from another cluster than the files before it. Give --from one cluster's state at a time.`,
-      );
-    }
-    if (!(Number(earlier?.metadata.resourceVersion) > Number(object.metadata.resourceVersion)))
-      saved.objects.set(key, object);
-    if (!inspected) saved.plain?.add(object.metadata.namespace);
-    this.clock.noteObject(object);
-    return saved;
-  }
-
-  #addStats(document: Fields, file: string): void {
-    const stats = parsed(kubeletStats, document, file, "kubelet summary");
-    this.#lastKubelet = { ...this.kubelets.get(stats.node.nodeName), node: stats.node.nodeName, stats };
-    this.kubelets.set(stats.node.nodeName, this.#lastKubelet);
-    this.clock.noteEvent(stats.node.fs.time);
-  }
-
-  /** A config does not name its node: it belongs to the stats before it in the same file. */
-  #addKubeletConfig(document: Fields, file: string): void {
-    if (this.#lastKubelet) this.#lastKubelet.config = parsed(kubeletConfig, document, file, "kubelet config");
-    this.#lastKubelet = undefined;
-  }
-}
-
-function parsed<T>(schema: z.ZodType<T>, fields: Fields, file: string, what: string): T {
-  const result = schema.safeParse(fields);
-  if (result.success) return result.data;
-  const name = isFields(fields.metadata) && typeof fields.metadata.name === "string" ? ` ${fields.metadata.name}` : "";
-  throw new UserError(`${file} has a malformed ${what}${name} (${describeMismatch(result.error)}). ${saveAgain}`);
 }

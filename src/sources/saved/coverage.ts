@@ -1,0 +1,119 @@
+// How much of a kind the files can be taken to hold. Absence is never health: only a claim makes it mean anything.
+import * as z from "zod";
+import { list, struct, text } from "../../cluster/fields.ts";
+import { groupBy } from "../../collections.ts";
+import { describeFault, type Faults } from "./faults.ts";
+import { insightsAccount } from "./insights.ts";
+import { type Kind, kindsNamedBy } from "./kinds.ts";
+import type { Holding, PlacedFile, SavedState } from "./saved-state.ts";
+
+/** That some files hold every object of a kind: in these namespaces, or anywhere. */
+export interface Claim {
+  namespaces?: readonly string[];
+  /** `listed` rests on a list that may have been filtered, and `gathered` on lone objects that show no end. */
+  basis: "proven" | "listed" | "gathered";
+}
+
+export interface Coverage {
+  claims: Claim[];
+  /** Why the claims fall short, if there is more to say than that the files lack the rest. */
+  lack?: string;
+  /** A damaged file of the user's that held this kind. No claim makes up for it. */
+  spoiled?: string;
+}
+
+/** The kinds that must-gather and the operators' related objects name whole, which inspect saves one object a file. */
+const inspectedWhole =
+  /^(?:apirequestcounts|certificatesigningrequests|clusteroperators|csinodes|image\w+(?:policies|sets)|kubeletconfigs|machine\w*|nodes|persistentvolumes|securitycontextconstraints|storageclasses)$/;
+
+export function coverageOf(kind: Kind, state: SavedState, faults: Faults): Coverage {
+  const all = state.holdingsOf(kind);
+  const damaged = faults.holding(kind);
+  const isSound = ({ route }: PlacedFile): boolean => !damaged.some(({ file }) => file.route === route);
+  const held = all.filter(({ file }) => !faults.brokenAround(file) && isSound(file));
+  const own = held.filter(({ file }) => faults.isUsersOwn(file));
+  const dumped = held.filter(({ file }) => !faults.isUsersOwn(file));
+  const damagedIn = (root: string): boolean => damaged.some(({ file }) => file.route.startsWith(`${root}/`));
+
+  const claims: Claim[] = [];
+  const lacks: string[] = [];
+  for (const { file, form } of dumped) {
+    if (form === "objects") continue;
+    if (file.place.role === "list" && file.place.kinds.includes(kind))
+      claims.push({ basis: "proven", namespaces: file.place.namespace ? [file.place.namespace] : undefined });
+    else if (state.roots.layoutBeside(file.route) === "gather-extra" && kindsNamedBy(file.route).includes(kind))
+      claims.push({ basis: "listed" });
+  }
+  for (const { file } of inspectedWhole.test(kind.plural) ? dumped : []) {
+    if (file.place.role === "object" && !damagedIn(file.place.root))
+      claims.push({ basis: "gathered", namespaces: file.place.namespace ? [file.place.namespace] : undefined });
+  }
+  for (const root of state.roots.of("insights")) {
+    const inRoot = dumped.filter(({ file }) => file.route.startsWith(`${root}/`));
+    const isBroken = faults.brokenAround({ route: `${root}/` }) !== undefined;
+    const account = isBroken || damagedIn(root) ? undefined : insightsAccount(state, root, kind, inRoot);
+    if (!account) continue;
+    if ("lack" in account) lacks.push(account.lack);
+    else {
+      const namespaces = account.covers === "all" ? undefined : namespacesIn(inRoot);
+      claims.push({ basis: account.isProven ? "proven" : "gathered", namespaces });
+    }
+  }
+  const { boundless } = faults;
+  if (!boundless) claims.push(...ownClaims(kind, own, namespacesIn(dumped)));
+  if (all.length === 0 && damaged.length === 0 && isUnserved(kind, state, faults)) claims.push({ basis: "proven" });
+
+  const broken = all.map(({ file }) => faults.brokenAround(file)).find(Boolean);
+  const cause = damaged[0] ?? broken ?? boundless;
+  const spoiled = damaged.find(({ file }) => faults.isUsersOwn(file));
+  return { claims, lack: cause ? describeFault(cause) : lacks[0], spoiled: spoiled && describeFault(spoiled) };
+}
+
+function namespacesIn(holdings: readonly Holding[]): string[] {
+  return [...new Set(holdings.flatMap(({ namespaces }) => [...namespaces]))];
+}
+
+/** In the output of `oc get`, a kind that appears is complete: for one namespace only, if it looks like `oc get -n`. */
+function ownClaims(kind: Kind, holdings: readonly Holding[], dumpedNamespaces: readonly string[]): Claim[] {
+  // oc prints an empty list even when it was refused.
+  const shown = holdings.filter(({ form }) => form !== "empty-list");
+  if (shown.length === 0) return [];
+  const byForm = groupBy(shown, ({ form }) => form === "objects");
+  const [lone = [], lists = []] = [byForm.get(true), byForm.get(false)];
+  const basis = lists.length > 0 ? "listed" : "gathered";
+  const namespaces = namespacesIn(shown);
+  const isEverywhere =
+    !kind.namespaced ||
+    lists.some((holding) => holding.namespaces.size > 1) ||
+    (dumpedNamespaces.every((namespace) => namespaces.includes(namespace)) &&
+      (namespaces.length === 0 || namespacesIn(lone).length > 1));
+  return [{ basis, namespaces: isEverywhere ? undefined : namespaces }];
+}
+
+const discovery = z.object({
+  kind: z.literal("APIGroupDiscoveryList"),
+  items: z
+    .array(
+      z.object({
+        metadata: struct({ name: text }),
+        versions: list(z.object({ freshness: text, resources: list(z.object({ resource: text })) })),
+      }),
+    )
+    .min(1),
+});
+
+/** An API is absent only when discovery says so, and inspect saves what it said. */
+function isUnserved({ group, plural }: Kind, { extras }: SavedState, faults: Faults): boolean {
+  const saved = extras.filter(({ extra }) => extra === "discovery");
+  return (
+    group !== "" &&
+    saved.length > 0 &&
+    saved.every(({ file, value }) => {
+      const groups = faults.brokenAround(file) ? undefined : discovery.safeParse(value).data?.items;
+      const versions = groups?.filter(({ metadata }) => metadata.name === group).flatMap((found) => found.versions);
+      return versions?.every(
+        ({ freshness, resources }) => freshness === "Current" && resources.every(({ resource }) => resource !== plural),
+      );
+    })
+  );
+}

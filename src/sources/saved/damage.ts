@@ -1,0 +1,21 @@
+import { codeOf, messageOf, UserError } from "../../errors.ts";
+
+/** What is wrong with one file, to follow its name. The run goes on, and what the file held is unknown. */
+export class Damage extends Error {}
+
+/** The bytes themselves did not arrive whole, so even what was read before the fault is in doubt. */
+export class BrokenBytes extends Damage {}
+
+/** A table from plain `oc get`. The message is the command that would have saved its objects. */
+export class TableGiven extends Damage {}
+
+export const cutOff = "is cut off";
+export const saveAgain = "Save it again with oc get -o json or -o yaml.";
+
+/** Says a failure of the disk or of an unpacker in our words. One that is already ours stays as it is. */
+export function asDamage(error: unknown, format?: string): Error {
+  if (error instanceof UserError || error instanceof Damage) return error;
+  const isCut = /unexpected end|not enough bytes|truncated|error code 8$/i.test(messageOf(error));
+  const fault = format ? `is a damaged ${format} file` : `cannot be read (${codeOf(error) || messageOf(error)})`;
+  return new BrokenBytes(isCut ? cutOff : fault, { cause: error });
+}

@@ -1,0 +1,82 @@
+// What dumps hold of a cluster's monitoring and of etcd's own reports. Each is a state, so the newest stands alone.
+import { alerts, alertsReply } from "../../cluster/alerts.ts";
+import type { EtcdInfo } from "../../cluster/etcd-info.ts";
+import { etcdMetrics } from "../../cluster/metrics.ts";
+import type { Feed } from "../../cluster/monitoring.ts";
+import { etcd } from "../../cluster/operators.ts";
+import { type Reading, unread } from "../../cluster/reading.ts";
+import { etcdInfoIn, etcdSizesIn } from "./etcd-files.ts";
+import { describeFault, type Faults } from "./faults.ts";
+import { kindOf } from "./kinds.ts";
+import type { PlacedFile, SavedExtra, SavedState } from "./saved-state.ts";
+
+const mostInsightsAlerts = 1000;
+const saveAlerts =
+  "Save them, and add the file to --from: oc -n openshift-monitoring exec prometheus-k8s-0 -c prometheus -- curl -s localhost:9090/api/v1/alerts > alerts.json";
+const captureIt = "Judge the live cluster, or save it whole: oc upgrade-preflight capture FILE";
+
+/** A file that does not say when it was saved is taken as new: it was most likely added to mend a gap. */
+function timeOf(state: SavedState, file: PlacedFile): number {
+  return state.clockOf(file).savedAt() ?? Number.MAX_SAFE_INTEGER;
+}
+
+function newestExtras(state: SavedState, faults: Faults, isWanted: (extra: SavedExtra) => boolean): SavedExtra[] {
+  const sound = state.extras.filter((extra) => isWanted(extra) && !faults.brokenAround(extra.file));
+  const newest = Math.max(...sound.map(({ file }) => timeOf(state, file)));
+  return sound.filter(({ file }) => timeOf(state, file) === newest);
+}
+
+const isEtcd = ({ file }: SavedExtra): boolean => file.route.includes("/etcd_info/");
+
+function inFiles<T>(feed: Feed<T>, state: SavedState, faults: Faults): { reading: Reading<T>; time: number } {
+  const { input } = feed;
+  if (input === etcdMetrics.input) {
+    const files = newestExtras(state, faults, isEtcd);
+    const items = etcdSizesIn(files).map((member) => feed.item.parse(member));
+    if (files[0] && items.length > 0) return { reading: { input, items }, time: timeOf(state, files[0].file) };
+  }
+  if (input !== alerts.input)
+    return { reading: unread(input, { reason: `the files hold no ${input}`, remedy: captureIt }), time: 0 };
+
+  const files = newestExtras(
+    state,
+    faults,
+    ({ extra, value }) => extra === "alerts" && alertsReply.safeParse(value).success,
+  );
+  // Two replicas of Prometheus, or a reply saved twice, hold the same alerts.
+  const found = files.flatMap(({ value }) => alertsReply.parse(value));
+  const items = [
+    ...new Map(found.map((alert) => [JSON.stringify([alert.labels, alert.state]), alert])).values(),
+  ] as T[];
+  const fault = faults.all.find(({ file }) => /\/(?:alerts|rules)\.json$/.test(file.route));
+  const isCapped = files.some(({ value }) => Array.isArray(value) && value.length === mostInsightsAlerts);
+  const reason = isCapped
+    ? `Insights stopped at its limit of ${mostInsightsAlerts} alerts`
+    : files.length === 0 && (fault ? describeFault(fault) : "the files hold no alerts");
+  const reading = { input, items, ...(reason && { shortfall: { reason, remedy: saveAlerts } }) };
+  return { reading, time: files[0] ? timeOf(state, files[0].file) : 0 };
+}
+
+export async function readSavedFeed<T>(feed: Feed<T>, state: SavedState, faults: Faults): Promise<Reading<T>> {
+  let best = inFiles(feed, state, faults);
+  for (const { source } of state.captures) {
+    const reading = await source.readFeed?.(feed);
+    const time = source.observedAt();
+    if (!reading) continue;
+    const isBetter =
+      Boolean(reading.shortfall) === Boolean(best.reading.shortfall) ? time > best.time : !reading.shortfall;
+    if (isBetter) best = { reading, time };
+  }
+  return best.reading;
+}
+
+/** Undefined if a later path holds the etcd operator's own account. */
+export function savedEtcdInfo(state: SavedState, faults: Faults): EtcdInfo | undefined {
+  const files = newestExtras(state, faults, isEtcd);
+  if (!files[0]) return undefined;
+  const time = timeOf(state, files[0].file);
+  const isOutdated =
+    state.captures.some(({ source }) => source.observedAt() > time) ||
+    state.holdingsOf(kindOf(etcd)).some(({ file }) => (state.clockOf(file).savedAt() ?? 0) > time);
+  return isOutdated ? undefined : etcdInfoIn(files);
+}

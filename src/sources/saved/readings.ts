@@ -1,0 +1,227 @@
+// Joins what the files and any captures hold of an input into one reading.
+import { type KubeObject, nameOf, qualifiedName } from "../../cluster/meta.ts";
+import { namespaces } from "../../cluster/namespaces.ts";
+import { nodes } from "../../cluster/nodes.ts";
+import { pods } from "../../cluster/pods.ts";
+import { pools } from "../../cluster/pools.ts";
+import type { Reading, Shortfall } from "../../cluster/reading.ts";
+import { apiPath, type Resource, resourceName } from "../../cluster/resource.ts";
+import { volumes } from "../../cluster/volumes.ts";
+import { count, listOf, shell } from "../../wording.ts";
+import { contradictionOf, type Saved, uncountedNodes } from "./contradictions.ts";
+import { type Claim, coverageOf } from "./coverage.ts";
+import type { Faults } from "./faults.ts";
+import { blankedKeys, labelUsedBy, withTrueLabels } from "./insights.ts";
+import { kindOf } from "./kinds.ts";
+import { type Batch, newestObjects } from "./newest.ts";
+import type { Holding, SavedState } from "./saved-state.ts";
+
+interface Captured {
+  batch: Batch;
+  reading: Reading<KubeObject>;
+}
+
+export class Readings {
+  readonly #state: SavedState;
+  readonly #faults: Faults;
+  readonly #merged = new Map<Resource, KubeObject[]>();
+
+  constructor(state: SavedState, faults: Faults) {
+    this.#state = state;
+    this.#faults = faults;
+  }
+
+  // Objects were parsed with their kind's schema, which is what the casts in this class rest on.
+  readonly #inFiles: Saved = <T extends KubeObject>(resource: Resource<T>) => {
+    const objects = this.#merged.get(resource) ?? newestObjects(this.#batches(resource));
+    this.#merged.set(resource, objects);
+    return objects as T[];
+  };
+
+  async byFile<T extends KubeObject>(resource: Resource<T>): Promise<{ path: string; objects: readonly T[] }[]> {
+    const held = this.#state.holdingsOf(kindOf(resource));
+    return [
+      ...held.map(({ file, objects }) => ({ path: file.path, objects: objects as T[] })),
+      ...(await this.#captured(resource)).map(({ batch }) => ({ path: batch.origin, objects: batch.objects as T[] })),
+    ];
+  }
+
+  async read<T extends KubeObject>(resource: Resource<T>): Promise<Reading<T>> {
+    const captured = await this.#captured(resource);
+    const merged =
+      captured.length > 0
+        ? newestObjects([...this.#batches(resource), ...captured.map(({ batch }) => batch)])
+        : this.#inFiles(resource);
+    const items = merged.filter((object) => isAskedFor(resource, object)) as T[];
+    const reading = { input: resourceName(resource), items, ...this.#extent(resource, items, captured) };
+    return this.#withoutBlankedLabels(resource, reading);
+  }
+
+  #captured(resource: Resource): Promise<Captured[]> {
+    return Promise.all(
+      this.#state.captures.map(async ({ file, source }) => {
+        const reading = await source.read(resource);
+        const isWhole = !reading.shortfall && !reading.assumedComplete;
+        const wouldHold = ({ metadata }: KubeObject): boolean =>
+          isWhole && Date.parse(metadata.creationTimestamp) < source.observedAt();
+        return { reading, batch: { origin: file.path, objects: reading.items, wouldHold } };
+      }),
+    );
+  }
+
+  #batches(resource: Resource): Batch[] {
+    const kind = kindOf(resource);
+    const isWhole = kind !== undefined && this.#faults.holding(kind).length === 0;
+    // On a tie the later batch wins, and Insights' copies are the poorer ones.
+    const held = this.#state.holdingsOf(kind).toSorted((a, b) => Number(isInsights(b)) - Number(isInsights(a)));
+    return held.map((holding) => ({
+      origin: holding.file.origin,
+      objects: holding.objects,
+      wouldHold: isWhole && holding.version ? (object) => isOutdatedBy(holding, object) : undefined,
+    }));
+  }
+
+  #extent(resource: Resource, items: readonly KubeObject[], captured: readonly Captured[]): Extent {
+    const kind = kindOf(resource);
+    const coverage = kind ? coverageOf(kind, this.#state, this.#faults) : { claims: [] };
+    const claims = [...coverage.claims, ...captured.flatMap(({ reading }) => claimsOf(resource, reading))];
+    const proven = claims.filter(({ basis }) => basis === "proven");
+    const short = (reason: string, credible: readonly Claim[], remedy = saveIt(resource)): Extent => {
+      const covered = [...new Set(credible.flatMap((claim) => claim.namespaces ?? []))];
+      return { shortfall: { reason, remedy }, ...(covered.length > 0 && { namespaces: covered }) };
+    };
+    if (coverage.spoiled) return short(coverage.spoiled, proven, saveIt(resource, "give it to --from in its place"));
+
+    const isCaptured = captured.some(({ reading }) => !reading.shortfall && !reading.assumedComplete);
+    // A capture knows better than the files why something could not be read.
+    const told = coverage.lack ? undefined : captured.map(({ reading }) => reading.shortfall).findLast(Boolean);
+    if (resource.name) {
+      const isKnown = items.length > 0 ? this.#isSound(resource) : resource.namespaces && reaches(proven, resource);
+      if (isCaptured || isKnown) return {};
+      return short(
+        coverage.lack ?? told?.reason ?? `the files hold no ${resource.kind} ${resource.name}`,
+        [],
+        told?.remedy,
+      );
+    }
+    if (isCaptured || reaches(proven, resource)) return {};
+    if (reaches(claims, resource) || this.#reachesEveryNamespace(resource, claims)) {
+      const isLoose = !claims.some(({ basis }) => basis === "listed");
+      const reason =
+        contradictionOf(resource, this.#inFiles) ??
+        (resource === nodes && isLoose ? uncountedNodes(this.#inFiles) : undefined);
+      if (!reason) return { assumedComplete: true };
+      const seen: Claim = { basis: "listed", namespaces: items.map(({ metadata }) => metadata.namespace) };
+      return short(reason, resource === pods ? [seen, ...proven] : proven);
+    }
+    const partial = short("", claims).namespaces ?? [];
+    return short(coverage.lack ?? told?.reason ?? describePart(resource, partial, items), claims, told?.remedy);
+  }
+
+  /** Some copy of the named object came through no broken archive. */
+  #isSound(resource: Resource): boolean {
+    return this.#state
+      .holdingsOf(kindOf(resource))
+      .some(
+        ({ file, objects }) => !this.#faults.brokenAround(file) && objects.some((one) => isAskedFor(resource, one)),
+      );
+  }
+
+  /** Namespaces that were saved one by one add up to the cluster, if the files also list the namespaces. */
+  #reachesEveryNamespace(resource: Resource, claims: readonly Claim[]): boolean {
+    const kind = kindOf(namespaces);
+    if (!resource.namespaced || !kind) return false;
+    const { claims: listed, spoiled } = coverageOf(kind, this.#state, this.#faults);
+    const names = this.#inFiles(namespaces).map(nameOf);
+    const isList = !spoiled && listed.some(({ basis }) => basis !== "gathered") && names.includes("kube-system");
+    return isList && reaches(claims, { ...resource, namespaces: names });
+  }
+
+  /** Matching a selector against a label that Insights blanked would find stalls that are not there. */
+  async #withoutBlankedLabels<T extends KubeObject>(resource: Resource<T>, reading: Reading<T>): Promise<Reading<T>> {
+    const held = this.#state.holdingsOf(kindOf(nodes));
+    if (!held.some(isInsights)) return reading;
+    if ((resource as Resource) === nodes) {
+      const others = [
+        ...held.flatMap((holding) => (isInsights(holding) ? [] : holding.objects)),
+        ...(await this.#captured(nodes)).flatMap(({ batch }) => batch.objects),
+      ];
+      const blanked = new Set(held.flatMap((holding) => (isInsights(holding) ? holding.objects : [])));
+      return {
+        ...reading,
+        items: reading.items.map((node) => (blanked.has(node) ? (withTrueLabels(node, others) as T) : node)),
+      };
+    }
+    if (![pods, volumes, pools].some((selecting: Resource) => selecting === resource)) return reading;
+    const keys = blankedKeys((await this.read(nodes)).items);
+    const affected = new Set(keys.length > 0 ? reading.items.filter((object) => labelUsedBy(object, keys)) : []);
+    const [first] = affected;
+    if (!first) return reading;
+    const label = labelUsedBy(first, keys);
+    const reason = `Insights blanked the node label ${label}, which ${resource.kind} ${qualifiedName(first)} selects by`;
+    const unsure = new Set([...affected].map(({ metadata }) => metadata.namespace));
+    const covered = reading.shortfall ? reading.namespaces : reading.items.map(({ metadata }) => metadata.namespace);
+    return {
+      input: reading.input,
+      // A pool's own conditions still count.
+      items: (resource as Resource) === pools ? reading.items : reading.items.filter((object) => !affected.has(object)),
+      shortfall: reading.shortfall ?? { reason, remedy: saveIt(nodes) },
+      namespaces: [...new Set(covered)].filter((namespace) => namespace && !unsure.has(namespace)),
+    };
+  }
+}
+
+type Extent = Pick<Reading<unknown>, "shortfall" | "namespaces" | "assumedComplete">;
+
+function isInsights({ file }: Holding): boolean {
+  return file.place.role === "insights";
+}
+
+function isAskedFor({ name, namespaces: wanted }: Resource, { metadata }: KubeObject): boolean {
+  return (!name || metadata.name === name) && (wanted?.includes(metadata.namespace) ?? true);
+}
+
+/** The API's own list says which revision of the cluster it shows. */
+function isOutdatedBy({ file, namespaces: seen, version = 0, objects }: Holding, { metadata }: KubeObject): boolean {
+  const inspected = file.place.role === "list" ? file.place.namespace : undefined;
+  const isInScope = metadata.namespace
+    ? seen.size > 1 || seen.has(metadata.namespace) || inspected === metadata.namespace
+    : objects.length > 0;
+  return isInScope && metadata.resourceVersion !== "" && Number(metadata.resourceVersion) < version;
+}
+
+function claimsOf(resource: Resource, { shortfall, namespaces: covered, assumedComplete }: Reading<unknown>): Claim[] {
+  if (shortfall) return covered ? [{ basis: "proven", namespaces: covered }] : [];
+  return [{ basis: assumedComplete ? "listed" : "proven", namespaces: resource.namespaces }];
+}
+
+function reaches(claims: readonly Claim[], { namespaces: wanted }: Resource): boolean {
+  if (claims.some((claim) => !claim.namespaces)) return true;
+  const covered = new Set(claims.flatMap((claim) => claim.namespaces ?? []));
+  return wanted?.every((namespace) => covered.has(namespace)) ?? false;
+}
+
+function describePart({ plural }: Resource, covered: readonly string[], items: readonly KubeObject[]): string {
+  if (covered.length === 0) return `the files hold ${items.length > 0 ? "only some" : "no"} ${plural}`;
+  const where =
+    covered.length > 3
+      ? count(covered.length, "namespace")
+      : `namespace${covered.length > 1 ? "s" : ""} ${listOf(covered.toSorted())}`;
+  return `the files hold the ${plural} of ${where} only`;
+}
+
+function saveIt(resource: Resource, then = "add the file to --from"): Shortfall["remedy"] {
+  return `Save it, and ${then}: ${saveCommand(resource)}`;
+}
+
+const namesOnly = String.raw`{{range .items}}{"apiVersion":"{{.apiVersion}}","kind":"{{.kind}}","metadata":{"name":"{{.metadata.name}}"}}{{"\n"}}{{end}}`;
+
+function saveCommand(resource: Resource): string {
+  const file = `${resource.namespaced && resource.name ? resource.name : resource.plural}.json`;
+  // Whole, these would hold the pull secret.
+  if (resource.metadataOnly) return shell`oc get ${resource.plural} -o go-template=${namesOnly} > ${file}`;
+  // `oc get` prints an empty list without its kind, which would prove nothing.
+  if (!resource.name) return shell`oc get --raw ${apiPath(resource)} > ${file}`;
+  const scope = resource.namespaces ? shell` -n ${resource.namespaces.join()}` : "";
+  return `oc get${scope} ${shell`${resourceName(resource)} ${resource.name} -o json > ${file}`}`;
+}
