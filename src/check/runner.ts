@@ -8,7 +8,7 @@ import { currentVersion } from "../platform/update-state.ts";
 import { count, withoutCredentials } from "../wording.ts";
 import { withCauses } from "./causes.ts";
 import type { Check, Context, Observation } from "./check.ts";
-import { type CheckResult, type Finding, type Gap, type Report, unknownEssentials } from "./report.ts";
+import { type CheckResult, type Finding, type Gap, type Report, severityRank, unknownEssentials } from "./report.ts";
 import type { Settings } from "./settings.ts";
 import { poolsToPause, stepsOf } from "./steps.ts";
 import { upgradeCommand } from "./upgrade-command.ts";
@@ -117,14 +117,12 @@ function skipped({ id, essential }: Check, summary: string): CheckResult {
   return { id, essential, status: "skipped", summary, gaps: [], findings: [] };
 }
 
-const severityOrder = ["blocker", "warning", "note"];
-
 function runCheck(check: Check, inputs: Inputs, context: Context, waivers: Waivers): CheckResult {
   const outcome = withHeldInputs({ inputs, context }, check.run);
   if ("skipped" in outcome) return skipped(check, outcome.skipped);
   const findings = identify(outcome.findings)
     .map((finding) => waivers.mark(finding))
-    .sort((a, b) => severityOrder.indexOf(a.severity) - severityOrder.indexOf(b.severity));
+    .sort((a, b) => severityRank(a.severity) - severityRank(b.severity));
   const standing = findings.filter(({ waiver }) => !waiver);
   const waived = findings.length - standing.length;
   const isUnblocked = findings.some(isBlocker) && !standing.some(isBlocker);

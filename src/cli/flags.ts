@@ -4,7 +4,8 @@ import type { DiskNeeds } from "../platform/disk-need.ts";
 import { isVersion, parseImage } from "../platform/image-reference.ts";
 import type { ConnectionFlags } from "../sources/live/kubeconfig.ts";
 
-export const formats = ["text", "json", "yaml"] as const;
+export const formats = ["text", "json", "yaml", "junit", "markdown", "html"] as const;
+export type Format = (typeof formats)[number];
 
 /** The flags of every command that reads a cluster. */
 export interface ClusterFlags extends ConnectionFlags {
@@ -19,7 +20,7 @@ export interface ClusterFlags extends ConnectionFlags {
   probeNode?: string | true;
   /** In milliseconds. */
   requestTimeout?: number;
-  output: (typeof formats)[number];
+  output: Format;
 }
 
 export function repeated(value: string, earlier: string[] = []): string[] {
@@ -131,12 +132,8 @@ export function addClusterFlags(command: Command): Command {
     .option("--request-timeout <duration>", "the deadline of each request (default: 30s)", milliseconds)
     .option("-v, --verbose", "show each request and its time on stderr")
     .on("option:verbose", () => traceRequests((line) => process.stderr.write(`${line}\n`)));
-  // Accepted so that a script can pass kubectl's flags along; the whole cluster is judged, and nothing is cached.
-  for (const flags of [
-    "-n, --namespace <name>",
-    "--cache-dir <dir>",
-    ...switches.map((name) => name.replace("--", "--no-")),
-  ]) {
+  // Accepted so that a script can pass kubectl's flags along; nothing is cached.
+  for (const flags of ["--cache-dir <dir>", ...switches.map((name) => name.replace("--", "--no-"))]) {
     command.addOption(new Option(flags).hideHelp());
   }
   return command;

@@ -73,12 +73,8 @@ function settingsOf(flags: JudgeFlags): Settings {
 }
 
 export function print({ output }: ClusterFlags, document: object, asText: (terminal: Terminal) => string): void {
-  const renderers = {
-    text: () => asText(terminalOf(process.stdout)),
-    json: () => renderJson(document),
-    yaml: () => renderYaml(document),
-  };
-  process.stdout.write(renderers[output]());
+  if (output === "text") process.stdout.write(asText(terminalOf(process.stdout)));
+  else process.stdout.write(output === "yaml" ? renderYaml(document) : renderJson(document));
 }
 
 /** Without these, the suggested command would start an update on whichever cluster is current. */

@@ -1,11 +1,34 @@
-// The default command: judge, then write the reports.
+// The default command: judge one cluster or a fleet, then write the reports.
+import { renderJson, renderYaml } from "../report/data.ts";
 import { renderText } from "../report/text.ts";
+import { readBaseline } from "./baseline-file.ts";
 import { exitCodeOf } from "./exit-codes.ts";
-import { type JudgeFlags, judgeCluster, print } from "./judge.ts";
+import { judgeCluster } from "./judge.ts";
+import { deliver, type PreflightFlags, shownOf } from "./outputs.ts";
 import { readCluster } from "./read-cluster.ts";
+import { requireWritable } from "./report-files.ts";
 
-export async function runPreflight(flags: JudgeFlags, read = readCluster): Promise<number> {
-  const { report } = await judgeCluster(flags, read);
-  print(flags, report, (terminal) => renderText(report, terminal, flags.allowUnknown));
-  return exitCodeOf(report, flags);
+export async function runPreflight(flags: PreflightFlags, read = readCluster): Promise<number> {
+  const { report: files = [], from = [], kubeconfig, registryConfig, config, baseline, namespace } = flags;
+  requireWritable(
+    files.map(({ file }) => file),
+    [...from, kubeconfig, registryConfig, config].flatMap((input) => input ?? []),
+  );
+  if (flags.contexts || flags.allContexts) return (await import("./fleet.ts")).runFleet(flags);
+
+  const earlier = baseline === undefined ? undefined : readBaseline(baseline, namespace, flags.context);
+  const judgement = await judgeCluster(flags, read);
+  const report = shownOf(judgement, earlier, namespace);
+  await deliver(flags, {
+    text: (terminal) => renderText(report, terminal, flags.allowUnknown),
+    json: () => renderJson(report),
+    yaml: () => renderYaml(report),
+    junit: async () => (await import("../report/junit.ts")).renderJunit(report, flags),
+    markdown: async () => (await import("../report/markdown.ts")).renderMarkdown(report),
+    html: async () => {
+      const charts = (await import("../report/charts.ts")).chartsOf(report, judgement.view);
+      return (await import("../report/html/cluster.ts")).renderHtml(report, charts);
+    },
+  });
+  return exitCodeOf(judgement.report, flags);
 }

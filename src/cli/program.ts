@@ -6,6 +6,7 @@ import { addConfigFlags } from "./config-flags.ts";
 import { exitCodes, failOnLevels } from "./exit-codes.ts";
 import { addClusterFlags, commaList, diskNeeds, normaliseSwitches, poolBudgets } from "./flags.ts";
 import { addRbacCommand } from "./rbac-flags.ts";
+import { addReportFlags } from "./report-flags.ts";
 import type { WatchFlags } from "./watch.ts";
 import { addWatchFlags, checkWatchFlags } from "./watch-flags.ts";
 
@@ -48,6 +49,7 @@ export async function runProgram(args: readonly string[]): Promise<number> {
     });
   addConfigFlags(program);
   addWatchFlags(program);
+  addReportFlags(program);
   addClusterFlags(program);
 
   program

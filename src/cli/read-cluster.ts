@@ -3,7 +3,7 @@ import { UserError } from "../errors.ts";
 import { faultInHops } from "../platform/hops.ts";
 import type { TargetRequest } from "../platform/target.ts";
 import { gather, type Order } from "../sources/gather.ts";
-import { connect } from "../sources/live/connection.ts";
+import { type Connection, connect } from "../sources/live/connection.ts";
 import { resolveLogin } from "../sources/live/kubeconfig.ts";
 import { openMonitoredSource } from "../sources/monitoring/monitored-source.ts";
 import { defaultThanosTimeoutMs } from "../sources/monitoring/thanos.ts";
@@ -35,16 +35,19 @@ export function readCluster(flags: ClusterFlags, inputs: ReadonlySet<InputId>): 
   return readClusterWith(gather, flags, inputs);
 }
 
+/** A fleet makes the connection itself, and shows its own progress. */
 export async function readClusterWith<T>(
   read: (source: Source, order: Order) => Promise<T>,
   flags: ClusterFlags,
   inputs: ReadonlySet<InputId>,
+  ofFleet?: Connection,
 ): Promise<T> {
   checkRegistryFlags(flags, inputs.has("payload"));
   const timeoutMs = requestTimeoutOf(flags);
   // Before the spinner, since a credential plugin may need the terminal.
-  const connection = flags.from ? undefined : await connect(resolveLogin(flags), !flags.disableCompression);
-  const spinner = await startSpinner("Reading the cluster");
+  const connection =
+    ofFleet ?? (flags.from ? undefined : await connect(resolveLogin(flags), !flags.disableCompression));
+  const spinner = ofFleet ? undefined : await startSpinner("Reading the cluster");
   const tell = (line: string): void => {
     spinner?.clear();
     process.stderr.write(`${printable(line)}\n`);

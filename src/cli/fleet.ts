@@ -1,0 +1,101 @@
+// Judges several kubeconfig contexts side by side. Whatever goes wrong with one costs only its own row.
+import pLimit from "p-limit";
+import type { EarlierReport } from "../check/baseline.ts";
+import { fleetOf, type Member } from "../check/fleet.ts";
+import { describeFailure, UserError } from "../errors.ts";
+import { type Charts, chartsOf } from "../report/charts.ts";
+import { renderJson, renderYaml } from "../report/data.ts";
+import { renderFleetText } from "../report/fleet-text.ts";
+import { renderFleetHtml } from "../report/html/fleet.ts";
+import { renderFleetJunit } from "../report/junit.ts";
+import { renderFleetMarkdown } from "../report/markdown.ts";
+import { gather } from "../sources/gather.ts";
+import { whileAnswering } from "../sources/live/heartbeat.ts";
+import { contextNames } from "../sources/live/kubeconfig.ts";
+import { withoutCredentials } from "../wording.ts";
+import { readFleetBaseline } from "./baseline-file.ts";
+import { exitCodeOf, exitCodes } from "./exit-codes.ts";
+import { FleetTerminal } from "./fleet-terminal.ts";
+import { type Judgement, judgeCluster } from "./judge.ts";
+import { deliver, type PreflightFlags, shownOf } from "./outputs.ts";
+import { readClusterWith, requestTimeoutOf } from "./read-cluster.ts";
+import { readCredentials } from "./registry-access.ts";
+import { defaultConcurrency } from "./report-flags.ts";
+
+export async function runFleet(flags: PreflightFlags): Promise<number> {
+  const contexts = chooseContexts(contextNames(flags), flags.contexts);
+  const baselines = baselinesOf(flags, contexts);
+  // A bad file is the run's fault, and not each cluster's.
+  if (flags.registryConfig !== undefined) readCredentials(flags.registryConfig);
+  const draws = flags.output === "html" || flags.report?.some(({ format }) => format === "html");
+  const charts = new Map<string, Charts>();
+  const terminal = await FleetTerminal.open(contexts.length);
+
+  async function memberOf(context: string): Promise<Member> {
+    const outcome = await judgeContext({ ...flags, context }, terminal);
+    terminal.advance();
+    if ("error" in outcome) {
+      const exitCode = flags.failOn === "never" ? exitCodes.ready : exitCodes.incomplete;
+      return { context, verdict: "incomplete", exitCode, error: outcome.error, report: null };
+    }
+    if (draws) charts.set(context, chartsOf(outcome.report, outcome.view));
+    const report = shownOf(outcome, baselines.get(context), flags.namespace);
+    return { context, verdict: report.verdict, exitCode: exitCodeOf(outcome.report, flags), error: null, report };
+  }
+  const limit = pLimit(flags.concurrency ?? defaultConcurrency);
+  const members = Promise.all(contexts.map((context) => limit(memberOf, context)));
+  const fleet = fleetOf(await members.finally(() => terminal.close()));
+
+  await deliver(flags, {
+    text: (page) => renderFleetText(fleet, page),
+    json: () => renderJson(fleet),
+    yaml: () => renderYaml(fleet),
+    junit: () => renderFleetJunit(fleet, flags),
+    markdown: () => renderFleetMarkdown(fleet),
+    html: () => renderFleetHtml(fleet, charts),
+  });
+  const worstFirst = [exitCodes.blocked, exitCodes.incomplete];
+  return worstFirst.find((code) => fleet.clusters.some(({ exitCode }) => exitCode === code)) ?? exitCodes.ready;
+}
+
+/** A pattern that matches nothing is an error, or a typo would drop a cluster from the gate. */
+function chooseContexts(known: readonly string[], patterns: readonly string[] | undefined): string[] {
+  const next = "See what it has with: oc config get-contexts";
+  if (known.length === 0) throw new UserError(`The kubeconfig has no contexts. ${next}`);
+  const chosen = (patterns ?? ["*"]).flatMap((pattern) => {
+    const matches = known.includes(pattern) ? [pattern] : known.filter((name) => globOf(pattern).test(name)).sort();
+    if (matches.length > 0) return matches;
+    throw new UserError(`--contexts: the kubeconfig has no context that matches "${pattern}". ${next}`);
+  });
+  return [...new Set(chosen)];
+}
+
+/** The names that `oc login` makes have slashes, so a wildcard crosses those. */
+function globOf(pattern: string): RegExp {
+  return new RegExp(
+    `^${pattern
+      .replace(/[^\w*?]/g, "\\$&")
+      .replaceAll("?", ".")
+      .replace(/\*+/g, ".*")}$`,
+    "s",
+  );
+}
+
+function baselinesOf({ baseline, namespace }: PreflightFlags, contexts: readonly string[]): Map<string, EarlierReport> {
+  return baseline === undefined ? new Map() : readFleetBaseline(baseline, namespace, contexts);
+}
+
+async function judgeContext(flags: PreflightFlags, terminal: FleetTerminal): Promise<Judgement | { error: string }> {
+  let flagsAreSound = false;
+  try {
+    return await judgeCluster(flags, async (own, inputs) => {
+      flagsAreSound = true;
+      const connection = await terminal.connect(own);
+      const reading = readClusterWith(gather, own, inputs, connection);
+      return whileAnswering(connection, requestTimeoutOf(own), reading).finally(() => connection.agent.destroy());
+    });
+  } catch (error) {
+    if (!flagsAreSound) throw error;
+    return { error: withoutCredentials(describeFailure(error)) };
+  }
+}

@@ -1,0 +1,31 @@
+// What becomes of a judgement: what is shown of it, and where each format goes.
+import { comparedWith, type EarlierReport } from "../check/baseline.ts";
+import { narrowedTo } from "../check/narrowing.ts";
+import type { Report } from "../check/report.ts";
+import type { Terminal } from "../report/page.ts";
+import type { Format } from "./flags.ts";
+import type { JudgeFlags, Judgement } from "./judge.ts";
+import { writeReportFile } from "./report-files.ts";
+import type { ReportFlags } from "./report-flags.ts";
+import { terminalOf } from "./terminal.ts";
+
+export interface PreflightFlags extends JudgeFlags, ReportFlags {
+  config?: string;
+}
+
+export type Renderers = Record<Format, (terminal: Terminal) => string | Promise<string>>;
+
+/** The exit code must come from the judgement itself, since -n takes findings out of this. */
+export function shownOf({ report, view }: Judgement, earlier: EarlierReport | undefined, namespace?: string): Report {
+  const compared = earlier ? comparedWith(earlier, report) : report;
+  return namespace ? narrowedTo(namespace, compared, view.inputs) : compared;
+}
+
+/** A file that fails costs neither stdout nor the other files. */
+export async function deliver({ output, report = [] }: PreflightFlags, renderers: Renderers): Promise<void> {
+  process.stdout.write(await renderers[output](terminalOf(process.stdout)));
+  const results = await Promise.allSettled(
+    report.map(async ({ format, file }) => writeReportFile(file, await renderers[format]({ colour: false }))),
+  );
+  for (const result of results) if (result.status === "rejected") throw result.reason;
+}

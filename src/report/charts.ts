@@ -1,0 +1,68 @@
+// The figures that the HTML page draws, cut from a judgement so that its snapshot need not be kept.
+import { assessNodes } from "../../checks/disk.ts";
+import type { Report } from "../check/report.ts";
+import type { View } from "../check/runner.ts";
+import { nameOf } from "../cluster/meta.ts";
+import { groupBy } from "../collections.ts";
+import type { DiskAssessment } from "../platform/disk-room.ts";
+import { type Estimate, poolEstimate } from "../rehearsal/duration.ts";
+import { forecastOf } from "../rehearsal/forecast.ts";
+import { isBlind } from "../rehearsal/gaps.ts";
+import { type PoolPlan, paceIn, stepsOf, wholeEstimate } from "../rehearsal/plan.ts";
+
+export interface NodeDisks {
+  node: string;
+  /** Empty if it was not measured. */
+  disks: DiskAssessment[];
+}
+
+/** Without the largest `maxUnavailable`, which would take more rehearsals. */
+export type PoolTimeline = Omit<PoolPlan, "largestMaxUnavailable">;
+
+export interface Rollout {
+  pools: PoolTimeline[];
+  duration: Estimate | null;
+  /** The nodes whose stall no likely choice avoids. */
+  certainStalls: ReadonlySet<string>;
+  /** Something that the rehearsal depends on was not read. */
+  partial: boolean;
+}
+
+export interface Charts {
+  disks: NodeDisks[];
+  rollout?: Rollout;
+}
+
+export function chartsOf({ checks }: Report, view: View): Charts {
+  const ran = (...ids: string[]): Report["checks"] =>
+    checks.filter(({ id, status }) => ids.includes(id) && status !== "skipped");
+  const nodes = ran("disk").length > 0 ? assessNodes(view.inputs, view.context) : [];
+  // These checks have left the forecast behind, so nothing is rehearsed again.
+  const rehearsing = ran("drains", "workloads");
+  const partial = rehearsing.some(({ gaps }) => gaps.some(({ decisive }) => decisive));
+  return {
+    disks: nodes.map(({ node, disks }) => ({ node: nameOf(node), disks })),
+    rollout: rehearsing.length > 0 && !isBlind(view.inputs) ? rolloutOf(view, partial) : undefined,
+  };
+}
+
+function rolloutOf({ inputs, context }: View, partial: boolean): Rollout {
+  const forecast = forecastOf(inputs, context);
+  const pools = [...groupBy(forecast.likeliest.turns, (turn) => turn.pool)].map(
+    ([{ name, size, paused, maxUnavailable }, turns]): PoolTimeline => ({
+      name,
+      size,
+      paused,
+      maxUnavailable,
+      duration: poolEstimate(turns, paceIn(name, inputs, maxUnavailable)),
+      order: stepsOf(turns, forecast),
+    }),
+  );
+  const certain = forecast.obstacles.filter((obstacle) => obstacle.certain).flatMap(({ stalls }) => stalls);
+  return {
+    pools,
+    duration: wholeEstimate(pools, inputs, context),
+    certainStalls: new Set(certain.map(({ site }) => site.name)),
+    partial,
+  };
+}

@@ -1,0 +1,124 @@
+// A class such as `blocker` or `pass` sets --tone, and whatever is inside takes its colour from that.
+export const style = `
+:root {
+  color-scheme: light dark;
+  --page: #fff; --panel: #f5f6f8; --rule: #d9dde3; --ink: #1b1f24; --muted: #59626e; --used: #9aa5b3;
+  --red: #c4262e; --amber: #8f5b00; --green: #17753a; --violet: #7445c9; --blue: #1f66c7;
+}
+@media screen and (prefers-color-scheme: dark) {
+  :root {
+    --page: #14171c; --panel: #1e232a; --rule: #353c46; --ink: #e7eaee; --muted: #9ca6b3; --used: #5b6675;
+    --red: #ff7b76; --amber: #e5b040; --green: #56c878; --violet: #bb9af7; --blue: #6aabff;
+  }
+}
+.blocked, .block, .blocker, .stalls { --tone: var(--red); }
+.warn, .warning, .may-stall { --tone: var(--amber); }
+.ready, .pass { --tone: var(--green); }
+.incomplete, .unknown { --tone: var(--violet); }
+.skipped, .plain { --tone: var(--muted); }
+
+* { box-sizing: border-box; print-color-adjust: exact; }
+body { margin: 0; background: var(--page); color: var(--ink); font: 15px/1.5 system-ui, sans-serif; }
+main { max-width: 1100px; margin: auto; padding: 24px 20px 48px; overflow-wrap: anywhere; }
+h1 { margin: 0; font-size: 1.9em; line-height: 1.2; }
+h2 { margin: 32px 0 12px; font-size: 1.25em; }
+h3 { margin: 0 0 6px; font-size: 1em; }
+p { margin: 6px 0; }
+a, summary { color: var(--blue); }
+small, .muted { color: var(--muted); font-size: .88em; font-weight: 400; }
+code { font: .88em ui-monospace, "SF Mono", Menlo, Consolas, "DejaVu Sans Mono", monospace; }
+pre { margin: 4px 0; padding: 6px 10px; border-radius: 6px; background: var(--panel); white-space: pre-wrap; }
+pre code { user-select: all; }
+details { margin: 8px 0; }
+summary { cursor: pointer; }
+
+header {
+  display: flex; flex-wrap: wrap; gap: 12px 32px; align-items: center; justify-content: space-between;
+  padding: 20px 24px; border: 1px solid var(--tone); border-radius: 10px;
+  background: color-mix(in srgb, var(--tone) 8%, var(--page));
+}
+header p { margin: 2px 0 0; }
+.verdict strong { color: var(--tone); font-size: 1.9em; line-height: 1.2; letter-spacing: .03em; }
+.remark { padding: 8px 12px; border-radius: 6px; background: var(--panel); }
+
+article {
+  margin: 10px 0; padding: 12px 16px; border: 1px solid var(--rule); border-left: 4px solid var(--tone);
+  border-radius: 6px;
+}
+.badge { margin-right: 4px; padding: 2px 8px; border-radius: 4px; background: var(--tone); color: var(--page); font-size: .85em; }
+.fix { display: grid; grid-template-columns: 2.8em minmax(0, 1fr); align-items: baseline; }
+.fix p { margin: 0; }
+.symptoms, .entry + .entry { margin-top: 10px; padding-top: 8px; border-top: 1px solid var(--rule); }
+.symptoms { font-size: .93em; }
+.line code { color: var(--muted); }
+
+table { width: 100%; border-collapse: collapse; }
+th, td { padding: 5px 16px 5px 0; border-bottom: 1px solid var(--rule); text-align: left; vertical-align: baseline; }
+.checks th, .checks td:first-of-type { width: 1%; white-space: nowrap; }
+td b, .disk b, summary b, p.unknown { color: var(--tone); }
+
+.key { display: flex; flex-wrap: wrap; gap: 2px 18px; color: var(--muted); font-size: .88em; --tone: var(--ink); }
+.key i { position: static; display: inline-block; width: 18px; height: 11px; margin-right: 6px; vertical-align: -1px; }
+.disks, .lanes { display: grid; gap: 5px 14px; align-items: center; margin: 8px 0; }
+.disks { grid-template-columns: fit-content(32%) minmax(0, 1fr) auto auto; }
+.lanes { grid-template-columns: fit-content(32%) minmax(0, 1fr) 30%; }
+.disk, .lane { display: contents; }
+.disk > span { grid-column: 1; }
+.disk b { font-size: .88em; }
+.bar { position: relative; display: flex; height: 16px; overflow: hidden; border-radius: 3px; background: var(--panel); }
+.bar i { flex: none; }
+.blank { border: 1px dashed var(--tone); }
+.used { background: var(--used); }
+.need { background: var(--tone); }
+.most { opacity: .45; }
+.reserve {
+  position: absolute; inset: 0 0 0 auto; border-left: 2px solid var(--ink);
+  background: color-mix(in srgb, var(--red) 14%, transparent);
+}
+
+.pool { margin-top: 18px; }
+.track { border-radius: 3px; background: var(--panel); }
+.turn { display: block; border-radius: 3px; background: var(--tone); color: var(--page); font: 600 11px/18px system-ui, sans-serif; text-align: center; }
+.turn.updates { --tone: var(--blue); }
+.turn.later { background: none; color: var(--muted); box-shadow: inset 0 0 0 1px var(--used); }
+.lane.stalls > small, .lane.may-stall > small, li.stalls, li.may-stall { color: var(--tone); font-weight: 600; }
+.tiles { display: flex; flex-wrap: wrap; gap: 6px 3px; }
+.tiles > div { flex: 1 0 18px; }
+.tiles.dense > div { flex: 0 0 12px; min-width: 0; }
+.tiles small { display: block; height: 16px; font-size: 11px; white-space: nowrap; }
+.tiles i { height: 7px; margin-top: 2px; border-radius: 2px; }
+.tiles.dense i { height: 12px; }
+.turns { margin: 8px 0; padding: 0; list-style: none; font-size: .93em; }
+
+.scroll { overflow-x: auto; }
+.matrix { font-size: .93em; }
+.matrix th, .matrix td { padding: 3px 12px 3px 0; vertical-align: middle; }
+.matrix td { white-space: nowrap; }
+.matrix tbody th { min-width: 9em; }
+.matrix thead th { vertical-align: bottom; }
+.matrix .check, .matrix .mark { width: 28px; min-width: 22px; padding: 3px 0; text-align: center; }
+.check span { display: inline-block; writing-mode: vertical-rl; rotate: 180deg; font-weight: 400; white-space: nowrap; }
+.mark { color: var(--tone); font-weight: 700; }
+.mark:not(.pass, .skipped) { background: color-mix(in srgb, var(--tone) 16%, transparent); }
+.cluster { margin: 0; padding: 8px 0; border-bottom: 1px solid var(--rule); }
+.cluster > summary { color: var(--ink); font-weight: 600; }
+.cluster > div { padding: 0 0 16px 16px; scroll-margin-top: 48px; }
+.cluster h2 { margin-top: 20px; font-size: 1.1em; }
+
+@media screen and (max-width: 640px) {
+  .disks { grid-template-columns: fit-content(40%) minmax(0, 1fr) auto; }
+  .lanes { grid-template-columns: fit-content(40%) minmax(0, 1fr); }
+  .disk > small, .lane > small { grid-column: 2 / -1; }
+}
+@page { margin: 14mm; }
+@media print {
+  body { font-size: 11px; }
+  main { max-width: none; padding: 0; }
+  h2 { margin-top: 20px; }
+  h2, h3, .key, summary { break-after: avoid; }
+  article:not(:has(.entry)), .entry, tr, .pool:not(:has([open])) { break-inside: avoid; }
+  .bar { height: 11px; }
+  .scroll { overflow: visible; }
+  .matrix .check, .matrix .mark { width: 18px; min-width: 16px; }
+}
+`;
