@@ -1,4 +1,4 @@
-import type * as z from "zod";
+import * as z from "zod";
 import { clusterVersion } from "../../cluster/cluster-version.ts";
 import { type Kubelet, kubeletConfig, kubeletStats } from "../../cluster/kubelet.ts";
 import { type KubeObject, nameOf } from "../../cluster/meta.ts";
@@ -11,6 +11,9 @@ import type { Source } from "../source.ts";
 import { type ApiClient, hasStatus } from "./api-client.ts";
 import { discoverGroups, isResourceAbsent, notOpenShift, servesGroup } from "./discovery.ts";
 import { listAll, project } from "./list.ts";
+
+/** Every pod of the cluster passes through it. */
+const compiledStats = z.compile(kubeletStats);
 
 export async function openLiveSource(client: ApiClient): Promise<Source> {
   return liveSource(client, await discoverGroups(client));
@@ -57,7 +60,7 @@ export function liveSource(client: ApiClient, groups: readonly string[]): Source
         return undefined;
       }
     }
-    kubelet.stats = await ask("stats/summary", kubeletStats);
+    kubelet.stats = await ask("stats/summary", compiledStats);
     if (kubelet.stats) kubelet.config = await ask("configz", kubeletConfig);
     return kubelet;
   }

@@ -1,14 +1,14 @@
 // Decodes protobuf straight into the fields that a resource's schema keeps, and skips all others unread.
 // The schema decides what is kept; field-numbers.json says only where each field is found.
 import * as z from "zod";
-import { describeMismatch } from "../../../cluster/fields.ts";
+import { describeMismatch, keptKeys, keyMatcher, text } from "../../../cluster/fields.ts";
 import type { KubeObject } from "../../../cluster/meta.ts";
 import { apiRoot, type Resource } from "../../../cluster/resource.ts";
 import { malformed } from "./envelope.ts";
 import fieldNumbers from "./field-numbers.json";
 import { layersOf } from "./layers.ts";
-import { PageReader, type Read, recalling } from "./recall.ts";
-import { endOf, isValueType, type ReadValue, tuple, valueReaders } from "./values.ts";
+import { type Build, PageReader, type Read, recalling, sharing } from "./recall.ts";
+import { endOf, isValueType, type ReadValue, valueReaders } from "./values.ts";
 
 export interface FieldNumbers {
   /** The message of each kind, by `API root/kind`. */
@@ -24,7 +24,7 @@ const { kinds, messages }: FieldNumbers = fieldNumbers;
 
 /** By field number. */
 type Plan = (Step | undefined)[];
-type Step = { key: string; read: Read; embedded?: undefined } | { key: string; read?: undefined; embedded: Plan };
+type Step = { index: number } & ({ read: Read; embedded: undefined } | { read: undefined; embedded: Plan });
 
 class Underivable extends Error {}
 
@@ -50,51 +50,62 @@ export function itemsDecoder<T extends KubeObject>(resource: Resource<T>): ((lis
 function messageReader(schema: z.core.$ZodType, message: string): ReadValue {
   const layers = layersOf(schema);
   if (!(layers?.core instanceof z.ZodObject)) throw new Underivable();
+  const fields = Object.entries<z.ZodType>(layers.core.shape);
   const plan: Plan = [];
-  const absent: [string, unknown][] = [];
-  const required: string[] = [];
-  for (const [key, field] of Object.entries<z.ZodType>(layers.core.shape)) {
+  for (const [index, [key, field]] of fields.entries()) {
     const place = messages[message]?.[key];
     if (place === undefined) throw new Underivable();
-    if (place !== null) addStep(plan, key, field, place);
-    const { success, data } = field.safeParse(undefined);
-    absent.push([key, data]);
-    if (!success) required.push(key);
+    if (place === null) continue;
+    const [, outer, number, form, type = ""] = /^(?:(\d+)\.)?(\d+) (?:(list|map) )?(.+)$/.exec(place) ?? [];
+    const steps = outer ? embeddedPlan(plan, Number(outer)) : plan;
+    steps[Number(number)] = { index, read: recalling(fieldReader(key, field, form, type)), embedded: undefined };
   }
-  const blank = Object.fromEntries(absent);
+  const absences = fields.map(([, field]) => field.safeParse(undefined));
+  const blank = absences.map(({ data }) => data);
+  const required = absences.flatMap(({ success }, index) => (success ? [] : [index]));
+  const construct = constructorOf(fields.map(([key]) => key));
+  const build = sharing((values) => {
+    for (const index of required)
+      if (values[index] === undefined) throw new Error(`unexpected reply (${fields[index]?.[0]}: missing)`);
+    return layers.finish(construct(values));
+  });
   return (reader) => {
-    const object = { ...blank };
-    fill(object, plan, reader);
-    for (const key of required) if (object[key] === undefined) throw new Error(`unexpected reply (${key}: missing)`);
-    return layers.finish(object);
+    const values = blank.slice();
+    fill(values, plan, reader);
+    return build(values);
   };
 }
 
-function addStep(plan: Plan, key: string, schema: z.ZodType, place: string): void {
-  const [, outer, number, form, type = ""] = /^(?:(\d+)\.)?(\d+) (?:(list|map) )?(.+)$/.exec(place) ?? [];
-  let steps = plan;
-  if (outer) {
-    steps = plan[Number(outer)]?.embedded ?? [];
-    plan[Number(outer)] = { key: "", embedded: steps };
-  }
-  steps[Number(number)] = { key, read: recalling(fieldReader(key, schema, form, type)) };
+function embeddedPlan(plan: Plan, number: number): Plan {
+  const embedded = plan[number]?.embedded ?? [];
+  plan[number] = { index: 0, read: undefined, embedded };
+  return embedded;
+}
+
+/** An object literal is made several times as fast as an object that is given its keys one by one, and is smaller. */
+function constructorOf(keys: readonly string[]): Build {
+  const members = keys.map((key, index) => `${JSON.stringify(key)}: values[${index}]`);
+  return new Function("values", `return { ${members.join(", ")} };`) as Build;
 }
 
 /** It reads all of a field's occurrences, each with its tag. */
 function fieldReader(key: string, schema: z.ZodType, form: string | undefined, type: string): Read {
-  if (isValueType(type)) {
-    const read = (form === "map" ? map : form === "list" ? list : single)(valueReaders[type]);
-    return (reader, end) => {
-      const result = schema.safeParse(read(reader, end));
-      if (!result.success) throw new Error(`unexpected reply (${key}: ${describeMismatch(result.error)})`);
-      return result.data;
-    };
+  if (!isValueType(type)) {
+    if (!form) return single(messageReader(schema, type));
+    const layers = layersOf(schema);
+    if (form !== "list" || !(layers?.core instanceof z.ZodArray)) throw new Underivable();
+    // An array that has grown keeps room for 16 more, and its copy does not.
+    return list(messageReader(layers.core.element, type), (values) => layers.finish(values.slice()));
   }
-  if (!form) return single(messageReader(schema, type));
-  const layers = layersOf(schema);
-  if (form !== "list" || !(layers?.core instanceof z.ZodArray)) throw new Underivable();
-  const read = list(messageReader(layers.core.element, type));
-  return (reader, end) => layers.finish(read(reader, end));
+  function parse(value: unknown): unknown {
+    const result = schema.safeParse(value);
+    if (!result.success) throw new Error(`unexpected reply (${key}: ${describeMismatch(result.error)})`);
+    return result.data;
+  }
+  const read: ReadValue = valueReaders[type];
+  if (form === "list") return list(read, parse);
+  if (form === "map") return map(read, keyMatcher(keptKeys.get(schema) ?? ["*"]), parse);
+  return single(schema === text && type === "string" ? read : (reader) => parse(read(reader)));
 }
 
 function single(read: ReadValue): Read {
@@ -104,26 +115,43 @@ function single(read: ReadValue): Read {
   };
 }
 
-function list(read: ReadValue): (...args: Parameters<Read>) => unknown[] {
+function list(read: ReadValue, finish: Build): Read {
+  const build = sharing(finish);
   return (reader, end) => {
     const values: unknown[] = [];
     while (reader.pos < end) {
       reader.readVarint();
       values.push(read(reader));
     }
-    // An array that has grown keeps room for 16 more.
-    return values.slice();
+    return build(values);
   };
 }
 
-function map(read: ReadValue): Read {
-  const fields = [valueReaders.string, read];
-  const entries = list((reader) => tuple(reader, fields));
-  return (reader, end) => Object.fromEntries(entries(reader, end) as [string, unknown][]);
+/** Each entry is a message of a key and then a value. */
+function map(read: ReadValue, keep: (key: string) => boolean, finish: (map: object) => unknown): Read {
+  const readKey = recalling(single(valueReaders.string));
+  const readValue = single(read);
+  const readEntry = recalling((reader, end) => {
+    const start = reader.pos;
+    const keyEnd = endOfRun(reader, reader.readVarint(), end);
+    reader.pos = start;
+    const key = String(readKey(reader, keyEnd));
+    reader.pos = keyEnd;
+    return keep(key) ? [key, keyEnd < end ? readValue(reader, end) : ""] : undefined;
+  });
+  return list(
+    (reader) => {
+      const end = endOf(reader);
+      const entry = readEntry(reader, end);
+      reader.pos = end;
+      return entry;
+    },
+    (entries) => finish(Object.fromEntries(entries.filter(Boolean) as [string, unknown][])),
+  );
 }
 
 /** Go writes fields in the order of their numbers, so the entries of a list or a map lie together. */
-function fill(object: Record<string, unknown>, plan: Plan, reader: PageReader): void {
+function fill(values: unknown[], plan: Plan, reader: PageReader): void {
   const end = endOf(reader);
   if (!(end <= reader.length)) throw malformed();
   for (let lastNumber = 0; reader.pos < end; ) {
@@ -132,13 +160,13 @@ function fill(object: Record<string, unknown>, plan: Plan, reader: PageReader): 
     const number = tag >>> 3;
     const step = number < plan.length ? plan[number] : undefined;
     if (!step) reader.skip(tag);
-    else if (step.embedded) fill(object, step.embedded, reader);
+    else if (step.embedded) fill(values, step.embedded, reader);
     else {
       const stop = endOfRun(reader, tag, end);
       if (number <= lastNumber || stop > end) throw malformed();
       lastNumber = number;
       reader.pos = start;
-      object[step.key] = step.read(reader, stop);
+      values[step.index] = step.read(reader, stop);
       reader.pos = stop;
     }
   }

@@ -47,3 +47,26 @@ function isSame(view: DataView, first: number, second: number, length: number): 
   for (; at < length; at++) if (view.getUint8(first + at) !== view.getUint8(second + at)) return false;
   return true;
 }
+
+export type Build = (parts: unknown[]) => unknown;
+
+/** Enough for the containers of one pod. */
+const recentCount = 4;
+
+/** For bytes that differ only in what is not kept, as replicas' containers do by the name of their token volume. */
+export function sharing(build: Build): Build {
+  const recent: { parts: unknown[]; built: unknown }[] = [];
+  let next = 0;
+  return (parts) => {
+    for (const seen of recent) if (areSame(seen.parts, parts)) return seen.built;
+    const built = build(parts);
+    recent[next++ % recentCount] = { parts, built };
+    return built;
+  };
+}
+
+function areSame(first: readonly unknown[], second: readonly unknown[]): boolean {
+  if (first.length !== second.length) return false;
+  for (let index = 0; index < first.length; index++) if (first[index] !== second[index]) return false;
+  return true;
+}

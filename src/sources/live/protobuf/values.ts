@@ -19,7 +19,7 @@ function string(reader: PageReader): string {
 const integer: ReadValue = (reader) => reader.readVarint(true);
 
 /** A small message, as the list of its fields from number 1 on. */
-export function tuple(reader: PageReader, fields: readonly ReadValue[]): unknown[] {
+function tuple(reader: PageReader, fields: readonly ReadValue[]): unknown[] {
   const values: unknown[] = [];
   const end = endOf(reader);
   while (reader.pos < end) {
@@ -44,7 +44,8 @@ export const valueReaders = {
   },
   Time(reader) {
     const [seconds] = tuple(reader, [integer]);
-    return seconds === undefined ? null : `${new Date(Number(seconds) * 1000).toISOString().slice(0, -5)}Z`;
+    // Joined, since a template would keep both of its parts in memory.
+    return seconds === undefined ? null : [new Date(Number(seconds) * 1000).toISOString().slice(0, -5), "Z"].join("");
   },
 } satisfies Record<string, ReadValue>;
 
