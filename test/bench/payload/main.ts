@@ -1,4 +1,5 @@
 // npm run bench:payload: the whole payload check beside `oc adm release info --size`, on a release of 190 images.
+
 import { cpus, loadavg } from "node:os";
 import { fileURLToPath } from "node:url";
 import { Cluster } from "../../fixtures/cluster.ts";
@@ -7,30 +8,17 @@ import { signatureMap } from "../../fixtures/signatures.ts";
 import { run } from "../../lab/processes.ts";
 import { startRegistry } from "../../lab/registry.ts";
 import { startFront } from "../../lab/registry-front.ts";
-import { buildImage, buildRelease } from "../../lab/release-image.ts";
+import { buildRelease } from "../../lab/release-image.ts";
 import { claimFor, startGpg } from "../../lab/signers.ts";
 import { tool } from "../../lab/tools.ts";
 import { Workspace } from "../../lab/workspace.ts";
+import { fullSizeRelease } from "../full-size-release.ts";
+import { median } from "../median.ts";
 
 const rounds = Number(process.env.ROUNDS ?? 7);
 const entry = fileURLToPath(new URL("../../../dist/kubectl-upgrade_preflight.cjs", import.meta.url));
 
-/** Two base layers that all share, and one of its own. */
-const components = Object.fromEntries(
-  Array.from({ length: 189 }, (_, index) => [
-    `part-${index}`,
-    buildImage([{ os: "" }, { base: "" }, { own: `${index}` }]),
-  ]),
-);
-/** About the number and bulk of a real release's manifests. */
-const manifests = Object.fromEntries(
-  Array.from({ length: 800 }, (_, index) => [
-    `0000_50_${index}.yaml`,
-    `kind: ConfigMap\n${`# line ${index}\n`.repeat(800)}`,
-  ]),
-);
-
-const median = (values) => values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)];
+const contents = fullSizeRelease("4.18.10");
 
 const workspace = new Workspace("bench");
 try {
@@ -39,10 +27,10 @@ try {
   const front = await startFront(registry, (_, __, forward) => setTimeout(forward, delayMs));
   for (const server of [registry, gpg, front]) workspace.onStop(server.stop);
   const key = gpg.newKey("bench");
-  for (const component of Object.values(components)) await registry.pushImage("ocp/art", component);
+  for (const component of Object.values(contents.components)) await registry.pushImage("ocp/art", component);
 
   async function contenders(host) {
-    const release = buildRelease({ version: "4.18.10", components, manifests, componentRepository: `${host}/ocp/art` });
+    const release = buildRelease({ ...contents, componentRepository: `${host}/ocp/art` });
     await registry.pushImage("ocp/release", release);
     const image = `${host}/ocp/release@${release.digest}`;
     const managed = (name, data) => configMap(`openshift-config-managed/${name}`, data);

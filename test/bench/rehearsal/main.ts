@@ -1,16 +1,16 @@
 // The CPU time of a whole forecast, from a snapshot in memory. Each figure is from a new process, as in a real run.
+
 import { execFileSync } from "node:child_process";
 import { mkdtempSync, rmSync } from "node:fs";
 import { cpus, tmpdir } from "node:os";
 import path from "node:path";
 import { buildSync } from "esbuild";
+import { median } from "../median.ts";
 
 const runs = 7;
 const folder = mkdtempSync(path.join(tmpdir(), "bench-rehearsal-"));
 const outfile = path.join(folder, "once.cjs");
 buildSync({ entryPoints: [path.join(import.meta.dirname, "once.ts")], bundle: true, platform: "node", outfile });
-
-const median = (values) => values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)];
 
 console.log(`Medians of ${runs} runs on ${cpus()[0]?.model}, Node ${process.versions.node}\n`);
 console.log("| Nodes | Pods | Variants | CPU | Stalls found |\n|---|---|---|---|---|");

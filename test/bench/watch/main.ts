@@ -1,4 +1,5 @@
 // npm run bench:watch: how promptly the guard pauses, and whether its memory stays flat, under steady pod churn.
+
 import { cpus, loadavg } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
 import { parseArgs } from "node:util";
@@ -6,6 +7,7 @@ import { startLive } from "../../fixtures/live.ts";
 import { midUpgrade } from "../../fixtures/mid-upgrade.ts";
 import { Watcher } from "../../fixtures/watcher.ts";
 import { ClusterView } from "../../lab/stand-ins/view.ts";
+import { median } from "../median.ts";
 import { memoryProbeFlags, readMemory } from "./memory.ts";
 
 const defaults = { minutes: 10, rounds: 10, workers: 20, pods: 1000, churn: 10 };
@@ -22,7 +24,6 @@ const graceMs = 2000;
 const targets = { lateMs: 1000, growth: 0.1 };
 const samples = 12;
 
-const median = (numbers) => numbers.toSorted((a, b) => a - b)[Math.floor(numbers.length / 2)];
 const megabytes = (bytes) => `${(bytes / 1e6).toFixed(1)} MB`;
 
 const cluster = midUpgrade({ workers: flags.workers });

@@ -1,0 +1,92 @@
+// The guard's cost on a large cluster in mid-update, whose pods keep changing.
+import { readFileSync } from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
+import { advanceToMidUpgrade } from "../../fixtures/mid-upgrade.ts";
+import { Watcher } from "../../fixtures/watcher.ts";
+import { keyOf, store } from "../../lab/store.ts";
+import { median } from "../median.ts";
+import { memoryProbeFlags, readMemory } from "../watch/memory.ts";
+import { entriesOf } from "./load.ts";
+
+const changesPerSecond = 100;
+const samples = 9;
+
+/** One replica after another is replaced: its successor starts, becomes ready, and it goes. No name comes twice. */
+function* changesIn(cluster) {
+  const pods = cluster.all("Pod").filter(({ metadata }) => metadata.ownerReferences?.[0].kind === "ReplicaSet");
+  for (let made = 0; ; made++) {
+    const index = (made * 7919) % pods.length;
+    const old = pods[index];
+    const name = `${old.metadata.labels.app}-new-${made}`;
+    const creationTimestamp = new Date().toISOString();
+    pods[index] = { ...old, metadata: { ...old.metadata, name, creationTimestamp } };
+    const starting = { ...pods[index], status: { phase: "Running", conditions: [{ type: "Ready", status: "False" }] } };
+    yield* entriesOf(cluster, [starting, pods[index]]);
+    yield [keyOf(old)];
+  }
+}
+
+function startChurn(lab) {
+  const changes = changesIn(lab.cluster);
+  const churn = { made: 0, isOver: false };
+  const startedAt = performance.now();
+  churn.ended = (async () => {
+    for (; !churn.isOver; churn.made++) {
+      await sleep(startedAt + (churn.made * 1000) / changesPerSecond - performance.now());
+      await store(lab.etcd, [changes.next().value]);
+    }
+  })();
+  return churn;
+}
+
+/** Of all its threads. */
+function cpuSecondsOf({ child }) {
+  const fields = readFileSync(`/proc/${child.pid}/stat`, "utf8").split(") ")[1].split(" ");
+  return (Number(fields[11]) + Number(fields[12])) / 100;
+}
+
+async function startUpdate(lab) {
+  const { cluster } = lab;
+  advanceToMidUpgrade(cluster);
+  await store(lab.etcd, entriesOf(cluster, cluster.all("Node")));
+  await lab.apply([cluster.version, cluster.operator("machine-config"), ...cluster.all("MachineConfigPool")]);
+}
+
+export async function watchRow(lab, minutes) {
+  await startUpdate(lab);
+  const watcher = new Watcher(lab.kubeconfig("preflight"), ["--skip", "payload"], memoryProbeFlags);
+  lab.onStop(() => watcher.stop());
+  await watcher.sees("started");
+  const requestsBefore = lab.auditEvents("preflight").length;
+  const churn = startChurn(lab);
+  const [heaps, residents] = [[], []];
+  const spent = { cpu: 0, wall: 0 };
+  const startedAt = performance.now();
+  for (let sample = 0; sample < samples; sample++) {
+    // The collections that the probe forces are left out.
+    const [cpu, wall] = [cpuSecondsOf(watcher), performance.now()];
+    await sleep((minutes * 60_000) / samples);
+    spent.cpu += cpuSecondsOf(watcher) - cpu;
+    spent.wall += (performance.now() - wall) / 1000;
+    const { heapUsed, rss } = await readMemory(watcher);
+    heaps.push(heapUsed / 1e6);
+    residents.push(rss / 1e6);
+  }
+  const rate = (churn.made * 1000) / (performance.now() - startedAt);
+  const requests = lab.auditEvents("preflight").length - requestsBefore;
+  churn.isOver = true;
+  await Promise.all([churn.ended, watcher.stop()]);
+
+  const cores = spent.cpu / spent.wall;
+  const [middle, last] = [median(heaps.slice(samples / 3, -samples / 3)), median(heaps.slice(-samples / 3))];
+  const outages = watcher.all("disconnected").length;
+  return {
+    lines: [
+      `${rate.toFixed(0)} pod changes a second for ${minutes} min: ${cores.toFixed(2)} of a core (target: under 0.25).`,
+      `Live heap, middle third to last: ${middle.toFixed(1)} to ${last.toFixed(1)} MB (target: under 5% more).`,
+      `Heap: ${heaps.map((heap) => heap.toFixed(1)).join(", ")} MB. Resident: ${residents.map(Math.round).join(", ")} MB.`,
+      `${(requests / minutes).toFixed(0)} API requests a minute; the view was lost ${outages} times.`,
+    ],
+    met: cores < 0.25 && last < 1.05 * middle && rate > 0.98 * changesPerSecond && outages === 0,
+  };
+}
