@@ -12,9 +12,10 @@ import type { Gap } from "../src/check/report.ts";
 import { minutesSince, nameOf } from "../src/cluster/meta.ts";
 import type { Node } from "../src/cluster/nodes.ts";
 import { ControlPlane, controlPlaneInputs } from "../src/platform/control-plane.ts";
-import { type EtcdMembers, etcdMembers, memberQueryFault, quorumOf } from "../src/platform/etcd.ts";
+import { type EtcdMembers, etcdMembers, memberQueryFault, quorumOf, withOwnAccount } from "../src/platform/etcd.ts";
 import { badCondition, isInFlight } from "../src/platform/nodes.ts";
 import { count, duration, excerpt, listOf, shell } from "../src/wording.ts";
+import { judgeAlarms } from "./quorum/alarms.ts";
 import { judgeBackup } from "./quorum/backup.ts";
 import { databaseGaps, judgeDatabase } from "./quorum/database.ts";
 import { judgeGuards } from "./quorum/guards.ts";
@@ -25,14 +26,15 @@ export const quorumCheck = defineCheck({
   id: "quorum",
   essential: true,
   page,
-  inputs: [...controlPlaneInputs, "budgets", "guardEvents", "etcdMetrics", "etcdBackups"],
+  inputs: [...controlPlaneInputs, "budgets", "guardEvents", "etcdInfo", "etcdMetrics", "etcdBackups"],
   run(inputs, context) {
     if (context.topology === "External") return { skipped: "the control plane is hosted elsewhere" };
     const controlPlane = new ControlPlane(inputs, context.now);
     const [etcd] = inputs.etcd.items;
     const operator = inputs.operators.items.find((candidate) => nameOf(candidate) === "etcd");
     const queryFault = memberQueryFault(etcd, operator);
-    const members = queryFault === undefined ? etcdMembers(etcd, operator) : undefined;
+    const [info] = inputs.etcdInfo.items;
+    const members = withOwnAccount(queryFault === undefined ? etcdMembers(etcd, operator) : undefined, info);
     const single = context.topology === "SingleReplica";
     const guards = single ? { summary: "", findings: [], gaps: [] } : judgeGuards(inputs, controlPlane, context);
     const reportedDown = new Set(members?.down.map(({ name }) => name));
@@ -42,6 +44,7 @@ export const quorumCheck = defineCheck({
       ...controlPlane
         .nodesOf("etcd")
         .flatMap((node) => (reportedDown.has(nameOf(node)) ? [] : masterDown(node, context))),
+      ...judgeAlarms(info),
       ...guards.findings,
       ...judgeDatabase(inputs.etcdMetrics.items, inputs.nodes.items),
       ...(single ? [singleMaster] : []),

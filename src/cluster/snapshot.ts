@@ -8,6 +8,7 @@ import { clusterVersion } from "./cluster-version.ts";
 import { adminAcks, adminGates } from "./config-maps.ts";
 import { constraints } from "./constraints.ts";
 import { etcdBackups } from "./etcd-backups.ts";
+import type { EtcdInfo } from "./etcd-info.ts";
 import { guardEvents } from "./events.ts";
 import { infrastructure } from "./infrastructure.ts";
 import type { Kubelet } from "./kubelet.ts";
@@ -97,6 +98,8 @@ type FeedReadings = {
 export interface Inputs extends ResourceReadings, FeedReadings {
   /** Depends on `nodes`. */
   kubelets: Reading<Kubelet>;
+  /** Empty unless a must-gather saved it. */
+  etcdInfo: Reading<EtcdInfo>;
   /** Depends on the target and the cluster's pull settings. */
   payload: Reading<PayloadProbe>;
   /** The same for the second hop of --via, and empty unless --to-image names that. */

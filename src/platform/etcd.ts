@@ -1,3 +1,4 @@
+import type { EtcdInfo } from "../cluster/etcd-info.ts";
 import { type Condition, conditionAt, conditionOf } from "../cluster/meta.ts";
 import type { ClusterOperator, StaticPodOperator } from "../cluster/operators.ts";
 
@@ -38,6 +39,14 @@ export function etcdMembers(
   if (!etcd || conditionAt(etcd, "EtcdMembersDegraded", "True"))
     reports.push(report(etcd, operator, "EtcdMembersDegraded", "Degraded"));
   return reports.flatMap((message) => parseMembers(message ?? "") ?? []).sort((a, b) => a.healthy - b.healthy)[0];
+}
+
+/** The operator takes minutes to notice a lost member, so etcd's own word counts where it is worse or stands alone. */
+export function withOwnAccount(reported: EtcdMembers | undefined, info: EtcdInfo | undefined): EtcdMembers | undefined {
+  if (!info?.members.length) return reported;
+  const down = info.members.filter(({ state }) => state !== "is healthy");
+  const own = { total: info.members.length, healthy: info.members.length - down.length, down };
+  return reported && reported.total - reported.healthy >= down.length ? reported : own;
 }
 
 function parseMembers(message: string): EtcdMembers | undefined {

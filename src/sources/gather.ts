@@ -1,3 +1,4 @@
+import { etcdInfoInput } from "../cluster/etcd-info.ts";
 import { type Kubelet, kubeletInput } from "../cluster/kubelet.ts";
 import type { KubeObject } from "../cluster/meta.ts";
 import type { Feed } from "../cluster/monitoring.ts";
@@ -75,6 +76,7 @@ export async function gather(source: Source, asked: Order): Promise<Snapshot> {
   const pending: { [Id in InputId]: Promise<Inputs[Id]> } = {
     ...started,
     kubelets: tracked("kubelets", kubeletInput, async () => readKubelets(source, await started.nodes)),
+    etcdInfo: Promise.resolve({ input: etcdInfoInput, items: source.etcdInfo ? [source.etcdInfo] : [] }),
     alerts: fed("alerts", feeds.alerts),
     filesystems: fed("filesystems", feeds.filesystems),
     etcdMetrics: fed("etcdMetrics", feeds.etcdMetrics),

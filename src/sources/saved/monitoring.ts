@@ -33,7 +33,9 @@ function inFiles<T>(feed: Feed<T>, state: SavedState, faults: Faults): { reading
   if (input === etcdMetrics.input) {
     const files = newestExtras(state, faults, isEtcd);
     const items = etcdSizesIn(files).map((member) => feed.item.parse(member));
-    if (files[0] && items.length > 0) return { reading: { input, items }, time: timeOf(state, files[0].file) };
+    const shortfall = { reason: "a must-gather holds no sync times", remedy: captureIt };
+    if (files[0] && items.length > 0)
+      return { reading: { input, items, shortfall }, time: timeOf(state, files[0].file) };
   }
   if (input !== alerts.input)
     return { reading: unread(input, { reason: `the files hold no ${input}`, remedy: captureIt }), time: 0 };

@@ -1,0 +1,24 @@
+import type { Observation } from "../../src/check/check.ts";
+import type { EtcdInfo } from "../../src/cluster/etcd-info.ts";
+import { groupBy } from "../../src/collections.ts";
+import { excerpt, listOf } from "../../src/wording.ts";
+
+const etcdctl = "oc -n openshift-etcd rsh -c etcdctl etcd-NODE etcdctl";
+
+export function judgeAlarms(info: EtcdInfo | undefined): Observation[] {
+  return [...groupBy(info?.alarms ?? [], ({ alarm }) => excerpt(alarm, 40))].map(([alarm, raised]) => {
+    const members = raised.map(({ member }) => member);
+    return {
+      code: "quorum/etcd-alarm",
+      severity: "blocker",
+      objects: [{ kind: "Etcd", name: "cluster" }],
+      qualifier: alarm,
+      message: `etcd has raised the alarm ${alarm} on ${listOf(members)}. Until it is cleared, etcd refuses the writes that an update makes.`,
+      remedy:
+        alarm === "NOSPACE"
+          ? `Delete what fills the database, defragment each member, the leader last, and then clear it: ${etcdctl} alarm disarm`
+          : `Replace the member or restore a backup before updating. See whether it still stands: ${etcdctl} alarm list`,
+      evidence: { alarm, members },
+    };
+  });
+}
