@@ -1,10 +1,18 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { afterAll, afterEach, beforeAll, expect, it, onTestFinished } from "vitest";
+import { etcdMetrics } from "../../src/cluster/metrics.ts";
+import { connect } from "../../src/sources/live/connection.ts";
+import { resolveLogin } from "../../src/sources/live/kubeconfig.ts";
+import { openMonitoredSource } from "../../src/sources/monitoring/monitored-source.ts";
 import { Cluster } from "../fixtures/cluster.ts";
 import { resultIn } from "../fixtures/judge.ts";
 import { startLive } from "../fixtures/live.ts";
+import { midUpgrade } from "../fixtures/mid-upgrade.ts";
 import { exposedMounts, mountsOf, series } from "../fixtures/monitoring.ts";
-import { GB, object } from "../fixtures/objects.ts";
+import { configMap, GB, object } from "../fixtures/objects.ts";
+import { Watcher } from "../fixtures/watcher.ts";
 import { everydayTools } from "./describe.ts";
+import { send } from "./http.ts";
 import { describeLab } from "./lab.ts";
 import { freePort } from "./ports.ts";
 import { startMonitoring } from "./prometheus.ts";
@@ -20,7 +28,7 @@ const rules = [
 function reader(user, extraGroups) {
   const rbac = (kind, fields) => object("rbac.authorization.k8s.io/v1", kind, user, fields);
   const groups = ["config", "operator", "machineconfiguration", "route"].map((name) => `${name}.openshift.io`);
-  const verbs = ["get", "list"];
+  const verbs = ["get", "list", "watch"];
   const rules = [
     { apiGroups: [...groups, "policy", ...extraGroups], resources: ["*"], verbs },
     { apiGroups: [""], resources: ["nodes", "pods", "events", "configmaps"], verbs },
@@ -74,6 +82,13 @@ describeLab("the cluster's monitoring", () => {
     const env = { KUBECONFIG: "/nonexistent", NODE_TLS_REJECT_UNAUTHORIZED: "0" };
     expect(await check("alerts", flags, { env })).toMatchObject(unknownFor("not trusted"));
     expect(monitoring.requests).toEqual([]);
+  });
+
+  it("is unknown without the route, or with a bundle that holds no certificate", async () => {
+    await live.apply(monitoring.objects({ bundle: "-----BEGIN CERTIFICATE-----\nnonsense" }));
+    expect(await check("alerts")).toMatchObject(unknownFor("not trusted"));
+    await live.remove(monitoring.objects());
+    expect(await check("alerts")).toMatchObject(unknownFor("no route"));
   });
 
   it("takes no host that is more than a host", async () => {
@@ -185,5 +200,37 @@ describeLab("the cluster's monitoring", () => {
       "note take-backup cluster",
     ]);
     expect(findings[1].evidence.fsyncSeconds).toBeCloseTo(0.9728);
+  });
+
+  it("finds every figure that it asks for in a real etcd's metrics", async () => {
+    for (const name of ["first", "second"]) {
+      await live.apply(configMap(`default/${name}`));
+      const lines = (await send(`${live.etcd}/metrics`)).text.split("\n").filter((line) => line.startsWith("etcd_"));
+      await monitoring.expose(lines.map((line) => line.replace(/^(\w+)(?:\{(.*)\})?/, '$1{job="etcd",pod="real",$2}')));
+    }
+    const connection = await connect(resolveLogin({ kubeconfig: live.kubeconfig("preflight") }), true);
+    onTestFinished(() => connection.agent.destroy());
+    const { items } = await (await openMonitoredSource(connection, 30_000, 30_000)).readFeed(etcdMetrics);
+    const figures = ["databaseBytes", "inUseBytes", "quotaBytes", "commitSeconds"];
+    const real = items.find(({ pod }) => pod === "real");
+    expect(figures.filter((figure) => !(real[figure] > 0))).toEqual([]);
+    // The lab's etcd never syncs its log, so that histogram is there and empty.
+    const page = (await send(`${live.etcd}/metrics`)).text;
+    for (const name of etcdMetrics.path.match(/etcd_\w+/g)) expect(page).toMatch(new RegExp(`^${name}[ {]`, "m"));
+  });
+
+  it("a watch reports an alert, and takes no disk figures from Prometheus to pause on", async () => {
+    await live.load(midUpgrade());
+    await monitoring.expose([
+      series("budget_closed", { namespace: "shop", poddisruptionbudget: "db" }, 1),
+      ...exposedMounts(names.flatMap((name) => mountsOf(name, { "/var": { availableBytes: GB } }))),
+    ]);
+    const watcher = new Watcher(live.kubeconfig("user-a"), ["--only", "disk,alerts", "--grace", "1s"]);
+    onTestFinished(() => watcher.stop());
+    expect((await watcher.finds("alerts/update-risk")).evidence.alert).toBe("PodDisruptionBudgetAtLimit");
+    expect((await watcher.finds("watch/input-unread")).evidence.check).toBe("disk");
+    await sleep(1500);
+    expect(watcher.actions()).toEqual([]);
+    expect(monitoring.requests.map(({ url }) => url)).toEqual(["/api/v1/alerts"]);
   });
 }, [...everydayTools, "prometheus"]);
