@@ -24,10 +24,11 @@ export function judgeDatabase(members: readonly EtcdMemberMetrics[], nodes: read
 
 export function databaseGaps({ input, items, shortfall, absent }: Reading<EtcdMemberMetrics>): Gap[] {
   const hasSizes = items.some(({ databaseBytes }) => databaseBytes !== undefined);
-  if (absent || (hasSizes && !shortfall)) return [];
+  const hasSpeeds = items.some(({ fsyncSeconds, commitSeconds }) => (fsyncSeconds ?? commitSeconds) !== undefined);
+  if (absent || (hasSizes && hasSpeeds && !shortfall)) return [];
   const { reason, remedy } = shortfall ?? {
-    reason: "Prometheus has no samples of them",
-    remedy: "Look at its targets in the web console, under Observe > Targets.",
+    reason: "there are no samples",
+    remedy: "On the live cluster, look at etcd in the web console, under Observe > Targets.",
   };
   return [{ input, reason: `etcd's ${hasSizes ? "" : "size and "}speed, as ${reason}`, remedy, decisive: false }];
 }

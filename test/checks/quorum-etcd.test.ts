@@ -62,6 +62,8 @@ it("passes without metrics or the right to list backups, and says that it saw no
   expect(result).toMatchObject({ status: "pass", gaps: [{ input: "etcd metrics", decisive: false }] });
   const empty = { etcdMetrics: { input: "etcd metrics", items: [] } };
   expect((await judge(new Cluster(), { inputs: empty })).gaps).toHaveLength(1);
+  const sizesOnly = { etcdMetrics: { input: "etcd metrics", items: [{ pod: "etcd-master-0", databaseBytes: GB }] } };
+  expect((await judge(new Cluster(), { inputs: sizesOnly })).gaps[0].reason).toMatch(/^etcd's speed/);
 });
 
 it.each(["BackupCompleted", "Completed"])("gives the age of a recent backup that is %s", async (type) => {

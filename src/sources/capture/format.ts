@@ -45,6 +45,7 @@ export const sectionHead = z.object({
   shortfall: shortfall.optional(),
   namespaces: words.readonly().optional(),
   assumedComplete: z.literal(true).optional(),
+  absent: z.literal(true).optional(),
   fields: words,
   items: z.int().nonnegative(),
 });

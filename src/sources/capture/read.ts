@@ -54,8 +54,8 @@ export async function openCapture(path: string, chunks: AsyncIterable<Buffer>): 
         );
       items.push(mark ? (mark(item.data) as T) : item.data);
     }
-    const { shortfall, namespaces, assumedComplete } = section;
-    return { input, items, shortfall, namespaces, assumedComplete };
+    const { shortfall, namespaces, assumedComplete, absent } = section;
+    return { input, items, shortfall, namespaces, assumedComplete, absent };
   }
 
   async function read<T extends KubeObject>(resource: Resource<T>): Promise<Reading<T>> {
