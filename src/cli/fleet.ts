@@ -3,6 +3,7 @@ import pLimit from "p-limit";
 import type { EarlierReport } from "../check/baseline.ts";
 import { fleetOf, type Member } from "../check/fleet.ts";
 import { describeFailure, UserError } from "../errors.ts";
+import type { Webhook } from "../notify/webhook.ts";
 import { type Charts, chartsOf } from "../report/charts.ts";
 import { renderJson, renderYaml } from "../report/data.ts";
 import { renderFleetText } from "../report/fleet-text.ts";
@@ -17,12 +18,13 @@ import { readFleetBaseline } from "./baseline-file.ts";
 import { exitCodeOf, exitCodes } from "./exit-codes.ts";
 import { FleetTerminal } from "./fleet-terminal.ts";
 import { type Judgement, judgeCluster } from "./judge.ts";
+import { announceFleet } from "./notify.ts";
 import { deliver, type PreflightFlags, shownOf } from "./outputs.ts";
 import { readClusterWith, requestTimeoutOf } from "./read-cluster.ts";
 import { readCredentials } from "./registry-access.ts";
 import { defaultConcurrency } from "./report-flags.ts";
 
-export async function runFleet(flags: PreflightFlags): Promise<number> {
+export async function runFleet(flags: PreflightFlags, webhook: Webhook | undefined): Promise<number> {
   const contexts = chooseContexts(contextNames(flags), flags.contexts);
   const baselines = baselinesOf(flags, contexts);
   // A bad file is the run's fault, and not each cluster's.
@@ -45,6 +47,7 @@ export async function runFleet(flags: PreflightFlags): Promise<number> {
   const limit = pLimit(flags.concurrency ?? defaultConcurrency);
   const members = Promise.all(contexts.map((context) => limit(memberOf, context)));
   const fleet = fleetOf(await members.finally(() => terminal.close()));
+  announceFleet(webhook, flags, fleet.clusters);
 
   await deliver(flags, {
     text: (page) => renderFleetText(fleet, page),

@@ -4,6 +4,7 @@ import { renderText } from "../report/text.ts";
 import { readBaseline } from "./baseline-file.ts";
 import { exitCodeOf } from "./exit-codes.ts";
 import { judgeCluster } from "./judge.ts";
+import { announceFailure, announceReport, openWebhook } from "./notify.ts";
 import { deliver, type PreflightFlags, shownOf } from "./outputs.ts";
 import { readCluster } from "./read-cluster.ts";
 import { requireWritable } from "./report-files.ts";
@@ -14,10 +15,12 @@ export async function runPreflight(flags: PreflightFlags, read = readCluster): P
     files.map(({ file }) => file),
     [...from, kubeconfig, registryConfig, config].flatMap((input) => input ?? []),
   );
-  if (flags.contexts || flags.allContexts) return (await import("./fleet.ts")).runFleet(flags);
+  const webhook = await openWebhook(flags);
+  if (flags.contexts || flags.allContexts) return (await import("./fleet.ts")).runFleet(flags, webhook);
 
   const earlier = baseline === undefined ? undefined : readBaseline(baseline, namespace, flags.context);
-  const judgement = await judgeCluster(flags, read);
+  const judgement = await judgeCluster(flags, read).catch((error) => announceFailure(webhook, flags, error));
+  announceReport(webhook, flags, judgement.report);
   const report = shownOf(judgement, earlier, namespace);
   await deliver(flags, {
     text: (terminal) => renderText(report, terminal, flags.allowUnknown),

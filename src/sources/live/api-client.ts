@@ -16,6 +16,9 @@ type Lane = "api" | "kubelet";
 
 const statusBody = z.object({ kind: z.literal("Status"), message: text, details: struct({ name: text }) });
 
+/** A proxy that refuses a request may quote it. */
+const quotedToken = /(?<=\b(Bearer|Basic) )[\w.~+/=-]{12,}|sha256~[\w-]{20,}|eyJ[\w-]+\.[\w.-]+/g;
+
 /** A reply other than 200. */
 export class ApiError extends Error {
   readonly status: number;
@@ -24,7 +27,7 @@ export class ApiError extends Error {
 
   constructor({ status, body }: Reply<unknown>) {
     const own = statusBody.safeParse(body instanceof Envelope ? body.asStatus() : body).data;
-    super(own?.message ? `HTTP ${status}: ${excerpt(own.message)}` : `HTTP ${status}`);
+    super(own?.message ? `HTTP ${status}: ${excerpt(own.message.replace(quotedToken, "…"))}` : `HTTP ${status}`);
     this.status = status;
     this.objectName = own?.details.name ?? "";
   }
@@ -69,7 +72,10 @@ export class ApiClient {
   }
 
   async #read(path: string, lane: Lane, accept: string): Promise<unknown> {
-    const reply = await withRetries(() => this.#lanes[lane](() => this.#attempt(path, accept)));
+    const ask = (): Promise<Reply<unknown>> => withRetries(() => this.#lanes[lane](() => this.#attempt(path, accept)));
+    let reply = await ask();
+    // Only a continue token can be gone for good, and then its list starts again.
+    if (reply.status === 410 && !path.includes("continue=")) reply = await ask();
     if (reply.status !== 200) throw new ApiError(reply);
     return reply.body;
   }

@@ -55,8 +55,12 @@ export function explainFailure(server: string, error: unknown): string {
   return `Cannot reach the API server at ${server}: ${messageOf(error)}. Check the address, the network and any proxy.`;
 }
 
+/** Every cluster has these. Discovery that lacks one is incomplete, as a starting server's is, and proves nothing. */
+const everyClusterHas = ["", "apps", "batch", "policy", "admissionregistration.k8s.io", "operator.openshift.io"];
+
 export function servesGroup(groups: readonly string[], { group, version }: Resource): boolean {
-  return group === "" || groups.includes(`${group}/${version}`);
+  if (groups.includes(`${group}/${version}`)) return true;
+  return everyClusterHas.includes(group) && !groups.some((served) => served.startsWith(`${group}/`));
 }
 
 /** A bare 404 may be anyone's; only discovery shows that the cluster lacks an API. */

@@ -2,13 +2,14 @@ import * as z from "zod";
 import { clusterVersion } from "../../cluster/cluster-version.ts";
 import { type Kubelet, kubeletConfig, kubeletStats } from "../../cluster/kubelet.ts";
 import { type KubeObject, nameOf } from "../../cluster/meta.ts";
-import type { Node } from "../../cluster/nodes.ts";
+import { type Node, nodes } from "../../cluster/nodes.ts";
 import type { Reading, Shortfall } from "../../cluster/reading.ts";
 import { apiPath, permissionFor, type Resource, resourceName } from "../../cluster/resource.ts";
 import { messageOf } from "../../errors.ts";
 import { shell } from "../../wording.ts";
 import type { Source } from "../source.ts";
 import { type ApiClient, hasStatus } from "./api-client.ts";
+import { clusterTime } from "./clock.ts";
 import { discoverGroups, isResourceAbsent, notOpenShift, servesGroup } from "./discovery.ts";
 import { listAll, project } from "./list.ts";
 
@@ -20,6 +21,10 @@ export async function openLiveSource(client: ApiClient): Promise<Source> {
 }
 
 export function liveSource(client: ApiClient, groups: readonly string[]): Source {
+  let knownNodes: readonly Node[] = [];
+  const clock = (): ReturnType<typeof clusterTime> =>
+    clusterTime({ server: client.now(), local: Date.now() }, knownNodes);
+
   async function readIn<T extends KubeObject>(resource: Resource<T>, namespace?: string): Promise<T[]> {
     if (!servesGroup(groups, resource)) return [];
     try {
@@ -46,6 +51,7 @@ export function liveSource(client: ApiClient, groups: readonly string[]): Source
     const reading = joinParts(resource, parts);
     if (resource.kind === clusterVersion.kind && !reading.shortfall && reading.items.length === 0)
       throw notOpenShift(client.server);
+    if (resource.kind === nodes.kind) knownNodes = reading.items as readonly KubeObject[] as Node[];
     return reading;
   }
 
@@ -65,7 +71,7 @@ export function liveSource(client: ApiClient, groups: readonly string[]): Source
     return kubelet;
   }
 
-  return { read, readKubelet, observedAt: () => client.now(), assumptions: () => [] };
+  return { read, readKubelet, observedAt: () => clock().time, assumptions: () => [clock().doubt ?? []].flat() };
 }
 
 /** A part is one namespace, or the whole cluster. One that was not read names no namespace. */
