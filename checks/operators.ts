@@ -17,6 +17,7 @@ import {
   releaseOperators,
   severityAfter,
 } from "../src/platform/operator-health.ts";
+import { missingPodsIn } from "../src/platform/static-pods.ts";
 import { updateUnderWay } from "../src/platform/update-state.ts";
 import { count, duration, excerpt, shell } from "../src/wording.ts";
 
@@ -48,8 +49,6 @@ export const operatorsCheck = defineCheck({
   },
 });
 
-const missingStaticPod = /in namespace: "([^"]+)" for revision: (\d+) on node: "([^"]+)" didn't show up/;
-
 /** An operator merges its controllers' messages, a line each. A static pod that never started explains the rest. */
 function why(condition: Condition | undefined): string {
   if (!condition) return "it does not report this condition";
@@ -59,7 +58,7 @@ function why(condition: Condition | undefined): string {
 }
 
 function remedyFor(operator: ClusterOperator, condition: Condition | undefined): string {
-  const [, namespace, , node] = missingStaticPod.exec(condition?.message ?? "") ?? [];
+  const { namespace, node } = missingPodsIn(condition?.message)[0] ?? {};
   if (!namespace || !node)
     return shell`Mend what it reports. For the whole message: oc describe clusteroperator ${nameOf(operator)}`;
   return shell`The kubelet on ${node} did not start the new static pod in ${namespace}. Read why with oc adm node-logs ${node} -u kubelet, then restart it: oc debug node/${node} -- chroot /host systemctl restart kubelet`;
@@ -70,7 +69,7 @@ function faulty(operator: ClusterOperator, fault: OperatorFault, { now, settings
   const since = condition ? condition.lastTransitionTime : operator.metadata.creationTimestamp;
   const minutes = minutesSince(since, now);
   const severity = severityAfter(minutes, settings.operatorToleranceMinutes[fault]);
-  const node = missingStaticPod.exec(condition?.message ?? "")?.[3];
+  const node = missingPodsIn(condition?.message)[0]?.node;
   const state = condition?.status === "Unknown" ? `reported ${condition.type}=Unknown` : `been ${fault}`;
   return {
     code: fault === "unavailable" ? "operators/unavailable" : "operators/degraded",

@@ -6,6 +6,7 @@ import type { Webhook } from "../../src/cluster/webhooks.ts";
 import { groupBy } from "../../src/collections.ts";
 import { drainCleaner } from "../../src/platform/managed/strimzi.ts";
 import { selects } from "../../src/platform/selectors.ts";
+import { intercepts } from "../../src/platform/webhooks.ts";
 import { hasOwnScheduler } from "../../src/rehearsal/doubts.ts";
 import type { Forecast } from "../../src/rehearsal/forecast.ts";
 import type { Actor, RehearsalInputs } from "../../src/rehearsal/scene.ts";
@@ -89,18 +90,6 @@ function externalMachines(evicted: readonly Actor[]): Observation[] {
   });
 }
 
-/** A bare `*` covers resources only, and an eviction is a subresource. */
-function seesEvictions({ rules }: Webhook): boolean {
-  const hasAny = (values: readonly string[], ...wanted: string[]): boolean =>
-    wanted.some((value) => values.includes(value));
-  return rules.some(
-    ({ apiGroups, operations, resources }) =>
-      hasAny(apiGroups, "", "*") &&
-      hasAny(operations, "CREATE", "*") &&
-      hasAny(resources, "pods/eviction", "pods/*", "*/*", "*/eviction"),
-  );
-}
-
 function webhooks(
   { validatingWebhooks, mutatingWebhooks, namespaces }: DrainInputs,
   evicted: readonly Actor[],
@@ -114,7 +103,7 @@ function webhooks(
     });
   // The rehearsal knows what KubeVirt's and Strimzi's do.
   const isForeign = (webhook: Webhook): boolean =>
-    !webhook.name.endsWith(".kubevirt.io") && seesEvictions(webhook) && reaches(webhook);
+    !webhook.name.endsWith(".kubevirt.io") && intercepts(webhook, "evictions") && reaches(webhook);
   const kinds = { ValidatingWebhookConfiguration: validatingWebhooks, MutatingWebhookConfiguration: mutatingWebhooks };
   return Object.entries(kinds).flatMap(([kind, { items }]) =>
     items.flatMap((configuration): Observation[] => {

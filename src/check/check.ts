@@ -47,6 +47,8 @@ export type Judgement = Exclude<Outcome, { skipped: string }>;
 export interface Check<Id extends InputId = InputId> {
   id: string;
   essential: boolean;
+  /** The guard has no use for it, so --watch neither runs it nor watches its inputs. */
+  unwatched?: true;
   /** Its page in docs/checks, which `explain` prints. */
   page: string;
   inputs: readonly Id[];

@@ -1,4 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
+import { parseDuration } from "../duration.ts";
 import { traceRequests } from "../net/trace.ts";
 import type { DiskNeeds } from "../platform/disk-need.ts";
 import { isVersion, parseImage } from "../platform/image-reference.ts";
@@ -46,18 +47,12 @@ function firstHop(value: string): string {
   throw new InvalidArgumentError("Give a whole version such as 4.19.12, a release image, or auto.");
 }
 
-const unitMs: Readonly<Record<string, number>> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000 };
-
-export const durationPattern = /^(\d+(\.\d+)?(ms|s|m|h))+$/;
-
 /** As in kubectl: `90s`, `1m30s`, or bare seconds. */
 export function milliseconds(value: string): number {
   if (/^\d+$/.test(value)) return Number(value) * 1000;
-  if (!durationPattern.test(value)) throw new InvalidArgumentError("Give a duration, such as 30s or 2m.");
-  return [...value.matchAll(/([\d.]+)(ms|s|m|h)/g)].reduce(
-    (sum, [, amount, unit = ""]) => sum + Number(amount) * (unitMs[unit] ?? 0),
-    0,
-  );
+  const parsed = parseDuration(value);
+  if (parsed === undefined) throw new InvalidArgumentError("Give a duration, such as 30s or 2m.");
+  return parsed;
 }
 
 export function diskNeeds(value: string, earlier: Partial<DiskNeeds> = {}): Partial<DiskNeeds> {

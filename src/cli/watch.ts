@@ -54,7 +54,10 @@ async function watch(flags: WatchFlags, alarms: Alarms | undefined): Promise<num
   const leftOut = leftOutChecks(checks, flags.only, flags.skip);
   if (flags.pauseOn?.includes("etcd") && leftOut.has("quorum"))
     throw new UserError("--pause-on etcd needs the quorum check. Do not leave it out.");
-  const asked = questionOf(flags, checks, leftOut);
+  const unwatched = checks.find(({ id, unwatched }) => unwatched && flags.only?.includes(id));
+  if (unwatched) throw new UserError(`--watch does not run the ${unwatched.id} check. Leave it out of --only.`);
+  const watched = checks.filter(({ unwatched }) => !unwatched);
+  const asked = questionOf(flags, watched, leftOut);
   const options = {
     question: asked,
     autoPause: flags.autoPause === true,
@@ -87,7 +90,7 @@ async function watch(flags: WatchFlags, alarms: Alarms | undefined): Promise<num
   }
   const session = new Session(link, guard, {
     ...options,
-    inputs: new Set([...guardInputs, ...checks.flatMap((check) => (leftOut.has(check.id) ? [] : check.inputs))]),
+    inputs: new Set([...guardInputs, ...watched.flatMap((check) => (leftOut.has(check.id) ? [] : check.inputs))]),
     identity: login.user,
     registry: registryAccess(flags, connection, link.timeoutMs, () => {}),
     tell,

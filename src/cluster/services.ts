@@ -4,6 +4,7 @@ import { conditions, metadata } from "./meta.ts";
 import { defineResource } from "./resource.ts";
 
 const service = z.object({ metadata: metadata(), spec: struct({ type: text, selector: textMap() }) });
+export type Service = z.output<typeof service>;
 
 export const services = defineResource({
   group: "",

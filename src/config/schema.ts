@@ -1,7 +1,8 @@
 // The config file is a contract: docs/config.schema.json is generated from this, and keys are only ever added.
 import * as z from "zod";
 import { failOnLevels } from "../cli/exit-codes.ts";
-import { durationPattern, milliseconds } from "../cli/flags.ts";
+import { milliseconds } from "../cli/flags.ts";
+import { durationPattern } from "../duration.ts";
 import { optionalHazards } from "../guard/hazards.ts";
 import { hazardKinds } from "../guard/pause-record.ts";
 import { faultInCheck, faultInCode } from "./names.ts";

@@ -1,9 +1,10 @@
 // How admission chooses a pod's security context constraint: the first, in rank, that may be used and that fits.
 import type { Constraint } from "../cluster/constraints.ts";
 import { nameOf } from "../cluster/meta.ts";
-import { constraintAnnotation, mirrorPodAnnotation, type Pod, requiredConstraintAnnotation } from "../cluster/pods.ts";
+import { constraintAnnotation, type Pod, requiredConstraintAnnotation } from "../cluster/pods.ts";
 import type { Inputs } from "../cluster/snapshot.ts";
 import { type PlatformInputs, platformPodsOf } from "./platform-pods.ts";
+import { isMirrorPod } from "./static-pods.ts";
 
 // By name: operators create some with no release annotation, and a user's copy of one keeps its annotations.
 const stockNames = new Set([
@@ -106,13 +107,11 @@ export function unpinnedPods(inputs: PlatformInputs): Pod[] {
       .filter(({ metadata }) => /^[01]$/.test(metadata.labels["openshift.io/run-level"] ?? ""))
       .map(nameOf),
   );
-  return platformPodsOf(inputs).filter(
-    ({ metadata: { namespace, annotations } }) =>
-      annotations[constraintAnnotation] &&
-      !annotations[requiredConstraintAnnotation] &&
-      !(mirrorPodAnnotation in annotations) &&
-      !exempt.has(namespace),
-  );
+  return platformPodsOf(inputs).filter((pod) => {
+    const { namespace, annotations } = pod.metadata;
+    const isChosen = annotations[constraintAnnotation] && !annotations[requiredConstraintAnnotation];
+    return isChosen && !isMirrorPod(pod) && !exempt.has(namespace);
+  });
 }
 
 export interface Contest {

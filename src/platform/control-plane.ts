@@ -21,7 +21,7 @@ export type ControlPlaneInputs = Pick<Inputs, (typeof controlPlaneInputs)[number
 
 type Component = GuardSet["operator"];
 
-const operatorInput = {
+export const operatorInput = {
   etcd: "etcd",
   "kube-apiserver": "kubeApiServer",
   "kube-controller-manager": "kubeControllerManager",
@@ -29,8 +29,8 @@ const operatorInput = {
 } as const;
 
 /** How long one master's component may be down for a restart, and how long a revision may take to reach them all. */
-const restartMinutes = 10;
-const rolloutMinutes = 30;
+export const restartMinutes = 10;
+export const rolloutMinutes = 30;
 
 /** Tells the outages that are part of a rollout from those that will last. */
 export class ControlPlane {

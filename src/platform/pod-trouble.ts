@@ -1,4 +1,4 @@
-import { conditionAt, conditionOf } from "../cluster/meta.ts";
+import { conditionAt, conditionOf, minutesSince } from "../cluster/meta.ts";
 import { isFinished, isReady, isTerminating, type Pod } from "../cluster/pods.ts";
 import { excerpt } from "../wording.ts";
 
@@ -51,4 +51,14 @@ export function troubleOf(pod: Pod): PodTrouble | undefined {
 /** It will not become ready by waiting. */
 export function isCrashing({ state, reason }: PodTrouble): boolean {
   return state === "ended" || /BackOff|Err|Invalid/.test(reason);
+}
+
+export function crashes(pod: Pod, now: number): boolean {
+  const containers = [...pod.status.initContainerStatuses, ...pod.status.containerStatuses];
+  if (containers.some(({ state }) => state.waiting?.reason === "CrashLoopBackOff")) return true;
+  // Between two back-offs it runs, and without a probe it is even ready for a moment.
+  const restarted = containers.some(
+    ({ restartCount, lastState }) => restartCount >= 3 && minutesSince(lastState.terminated.finishedAt, now) < 6,
+  );
+  return restarted && (!isReady(pod) || minutesSince(conditionOf(pod, "Ready")?.lastTransitionTime, now) < 0.5);
 }

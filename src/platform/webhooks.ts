@@ -77,8 +77,13 @@ function serviceOf(
   return apiServices.find((candidate) => nameOf(candidate) === `${version}.${group}`)?.spec.service;
 }
 
+export interface UnavailableApi {
+  api: ApiService;
+  service: ServiceName;
+}
+
 /** Those that the API server serves itself have no service, and are always available. */
-export function unavailableApis(all: readonly ApiService[]): { api: ApiService; service: ServiceName }[] {
+export function unavailableApis(all: readonly ApiService[]): UnavailableApi[] {
   return all.flatMap((api) =>
     api.spec.service && !conditionAt(api, "Available", "True") ? [{ api, service: api.spec.service }] : [],
   );

@@ -5,14 +5,13 @@ import { groupBy } from "../collections.ts";
 import type { ControlPlane } from "../platform/control-plane.ts";
 import { guardSetOfPod } from "../platform/guards.ts";
 import { isCrashing, troubleOf } from "../platform/pod-trouble.ts";
+import { isOverdue } from "../platform/workloads.ts";
 import type { Actor } from "./scene.ts";
 
 const youthMinutes = 10;
 
-/** `deletionTimestamp` is already the end of the grace period. */
 export function startOf(pod: Pod, now: number): Actor["start"] {
-  if (isTerminating(pod))
-    return minutesSince(pod.metadata.deletionTimestamp, now) >= youthMinutes ? "overdue" : "leaving";
+  if (isTerminating(pod)) return isOverdue(pod, now) ? "overdue" : "leaving";
   if (isFinished(pod)) return "finished";
   return pod.spec.nodeName ? "placed" : "pending";
 }

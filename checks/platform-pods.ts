@@ -1,0 +1,53 @@
+import page from "../docs/checks/platform-pods.md";
+import { defineCheck, needs, needsSome, unknown, wants } from "../src/check/check.ts";
+import { nameOf } from "../src/cluster/meta.ts";
+import { grantInputs } from "../src/platform/constraint-grants.ts";
+import { platformPodsOf, releaseNamespaces } from "../src/platform/platform-pods.ts";
+import { claimNamesOf } from "../src/platform/workloads.ts";
+import { count } from "../src/wording.ts";
+import { deletedClaims } from "./platform-pods/claims.ts";
+import { judgeConstraints } from "./platform-pods/constraints.ts";
+import { ailingPods } from "./platform-pods/health.ts";
+
+export const platformPodsCheck = defineCheck({
+  id: "platform-pods",
+  essential: false,
+  unwatched: true,
+  page,
+  inputs: ["pods", "namespaces", "operators", "nodes", "claims", "constraints", ...grantInputs],
+  run(inputs, context) {
+    const pods = platformPodsOf(inputs);
+    // Operators also list namespaces that were never created.
+    const existing = new Set(inputs.namespaces.items.map(nameOf));
+    const namespaces = [...releaseNamespaces(inputs)].filter((name) => existing.size === 0 || existing.has(name));
+    const gaps = [
+      ...needs(inputs.pods, namespaces.length > 0 ? namespaces : undefined),
+      ...needsSome(inputs.operators),
+    ];
+    if (pods.length === 0 && gaps.length > 0) return unknown("no platform pods were read", gaps);
+
+    const constraints = judgeConstraints(inputs);
+    const findings = [...ailingPods(pods, inputs, context), ...deletedClaims(pods, inputs), ...constraints.findings];
+    const affected = new Set(
+      findings
+        .filter(({ severity }) => severity !== "note")
+        .flatMap(({ objects }) => objects.filter(({ kind }) => kind === "Pod"))
+        .map(({ namespace, name }) => `${namespace}/${name}`),
+    );
+    const withClaims = pods.filter((pod) => claimNamesOf(pod).length > 0).map(({ metadata }) => metadata.namespace);
+    return {
+      summary:
+        affected.size > 0
+          ? `${affected.size} of ${count(pods.length, "pod")} failing or at risk`
+          : `${count(pods.length, "pod")}, none failing or at risk`,
+      findings,
+      gaps: [
+        ...gaps,
+        ...needs(inputs.claims, withClaims),
+        ...constraints.gaps,
+        ...wants(inputs.namespaces),
+        ...wants(inputs.nodes),
+      ],
+    };
+  },
+});

@@ -1,0 +1,186 @@
+import { type Context, type Observation, ref, wholeMinutes } from "../../src/check/check.ts";
+import { conditionAt, minutesSince, nameOf, qualifiedName } from "../../src/cluster/meta.ts";
+import type { Node } from "../../src/cluster/nodes.ts";
+import { isTerminating, type Pod } from "../../src/cluster/pods.ts";
+import type { Inputs } from "../../src/cluster/snapshot.ts";
+import { groupBy } from "../../src/collections.ts";
+import { guardSetOfPod } from "../../src/platform/guards.ts";
+import { matchesNodeAffinity } from "../../src/platform/node-fit.ts";
+import { badCondition, isInFlight, longestUpdateMinutes } from "../../src/platform/nodes.ts";
+import { operatorOf } from "../../src/platform/platform-pods.ts";
+import { crashes, isCrashing, troubleOf } from "../../src/platform/pod-trouble.ts";
+import { claimNamesOf, isOverdue, isRollingOut, workloadOf } from "../../src/platform/workloads.ts";
+import { count, duration, listOf, shell } from "../../src/wording.ts";
+import { subjectsOf } from "./subjects.ts";
+
+const youthMinutes = 10;
+/** Time to pull an image and attach a volume. Every pod passes through that. */
+const startMinutes = 5;
+
+interface Ailment {
+  pod: Pod;
+  code: string;
+  reason: string;
+  /** Follows the pod's name in a sentence. */
+  text: string;
+  minutes: number;
+  remedy: string;
+}
+
+/** What each pod's ailment is weighed against. */
+interface Surroundings {
+  now: number;
+  nodes: ReadonlyMap<string, Node>;
+  inFlight: readonly Node[];
+}
+
+export function ailingPods(
+  pods: readonly Pod[],
+  { nodes, operators }: Pick<Inputs, "nodes" | "operators">,
+  { now }: Context,
+): Observation[] {
+  const around: Surroundings = {
+    now,
+    nodes: new Map(nodes.items.map((node) => [nameOf(node), node])),
+    inFlight: nodes.items.filter(isInFlight),
+  };
+  const workloads = groupBy(
+    pods.filter((pod) => !guardSetOfPod(pod)),
+    (pod) => JSON.stringify(workloadOf(pod) ?? qualifiedName(pod)),
+  );
+  return [...workloads.values()].flatMap((siblings) => {
+    const advancing = isRollingOut(siblings, now);
+    const ailments = siblings.flatMap((pod) => ailmentOf(pod, advancing, around) ?? []);
+    return [...groupBy(ailments, ({ code }) => code).values()].map((own): Observation => {
+      const { pod, code, reason, text, minutes, remedy } = own.reduce((a, b) => (b.minutes > a.minutes ? b : a));
+      const workload = workloadOf(pod);
+      const subjects = subjectsOf(
+        own.map((ailment) => ailment.pod),
+        operators.items,
+      );
+      const { nodeName } = pod.spec;
+      const others =
+        own.length > 1
+          ? ` The same holds for ${count(own.length - 1, "more pod")} of ${workload?.kind} ${workload?.name}.`
+          : "";
+      const isNote = code === "platform-pods/starting";
+      const effect = isNote
+        ? "That is usual for a while in a rollout."
+        : "Its operator may not finish an update until that is mended.";
+      return {
+        code,
+        severity: isNote ? "note" : "warning",
+        objects: workload ? [workload, ...subjects] : [ref("Pod", pod), ...subjects.slice(1)],
+        message: `${qualifiedName(pod)}${nodeName && workload ? ` on ${nodeName}` : ""} ${text}.${others} ${effect}`,
+        remedy,
+        evidence: {
+          reason,
+          minutes: wholeMinutes(minutes),
+          pods: own.length,
+          ...(!workload && { node: nodeName, operand: operatorOf(pod.metadata.namespace, operators.items) }),
+        },
+      };
+    });
+  });
+}
+
+function ailmentOf(pod: Pod, advancing: boolean, around: Surroundings): Ailment | undefined {
+  const { now, nodes, inFlight } = around;
+  const node = nodes.get(pod.spec.nodeName);
+  // A silent kubelet's pods keep their last status and never finish terminating. The node is the finding.
+  if (node && badCondition(node, "Ready")) return undefined;
+  if (isTerminating(pod)) return isOverdue(pod, now) ? terminating(pod, now) : undefined;
+  const ailment = crashes(pod, now) ? crashing(pod, now) : notStarted(pod, now);
+  if (!ailment) return undefined;
+  const passing = { ...ailment, code: "platform-pods/starting", remedy: "Let the rollout finish." };
+  const isYoung = ailment.minutes < youthMinutes;
+
+  if (!pod.spec.nodeName) {
+    const terms = pod.spec.affinity.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution?.nodeSelectorTerms;
+    const awaitsNode =
+      ailment.minutes < longestUpdateMinutes &&
+      inFlight.some((updating) => matchesNodeAffinity(updating, pod.spec.nodeSelector, terms));
+    if (awaitsNode || (isYoung && advancing)) return passing;
+    // The scheduler has not had its turn.
+    return ailment.minutes < 1 && !conditionAt(pod, "PodScheduled", "False") ? undefined : ailment;
+  }
+  // Pods restart for a while after a boot, as what they depend on comes back.
+  const isSettling =
+    node &&
+    (isInFlight(node) || minutesSince(conditionAt(node, "Ready", "True")?.lastTransitionTime, now) < youthMinutes);
+  if (isSettling && ailment.minutes < longestUpdateMinutes) return passing;
+  const trouble = troubleOf(pod);
+  if (ailment.code === "platform-pods/crash-looping" || (trouble && isCrashing(trouble))) return ailment;
+  if (isYoung && advancing) return passing;
+  return ailment.minutes < startMinutes ? undefined : ailment;
+}
+
+function describePod(pod: Pod): string {
+  return shell`oc -n ${pod.metadata.namespace} describe pod ${nameOf(pod)}`;
+}
+
+function terminating(pod: Pod, now: number): Ailment {
+  const { deletionTimestamp, finalizers } = pod.metadata;
+  const minutes = minutesSince(deletionTimestamp, now);
+  return {
+    pod,
+    code: "platform-pods/stuck-terminating",
+    reason: "Terminating",
+    text: `is still terminating ${duration(minutes)} after its grace period`,
+    minutes,
+    remedy:
+      finalizers.length > 0
+        ? `See why the controller of ${listOf(finalizers)} does not release it: ${describePod(pod)}`
+        : shell`See why its kubelet cannot stop it: oc adm node-logs ${pod.spec.nodeName} -u kubelet`,
+  };
+}
+
+function crashing(pod: Pod, now: number): Ailment {
+  const containers = [...pod.status.initContainerStatuses, ...pod.status.containerStatuses];
+  const { name, restartCount } =
+    containers.find(({ state }) => state.waiting?.reason === "CrashLoopBackOff") ??
+    containers.reduce((a, b) => (b.restartCount > a.restartCount ? b : a));
+  // A pod with no probe is ready at each restart, so its time as unready says little.
+  const since = troubleOf(pod)?.since ?? conditionAt(pod, "Ready", "True")?.lastTransitionTime;
+  return {
+    pod,
+    code: "platform-pods/crash-looping",
+    reason: "CrashLoopBackOff",
+    text: `is crash-looping: container ${name} has restarted ${count(restartCount, "time")}`,
+    minutes: minutesSince(since, now),
+    remedy: shell`Read why: oc -n ${pod.metadata.namespace} logs ${nameOf(pod)} -c ${name} --previous`,
+  };
+}
+
+function notStarted(pod: Pod, now: number): Ailment | undefined {
+  const trouble = troubleOf(pod);
+  if (trouble?.state !== "unschedulable" && trouble?.state !== "waiting") return undefined;
+  const minutes = minutesSince(trouble.since, now);
+  const base = { pod, reason: trouble.reason, minutes, text: `${trouble.text}, since ${duration(minutes)} ago` };
+  const claims = claimNamesOf(pod);
+  const blamesVolume =
+    trouble.state === "unschedulable"
+      ? /volume/i.test(conditionAt(pod, "PodScheduled", "False")?.message ?? "")
+      : isBeforeSandbox(pod) && !isCrashing(trouble);
+  if (claims.length > 0 && blamesVolume) {
+    return {
+      ...base,
+      code: "platform-pods/waiting-on-volume",
+      text: `needs claim ${listOf(claims)}, and ${base.text}`,
+      remedy: `Its events say whether the volume cannot be bound, attached or mounted: ${describePod(pod)}`,
+    };
+  }
+  return trouble.state === "unschedulable"
+    ? {
+        ...base,
+        code: "platform-pods/unschedulable",
+        remedy: `Give it a node with the room, labels and taints that it needs: ${describePod(pod)}`,
+      }
+    : { ...base, code: "platform-pods/cannot-start", remedy: `Its events say why: ${describePod(pod)}` };
+}
+
+/** The kubelet mounts volumes before it makes the sandbox or runs any container. */
+function isBeforeSandbox(pod: Pod): boolean {
+  const containers = [...pod.status.initContainerStatuses, ...pod.status.containerStatuses];
+  return !conditionAt(pod, "PodReadyToStartContainers", "True") && containers.every(({ state }) => state.waiting);
+}

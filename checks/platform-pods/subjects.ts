@@ -1,0 +1,29 @@
+import { ref } from "../../src/check/check.ts";
+import type { ObjectRef } from "../../src/check/report.ts";
+import { qualifiedName } from "../../src/cluster/meta.ts";
+import type { ClusterOperator } from "../../src/cluster/operators.ts";
+import type { Pod } from "../../src/cluster/pods.ts";
+import { operatorOf } from "../../src/platform/platform-pods.ts";
+import { listOf } from "../../src/wording.ts";
+
+/** The pods, their nodes and the operators that run them. */
+export function subjectsOf(pods: readonly Pod[], operators: readonly ClusterOperator[]): ObjectRef[] {
+  const named = (kind: string, names: (string | undefined)[]): ObjectRef[] =>
+    [...new Set(names)].flatMap((name) => (name ? [{ kind, name }] : []));
+  const namespaces = [...new Set(pods.map(({ metadata }) => metadata.namespace))];
+  return [
+    ...pods.map((pod) => ref("Pod", pod)),
+    ...named(
+      "Node",
+      pods.map(({ spec }) => spec.nodeName),
+    ),
+    ...named(
+      "ClusterOperator",
+      namespaces.map((namespace) => operatorOf(namespace, operators)),
+    ),
+  ];
+}
+
+export function podNames(pods: readonly Pod[]): string {
+  return listOf(pods.map(qualifiedName), 3);
+}

@@ -1,0 +1,46 @@
+import { type Context, type Observation, ref, wholeMinutes } from "../../src/check/check.ts";
+import { conditionOf, minutesSince, nameOf } from "../../src/cluster/meta.ts";
+import type { Inputs } from "../../src/cluster/snapshot.ts";
+import { groupBy } from "../../src/collections.ts";
+import { operatorOf } from "../../src/platform/platform-pods.ts";
+import type { UnavailableApi } from "../../src/platform/webhooks.ts";
+import { duration, excerpt, listOf, shell } from "../../src/wording.ts";
+import { ailingPartsOf, type Backends } from "./backends.ts";
+
+/** One finding a service: OpenShift's own API server stands behind nine APIs. */
+export function judgeApis(
+  down: readonly UnavailableApi[],
+  backends: Backends,
+  { operators }: Pick<Inputs, "operators">,
+  { now }: Context,
+): Observation[] {
+  const byService = groupBy(down, ({ service }) => `${service.namespace}/${service.name}`);
+  return [...byService].map(([serviceName, [{ api, service }, ...others]]): Observation => {
+    const backend = backends.of(service);
+    const apis = [api, ...others.map((other) => other.api)];
+    const condition = conditionOf(api, "Available");
+    const minutes = minutesSince(condition?.lastTransitionTime ?? api.metadata.creationTimestamp, now);
+    const isPassing = minutes < 10 && backends.isBeingReplaced(backend, now);
+    const operator = operatorOf(service.namespace, operators.items);
+    const why = excerpt(condition?.message ?? "", 160) || condition?.reason || "no reason given";
+    const effect = isPassing
+      ? "Its pods are being replaced."
+      : "Until it answers, API discovery fails in part, and no namespace can finish being deleted.";
+    return {
+      code: "webhooks/api-unavailable",
+      severity: isPassing ? "note" : "warning",
+      objects: [
+        ref("APIService", api),
+        ...others.map((other) => ref("APIService", other.api)),
+        ...ailingPartsOf(backend),
+        ...(operator ? [{ kind: "ClusterOperator", name: operator }] : []),
+      ],
+      message: `Service ${serviceName} has not served ${listOf(apis.map(nameOf), 2)} for ${duration(minutes)}: ${why}. ${effect}`,
+      remedy:
+        backend.isMissing && !operator
+          ? `Its service is gone. Reinstall the add-on, or remove what it left: oc delete apiservice ${apis.map((each) => shell`${nameOf(each)}`).join(" ")}`
+          : shell`Bring its pods back: oc -n ${service.namespace} get pods -o wide`,
+      evidence: { service: serviceName, reason: condition?.reason ?? null, minutes: wholeMinutes(minutes) },
+    };
+  });
+}
