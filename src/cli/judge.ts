@@ -72,9 +72,13 @@ function settingsOf(flags: JudgeFlags): Settings {
   };
 }
 
-export function print({ output }: ClusterFlags, document: object, asText: (terminal: Terminal) => string): void {
+export async function print(
+  { output }: ClusterFlags,
+  document: object,
+  asText: (terminal: Terminal) => string,
+): Promise<void> {
   if (output === "text") process.stdout.write(asText(terminalOf(process.stdout)));
-  else process.stdout.write(output === "yaml" ? renderYaml(document) : renderJson(document));
+  else process.stdout.write(output === "yaml" ? await renderYaml(document) : renderJson(document));
 }
 
 /** Without these, the suggested command would start an update on whichever cluster is current. */

@@ -26,6 +26,6 @@ export async function runPlan(flags: PlanFlags): Promise<number> {
   const plan = withHeldInputs(view, (inputs, context) =>
     planOf(report({ ...view, inputs, context }, question), inputs, context),
   );
-  print(flags, plan, (terminal) => renderPlanText(plan, terminal, flags.allowUnknown));
+  await print(flags, plan, (terminal) => renderPlanText(plan, terminal, flags.allowUnknown));
   return exitCodeOf(plan, flags);
 }

@@ -3,12 +3,7 @@ import { UserError } from "../errors.ts";
 import { faultInHops } from "../platform/hops.ts";
 import type { TargetRequest } from "../platform/target.ts";
 import { gather, type Order } from "../sources/gather.ts";
-import { type Connection, connect } from "../sources/live/connection.ts";
-import { resolveLogin } from "../sources/live/kubeconfig.ts";
-import { openMonitoredSource } from "../sources/monitoring/monitored-source.ts";
-import { defaultThanosTimeoutMs } from "../sources/monitoring/thanos.ts";
-import { savedFiles } from "../sources/saved/files.ts";
-import { openSavedSource } from "../sources/saved/saved-source.ts";
+import type { Connection } from "../sources/live/connection.ts";
 import type { Source } from "../sources/source.ts";
 import { listOf, printable } from "../wording.ts";
 import type { ClusterFlags } from "./flags.ts";
@@ -45,8 +40,7 @@ export async function readClusterWith<T>(
   checkRegistryFlags(flags, inputs.has("payload"));
   const timeoutMs = requestTimeoutOf(flags);
   // Before the spinner, since a credential plugin may need the terminal.
-  const connection =
-    ofFleet ?? (flags.from ? undefined : await connect(resolveLogin(flags), !flags.disableCompression));
+  const connection = ofFleet ?? (flags.from ? undefined : await logIn(flags));
   const spinner = ofFleet ? undefined : await startSpinner("Reading the cluster");
   const tell = (line: string): void => {
     spinner?.clear();
@@ -54,9 +48,7 @@ export async function readClusterWith<T>(
   };
   try {
     const registry = registryAccess(flags, connection, timeoutMs, tell);
-    const source = await (connection
-      ? openMonitoredSource(connection, timeoutMs, flags.requestTimeout ? timeoutMs : defaultThanosTimeoutMs)
-      : openSavedSource(savedFiles(flags.from ?? [])));
+    const source = await (connection ? openLive(connection, flags) : openSaved(flags.from ?? []));
     return await read(source, {
       inputs,
       target: targetRequest(flags),
@@ -72,4 +64,24 @@ export async function readClusterWith<T>(
   } finally {
     spinner?.stop();
   }
+}
+
+// A run reads either a cluster or files, and loads only the code for that.
+async function logIn(flags: ClusterFlags): Promise<Connection> {
+  const { resolveLogin } = await import("../sources/live/kubeconfig.ts");
+  const { connect } = await import("../sources/live/connection.ts");
+  return connect(resolveLogin(flags), !flags.disableCompression);
+}
+
+async function openLive(connection: Connection, flags: ClusterFlags): Promise<Source> {
+  const { openMonitoredSource } = await import("../sources/monitoring/monitored-source.ts");
+  const { defaultThanosTimeoutMs } = await import("../sources/monitoring/thanos.ts");
+  const timeoutMs = requestTimeoutOf(flags);
+  return openMonitoredSource(connection, timeoutMs, flags.requestTimeout ? timeoutMs : defaultThanosTimeoutMs);
+}
+
+async function openSaved(paths: readonly string[]): Promise<Source> {
+  const { savedFiles } = await import("../sources/saved/files.ts");
+  const { openSavedSource } = await import("../sources/saved/saved-source.ts");
+  return openSavedSource(savedFiles(paths));
 }

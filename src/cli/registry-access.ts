@@ -2,7 +2,6 @@
 import { UserError } from "../errors.ts";
 import { type Credentials, parseCredentials } from "../registry/credentials.ts";
 import type { Connection } from "../sources/live/connection.ts";
-import { pullOnNode } from "../sources/live/node-probe.ts";
 import type { RegistryAccess } from "../sources/payload.ts";
 import { readFlagFile } from "./flag-file.ts";
 import type { ClusterFlags } from "./flags.ts";
@@ -38,7 +37,13 @@ export function registryAccess(
     credentials: registryConfig === undefined ? undefined : readCredentials(registryConfig),
     pullOnNode:
       connection && wanted !== undefined
-        ? (image, nodes) => pullOnNode(image, nodes, { connection, timeoutMs, wanted, tell })
+        ? async (image, nodes) =>
+            (await import("../sources/live/node-probe.ts")).pullOnNode(image, nodes, {
+              connection,
+              timeoutMs,
+              wanted,
+              tell,
+            })
         : undefined,
   };
 }

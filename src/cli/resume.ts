@@ -38,7 +38,7 @@ export async function runResume(names: readonly string[], flags: ClusterFlags): 
 
   const chosen = items.filter((pool) => (named.length > 0 ? named.includes(nameOf(pool)) : holdOf(pool) === "own"));
   const results = await Promise.all(chosen.map((pool) => resume(pool, client, connection, timeoutMs)));
-  print(flags, { schemaVersion: 1, pools: results }, (terminal) => {
+  await print(flags, { schemaVersion: 1, pools: results }, (terminal) => {
     const page = new Page(terminal);
     for (const { message } of results) page.command("", message, 0);
     if (results.length === 0) page.text("The guard holds no pool paused.");

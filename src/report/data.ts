@@ -1,5 +1,3 @@
-import { Document, visit } from "yaml";
-
 /** JSON and YAML leave these as they are, and some terminals obey them: DEL, the C1 controls, and those that reorder text. */
 const controls = /[\u007f-\u009f\u2028-\u202e\u2066-\u2069\ufffe\uffff]/g;
 
@@ -15,7 +13,8 @@ export function renderJsonLine(document: object): string {
   return `${escapeControls(JSON.stringify(document))}\n`;
 }
 
-export function renderYaml(document: object): string {
+export async function renderYaml(document: object): Promise<string> {
+  const { Document, visit } = await import("yaml");
   // Quoted as YAML 1.1 needs, so that no reader takes a timestamp or "no" for anything but a string.
   const yaml = new Document(document, { version: "1.1", aliasDuplicateObjects: false });
   visit(yaml, {
