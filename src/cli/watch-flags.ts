@@ -1,10 +1,13 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { UserError } from "../errors.ts";
+import type { OptionalHazard } from "../guard/hazards.ts";
 import { commaList, milliseconds } from "./flags.ts";
+
+export const pauseOnChoices: readonly string[] = ["etcd", "operators"] satisfies OptionalHazard[];
 
 function hazardList(value: string, earlier: string[] = []): string[] {
   const hazards = commaList(value, earlier);
-  if (hazards.every((hazard) => hazard === "etcd" || hazard === "operators")) return [...new Set(hazards)];
+  if (hazards.every((hazard) => pauseOnChoices.includes(hazard))) return [...new Set(hazards)];
   throw new InvalidArgumentError("Choose from etcd and operators.");
 }
 

@@ -1,6 +1,6 @@
 // Completion as the shells ask for it, through the real clients.
 import { once } from "node:events";
-import { symlinkSync } from "node:fs";
+import { mkdirSync, symlinkSync } from "node:fs";
 import { createServer } from "node:net";
 import path from "node:path";
 import { expect, it, onTestFinished } from "vitest";
@@ -10,7 +10,7 @@ import { plugin, root, run, save, scratch } from "../fixtures/plugin.ts";
 import { describeLab } from "./describe.ts";
 import { tool } from "./tools.ts";
 
-const [files, noFiles] = [":0", ":4"];
+const [files, noFiles, noSpace] = [":0", ":4", ":6"];
 const choicesIn = (stdout) => stdout.match(/^[^\t\n]+/gm);
 
 /** `line` is split at spaces, so one that ends in a space asks for a new word. */
@@ -80,15 +80,29 @@ function completion() {
     ["--context plan --max", []],
     ["--probe-node --to-l", ["--to-latest"]],
     ["rbac --grant pause,pr", ["pause,probe"]],
+    ["--pause-on etcd,", ["etcd,operators"]],
+    ["--waive disk/no-r", ["disk/no-room"]],
     ["--token ", []],
     ["--no-such-flag=", []],
   ])("completes %j", async (line, choices) => {
     expect(await complete(line)).toEqual([...choices, noFiles]);
   });
 
+  it("completes a report's format, and then its file", async () => {
+    const cwd = scratch();
+    mkdirSync(path.join(cwd, "out"));
+    save("out/last.html", "", cwd);
+    expect(await complete("--report ht", { cwd })).toEqual(["html=", noSpace]);
+    expect(await complete("--report html=o", { cwd })).toEqual(["html=out/", noSpace]);
+    expect(await complete("--report html=out/", { cwd })).toEqual(["html=out/last.html", noFiles]);
+    expect(await complete("--report html=absent/", { cwd })).toEqual([noFiles]);
+    expect(await complete("capture ")).toEqual([files]);
+  });
+
   it("takes contexts from the files that the command would read, and bears a broken one", async () => {
     const KUBECONFIG = [kubeconfig(["a", "two\nlines"]), save("broken", "{"), kubeconfig(["a", "b"])].join(":");
     expect(await complete("--context ", { env: { KUBECONFIG } })).toEqual(["a", "b", noFiles]);
+    expect(await complete("--contexts a,", { env: { KUBECONFIG } })).toEqual(["a,b", noFiles]);
     const named = `--kubeconfig=${kubeconfig(["c"])} --context `;
     expect(await complete(named, { env: { KUBECONFIG } })).toEqual(["c", noFiles]);
   });

@@ -3,6 +3,7 @@ import { readdirSync, statSync } from "node:fs";
 import path from "node:path";
 import { extraGrantIds } from "../../access/grant-ids.ts";
 import { formats } from "../flags.ts";
+import { pauseOnChoices } from "../watch-flags.ts";
 
 /** The pages that `explain` prints, listed by the build: loading the checks themselves would be too slow. */
 declare const EXPLAINED_TOPICS: readonly { id: string; codes: string[] }[];
@@ -43,13 +44,14 @@ async function valuesOf(placeholder: string, typed: string, kubeconfig: string |
     case "checks":
       return checks.map(({ id }) => id);
     case "code":
-    case "codes":
       return checks.flatMap(({ codes }) => codes);
     case "check|code":
       // A check's codes wait until its name is typed, or there would be over a hundred choices.
       return EXPLAINED_TOPICS.flatMap(({ id, codes }) => (typed.startsWith(id) ? [id, ...codes] : [id]));
     case "grants":
       return [...extraGrantIds, "all"];
+    case "hazards":
+      return [...pauseOnChoices];
     case "context":
     case "contexts":
       return fromKubeconfig("contexts");
