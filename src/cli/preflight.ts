@@ -29,7 +29,7 @@ export async function runPreflight(flags: PreflightFlags, read = readCluster): P
     junit: async () => (await import("../report/junit.ts")).renderJunit(report, flags),
     markdown: async () => (await import("../report/markdown.ts")).renderMarkdown(report),
     html: async () => {
-      const charts = (await import("../report/charts.ts")).chartsOf(report, judgement.view);
+      const charts = (await import("../report/charts.ts")).chartsOf(judgement.report, judgement.view);
       return (await import("../report/html/cluster.ts")).renderHtml(report, charts);
     },
   });

@@ -1,6 +1,6 @@
 // The figures that the HTML page draws, cut from a judgement so that its snapshot need not be kept.
 import { assessNodes } from "../../checks/disk.ts";
-import type { Report } from "../check/report.ts";
+import { findingsOf, type Report } from "../check/report.ts";
 import type { View } from "../check/runner.ts";
 import { nameOf } from "../cluster/meta.ts";
 import { groupBy } from "../collections.ts";
@@ -8,7 +8,8 @@ import type { DiskAssessment } from "../platform/disk-room.ts";
 import { type Estimate, poolEstimate } from "../rehearsal/duration.ts";
 import { forecastOf } from "../rehearsal/forecast.ts";
 import { isBlind } from "../rehearsal/gaps.ts";
-import { type PoolPlan, paceIn, stepsOf, wholeEstimate } from "../rehearsal/plan.ts";
+import { type PoolPlan, paceIn, type Step, stepsOf, wholeEstimate } from "../rehearsal/plan.ts";
+import type { Turn } from "../rehearsal/rehearse.ts";
 
 export interface NodeDisks {
   node: string;
@@ -24,6 +25,8 @@ export interface Rollout {
   duration: Estimate | null;
   /** The nodes whose stall no likely choice avoids. */
   certainStalls: ReadonlySet<string>;
+  /** By node, the codes of blockers that are about the node itself. */
+  blockers: ReadonlyMap<string, string[]>;
   /** Something that the rehearsal depends on was not read. */
   partial: boolean;
 }
@@ -42,11 +45,26 @@ export function chartsOf({ checks }: Report, view: View): Charts {
   const partial = rehearsing.some(({ gaps }) => gaps.some(({ decisive }) => decisive));
   return {
     disks: nodes.map(({ node, disks }) => ({ node: nameOf(node), disks })),
-    rollout: rehearsing.length > 0 && !isBlind(view.inputs) ? rolloutOf(view, partial) : undefined,
+    rollout:
+      rehearsing.length > 0 && !isBlind(view.inputs)
+        ? { ...rolloutOf(view), blockers: nodeBlockers(checks), partial }
+        : undefined,
   };
 }
 
-function rolloutOf({ inputs, context }: View, partial: boolean): Rollout {
+function nodeBlockers(checks: Report["checks"]): Rollout["blockers"] {
+  const onNodes = findingsOf(checks, "blocker").filter(({ objects }) => objects[0]?.kind === "Node");
+  const byNode = [...groupBy(onNodes, ({ objects }) => objects[0]?.name ?? "")];
+  return new Map(byNode.map(([node, own]) => [node, [...new Set(own.map(({ code }) => code))]]));
+}
+
+/** The plan counts a round when it ends, which would draw a stalled node long after its drain began. */
+function byStart(steps: readonly Step[], turns: readonly Turn[]): Step[] {
+  const starts = [...new Set(turns.map(({ startsAt }) => startsAt))].sort((a, b) => a - b);
+  return steps.map((step, index) => ({ ...step, round: starts.indexOf(turns[index]?.startsAt ?? 0) + 1 }));
+}
+
+function rolloutOf({ inputs, context }: View): Omit<Rollout, "blockers" | "partial"> {
   const forecast = forecastOf(inputs, context);
   const pools = [...groupBy(forecast.likeliest.turns, (turn) => turn.pool)].map(
     ([{ name, size, paused, maxUnavailable }, turns]): PoolTimeline => ({
@@ -55,7 +73,7 @@ function rolloutOf({ inputs, context }: View, partial: boolean): Rollout {
       paused,
       maxUnavailable,
       duration: poolEstimate(turns, paceIn(name, inputs, maxUnavailable)),
-      order: stepsOf(turns, forecast),
+      order: byStart(stepsOf(turns, forecast), turns),
     }),
   );
   const certain = forecast.obstacles.filter((obstacle) => obstacle.certain).flatMap(({ stalls }) => stalls);
@@ -63,6 +81,5 @@ function rolloutOf({ inputs, context }: View, partial: boolean): Rollout {
     pools,
     duration: wholeEstimate(pools, inputs, context),
     certainStalls: new Set(certain.map(({ site }) => site.name)),
-    partial,
   };
 }

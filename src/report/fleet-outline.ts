@@ -1,5 +1,6 @@
 // What a report on several clusters says: the matrix's columns, and each thing once, with the clusters that have it.
 import { type Fleet, judgedIn } from "../check/fleet.ts";
+import type { PastFinding } from "../check/report.ts";
 import { groupBy } from "../collections.ts";
 import { count, listOf } from "../wording.ts";
 import { type Outline, outlineOf } from "./outline.ts";
@@ -17,7 +18,7 @@ export interface Section {
   tone: "blocker" | "warning" | "unknown" | "plain";
   /** A severity or a heading. */
   label: string;
-  /** A finding code or some checks. */
+  /** A finding code. */
   subject?: string;
   clusters: number;
   entries: Entry[];
@@ -61,15 +62,18 @@ export function fleetOutlineOf({ clusters }: Fleet): FleetOutline {
     sections: [
       ...section({ tone: "unknown", label: "Not judged", whole: true }, dead),
       ...problemSections(judged),
-      ...unknownSections(judged),
-      ...listed("Waived", ({ outline }) =>
-        outline.waived.flatMap(({ code, message, waiver }) =>
-          waiver ? `${message} ${describeWaiver(waiver)} (${code})` : [],
-        ),
+      ...unknownSection(judged),
+      ...listed(
+        "Waived",
+        ({ outline }) =>
+          outline.waived.flatMap(({ code, message, waiver }) =>
+            waiver ? `${message} ${describeWaiver(waiver)} (${code})` : [],
+          ),
+        true,
       ),
-      ...listed("Gone since the baseline", ({ report }) =>
-        (report.baseline?.gone ?? []).map(({ code, message }) => `${message} (${code})`),
-      ),
+      // Too many for a whole fleet, but they are most of what a team has.
+      ...listed("Notes", ({ report, outline }) => (report.narrowed ? outline.notes.map(withCode) : [])),
+      ...listed("Gone since the baseline", ({ report }) => (report.baseline?.gone ?? []).map(withCode)),
       ...listed(
         "Remarks",
         ({ report }) => [...(compares && !report.baseline ? ["It is not in the baseline."] : []), ...remarksOn(report)],
@@ -80,6 +84,10 @@ export function fleetOutlineOf({ clusters }: Fleet): FleetOutline {
     commands: judged.flatMap(({ report }) => (report.upgradeCommand ? commandLine(report.upgradeCommand) : [])),
     tally: `${verdicts.join(", ")}, of ${count(clusters.length, "cluster")}`,
   };
+}
+
+function withCode({ message, code }: PastFinding): string {
+  return `${message} (${code})`;
 }
 
 type Outlined = { context: string; outline: Outline };
@@ -103,14 +111,15 @@ function problemSections(judged: readonly Outlined[]): Section[] {
     .sort((a, b) => Number(b.tone === "blocker") - Number(a.tone === "blocker") || b.clusters - a.clusters);
 }
 
-function unknownSections(judged: readonly Outlined[]): Section[] {
-  const unknowns = judged.flatMap(({ context, outline }) => outline.unknowns.map((one) => ({ context, ...one })));
-  return [...groupBy(unknowns, ({ checks }) => checks.join(", "))].flatMap(([subject, alike]) =>
-    section(
-      { tone: "unknown", label: "unknown", subject },
-      alike.map(({ context, reason, remedy }) => ({ context, text: `${reason}.`, remedy })),
-    ),
+function unknownSection(judged: readonly Outlined[]): Section[] {
+  const said = judged.flatMap(({ context, outline }) =>
+    outline.unknowns.map(({ checks, reason, remedy }) => ({
+      context,
+      text: `${reason} (${checks.join(", ")}).`,
+      remedy,
+    })),
   );
+  return section({ tone: "unknown", label: "Unknown" }, said);
 }
 
 /** The first entries of a section, and a sentence for the rest. */

@@ -6,7 +6,7 @@ import { groupBy } from "../collections.ts";
 import { count, listOf } from "../wording.ts";
 import { abridged, fixesNeedContext, fleetOutlineOf, type Section } from "./fleet-outline.ts";
 import { code, prose, table } from "./markdown-text.ts";
-import { outlineOf, splitRemedy } from "./outline.ts";
+import { outlineOf } from "./outline.ts";
 import {
   commandLine,
   describeCluster,
@@ -18,6 +18,7 @@ import {
   statusWords,
   tallyOf,
 } from "./phrases.ts";
+import { remedyParts } from "./remedy-parts.ts";
 import { describeWaiver } from "./waivers.ts";
 
 const shownPerCode = 5;
@@ -93,7 +94,7 @@ function part(heading: string, lines: readonly string[]): string[] {
 
 function findingItem(finding: PastFinding & Partial<Finding>): string {
   const waiver = finding.waiver ? ` ${prose(describeWaiver(finding.waiver))}` : "";
-  return `- **${labelOf(finding)}** ${code(finding.code)}: ${prose(finding.message)}${waiver}`;
+  return `- **${labelOf(finding)}** ${code(finding.code)}: ${withCommands(finding.message)}${waiver}`;
 }
 
 function findingItems(findings: readonly PastFinding[]): string[] {
@@ -113,8 +114,13 @@ function problemItem({ root, symptoms }: Problem): string[] {
 }
 
 function remedyItem(label: string, remedy: string): string {
-  const { advice, command } = splitRemedy(remedy);
-  return [`  - **${label}:**`, prose(advice), code(command)].filter(Boolean).join(" ");
+  return `  - **${label}:** ${withCommands(remedy)}`;
+}
+
+function withCommands(text: string): string {
+  return remedyParts(text)
+    .map((one) => (one.isCommand ? code(one.text) : prose(one.text)))
+    .reduce((line, next) => line + (line === "" || /^[,;.]( |$)/.test(next) ? "" : " ") + next, "");
 }
 
 function cutShort<T>(alike: readonly T[], findingOf: (one: T) => PastFinding, write: (one: T) => string[]): string[] {

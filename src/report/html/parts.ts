@@ -1,7 +1,7 @@
 // The pieces that the pages share.
 import type { Report } from "../../check/report.ts";
 import { type Content, Markup, markup } from "../markup.ts";
-import { splitRemedy } from "../outline.ts";
+import { remedyParts } from "../remedy-parts.ts";
 import { style } from "./style.ts";
 
 /** It has no script, and its policy lets it load nothing. */
@@ -51,8 +51,11 @@ export function commandBlock(command: string): Markup {
 }
 
 export function remedyBlock(label: string, remedy: string): Markup {
-  const { advice, command } = splitRemedy(remedy);
-  return markup`<div class="fix"><b>${label}</b><div>${advice && markup`<p>${advice}</p>`}${command && commandBlock(command)}</div></div>\n`;
+  const parts = remedyParts(remedy).map(({ text, isCommand }) => {
+    const advice = text.replace(/^[,;.]( |$)/, "").trim();
+    return isCommand ? commandBlock(text) : advice && markup`<p>${advice}</p>`;
+  });
+  return markup`<div class="fix"><b>${label}</b><div>${parts}</div></div>\n`;
 }
 
 export function percent(part: number, whole: number): string {

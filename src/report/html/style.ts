@@ -46,7 +46,7 @@ article {
   border-radius: 6px;
 }
 .badge { margin-right: 4px; padding: 2px 8px; border-radius: 4px; background: var(--tone); color: var(--page); font-size: .85em; }
-.fix { display: grid; grid-template-columns: 2.8em minmax(0, 1fr); align-items: baseline; }
+.fix { display: grid; grid-template-columns: 3.2em minmax(0, 1fr); align-items: baseline; }
 .fix p { margin: 0; }
 .symptoms, .entry + .entry { margin-top: 10px; padding-top: 8px; border-top: 1px solid var(--rule); }
 .symptoms { font-size: .93em; }
@@ -57,11 +57,11 @@ th, td { padding: 5px 16px 5px 0; border-bottom: 1px solid var(--rule); text-ali
 .checks th, .checks td:first-of-type { width: 1%; white-space: nowrap; }
 td b, .disk b, summary b, p.unknown { color: var(--tone); }
 
-.key { display: flex; flex-wrap: wrap; gap: 2px 18px; color: var(--muted); font-size: .88em; --tone: var(--ink); }
+.key { display: flex; flex-wrap: wrap; gap: 2px 18px; color: var(--muted); font-size: .88em; --tone: var(--green); }
 .key i { position: static; display: inline-block; width: 18px; height: 11px; margin-right: 6px; vertical-align: -1px; }
 .disks, .lanes { display: grid; gap: 5px 14px; align-items: center; margin: 8px 0; }
 .disks { grid-template-columns: fit-content(32%) minmax(0, 1fr) auto auto; }
-.lanes { grid-template-columns: fit-content(32%) minmax(0, 1fr) 30%; }
+.lanes { grid-template-columns: fit-content(32%) minmax(0, 1fr) 32%; }
 .disk, .lane { display: contents; }
 .disk > span { grid-column: 1; }
 .disk b { font-size: .88em; }
