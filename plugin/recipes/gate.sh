@@ -27,7 +27,7 @@ if [[ $stage == planned ]]; then
   [[ $code == 0 ]] || exit "$code"
   command=$(jq -r '.upgradeCommand // empty | @sh' "$reports/preflight.json")
   if [[ -z $command ]]; then
-    echo "error: The report has no upgrade command: an essential check was left out or is unknown, or the cluster is hosted." >&2
+    echo "error: The report gives no upgrade command. That takes a ready verdict, every essential check, and a cluster that is not hosted." >&2
     exit 3
   fi
   # A watch that refuses its flags must do so now, and not once the upgrade has begun.
