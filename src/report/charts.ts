@@ -1,8 +1,10 @@
 // The figures that the HTML page draws, cut from a judgement so that its snapshot need not be kept.
 import { assessNodes } from "../../checks/disk.ts";
+import type { Context } from "../check/check.ts";
 import { findingsOf, type Report } from "../check/report.ts";
-import type { View } from "../check/runner.ts";
+import { type View, withHeldInputs } from "../check/runner.ts";
 import { nameOf } from "../cluster/meta.ts";
+import type { Inputs } from "../cluster/snapshot.ts";
 import { groupBy } from "../collections.ts";
 import type { DiskAssessment } from "../platform/disk-room.ts";
 import { type Estimate, poolEstimate } from "../rehearsal/duration.ts";
@@ -39,16 +41,14 @@ export interface Charts {
 export function chartsOf({ checks }: Report, view: View): Charts {
   const ran = (...ids: string[]): Report["checks"] =>
     checks.filter(({ id, status }) => ids.includes(id) && status !== "skipped");
-  const nodes = ran("disk").length > 0 ? assessNodes(view.inputs, view.context) : [];
+  const nodes = ran("disk").length > 0 ? withHeldInputs(view, assessNodes) : [];
   // These checks have left the forecast behind, so nothing is rehearsed again.
   const rehearsing = ran("drains", "workloads");
+  const rollout = rehearsing.length > 0 ? withHeldInputs(view, rolloutOf) : undefined;
   const partial = rehearsing.some(({ gaps }) => gaps.some(({ decisive }) => decisive));
   return {
     disks: nodes.map(({ node, disks }) => ({ node: nameOf(node), disks })),
-    rollout:
-      rehearsing.length > 0 && !isBlind(view.inputs)
-        ? { ...rolloutOf(view), blockers: nodeBlockers(checks), partial }
-        : undefined,
+    rollout: rollout && { ...rollout, blockers: nodeBlockers(checks), partial },
   };
 }
 
@@ -64,7 +64,8 @@ function byStart(steps: readonly Step[], turns: readonly Turn[]): Step[] {
   return steps.map((step, index) => ({ ...step, round: starts.indexOf(turns[index]?.startsAt ?? 0) + 1 }));
 }
 
-function rolloutOf({ inputs, context }: View): Omit<Rollout, "blockers" | "partial"> {
+function rolloutOf(inputs: Inputs, context: Context): Omit<Rollout, "blockers" | "partial"> | undefined {
+  if (isBlind(inputs)) return undefined;
   const forecast = forecastOf(inputs, context);
   const pools = [...groupBy(forecast.likeliest.turns, (turn) => turn.pool)].map(
     ([{ name, size, paused, maxUnavailable }, turns]): PoolTimeline => ({

@@ -108,6 +108,9 @@ td b, .disk b, summary b, p.unknown { color: var(--tone); }
 @media screen and (max-width: 640px) {
   .disks { grid-template-columns: fit-content(40%) minmax(0, 1fr) auto; }
   .lanes { grid-template-columns: fit-content(40%) minmax(0, 1fr); }
+  .checks tr { display: flex; flex-wrap: wrap; border-bottom: 1px solid var(--rule); }
+  .checks tr > * { width: auto !important; padding-block: 2px; border: 0; }
+  .checks td:last-child { flex-basis: 100%; }
   .disk > small, .lane > small { grid-column: 2 / -1; }
 }
 @page { margin: 14mm; }
@@ -115,6 +118,7 @@ td b, .disk b, summary b, p.unknown { color: var(--tone); }
   body { font-size: 11px; }
   main { max-width: none; padding: 0; }
   h2 { margin-top: 20px; }
+  .checks { break-inside: avoid; }
   h2, h3, .key, summary { break-after: avoid; }
   article:not(:has(.entry)), .entry, tr, .pool:not(:has([open])) { break-inside: avoid; }
   .bar { height: 11px; }
