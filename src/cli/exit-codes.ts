@@ -9,6 +9,7 @@ export const exitCodes = {
   timedOut: 5,
   hungUp: 129,
   interrupted: 130,
+  pipeClosed: 141,
   terminated: 143,
 } as const;
 

@@ -1,9 +1,10 @@
-import { codeOf, describeFailure, UserError } from "../errors.ts";
+import { describeFailure, UserError } from "../errors.ts";
 import { runExitTasks } from "../exit-tasks.ts";
 import { printable, withoutCredentials } from "../wording.ts";
 import { exitCodes } from "./exit-codes.ts";
 import { offerInterrupt } from "./interrupts.ts";
 import { runProgram } from "./program.ts";
+import { flushStdout, isClosedPipe } from "./stdout.ts";
 
 function fail(error: unknown): number {
   process.stderr.write(`error: ${printable(withoutCredentials(describeFailure(error)))}\n`);
@@ -11,8 +12,14 @@ function fail(error: unknown): number {
 }
 
 /** Requests that lost a race may still be open, so the process does not wait for its event loop to drain. */
-function exit(code: number): void {
-  runExitTasks().then(() => process.stdout.write("", () => process.stderr.write("", () => process.exit(code))));
+async function exit(code: number): Promise<void> {
+  await runExitTasks();
+  const lost = await flushStdout();
+  // A reader that has seen enough, such as `head`, does not change the verdict.
+  const isUnwritten = lost && !isClosedPipe(lost);
+  if (isUnwritten) fail(new UserError(`Cannot write the report: ${lost.message}. Send it somewhere else.`));
+  const final = isUnwritten && code !== exitCodes.pauseHeld ? exitCodes.couldNotRun : code;
+  process.stderr.write("", () => process.exit(final));
 }
 
 /** Nothing more is reported once the user has asked to stop. */
@@ -26,11 +33,6 @@ process.on("uncaughtException", (error) => exit(fail(error)));
 process.on("SIGINT", () => interrupt(exitCodes.interrupted));
 process.on("SIGHUP", () => interrupt(exitCodes.hungUp));
 process.on("SIGTERM", () => interrupt(exitCodes.terminated));
-// A reader that has seen enough, such as `head`, does not change the verdict.
-process.stdout.on("error", (error) => {
-  if (codeOf(error) !== "EPIPE")
-    process.exit(fail(new UserError(`Cannot write the report: ${error.message}. Send it somewhere else.`)));
-});
 process.stderr.on("error", () => {});
 
 runProgram(process.argv.slice(2)).catch(fail).then(exit);

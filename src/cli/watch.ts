@@ -11,6 +11,7 @@ import { Session } from "../guard/session.ts";
 import { Journal } from "../guard/summary.ts";
 import { Alarms } from "../notify/alarms.ts";
 import { rehearsalInputs } from "../rehearsal/scene.ts";
+import { renderSummary } from "../report/watch-lines.ts";
 import { type Connection, connect } from "../sources/live/connection.ts";
 import { type Login, resolveLogin } from "../sources/live/kubeconfig.ts";
 import { Link } from "../sources/watch/link.ts";
@@ -21,6 +22,7 @@ import { type JudgeFlags, questionOf } from "./judge.ts";
 import { openWebhook } from "./notify.ts";
 import { longestTimerMs, requestTimeoutOf } from "./read-cluster.ts";
 import { registryAccess } from "./registry-access.ts";
+import { flushStdout, isClosedPipe, stdoutLost } from "./stdout.ts";
 import { openOutput } from "./watch-output.ts";
 
 /** Times are in milliseconds. */
@@ -100,12 +102,15 @@ async function watch(flags: WatchFlags, alarms: Alarms | undefined): Promise<num
     const outcome = await Promise.race([
       ended(session),
       interrupted(),
+      unread(),
       ...(flags.timeout ? [timedOut(flags.timeout)] : []),
     ]);
     await session.stop();
     const isCutShort = outcome.result === "timed-out" || outcome.result === "interrupted";
     const exitCode = isCutShort && guard.holds.held().length > 0 ? exitCodes.pauseHeld : outcome.exitCode;
-    tell(journal.closing(guard, { ...outcome, exitCode }, asked.clusterFlags, link.now()));
+    const closing = journal.closing(guard, { ...outcome, exitCode }, asked.clusterFlags, link.now());
+    tell(closing);
+    if (await flushStdout()) process.stderr.write(renderSummary(closing, { colour: false }));
     return exitCode;
   } finally {
     output.close();
@@ -123,6 +128,15 @@ async function interrupted(): Promise<Outcome> {
     result: "interrupted",
     exitCode: await takeOverInterrupts(),
     message: "The watch was stopped. The upgrade itself goes on.",
+  };
+}
+
+/** A guard that nobody hears must not go on pausing. It ends as on a signal, and says on stderr what it holds. */
+async function unread(): Promise<Outcome> {
+  return {
+    result: "interrupted",
+    exitCode: isClosedPipe(await stdoutLost) ? exitCodes.pipeClosed : exitCodes.couldNotRun,
+    message: "The watch has stopped, as its output can no longer be written. The upgrade itself goes on.",
   };
 }
 

@@ -54,7 +54,7 @@ export class Journal {
     { result, message, exitCode }: Pick<Finished, "result" | "message" | "exitCode">,
     clusterFlags: readonly string[],
     now: number,
-  ): News {
+  ): Extract<News, { type: "finished" }> {
     this.#enter(undefined, now);
     const heldPools = guard.holds.held();
     const excusedPools = guard.assessment?.excused ?? [];

@@ -1,5 +1,5 @@
 // A watch's events for a log, and its summary for any reader.
-import type { EventOf, WatchEvent } from "../guard/events.ts";
+import type { News, WatchEvent } from "../guard/events.ts";
 import { duration, shellWord } from "../wording.ts";
 import { type Colour, Page, type Terminal } from "./page.ts";
 import { range } from "./plan-text.ts";
@@ -33,7 +33,7 @@ export function renderEventLines(event: WatchEvent): string {
 }
 
 export function renderSummary(
-  { result, message, phases, found, open, actions, heldPools, resumeCommand }: EventOf<"finished">,
+  { result, message, phases, found, open, actions, heldPools, resumeCommand }: Extract<News, { type: "finished" }>,
   terminal: Terminal,
 ): string {
   const page = new Page(terminal);

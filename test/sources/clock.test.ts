@@ -1,0 +1,21 @@
+import { expect, it } from "vitest";
+import { clusterTime } from "../../src/sources/live/clock.ts";
+
+const at = (minutes) => Date.parse("2026-03-02T09:00:00Z") + minutes * 60_000;
+const node = (minutes, status = "True") => ({
+  status: { conditions: [{ type: "Ready", status, lastHeartbeatTime: new Date(at(minutes)).toISOString() }] },
+});
+const usual = [node(-4), node(-2), node(0)];
+
+it.each([
+  ["this machine's clock is wrong", 0, -600, usual, 0],
+  ["the replies are dated too early", -600, 0, usual, 0],
+  ["the replies are dated too late", 600, 0, usual, 0],
+  ["both are behind the heartbeats", -600, -300, usual, -2],
+  ["one node's clock is ahead", 0, 0, [node(-4), node(-2), node(600)], 0],
+  ["the heartbeats are old, and both clocks agree", 0, 0.5, [node(-600)], 0],
+  ["no node is ready", 0, -300, [node(-600, "Unknown")], 0],
+])("the cluster's time, when %s", (_, server, local, nodes, expected) => {
+  const { time, doubt } = clusterTime({ server: at(server), local: at(local) }, nodes);
+  expect([time, doubt !== undefined]).toEqual([at(expected), expected !== server]);
+});
