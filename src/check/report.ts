@@ -119,7 +119,7 @@ export const reportSchema = z
     leftOut: z
       .array(z.string())
       .describe("The checks that --only or --skip left out; the verdict does not cover them."),
-    assumptions: z.array(z.string()).describe("What was taken for granted about saved state."),
+    assumptions: z.array(z.string()).describe("What was taken for granted about saved state, or about the time."),
     waivers: z.array(waiverUse),
     checks: z.array(checkResult),
     baseline: baseline.optional().describe("With --baseline."),
