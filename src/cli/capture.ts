@@ -1,3 +1,5 @@
+import { existsSync } from "node:fs";
+import path from "node:path";
 import { pipeline } from "node:stream/promises";
 import { createGzip } from "node:zlib";
 import type { Kubelet } from "../cluster/kubelet.ts";
@@ -13,24 +15,32 @@ import { count, listOf, shell, withoutCredentials } from "../wording.ts";
 import { exitCodes } from "./exit-codes.ts";
 import type { ClusterFlags } from "./flags.ts";
 import { chosenInputs } from "./judge.ts";
+import type { PreflightFlags } from "./outputs.ts";
 import { runPreflight } from "./preflight.ts";
 import { readClusterWith } from "./read-cluster.ts";
 import { terminalOf } from "./terminal.ts";
 
 const mostGapsShown = 8;
 
-export type CaptureFlags = Parameters<typeof runPreflight>[0] & { judge?: boolean };
+interface CaptureFlags extends PreflightFlags {
+  judge?: boolean;
+}
 
 export async function runCapture(file: string, flags: CaptureFlags): Promise<number> {
   if (file === "-" && (flags.judge || process.stdout.isTTY))
     throw new UserError("capture - needs standard output to itself, as a pipe or a file. Name a file instead.");
+  const { from = [], report = [], kubeconfig, registryConfig, config, baseline } = flags;
+  const others = [...from, ...report.map((one) => one.file), kubeconfig, registryConfig, config, baseline];
+  if (file !== "-" && others.some((other) => other && path.resolve(other) === path.resolve(file)))
+    throw new UserError(`Cannot write the capture ${file}: another flag names it too. Name another file.`);
   // Before the cluster is read, which can take minutes.
   const draft = file === "-" ? undefined : await writing(file, async () => openDraft(file));
 
   async function capture(clusterFlags: ClusterFlags, inputs: ReadonlySet<InputId>): Promise<Snapshot> {
     const recording = await readClusterWith(record, clusterFlags, inputs);
     const { clusterVersion, nodes } = recording.snapshot.inputs;
-    if (!flags.from && clusterVersion.shortfall && nodes.shortfall) {
+    // With --judge, the report tells of that.
+    if (!flags.from && clusterVersion.shortfall && nodes.shortfall && (!flags.judge || existsSync(file))) {
       const { reason, remedy } = clusterVersion.shortfall;
       throw new UserError(
         `Nothing was saved, since not even the version and the nodes were read: ${reason}. ${remedy}`,

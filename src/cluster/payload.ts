@@ -16,9 +16,9 @@ const pullAttempt = z.object({
   /** The image as this endpoint names it. */
   image: z.string(),
   role: z.enum(["mirror", "source"]),
+  ...answer.shape,
   /** The host of the proxy that the request went through. */
   proxy: z.string().optional(),
-  ...answer.shape,
 });
 export type PullAttempt = z.output<typeof pullAttempt>;
 

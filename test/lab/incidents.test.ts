@@ -22,7 +22,7 @@ describeLab("oc upgrade-preflight", () => {
 
   async function expectBlocked(cluster, phrases, args = []) {
     await live.load(cluster);
-    const { code, stdout, stderr } = await live.preflight(args);
+    const { code, stdout, stderr } = await live.replayed(args);
     expect([code, stderr]).toEqual([2, ""]);
     expect(stdout).toMatch(/\nBLOCKED: .*\n$/);
     for (const phrase of phrases) expect(stdout).toContain(phrase);
@@ -30,7 +30,7 @@ describeLab("oc upgrade-preflight", () => {
 
   it.each(topologies)("finds a healthy %s cluster ready, with no warning", async (shape) => {
     await live.load(healthy({ shape }));
-    const { code, stdout } = await live.preflight(["--fail-on", "warning"]);
+    const { code, stdout } = await live.replayed(["--fail-on", "warning"]);
     expect(stdout).toMatch(/\nREADY: 0 blockers, 0 warnings\n$/);
     expect(code).toBe(0);
   });
@@ -201,7 +201,7 @@ describeLab("oc upgrade-preflight", () => {
     cluster.node("worker-0").spec.unschedulable = true;
     await expectBlocked(cluster, [
       "budget shop/db wants 1 of 1 pods available",
-      "worker-0 (cordoned) uses all of its maxUnavailable of 1",
+      "worker-0 uses all of its maxUnavailable of 1",
       "oc adm uncordon worker-0",
     ]);
   });
@@ -228,7 +228,7 @@ describeLab("oc upgrade-preflight", () => {
     );
     await live.load(cluster);
 
-    const { code, stdout } = await live.preflight([], { user: "user-a" });
+    const { code, stdout } = await live.replayed([], { user: "user-a" });
     expect(code).toBe(3);
     for (const phrase of [
       "may not list pods in all namespaces",

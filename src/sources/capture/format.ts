@@ -1,5 +1,6 @@
 // The lines of a capture: a header, sections that each count their items, and an end. See docs/capture.md.
 import * as z from "zod";
+import type { EtcdInfo } from "../../cluster/etcd-info.ts";
 import { kubeletConfig, kubeletStats } from "../../cluster/kubelet.ts";
 import { shortfall } from "../../cluster/reading.ts";
 
@@ -58,4 +59,9 @@ export const savedKubelet = z.object({
   stats: kubeletStats.optional(),
   config: kubeletConfig.optional(),
   shortfall: shortfall.optional(),
+});
+
+export const savedEtcdInfo: z.ZodType<EtcdInfo> = z.object({
+  members: z.array(z.object({ name: z.string(), state: z.enum(["is healthy", "is unhealthy", "has not started"]) })),
+  alarms: z.array(z.object({ member: z.string(), alarm: z.string() })),
 });

@@ -1,5 +1,6 @@
 // A capture as a source. It answers only what was asked when it was taken.
 import type * as z from "zod";
+import { etcdInfoInput } from "../../cluster/etcd-info.ts";
 import { describeMismatch } from "../../cluster/fields.ts";
 import { pullSecret } from "../../cluster/image-config.ts";
 import { type Kubelet, kubeletInput } from "../../cluster/kubelet.ts";
@@ -14,7 +15,7 @@ import { parseJson } from "../../json.ts";
 import { listOf } from "../../wording.ts";
 import type { ProofQuestion, Source } from "../source.ts";
 import { markerFor } from "./field-list.ts";
-import { type Request, savedKubelet } from "./format.ts";
+import { type Request, savedEtcdInfo, savedKubelet } from "./format.ts";
 import { type Section, splitCapture } from "./sections.ts";
 
 export { isCapture } from "./marker.ts";
@@ -77,11 +78,15 @@ export async function openCapture(path: string, chunks: AsyncIterable<Buffer>): 
     };
   }
 
+  function byName<T>(name: string, schema: z.ZodType<T>): Reading<T> {
+    const section = sections.find(({ input, resource }) => input === name && !resource);
+    return readingOf(name, schema, section);
+  }
+
   let kubelets: { byNode: Map<string, Kubelet>; shortfall?: Shortfall } | undefined;
   function kubeletOf(node: string): Kubelet {
     if (!kubelets) {
-      const section = sections.find(({ input, resource }) => input === kubeletInput && !resource);
-      const { items, shortfall } = readingOf(kubeletInput, savedKubelet, section);
+      const { items, shortfall } = byName(kubeletInput, savedKubelet);
       kubelets = { byNode: new Map(items.map((kubelet) => [kubelet.node, kubelet])), shortfall };
     }
     return kubelets.byNode.get(node) ?? { node, shortfall: kubelets.shortfall ?? lacks("this node's kubelet") };
@@ -114,6 +119,7 @@ export async function openCapture(path: string, chunks: AsyncIterable<Buffer>): 
         item,
         sections.find(({ feed }) => feed === asked),
       ),
+    etcdInfo: byName(etcdInfoInput, savedEtcdInfo).items[0],
     captured: { target: header.target, proofOf },
     observedAt: () => Date.parse(header.observedAt),
     assumptions: () => [...assumptions],

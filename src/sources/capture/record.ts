@@ -1,7 +1,6 @@
 // Gathers a snapshot, and keeps each answer that the source gave on the way.
 import type * as z from "zod";
 import { imageConfig, pullSecret } from "../../cluster/image-config.ts";
-import { kubeletInput } from "../../cluster/kubelet.ts";
 import type { KubeObject } from "../../cluster/meta.ts";
 import type { Feed } from "../../cluster/monitoring.ts";
 import { payloadInput, payloadProbe } from "../../cluster/payload.ts";
@@ -12,7 +11,7 @@ import type { Snapshot } from "../../cluster/snapshot.ts";
 import type { TargetRequest } from "../../platform/target.ts";
 import { gather, type Order } from "../gather.ts";
 import type { Source } from "../source.ts";
-import { request, type SectionHead, savedKubelet } from "./format.ts";
+import { request, type SectionHead, savedEtcdInfo, savedKubelet } from "./format.ts";
 
 export interface Recorded {
   of: Pick<SectionHead, "feed" | "release"> & { resource?: Resource };
@@ -53,7 +52,8 @@ export async function record(source: Source, order: Order): Promise<Recording> {
       onProof: (release, probe) => kept({ release }, payloadProbe, { input: payloadInput, items: [probe] }),
     },
   );
-  if (order.inputs.has("kubelets")) kept({}, savedKubelet, { ...snapshot.inputs.kubelets, input: kubeletInput });
+  if (order.inputs.has("kubelets")) kept({}, savedKubelet, snapshot.inputs.kubelets);
+  if (source.etcdInfo) kept({}, savedEtcdInfo, snapshot.inputs.etcdInfo);
   if (order.inputs.has("payload")) await readSettings(read, snapshot);
   return { snapshot, target: snapshot.request ?? order.target, sections };
 }

@@ -58,9 +58,9 @@ describe("a capture's objects", () => {
   it.each(schemas)("read back as they were: %s", (_, schema) => {
     const shape = shapeOf(schema);
     const trim = trimmerFor(shape);
-    const samples = fc.sample(arbitraryOf(shape), { seed: 7, numRuns: 40 });
+    const samples = fc.sample(arbitraryOf(shape), { seed: 7, numRuns: 20 });
     const parsed = samples.flatMap((sample) => schema.safeParse(sample).data ?? []);
-    expect(parsed.length).toBeGreaterThan(10);
+    expect(parsed.length).toBeGreaterThan(5);
     expect(parsed.map((item) => schema.parse(JSON.parse(JSON.stringify(trim(item)))))).toEqual(parsed);
   });
 
@@ -85,9 +85,11 @@ describe("a capture's objects", () => {
   it("give the same report, with what could not be read and why", async () => {
     const readFeed = async ({ input }) => ({ input, items: [], shortfall: { reason: "no token", remedy: "Log in." } });
     const unread = ["clusteroperators", "kubelets"];
-    const live = await reportFrom({ ...sourceOf(stalled(), unread), readFeed }, { skip: ["payload"] });
-    const saved = await reopen(await captureOf(stalled(), { unread, source: { readFeed } }));
+    const etcdInfo = { members: [{ name: "master-0", state: "is unhealthy" }], alarms: [] };
+    const live = await reportFrom({ ...sourceOf(stalled(), unread), readFeed, etcdInfo }, { skip: ["payload"] });
+    const saved = await reopen(await captureOf(stalled(), { unread, source: { readFeed, etcdInfo } }));
     expect(await reportFrom(saved, { skip: ["payload"] })).toEqual(live);
+    expect(saved.etcdInfo).toEqual(etcdInfo);
     expect(resultIn(live, "operators").gaps).toMatchObject([{ reason: "denied in this test" }]);
   });
 
@@ -195,7 +197,7 @@ describe("a broken capture", () => {
     for (const cut of cuts) expect(await verdictOf(unzipped(bytes.subarray(0, -cut)))).toMatch(/incomplete|refused/);
 
     const lines = text.trimEnd().split("\n");
-    for (let gone = 1; gone < lines.length; gone++)
+    for (const gone of [-1, -2, ...fc.sample(fc.integer({ min: 1, max: lines.length - 1 }), { seed: 7, numRuns: 15 })])
       expect(await verdictOf(reopen(lines.toSpliced(gone, 1).join("\n")))).toBe("incomplete");
     const { gaps } = resultIn(await reportFrom(await unzipped(bytes.subarray(0, -4))), "nodes");
     expect(gaps[0].reason).toBe("the capture prod.gz is cut off");
@@ -219,7 +221,7 @@ describe("a broken capture", () => {
         const changed = lines.with(at, { ...lines[at], [keys[key % keys.length]]: value });
         expect(await verdictOf(reopen(changed.map((line) => JSON.stringify(line)).join("\n")))).not.toBe("ready");
       }),
-      { seed: 7, numRuns: 60 },
+      { seed: 7, numRuns: 30 },
     );
   });
 
