@@ -47,7 +47,7 @@ export class Session {
   readonly #writing = new Map<string, Promise<void>>();
   readonly #retryAt = new Map<string, number>();
   #cluster?: WatchedCluster;
-  #judged = { version: -1, endedAt: 0, tookMs: 0 };
+  #judged = { version: -1, endedAt: 0, cpuMs: 0 };
   #isStopped = false;
 
   constructor(link: Link, guard: Guard, options: SessionOptions) {
@@ -147,10 +147,10 @@ export class Session {
       this.#judged.endedAt = 0;
       return undefined;
     }
-    // On a large cluster a judgement takes a while, and gets no more than a fifth of the time.
+    // On a large cluster a judgement takes a while, and gets no more than a seventh of a core.
     const restedMs = Date.now() - this.#judged.endedAt;
     const hasChanged = (): boolean => cluster.version() + this.#prober.version !== this.#judged.version;
-    if (restedMs >= Math.max(4 * this.#judged.tookMs, hasChanged() ? 2 * tickMs : refreshMs)) {
+    if (restedMs >= Math.max(6 * this.#judged.cpuMs, hasChanged() ? 2 * tickMs : refreshMs)) {
       await this.#judge(cluster);
       void this.#pollKubelets(cluster);
     }
@@ -166,14 +166,15 @@ export class Session {
   }
 
   async #judge(cluster: WatchedCluster): Promise<Assessment> {
-    const startedAt = Date.now();
+    const cpuBefore = process.cpuUsage();
     const version = cluster.version() + this.#prober.version;
     const { inputs } = this.#options;
     const snapshot = await gather(cluster.source, { inputs, target: { scope: "asked" }, skipsPayload: true });
     const { target } = chooseUpdate(snapshot.inputs.clusterVersion, this.#guard.assessor.requestFor(snapshot.inputs));
     const probed = inputs.has("payload") ? this.#prober.inputsFor(target, snapshot.inputs) : undefined;
     const assessment = this.#guard.see({ ...snapshot, inputs: { ...snapshot.inputs, ...probed } });
-    this.#judged = { version, endedAt: Date.now(), tookMs: Date.now() - startedAt };
+    const { user, system } = process.cpuUsage(cpuBefore);
+    this.#judged = { version, endedAt: Date.now(), cpuMs: (user + system) / 1000 };
     return assessment;
   }
 

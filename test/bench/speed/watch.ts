@@ -9,20 +9,28 @@ import { memoryProbeFlags, readMemory } from "../watch/memory.ts";
 import { entriesOf } from "./load.ts";
 
 const changesPerSecond = 100;
+const batchSize = 10;
 const samples = 9;
 
-/** One replica after another is replaced: its successor starts, becomes ready, and it goes. No name comes twice. */
+/** Replicas are replaced, ten at a time: successors start, become ready, and the old go. No name comes twice. */
 function* changesIn(cluster) {
   const pods = cluster.all("Pod").filter(({ metadata }) => metadata.ownerReferences?.[0].kind === "ReplicaSet");
-  for (let made = 0; ; made++) {
-    const index = (made * 7919) % pods.length;
-    const old = pods[index];
-    const name = `${old.metadata.labels.app}-new-${made}`;
-    const creationTimestamp = new Date().toISOString();
-    pods[index] = { ...old, metadata: { ...old.metadata, name, creationTimestamp } };
-    const starting = { ...pods[index], status: { phase: "Running", conditions: [{ type: "Ready", status: "False" }] } };
-    yield* entriesOf(cluster, [starting, pods[index]]);
-    yield [keyOf(old)];
+  const starting = { phase: "Running", conditions: [{ type: "Ready", status: "False" }] };
+  for (let made = 0; ; ) {
+    const pairs = Array.from({ length: batchSize }, () => {
+      const index = (++made * 7919) % pods.length;
+      const old = pods[index];
+      const name = `${old.metadata.labels.app}-new-${made}`;
+      pods[index] = { ...old, metadata: { ...old.metadata, name, creationTimestamp: new Date().toISOString() } };
+      return { old, successor: pods[index] };
+    });
+    const successors = pairs.map(({ successor }) => successor);
+    yield entriesOf(
+      cluster,
+      successors.map((pod) => ({ ...pod, status: starting })),
+    );
+    yield entriesOf(cluster, successors);
+    yield pairs.map(({ old }) => [keyOf(old)]);
   }
 }
 
@@ -31,9 +39,9 @@ function startChurn(lab) {
   const churn = { made: 0, isOver: false };
   const startedAt = performance.now();
   churn.ended = (async () => {
-    for (; !churn.isOver; churn.made++) {
+    for (; !churn.isOver; churn.made += batchSize) {
       await sleep(startedAt + (churn.made * 1000) / changesPerSecond - performance.now());
-      await store(lab.etcd, [changes.next().value]);
+      await store(lab.etcd, changes.next().value);
     }
   })();
   return churn;
