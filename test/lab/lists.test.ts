@@ -1,9 +1,15 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { afterAll, beforeAll, expect, it, onTestFinished } from "vitest";
+import { ApiClient } from "../../src/sources/live/api-client.ts";
+import { connect } from "../../src/sources/live/connection.ts";
+import { resolveLogin } from "../../src/sources/live/kubeconfig.ts";
 import { Cluster } from "../fixtures/cluster.ts";
 import { resultIn } from "../fixtures/judge.ts";
 import { startLive } from "../fixtures/live.ts";
+import { digestOf } from "../fixtures/objects.ts";
 import { startFaultProxy } from "./fault-proxy.ts";
 import { describeLab } from "./lab.ts";
+import { freePort } from "./ports.ts";
 
 const isLaterPodPage = (url) => url.startsWith("/api/v1/pods?") && url.includes("continue=");
 
@@ -53,6 +59,47 @@ describeLab("a list of several pages", () => {
   it("does not take a bare 404 for an API that is absent", async () => {
     const { code, gaps } = await judge((url) => (url.includes("poddisruptionbudgets") ? 404 : undefined));
     expect([code, gaps[0].input]).toEqual([3, "poddisruptionbudgets.policy"]);
+  });
+
+  it("asks for nothing twice in a whole run, and -v shows each request without credentials", async () => {
+    const before = live.auditEvents("preflight").length;
+    const image = `127.0.0.1:${await freePort()}/ocp/release@${digestOf("unserved")}`;
+    const { stdout, stderr } = await live.preflight(["--to-image", image, "-v", "-o", "json"]);
+    const asked = live
+      .auditEvents("preflight")
+      .map(({ requestURI }) => requestURI)
+      .slice(before);
+    expect(JSON.parse(stdout).leftOut).toEqual([]);
+    expect(asked.filter(isLaterPodPage)).toHaveLength(2);
+    expect(asked.filter((uri, index) => asked.indexOf(uri) !== index)).toEqual([]);
+
+    const lines = stderr.trimEnd().split("\n");
+    for (const line of lines) expect(line).toMatch(/^(GET|HEAD) https?:\/\/127\.0\.0\.1:\d+\/.* \w+ in \d+ ms$/);
+    expect(lines.filter((line) => line.includes(`${live.server}/`))).toHaveLength(asked.length);
+    expect(stderr).toContain("ECONNREFUSED");
+    expect(stderr).not.toContain(live.token("preflight"));
+  });
+
+  it("has at most 16 requests open, and as many to kubelets", async () => {
+    const [open, most] = [
+      { api: 0, kubelet: 0 },
+      { api: 0, kubelet: 0 },
+    ];
+    const proxy = await startFaultProxy(live, async (url) => {
+      const lane = url.includes("/proxy/") ? "kubelet" : "api";
+      most[lane] = Math.max(most[lane], ++open[lane]);
+      await sleep(100);
+      open[lane]--;
+    });
+    onTestFinished(proxy.stop);
+    const client = new ApiClient(
+      await connect(resolveLogin({ server: proxy.url, kubeconfig: live.kubeconfig("preflight") }), true),
+      30_000,
+    );
+    const ask = (path, lane) => Array.from({ length: 40 }, () => client.get(path, lane));
+    await Promise.all([...ask("/version", "api"), ...ask("/api/v1/nodes/worker-0/proxy/configz", "kubelet")]);
+    expect(Math.min(most.api, most.kubelet)).toBeGreaterThan(1);
+    expect(Math.max(most.api, most.kubelet)).toBeLessThanOrEqual(16);
   });
 
   it("leaves only a hanging kubelet's node unknown", async () => {
