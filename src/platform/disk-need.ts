@@ -25,11 +25,20 @@ const baseLayerBytes = 378e6;
 
 type Image = Node["status"]["images"][number];
 
+export function imagesOf(pods: readonly Pod[]): Set<string> {
+  const images = new Set<string>();
+  for (const { spec } of pods) {
+    for (const { image } of spec.containers) images.add(image);
+    for (const { image } of spec.initContainers) images.add(image);
+  }
+  return images;
+}
+
 function imagesUsedBy(node: Node, pods: readonly Pod[]): Image[] {
-  const names = new Set<string>();
-  for (const { spec, status } of pods) {
-    for (const { image } of [...spec.containers, ...spec.initContainers]) names.add(image);
-    for (const { imageID } of [...status.containerStatuses, ...status.initContainerStatuses]) names.add(imageID);
+  const names = imagesOf(pods);
+  for (const { status } of pods) {
+    for (const { imageID } of status.containerStatuses) names.add(imageID);
+    for (const { imageID } of status.initContainerStatuses) names.add(imageID);
   }
   return node.status.images.filter((image) => image.names.some((name) => names.has(name)));
 }

@@ -4,7 +4,7 @@ import type { Node } from "../cluster/nodes.ts";
 import type { ReleaseSizes } from "../cluster/payload.ts";
 import type { Pod } from "../cluster/pods.ts";
 import { groupBy } from "../collections.ts";
-import { type DiskNeeds, estimatedNeeds, osImageBytes, type Range } from "./disk-need.ts";
+import { type DiskNeeds, estimatedNeeds, imagesOf, osImageBytes, type Range } from "./disk-need.ts";
 import { isMaster, isWindows } from "./nodes.ts";
 
 /** Manifests give only compressed sizes. The machine-config operator budgets twice those; Go programs grow more. */
@@ -45,7 +45,7 @@ function digestIn(image: string): string {
 function roleNeed(sizes: ReleaseSizes, nodes: readonly Node[], pods: readonly Pod[]): Range | undefined {
   const { components, runningComponents } = sizes;
   const podsByNode = groupBy(pods, ({ spec }) => spec.nodeName);
-  const digests = new Set(nodes.flatMap((node) => digestsUsedBy(podsByNode.get(nameOf(node)) ?? [])));
+  const digests = new Set(digestsUsedBy(nodes.flatMap((node) => podsByNode.get(nameOf(node)) ?? [])));
   const names = new Set([...digests].flatMap((digest) => runningComponents[digest] ?? []));
   const used = components.filter(
     (component) => digests.has(digestIn(component.image)) || component.names.some((name) => names.has(name)),
@@ -70,7 +70,7 @@ function roleNeed(sizes: ReleaseSizes, nodes: readonly Node[], pods: readonly Po
 }
 
 function digestsUsedBy(pods: readonly Pod[]): string[] {
-  return pods.flatMap(({ spec }) => [...spec.containers, ...spec.initContainers].map(({ image }) => digestIn(image)));
+  return [...imagesOf(pods)].map(digestIn);
 }
 
 function digestsOn({ status }: Node, pods: readonly Pod[]): Set<string> {

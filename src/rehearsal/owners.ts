@@ -8,20 +8,19 @@ import { guardSetOfPod } from "../platform/guards.ts";
 import { excerpt } from "../wording.ts";
 import type { Actor, Owner, RehearsalInputs, Workload } from "./scene.ts";
 
-const controllerInputs = {
-  ReplicaSet: "replicaSets",
-  ReplicationController: "replicationControllers",
-  StatefulSet: "statefulSets",
-  Job: "jobs",
-} as const;
+type ControllerInput = "replicaSets" | "replicationControllers" | "statefulSets" | "jobs" | "daemonSets";
+
+const controllerInputs = new Map<string, ControllerInput>([
+  ["ReplicaSet", "replicaSets"],
+  ["ReplicationController", "replicationControllers"],
+  ["StatefulSet", "statefulSets"],
+  ["Job", "jobs"],
+  ["DaemonSet", "daemonSets"],
+]);
 
 /** The input that holds a pod's controller, if it is one of Kubernetes' own. */
-export function ownerInput({
-  kind,
-  apiVersion,
-}: OwnerReference): (typeof controllerInputs)[keyof typeof controllerInputs] | "daemonSets" | undefined {
-  if (!/^((apps|batch|extensions)\/)?(v1\w*)?$/.test(apiVersion)) return undefined;
-  return kind === "DaemonSet" ? "daemonSets" : Object.entries(controllerInputs).find(([known]) => known === kind)?.[1];
+export function ownerInput({ kind, apiVersion }: OwnerReference): ControllerInput | undefined {
+  return /^((apps|batch|extensions)\/)?(v1\w*)?$/.test(apiVersion) ? controllerInputs.get(kind) : undefined;
 }
 
 type Lineage = Pick<Actor, "role" | "owner" | "workload"> & { missing?: boolean };
