@@ -51,7 +51,14 @@ describeLab("a list of several pages", () => {
     "is unread, never short, after a lasting %s",
     async (fault) => {
       const result = await judge((url) => (isLaterPodPage(url) ? fault : undefined));
-      expect(result).toMatchObject({ code: 3, findings: [], gaps: [{ input: "pods", decisive: true }] });
+      expect(result).toMatchObject({
+        code: 3,
+        found: ["note take-backup cluster"],
+        gaps: [
+          { input: "pods", decisive: true },
+          { input: "etcd metrics", decisive: false },
+        ],
+      });
       expect(result.requests.filter(({ url }) => isLaterPodPage(url)).length).toBeLessThanOrEqual(4);
     },
   );
@@ -106,7 +113,10 @@ describeLab("a list of several pages", () => {
     live.kubelets.serve("192.0.2.2", { stats: "hang" });
     expect(await judge(() => undefined, "disk")).toMatchObject({
       code: 3,
-      gaps: [{ reason: expect.stringMatching(/no answer within 4 s.*master-1$/) }],
+      gaps: [
+        { reason: expect.stringMatching(/no answer within 4 s.*master-1$/) },
+        { input: "node_filesystem metrics", decisive: false },
+      ],
     });
   });
 });
