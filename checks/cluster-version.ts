@@ -28,7 +28,11 @@ export const clusterVersionCheck = defineCheck({
       ...forced(version),
       ...circumstances(version, context),
     ];
-    return { summary: summarise(version), findings, gaps: staleStatus(version, clusterVersion.input) };
+    return {
+      summary: summarise(version),
+      findings,
+      gaps: [...needs(clusterVersion), ...staleStatus(version, clusterVersion.input)],
+    };
   },
 });
 

@@ -60,7 +60,7 @@ export const updatePathCheck = defineCheck({
       ...next,
       summary: `${next.summary}; then ${targetName(secondHop)}`,
       findings: [...next.findings, ...tagged, ...later.findings],
-      gaps: [...next.gaps, ...later.gaps],
+      gaps: [...needs(inputs.clusterVersion), ...next.gaps, ...later.gaps],
     };
   },
 });

@@ -48,6 +48,12 @@ async function judge(state, ...flags) {
   return [code, ...new Set(alarms.map((finding) => finding.code))];
 }
 
+function unpacked(name) {
+  const folder = scratch();
+  execFileSync("tar", ["xzf", path.join(states, `../${name}.tar.gz`), "-C", folder]);
+  return folder;
+}
+
 describe.runIf(existsSync(states))("real captures", () => {
   it("are all listed here", () => {
     expect(readdirSync(states).sort()).toEqual(Object.keys(expected).sort());
@@ -61,13 +67,19 @@ describe.runIf(existsSync(states))("real captures", () => {
     expect(await judge("4.12.16-longest-recommended", "--to-latest")).toEqual([2, "update-path/not-upgradeable"]);
   });
 
+  it("hold an Insights archive whose cluster is Failing, packed and unpacked alike", async () => {
+    for (const dump of ["../insights-4.17.tar.gz", unpacked("insights-4.17")])
+      expect(await judge(dump)).toEqual([2, "cluster-version/failing"]);
+  });
+
   it.each(["must-gather-4.8", "must-gather-4.18"])(
     "%s is quiet, and its platform workloads rehearse with no stall",
     async (name) => {
-      const folder = scratch();
-      execFileSync("tar", ["xzf", path.join(states, `../${name}.tar.gz`), "-C", folder]);
-      expect(await judge(folder)).toEqual([3]);
-      const { pools, checks } = JSON.parse((await plugin(["plan", "--from", folder, "-o", "json"])).stdout);
+      const folder = unpacked(name);
+      expect(await judge(`../${name}.tar.gz`)).toEqual([3]);
+      const { code, stdout } = await plugin(["plan", "--from", folder, "-o", "json"]);
+      const { pools, checks } = JSON.parse(stdout);
+      expect(code).toBe(3);
       expect(pools.flatMap(({ order }) => order.flatMap(({ moves }) => moves)).length).toBeGreaterThan(50);
       expect(checks.find(({ id }) => id === "workloads").findings).toEqual([]);
     },

@@ -5,7 +5,7 @@ import { groupBy } from "../../collections.ts";
 import { describeFault, type Faults } from "./faults.ts";
 import { insightsAccount } from "./insights.ts";
 import { type Kind, kindsNamedBy } from "./kinds.ts";
-import type { Holding, PlacedFile, SavedState } from "./saved-state.ts";
+import type { Holding, SavedState } from "./saved-state.ts";
 
 /** That some files hold every object of a kind: in these namespaces, or anywhere. */
 export interface Claim {
@@ -29,8 +29,8 @@ const inspectedWhole =
 export function coverageOf(kind: Kind, state: SavedState, faults: Faults): Coverage {
   const all = state.holdingsOf(kind);
   const damaged = faults.holding(kind);
-  const isSound = ({ route }: PlacedFile): boolean => !damaged.some(({ file }) => file.route === route);
-  const held = all.filter(({ file }) => !faults.brokenAround(file) && isSound(file));
+  const damagedRoutes = new Set(damaged.map(({ file }) => file.route));
+  const held = all.filter(({ file }) => !faults.brokenAround(file) && !damagedRoutes.has(file.route));
   const own = held.filter(({ file }) => faults.isUsersOwn(file));
   const dumped = held.filter(({ file }) => !faults.isUsersOwn(file));
   const damagedIn = (root: string): boolean => damaged.some(({ file }) => file.route.startsWith(`${root}/`));

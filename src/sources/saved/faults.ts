@@ -38,7 +38,10 @@ export class Faults {
     const isInBroken = (fault: Fault): boolean =>
       broken.some(({ file }) => fault.file.route.startsWith(`${file.route}/`));
     this.#broken = broken.filter((fault) => !isInBroken(fault));
-    this.all = state.faults.filter((fault) => matters(fault) && !isInBroken(fault));
+    // Sorted, so that an archive and its unpacked folder name the same file first.
+    this.all = state.faults
+      .filter((fault) => matters(fault) && !isInBroken(fault))
+      .sort((a, b) => Number(a.file.route > b.file.route) - Number(a.file.route < b.file.route));
   }
 
   /** It is no part of a dump, so nothing but its content says what it covers. */

@@ -1,4 +1,5 @@
 // Joins what the files and any captures hold of an input into one reading.
+import { clusterVersion } from "../../cluster/cluster-version.ts";
 import { type KubeObject, nameOf, qualifiedName } from "../../cluster/meta.ts";
 import { namespaces } from "../../cluster/namespaces.ts";
 import { nodes } from "../../cluster/nodes.ts";
@@ -54,6 +55,8 @@ export class Readings {
         : this.#inFiles(resource);
     const items = merged.filter((object) => isAskedFor(resource, object)) as T[];
     const reading = { input: resourceName(resource), items, ...this.#extent(resource, items, captured) };
+    // Checks take a named object that is there as read. The report's header needs the version, and its checks look.
+    if (resource.name && reading.shortfall && resource.kind !== clusterVersion.kind) reading.items = [];
     return this.#withoutBlankedLabels(resource, reading);
   }
 

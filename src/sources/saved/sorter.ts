@@ -30,6 +30,7 @@ export class Sorter implements DocumentSink {
   readonly #state: SavedState;
   readonly #file: PlacedFile;
   readonly #lone = new Map<Kind, Holding>();
+  readonly #faulted = new Set<string>();
   #listed = new Map<Kind, Holding>();
   /** Items that wait for their list to name their kind. */
   #untyped: unknown[] = [];
@@ -188,6 +189,10 @@ export class Sorter implements DocumentSink {
   }
 
   #fault(damage: Damage, kinds: readonly Kind[]): void {
+    // One is enough to make a kind unknown.
+    const about = kinds.map(({ kind }) => kind).join();
+    if (this.#faulted.has(about)) return;
+    this.#faulted.add(about);
     this.#state.faults.push({ file: this.#file, damage, kinds, isContained: true });
   }
 }

@@ -7,6 +7,8 @@ import { type DocumentSink, type Fields, isFields } from "./splitter.ts";
 const [quote, backslash, newline] = [0x22, 0x5c, 0x0a];
 const [openBrace, closeBrace, openBracket, closeBracket] = [0x7b, 0x7d, 0x5b, 0x5d];
 const beforeItems = /[{,]\s*"items"\s*:\s*$/;
+/** A list has only its type and its metadata before its items. */
+const longestHead = 4096;
 const malformed = "is not valid YAML or JSON";
 
 /** Finds where values and list items end, and leaves the parsing of each to `JSON.parse`. */
@@ -58,7 +60,8 @@ export class JsonSplitter {
         this.#inString = true;
       } else if (code === openBrace || code === openBracket) {
         if (++this.#depth > this.#meter.limits.nesting) throw this.#meter.refusal("nesting", this.#file);
-        if (this.#depth === 2 && code === openBracket && !this.#opening) this.#pending = this.#openItems(cut(index));
+        const isEarly = !this.#opening && this.#pending.length + index - from < longestHead;
+        if (this.#depth === 2 && code === openBracket && isEarly) this.#pending = this.#openItems(cut(index));
         if (this.#depth === 2 && this.#head) from = index + 1;
       } else if (code === closeBrace || code === closeBracket) {
         this.#depth--;

@@ -1,4 +1,5 @@
 import jsYaml from "js-yaml";
+import { pools } from "../../../cluster/pools.ts";
 import { Damage } from "../damage.ts";
 import type { Meter } from "../limits.ts";
 import { failureIn, isPasted } from "./pasted.ts";
@@ -136,8 +137,8 @@ export class YamlSplitter {
   #parse({ text, line }: { text: string; line: number }): unknown {
     const options = { schema, maxDepth: this.#meter.limits.nesting };
     try {
-      const value = jsYaml.load(text, options);
-      if (/(?:^|[\s[,{])\*\S/.test(text)) this.#weighAliases(value, text.length);
+      const value = loadTrimmed(text, options);
+      if (text.includes("*")) this.#weighAliases(value, text.length);
       return value;
     } catch (error) {
       if (!(error instanceof jsYaml.YAMLException)) throw error;
@@ -162,6 +163,19 @@ export class YamlSplitter {
     weigh(value, 1);
     this.#meter.spend("aliasBytes", Math.max(0, added), this.#file);
   }
+}
+
+/** An object's own, at the depth of a lone object or of a list's item. */
+const managedFields = /\n( {2}| {4})managedFields:\n(?:\1[- ] [^\n]*\n)+(?=\1name: )/g;
+
+/** Managed fields are two fifths of a dump's pods, and only a pool's are read. */
+function loadTrimmed(text: string, options: jsYaml.LoadOptions): unknown {
+  try {
+    if (!text.includes(pools.kind)) return jsYaml.load(text.replace(managedFields, "\n"), options);
+  } catch {
+    // The text as it is gives the right line for the fault.
+  }
+  return jsYaml.load(text, options);
 }
 
 function linesIn(text: string): number {
