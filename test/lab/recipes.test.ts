@@ -22,7 +22,7 @@ const namespace = "upgrade-preflight";
 const succeeded = { code: 0, stderr: "" };
 
 function recipes() {
-  const labWith = sharedLabs(2, { controllers: true });
+  const labWith = sharedLabs(3, { controllers: true });
 
   /** A cluster that is ready for `target`, whose release is in a real registry. */
   async function offered(context, options) {
