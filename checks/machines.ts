@@ -9,6 +9,9 @@ import { count, excerpt, listOf, shell } from "../src/wording.ts";
 import { pendingCertificates } from "./machines/certificates.ts";
 import { hastyHealthChecks } from "./machines/health-checks.ts";
 
+/** The Machine API acts in no other. */
+const machineNamespace = "openshift-machine-api";
+
 export const machinesCheck = defineCheck({
   id: "machines",
   essential: false,
@@ -19,7 +22,10 @@ export const machinesCheck = defineCheck({
     const { machines, machineHealthChecks, signingRequests, machineConfigs, nodes } = inputs;
     const hosted = context.topology === "External";
     const readings = hosted ? [signingRequests] : [machines, machineHealthChecks, signingRequests, machineConfigs];
-    const gaps = [...readings.flatMap((reading) => needs(reading)), ...(hosted ? wants(nodes) : needs(nodes))];
+    const gaps = [
+      ...readings.flatMap((reading) => needs(reading, [machineNamespace])),
+      ...(hosted ? wants(nodes) : needs(nodes)),
+    ];
     if (readings.every(({ items, shortfall }) => shortfall && items.length === 0))
       return unknown("no machines or certificate requests were read", gaps);
 

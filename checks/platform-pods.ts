@@ -2,7 +2,7 @@ import page from "../docs/checks/platform-pods.md";
 import { defineCheck, needs, needsSome, unknown, wants } from "../src/check/check.ts";
 import { nameOf } from "../src/cluster/meta.ts";
 import { grantInputs } from "../src/platform/constraint-grants.ts";
-import { platformPodsOf, releaseNamespaces } from "../src/platform/platform-pods.ts";
+import { type PlatformInputs, platformPodsOf, releaseNamespaces } from "../src/platform/platform-pods.ts";
 import { claimNamesOf } from "../src/platform/workloads.ts";
 import { count } from "../src/wording.ts";
 import { deletedClaims } from "./platform-pods/claims.ts";
@@ -17,9 +17,7 @@ export const platformPodsCheck = defineCheck({
   inputs: ["pods", "namespaces", "operators", "nodes", "claims", "constraints", ...grantInputs],
   run(inputs, context) {
     const pods = platformPodsOf(inputs);
-    // Operators also list namespaces that were never created.
-    const existing = new Set(inputs.namespaces.items.map(nameOf));
-    const namespaces = [...releaseNamespaces(inputs)].filter((name) => existing.size === 0 || existing.has(name));
+    const namespaces = namespacesToRead(inputs);
     const gaps = [
       ...needs(inputs.pods, namespaces.length > 0 ? namespaces : undefined),
       ...needsSome(inputs.operators),
@@ -39,15 +37,25 @@ export const platformPodsCheck = defineCheck({
       summary:
         affected.size > 0
           ? `${affected.size} of ${count(pods.length, "pod")} failing or at risk`
-          : `${count(pods.length, "pod")}, none failing or at risk`,
+          : `${count(pods.length, "pod")}${gaps.length > 0 ? " read" : ""}, none failing or at risk`,
       findings,
       gaps: [
         ...gaps,
         ...needs(inputs.claims, withClaims),
         ...constraints.gaps,
-        ...wants(inputs.namespaces),
+        ...(inputs.namespaces.items.length > 0 ? [] : wants(inputs.namespaces)),
         ...wants(inputs.nodes),
       ],
     };
   },
 });
+
+/** Operators also list namespaces that they never create. A dump that followed every operator holds the rest. */
+function namespacesToRead(inputs: PlatformInputs): string[] {
+  const existing = new Set(inputs.namespaces.items.map(nameOf));
+  const hasEveryOperator = inputs.operators.items.every(
+    ({ status: { relatedObjects } }) =>
+      relatedObjects.length === 0 || relatedObjects.some(({ name }) => existing.has(name)),
+  );
+  return [...releaseNamespaces(inputs)].filter((name) => !hasEveryOperator || existing.has(name));
+}

@@ -92,7 +92,8 @@ function ailmentOf(pod: Pod, advancing: boolean, around: Surroundings): Ailment 
   if (isTerminating(pod)) return isOverdue(pod, now) ? terminating(pod, now) : undefined;
   const ailment = crashes(pod, now) ? crashing(pod, now) : notStarted(pod, now);
   if (!ailment) return undefined;
-  const passing = { ...ailment, code: "platform-pods/starting", remedy: "Let the rollout finish." };
+  const text = `has been waiting to ${pod.spec.nodeName ? "run" : "be scheduled"} for ${duration(ailment.minutes)}`;
+  const passing = { ...ailment, code: "platform-pods/starting", text, remedy: "Let the rollout finish." };
   const isYoung = ailment.minutes < youthMinutes;
 
   if (!pod.spec.nodeName) {
@@ -156,7 +157,9 @@ function notStarted(pod: Pod, now: number): Ailment | undefined {
   const trouble = troubleOf(pod);
   if (trouble?.state !== "unschedulable" && trouble?.state !== "waiting") return undefined;
   const minutes = minutesSince(trouble.since, now);
-  const base = { pod, reason: trouble.reason, minutes, text: `${trouble.text}, since ${duration(minutes)} ago` };
+  // The scheduler goes on to say, node by node, that preemption does not help either.
+  const state = trouble.text.replace(/\. preemption: .*/, ")");
+  const base = { pod, reason: trouble.reason, minutes, text: `${state}, since ${duration(minutes)} ago` };
   const claims = claimNamesOf(pod);
   const blamesVolume =
     trouble.state === "unschedulable"

@@ -54,8 +54,10 @@ export function judgeGatekeepers(
       .filter(({ drains, deferred }) => drains && !deferred)
       .map(({ node }) => nameOf(node)),
   );
+  // Nothing is evicted on a single node.
+  const isUsed = (step: Step): boolean => step !== "evictions" || context.topology !== "SingleReplica";
   const groups = groupBy(
-    gatekeepers,
+    gatekeepers.map((gatekeeper) => ({ ...gatekeeper, steps: gatekeeper.steps.filter(isUsed) })),
     ({ kind, configuration, service }) => `${kind} ${nameOf(configuration)} ${service.namespace}/${service.name}`,
   );
   const findings: Observation[] = [];
@@ -169,7 +171,8 @@ function oneNode({ members, backend }: Group, drained: ReadonlySet<string>, reac
       : ".";
   return {
     code: "webhooks/lost-in-drain",
-    isLasting: locksItselfOut,
+    // A replacement is asked for as the old pod begins to stop, so it may still get through.
+    isLasting: false,
     parts: [
       { kind: "Service", namespace: backend.namespace, name: backend.name },
       ...pods.map((pod) => ref("Pod", pod)),
@@ -177,7 +180,7 @@ function oneNode({ members, backend }: Group, drained: ReadonlySet<string>, reac
     ],
     state: `has ${ready.length === 1 ? "its only endpoint" : `all ${count(ready.length, "endpoint")}`} on ${node}`,
     when: "From that node's drain until one is back,",
-    sequel: locksItselfOut ? " Its own replacement is among them, so none would come back." : "",
+    sequel: locksItselfOut ? " If it refuses its own replacement, none comes back." : "",
     remedy: `${locksItselfOut ? "Exempt its own namespace in its namespaceSelector. " : ""}Run replicas on two nodes, under a budget with minAvailable 1${scale}`,
   };
 }

@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { Cluster } from "../fixtures/cluster.ts";
-import { judgeWith } from "../fixtures/judge.ts";
+import { judgeWith, snapshotOf } from "../fixtures/judge.ts";
 import { object } from "../fixtures/objects.ts";
 import {
   addDeployment,
@@ -94,6 +94,21 @@ describe("a crash loop", () => {
     cluster.set(cluster.node("worker-0"), "Ready", status, { minutes });
     expect((await judge(cluster)).found).toEqual(found);
   });
+});
+
+it("is unknown when the pods are denied", async () => {
+  expect((await judge(withConsole().cluster, { unread: ["pods"] })).status).toBe("unknown");
+});
+
+it.each([
+  ["console", "pass"],
+  ["ingress", "unknown"],
+])("in a dump that lacks a namespace which %s lists, is %s", async (operator, status) => {
+  const { cluster } = withConsole();
+  cluster.remove(addPlatformNamespace(cluster, "openshift-other", operator));
+  const { pods } = (await snapshotOf(cluster)).inputs;
+  const partial = { ...pods, namespaces: ["openshift-console"], shortfall: { reason: "some", remedy: "Save all." } };
+  expect((await judge(cluster, { inputs: { pods: partial } })).status).toBe(status);
 });
 
 describe("a pod with no node", () => {

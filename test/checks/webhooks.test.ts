@@ -70,6 +70,12 @@ describe("a webhook with no ready endpoint", () => {
     expect((await judge(cluster)).found).toEqual(found);
   });
 
+  it("on evictions means nothing to a single node", async () => {
+    const cluster = new Cluster({ shape: "single-node" });
+    cluster.add(webhook({ rules: [rule("CREATE", "pods/eviction")] }));
+    expect((await judge(cluster)).found).toEqual([]);
+  });
+
   it("is only a warning while a node's update replaces its pod", async () => {
     const { cluster } = served(["worker-1"], {
       broken: { minutes: 1, phase: "Pending", waiting: "ContainerCreating" },
@@ -113,7 +119,6 @@ describe("a drain", () => {
     [["worker-0"], exempt, ["warning lost-in-drain policy"]],
     [["worker-0", "worker-0"], exempt, ["warning lost-in-drain policy"]],
     [["worker-0", "worker-1"], exempt, []],
-    [["worker-0"], {}, ["blocker lost-in-drain policy"]],
     [["worker-0"], { rules: [rule("UPDATE", "nodes")] }, ["warning lost-in-drain policy"]],
   ])("of endpoints on %j, with %j, gives %j", async (nodes, fields, found) => {
     const { cluster } = served(nodes);
@@ -123,12 +128,22 @@ describe("a drain", () => {
 
   it.each([
     [{ minAvailable: 1 }, []],
-    [{ maxUnavailable: 2 }, ["blocker lost-in-drain policy"]],
+    [{ maxUnavailable: 2 }, ["warning lost-in-drain policy"]],
   ])("under a budget of %j gives %j", async (budget, found) => {
     const { cluster, pods } = served(["worker-0", "worker-0"]);
     cluster.add(webhook());
     cluster.addBudget("policy/gate", { name: "gate" }, budget, pods);
     expect((await judge(cluster)).found).toEqual(found);
+  });
+
+  it("can lock out a webhook that is asked about its own pods", async () => {
+    const [open, locked] = [exempt, {}].map((fields) => {
+      const { cluster } = served(["worker-0"]);
+      cluster.add(webhook(fields));
+      return cluster;
+    });
+    expect((await judge(open)).findings[0].message).not.toContain("its own replacement");
+    expect((await judge(locked)).findings[0].message).toContain("its own replacement");
   });
 
   it("does not come to a single node, or to a paused pool", async () => {
