@@ -12,6 +12,7 @@ const olmNamespace = "openshift-operator-lifecycle-manager";
 export const addonsCheck = defineCheck({
   id: "addons",
   essential: false,
+  unwatched: true,
   page,
   inputs: ["serviceVersions", "subscriptions", "installPlans", "extensions", "operators"],
   run({ serviceVersions, subscriptions, installPlans, extensions, operators }, context): Outcome {

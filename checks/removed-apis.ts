@@ -12,6 +12,7 @@ import { count, excerpt, listOf, shell } from "../src/wording.ts";
 export const removedApisCheck = defineCheck({
   id: "removed-apis",
   essential: false,
+  unwatched: true,
   page,
   inputs: ["requestCounts", "namespaces", "operators"],
   run({ requestCounts, namespaces, operators }, { update, secondHop, version }): Outcome {

@@ -10,7 +10,8 @@ interface Link {
 }
 
 const nodeOut = /^nodes\/(not-ready|disk-pressure)$/;
-const podTrouble = /^platform-pods\/(?!.*constraint)/;
+const podTrouble = /^platform-pods\/(crash-looping|unschedulable|waiting-on-volume|cannot-start|stuck-terminating)/;
+const serviceDown = /^webhooks\/(no-endpoint|api-unavailable)$/;
 const guardDown = /^quorum\/guard-(not-ready|missing)$/;
 const operatorFault = /^operators\/(unavailable|degraded|progressing)$/;
 const closedBudget = /^drains\/(budget-unhealthy|may-stall):drains\/budget-unhealthy$/;
@@ -19,7 +20,7 @@ const closedBudget = /^drains\/(budget-unhealthy|may-stall):drains\/budget-unhea
 const links: readonly Link[] = [
   { cause: /^disk\/past-eviction-line$/, symptom: /^nodes\/disk-pressure$/, same: ["node"] },
   { cause: /^nodes\/not-ready$/, symptom: /^quorum\/(master|member)-down$|^static-pods\//, same: ["node"] },
-  { cause: /^nodes\/not-ready$/, symptom: /:drains\/pod-stuck-terminating$|^machines\/.*failed/, same: ["node"] },
+  { cause: /^nodes\/not-ready$/, symptom: /:drains\/pod-stuck-terminating$|^machines\/failed$/, same: ["node"] },
   { cause: nodeOut, symptom: guardDown, same: ["node"] },
   { cause: nodeOut, symptom: podTrouble, same: ["node"] },
   { cause: nodeOut, symptom: operatorFault, same: ["node"] },
@@ -30,15 +31,19 @@ const links: readonly Link[] = [
     symptom: /^pools\/(no-capacity|capacity-reduced)$/,
     same: ["node"],
   },
+  { cause: /^platform-pods\/.*:static$/, symptom: /^static-pods\//, same: ["node", "operand"] },
   {
-    cause: /^static-pods\//,
+    cause: /^static-pods\/|^platform-pods\/.*:static$/,
     symptom: /^quorum\/(member-down|guard-not-ready|guard-missing)$/,
     same: ["node", "operand"],
   },
   { cause: /^quorum\/member-down$/, symptom: guardDown, same: ["node", "operand"] },
   { cause: /^static-pods\/|^quorum\/member-down$/, symptom: operatorFault, same: ["operand"] },
   { cause: guardDown, symptom: operatorFault, same: ["node", "operand"] },
-  { cause: guardDown, symptom: podTrouble, same: ["pod"] },
+  { cause: /^nodes\/not-ready$/, symptom: serviceDown, same: ["node"] },
+  { cause: podTrouble, symptom: serviceDown, same: ["pod"] },
+  { cause: /^machines\/certificate-pending:client$/, symptom: /^nodes\/not-ready$/, same: ["node"] },
+  { cause: /^machines\/rendered-config-gone$/, symptom: /^nodes\/degraded$/, same: ["node"] },
   { cause: /^quorum\/guard-/, symptom: closedBudget, same: ["budget"] },
   { cause: podTrouble, symptom: operatorFault, same: ["pod"] },
   { cause: podTrouble, symptom: closedBudget, same: ["pod"] },
@@ -66,7 +71,8 @@ const links: readonly Link[] = [
     same: ["node"],
   },
   { cause: /^nodes\/degraded/, symptom: /^alerts\/.*:MC[CD](Drain|Pivot|Reboot)Error$/, same: ["node"] },
-  { cause: /^platform-pods\/|^quorum\/guard-/, symptom: /^alerts\/.*:Kube(Container|Pod)/, same: ["pod"] },
+  { cause: podTrouble, symptom: /^alerts\/.*:Kube(Container|Pod)/, same: ["pod"] },
+  { cause: guardDown, symptom: /^alerts\/.*:Kube(Container|Pod)/, same: ["pod"] },
   { cause: /^drains\/|^quorum\/guard-/, symptom: /^alerts\/.*:PodDisruptionBudget/, same: ["budget"] },
   { cause: operatorFault, symptom: /^alerts\/.*:ClusterOperator(Down|Degraded|Flapping)$/, same: ["operand"] },
   {
@@ -78,9 +84,11 @@ const links: readonly Link[] = [
   { cause: /^quorum\/slow-disk$/, symptom: /^alerts\/.*:etcdHigh(Fsync|Commit)Durations$/, same: ["pod"] },
 ];
 
-/** The code, and for some findings what they are at heart: the alert, the kind of stall, a failed drain. */
+/** The code, and for some findings what they are at heart: the alert, the kind of stall, a static pod. */
 function labelOf({ code, evidence, message }: Finding): string {
   if (code === "nodes/degraded" && message.includes("failed to drain")) return `${code}:drain`;
+  if (code.startsWith("platform-pods/") && evidence.operand) return `${code}:static`;
+  if (String(evidence.signer).includes("client")) return `${code}:client`;
   const detail = evidence.alert ?? (code.startsWith("drains/") ? evidence.cause : undefined);
   return typeof detail === "string" ? `${code}:${detail}` : code;
 }
@@ -133,5 +141,10 @@ function keysOf(clue: Clue, subjects: readonly Subject[]): string[] {
 /** A pod that was failing well before its node did would go on failing once the node is back. */
 function predates({ objects, evidence }: Finding, cause: Finding): boolean {
   const [age, causeAge] = [evidence.minutes, cause.evidence.minutes];
-  return objects[0]?.kind === "Pod" && typeof age === "number" && typeof causeAge === "number" && age > causeAge + 10;
+  return (
+    objects.some(({ kind }) => kind === "Pod") &&
+    typeof age === "number" &&
+    typeof causeAge === "number" &&
+    age > causeAge + 10
+  );
 }

@@ -51,7 +51,8 @@ export class Clues {
       if (/^pools\/(no-capacity|capacity-reduced)/.test(code)) return eachNode(named.node);
       if (code === "pools/degraded") return eachNode(this.#reportingNodes(named.pool?.[0]));
       if (evidence.cause === "drains/budget-unhealthy") return this.#absentees(finding, named);
-      if (code.startsWith("platform-pods/")) return (named.pod ?? []).map((pod) => ({ ...named, ...this.#ofPod(pod) }));
+      if (/^(platform-pods|webhooks)\//.test(code))
+        return (named.pod ?? []).map((pod) => ({ ...named, ...this.#ofPod(pod) }));
       return [];
     };
     const clues = parts();

@@ -4,6 +4,7 @@ import { renderText } from "../../src/report/text.ts";
 import { Cluster } from "../fixtures/cluster.ts";
 import { report } from "../fixtures/judge.ts";
 import { GB, mco } from "../fixtures/objects.ts";
+import { addPlatformNamespace, addStaticPods } from "../fixtures/platform.ts";
 
 const label = ({ code, objects }) => `${code} ${objects[0].name}`;
 const rootsIn = ({ checks }) => problemsIn(checks).map(({ root }) => label(root));
@@ -97,6 +98,17 @@ it("leaves etcd a root when a second member is down on a live node", async () =>
   const message = "1 of 3 members are available, master-1 is unhealthy, master-2 is unhealthy";
   cluster.set(cluster.get("Etcd", "cluster"), "EtcdMembersAvailable", "False", { message });
   expect(rootsIn(await report(cluster))).toContain("quorum/member-down cluster");
+});
+
+it("puts a crashing etcd pod before its member, guard and operator", async () => {
+  const cluster = new Cluster();
+  addPlatformNamespace(cluster, "openshift-etcd", "etcd");
+  cluster.breakPod(addStaticPods(cluster, "etcd")[1], { waiting: "CrashLoopBackOff" });
+  cluster.breakPod(cluster.guard("etcd", "master-1"));
+  const message = "2 of 3 members are available, master-1 is unhealthy";
+  cluster.set(cluster.get("Etcd", "cluster"), "EtcdMembersAvailable", "True", { message });
+  degrade(cluster, "etcd", `EtcdMembersDegraded: ${message}`);
+  expect(rootsIn(await report(cluster))).toEqual(["platform-pods/crash-looping etcd-master-1"]);
 });
 
 it("puts a full disk before the pressure and the stopped pool that it causes", async () => {
