@@ -1,8 +1,10 @@
 // The permissions that the plugin uses, derived from what its inputs declare.
+import { checks } from "../../checks/index.ts";
 import { pullSecret } from "../cluster/image-config.ts";
 import { monitoringAccess } from "../cluster/monitoring.ts";
 import { caNamespace, settingResources } from "../cluster/release-settings.ts";
 import { resources } from "../cluster/snapshot.ts";
+import { watchedInputs } from "../guard/inputs.ts";
 import { probeNamespace } from "../sources/live/probe-pod.ts";
 import type { ExtraGrantId } from "./grant-ids.ts";
 import { type Rule, readAndWatchRules, readRules } from "./rules.ts";
@@ -17,6 +19,7 @@ export interface Grant {
 
 export type GrantId = "read" | ExtraGrantId;
 
+const watched: ReadonlySet<string> = watchedInputs(checks);
 const core = { apiGroups: [""] };
 const { machineConfigs, nodes, pods, pools } = resources;
 
@@ -26,9 +29,9 @@ export const grants: Readonly<Record<GrantId, Grant>> = {
     risk: "It shows every pod's spec, with any literal environment value, and the proxy's URL, with any password.",
     without: "Nothing can be judged.",
     rules: [
-      ...Object.values(resources)
-        .filter((resource) => resource !== machineConfigs)
-        .flatMap(readAndWatchRules),
+      ...Object.entries(resources)
+        .filter(([, resource]) => resource !== machineConfigs)
+        .flatMap(([id, resource]) => (watched.has(id) ? readAndWatchRules(resource) : readRules(resource))),
       ...settingResources.flatMap(readRules),
       { ...core, namespace: caNamespace, resources: ["configmaps"], verbs: ["get"] },
     ],

@@ -1,16 +1,15 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { checks } from "../../checks/index.ts";
 import { leftOutChecks } from "../check/selection.ts";
-import type { InputId } from "../cluster/snapshot.ts";
 import { messageOf, UserError } from "../errors.ts";
 import type { EventOf, News } from "../guard/events.ts";
 import { Guard } from "../guard/guard.ts";
 import type { OptionalHazard } from "../guard/hazards.ts";
+import { watchedInputs } from "../guard/inputs.ts";
 import type { HoldingTimes } from "../guard/policy.ts";
 import { Session } from "../guard/session.ts";
 import { Journal } from "../guard/summary.ts";
 import { Alarms } from "../notify/alarms.ts";
-import { rehearsalInputs } from "../rehearsal/scene.ts";
 import { renderSummary } from "../report/watch-lines.ts";
 import { type Connection, connect } from "../sources/live/connection.ts";
 import { type Login, resolveLogin } from "../sources/live/kubeconfig.ts";
@@ -34,9 +33,6 @@ export interface WatchFlags extends JudgeFlags {
   guardedPools?: string[];
   holdingTimes?: HoldingTimes;
 }
-
-/** The guard needs these whichever checks are reported. */
-const guardInputs: readonly InputId[] = [...rehearsalInputs, "clusterVersion", "infrastructure", "kubelets"];
 
 type Outcome = Pick<EventOf<"finished">, "result" | "message" | "exitCode">;
 
@@ -92,7 +88,7 @@ async function watch(flags: WatchFlags, alarms: Alarms | undefined): Promise<num
   }
   const session = new Session(link, guard, {
     ...options,
-    inputs: new Set([...guardInputs, ...watched.flatMap((check) => (leftOut.has(check.id) ? [] : check.inputs))]),
+    inputs: watchedInputs(watched.filter(({ id }) => !leftOut.has(id))),
     identity: login.user,
     registry: registryAccess(flags, connection, link.timeoutMs, () => {}),
     tell,

@@ -122,4 +122,14 @@ describeLab("the roles that rbac prints", () => {
     const watched = requestsOf("all").filter(({ verb }) => verb === "watch");
     expect(watched.map(({ objectRef }) => objectRef.resource)).toContain(resources.clusterVersion.plural);
   });
+
+  it("are taken back by their label, as the manual says", async () => {
+    const kinds = "clusterrole,clusterrolebinding,role,rolebinding";
+    expect((await live.oc(["delete", kinds, "-A", "-l", "upgrade-preflight/grant=probe"])).code).toBe(0);
+    const { stdout } = await live.oc(["get", kinds, "-A", "-o", "name"]);
+    expect([stdout.includes("upgrade-preflight-probe"), stdout.includes("upgrade-preflight-pause")]).toEqual([
+      false,
+      true,
+    ]);
+  });
 });

@@ -153,7 +153,7 @@ describe("a later release", () => {
     expect(resultIn(report, "nodes")).toEqual(resultIn(await reportFrom(sourceOf(stalled())), "nodes"));
   });
 
-  it("is never ready, and never fails, whichever field of a healthy cluster's it lacks", async () => {
+  it("finds a healthy cluster incomplete, and does not fail, without a field that decides it", async () => {
     const text = await captureOf(new Cluster());
     const whole = await reportFrom(await reopen(text), { skip: ["payload"] });
     expect(whole.verdict).toBe("ready");
