@@ -37,7 +37,9 @@ export function renderText(report: Report, terminal: Terminal, acceptedUnknown: 
   writeFirstFix(page, report.checks);
   writeChecks(
     page,
-    report.checks.filter(({ id }) => !report.leftOut.includes(id)),
+    report.checks
+      .filter(({ id }) => !report.leftOut.includes(id))
+      .map((check) => (isQuiet(report) ? withoutOutages(check) : check)),
   );
   page.blank();
   writeGone(page, report.baseline?.gone ?? []);
@@ -47,6 +49,18 @@ export function renderText(report: Report, terminal: Terminal, acceptedUnknown: 
   if (report.upgradeCommand) page.command("Start it with: ", commandLine(report.upgradeCommand), 0);
   writeVerdict(page, report, acceptedUnknown);
   return page.toString();
+}
+
+function isQuiet({ verdict, checks, leftOut }: Report): boolean {
+  const isNarrowed = checks.some(({ hidden }) => hidden) || leftOut.length === checks.length - 1;
+  return verdict === "ready" && !isNarrowed && problemsIn(checks).length === 0;
+}
+
+/** Every cluster has applications that restart. Their notes would keep a healthy report from fitting on one screen. */
+function withoutOutages(check: CheckResult): CheckResult {
+  const findings = check.findings.filter(({ severity }) => severity !== "note");
+  if (check.id !== "workloads" || findings.length === check.findings.length) return check;
+  return { ...check, summary: `${check.summary} (see plan)`, findings };
 }
 
 export function writeHeader(page: Page, report: Heading & Pick<Report, "assumptions">): void {

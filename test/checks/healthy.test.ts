@@ -1,7 +1,9 @@
 import { describe, expect, it } from "vitest";
 import { findingsOf } from "../../src/check/report.ts";
+import { renderText } from "../../src/report/text.ts";
 import { Cluster, topologies } from "../fixtures/cluster.ts";
 import { report } from "../fixtures/judge.ts";
+import { monitoringOf } from "../fixtures/monitoring.ts";
 
 const alarms = ({ checks }) =>
   [...findingsOf(checks, "blocker"), ...findingsOf(checks, "warning")].map(({ message }) => message);
@@ -19,6 +21,16 @@ describe.each(topologies)("a healthy %s cluster", (shape) => {
       expect((await report(new Cluster({ shape }), { unread: [input] })).verdict).toBe("incomplete");
     },
   );
+});
+
+it("fits a healthy cluster's whole checklist on one screen", async () => {
+  const cluster = new Cluster();
+  for (const team of ["a", "b", "c", "d", "e"]) cluster.addApp(`${team}/db`, ["worker-0"]);
+  const judged = await report(cluster, { target: { latest: true }, inputs: monitoringOf(cluster) });
+  expect(judged.checks).toHaveLength(17);
+  expect(findingsOf(judged.checks, "note").length).toBeGreaterThan(5);
+  // No registry is asked here. The line that says so takes the place of payload's, and the command is one more.
+  expect(renderText(judged, { colour: false }).trimEnd().split("\n").length + 1).toBeLessThanOrEqual(24);
 });
 
 it.each(["standard", "compact", "two-node", "arbiter"])(
