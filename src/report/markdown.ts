@@ -6,7 +6,7 @@ import { groupBy } from "../collections.ts";
 import { count, listOf } from "../wording.ts";
 import { abridged, fixesNeedContext, fleetOutlineOf, type Section } from "./fleet-outline.ts";
 import { code, prose, table } from "./markdown-text.ts";
-import { outlineOf } from "./outline.ts";
+import { outlineOf, type Unknown } from "./outline.ts";
 import {
   commandLine,
   describeCluster,
@@ -36,13 +36,7 @@ export function renderMarkdown(report: Report): string {
       "Causes and fixes",
       problems.flatMap((alike) => cutShort(alike, ({ root }) => root, problemItem)),
     ),
-    ...part(
-      "Unknown",
-      unknowns.flatMap(({ checks: ids, reason, remedy }) => [
-        `- **${ids.join(", ")}**: ${prose(reason)}.`,
-        remedyItem("Next", remedy),
-      ]),
-    ),
+    ...part("Unknown", unknownItems(unknowns)),
     ...part(
       "Steps",
       steps.map(({ description, command }, index) => `${index + 1}. ${prose(description)} ${code(command ?? "")}`),
@@ -111,6 +105,20 @@ function problemItem({ root, symptoms }: Problem): string[] {
   const explained = findingItems(symptoms).map((line) => `    ${line}`);
   const explains = explained.length > 0 ? ["  - It explains:", ...explained] : [];
   return [findingItem(root), remedyItem("Fix", root.remedy), ...explains];
+}
+
+function unknownItems(unknowns: readonly Unknown[]): string[] {
+  const rest = unknowns.slice(shownPerCode);
+  const ids = [...new Set(rest.flatMap(({ checks }) => checks))].join(", ");
+  return [
+    ...unknowns
+      .slice(0, shownPerCode)
+      .flatMap(({ checks, reason, remedy }) => [
+        `- **${checks.join(", ")}**: ${prose(reason)}.`,
+        remedyItem("Next", remedy),
+      ]),
+    ...(rest.length > 0 ? [`- And ${rest.length} more, in ${ids}. All are in the JSON and HTML reports.`] : []),
+  ];
 }
 
 function remedyItem(label: string, remedy: string): string {

@@ -44,11 +44,13 @@ export function clusterBody(report: Report, charts: Charts): Content {
     ),
     section(
       "Unknown",
-      unknowns.map(({ checks: ids, reason, remedy }) =>
-        card("unknown", "unknown", markup`<code>${ids.join(", ")}</code>`, [
-          markup`<p>${reason}.</p>`,
-          remedyBlock("Next", remedy),
-        ]),
+      firstFew(
+        unknowns.map(({ checks: ids, reason, remedy }) =>
+          card("unknown", "unknown", markup`<code>${ids.join(", ")}</code>`, [
+            markup`<p>${reason}.</p>`,
+            remedyBlock("Next", remedy),
+          ]),
+        ),
       ),
     ),
     section("Steps", [steps.length > 0 && markup`<ol>${stepItems}</ol>`]),
