@@ -162,7 +162,7 @@ describeLab("a fleet", () => {
       c: { server: once.url },
     });
     const { clusters } = await judge(["--all-contexts", "--only", "operators", "--request-timeout", "2s"], file);
-    const hung = expect.stringContaining("no answer within 2 s");
+    const hung = expect.stringContaining("no answer within 1.8 s");
     expect(clusters.map(({ error, verdict }) => error ?? verdict)).toEqual([hung, hung, "ready"]);
     expect(stalls).toBe(2);
   });
