@@ -105,7 +105,7 @@ export class Sorter implements DocumentSink {
     }
     for (const item of [...this.#untyped.splice(0), ...(items ?? [])]) this.item(item, list);
     if (this.#untyped.length > 0) throw new Damage("has a list item with no kind");
-    this.#recognise();
+    if (this.#itemCount === 0) this.#recognise();
     if (isFields(metadata) && metadata.continue) {
       this.#fault(new Damage("holds only the first page of its list"), [...this.#listed.keys()]);
       return;

@@ -34,7 +34,7 @@ export async function readDocuments(
     complaint = judgePreamble(preamble);
     if (!found) throw complaint ?? new Damage(text.trim() ? "holds no Kubernetes object" : "is empty");
     const line = preamble.split("\n").length;
-    splitter = found[1] ? new JsonSplitter(file, sink, meter) : new YamlSplitter(file, sink, meter, line);
+    splitter = new (found[1] ? JsonSplitter : YamlSplitter)(file, sink, meter, line);
     splitter.write(text.slice(found.index));
   }
   if (!splitter) throw new Damage("is empty");

@@ -9,13 +9,13 @@ const [openBrace, closeBrace, openBracket, closeBracket] = [0x7b, 0x7d, 0x5b, 0x
 const beforeItems = /[{,]\s*"items"\s*:\s*$/;
 /** A list has only its type and its metadata before its items. */
 const longestHead = 4096;
-const malformed = "is not valid YAML or JSON";
 
 /** Finds where values and list items end, and leaves the parsing of each to `JSON.parse`. */
 export class JsonSplitter {
   readonly #file: string;
   readonly #sink: DocumentSink;
   readonly #meter: Meter;
+  #line: number;
   #depth = 0;
   #inString = false;
   #escaped = false;
@@ -29,10 +29,11 @@ export class JsonSplitter {
   #head?: Fields;
   #complaint?: Damage;
 
-  constructor(file: string, sink: DocumentSink, meter: Meter) {
+  constructor(file: string, sink: DocumentSink, meter: Meter, firstLine: number) {
     this.#file = file;
     this.#sink = sink;
     this.#meter = meter;
+    this.#line = firstLine;
   }
 
   write(text: string): void {
@@ -45,6 +46,7 @@ export class JsonSplitter {
     };
     for (let index = 0; index < text.length; index++) {
       const code = text.charCodeAt(index);
+      if (code === newline) this.#line++;
       if (this.#inString) {
         if (this.#escaped) this.#escaped = false;
         else if (code === backslash) this.#escaped = true;
@@ -104,13 +106,17 @@ export class JsonSplitter {
     this.#inRemark = false;
     const line = text.trim();
     if (/^(?:,|---)?$/.test(line)) return;
-    this.#complaint ??= failureIn(line) ?? (isPasted(line) ? undefined : new Damage(malformed));
+    this.#complaint ??= failureIn(line) ?? (isPasted(line) ? undefined : this.#malformed());
+  }
+
+  #malformed(): Damage {
+    return new Damage(`is not valid YAML or JSON: a fault lies in what ends at line ${this.#line}`);
   }
 
   #parse(text: string): unknown {
     this.#meter.check("documentBytes", text.length, this.#file);
     const value = parseJson(text);
-    if (value === undefined) throw new Damage(malformed);
+    if (value === undefined) throw this.#malformed();
     return value;
   }
 }
