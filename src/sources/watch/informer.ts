@@ -11,6 +11,7 @@ import { ApiError, hasStatus } from "../live/api-client.ts";
 import { isResourceAbsent, servesGroup } from "../live/discovery.ts";
 import { listAll, project, selectorsOf } from "../live/list.ts";
 import type { Link } from "./link.ts";
+import { Siblings } from "./shared-parts.ts";
 
 const watchEvent = z.object({ type: z.string(), object: z.unknown() });
 const bookmark = z.object({ metadata: struct({ resourceVersion: text }) });
@@ -34,6 +35,7 @@ export class Informer<T extends KubeObject> {
   readonly #namespace: string | undefined;
   readonly #watchSeconds: number;
   #objects = new Map<string, T>();
+  #siblings = new Siblings<T>();
   #resourceVersion = "";
   #markTried = (): void => {};
 
@@ -62,7 +64,7 @@ export class Informer<T extends KubeObject> {
       Number(known.metadata.resourceVersion) >= Number(object.metadata.resourceVersion)
     )
       return;
-    this.#objects.set(key, object);
+    this.#objects.set(key, this.#siblings.adopt(object, known));
     this.version++;
   }
 
@@ -94,6 +96,7 @@ export class Informer<T extends KubeObject> {
     try {
       const { items, resourceVersion } = await listAll(client, this.#resource, this.#namespace);
       this.#objects = new Map(items.map((item) => [qualifiedName(item), item]));
+      this.#siblings = new Siblings(items);
       this.#resourceVersion = resourceVersion;
       this.version++;
       return true;
@@ -148,7 +151,15 @@ export class Informer<T extends KubeObject> {
     const item = project(this.#resource.schema, object);
     this.#resourceVersion = item.metadata.resourceVersion;
     if (type !== "DELETED") this.put(item);
-    else if (this.#objects.delete(qualifiedName(item))) this.version++;
+    else this.#remove(qualifiedName(item));
+  }
+
+  #remove(key: string): void {
+    const known = this.#objects.get(key);
+    if (!known) return;
+    this.#objects.delete(key);
+    this.#siblings.forget(known);
+    this.version++;
   }
 
   #fail(error: unknown): void {
