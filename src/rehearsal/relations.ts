@@ -37,13 +37,9 @@ export class Cohorts {
 
   relationsOf({ affinity, topologySpreadConstraints }: PodSpec, namespace: string, labels: TextMap): Relations {
     const { nodeAffinity, podAffinity, podAntiAffinity } = affinity;
-    const rules = [
-      nodeAffinity.preferredDuringSchedulingIgnoredDuringExecution,
-      topologySpreadConstraints,
-      ...Object.values(podAffinity),
-      ...Object.values(podAntiAffinity),
-    ];
-    if (rules.every(({ length }) => length === 0)) return noRelations;
+    const preferences = nodeAffinity.preferredDuringSchedulingIgnoredDuringExecution;
+    if (preferences.length + topologySpreadConstraints.length + termsIn(podAffinity) + termsIn(podAntiAffinity) === 0)
+      return noRelations;
     const termOf = (term: PodAffinityTerm): Term => this.#term(term, namespace);
     const weighted = (rules: typeof podAffinity, sign: number): Relations["preferences"] =>
       rules.preferredDuringSchedulingIgnoredDuringExecution.map(({ weight, podAffinityTerm }) => ({
@@ -60,7 +56,7 @@ export class Cohorts {
       spreads: spreads.filter(({ whenUnsatisfiable }) => whenUnsatisfiable === "DoNotSchedule"),
       softSpreads: spreads.filter(({ whenUnsatisfiable }) => whenUnsatisfiable !== "DoNotSchedule"),
       preferences: [...weighted(podAffinity, 1), ...weighted(podAntiAffinity, -1)],
-      nodePreferences: nodeAffinity.preferredDuringSchedulingIgnoredDuringExecution,
+      nodePreferences: preferences,
     };
     for (const term of relations.repels) if (!term.cohort.shunnedBy.includes(term)) term.cohort.shunnedBy.push(term);
     return relations;
@@ -92,6 +88,13 @@ export class Cohorts {
     for (const namespace of new Set(namespaces)) this.#index.add(namespace, selector, cohort);
     return cohort;
   }
+}
+
+function termsIn(rules: PodSpec["affinity"]["podAffinity"]): number {
+  return (
+    rules.requiredDuringSchedulingIgnoredDuringExecution.length +
+    rules.preferredDuringSchedulingIgnoredDuringExecution.length
+  );
 }
 
 /** A spread with an empty selector counts no pod. */
