@@ -15,9 +15,12 @@ export interface ConfigFile {
 }
 
 export function parseConfig(text: string, file: string): ConfigFile {
+  if (text.trim() === "") throw new UserError(`${file} is empty. Give it at least formatVersion: ${formatVersion}.`);
+  // A wiki leaves no-break spaces in what is pasted from it.
+  const source = text.replace(/\r(?!\n)/g, "\n").replaceAll("\u00a0", " ");
   const lineCounter = new LineCounter();
   // Pretty errors quote the file, and a wrong file may hold credentials.
-  const document = parseDocument(text.replace(/\r(?!\n)/g, "\n"), {
+  const document = parseDocument(source, {
     lineCounter,
     prettyErrors: false,
     schema: "core",
@@ -65,6 +68,7 @@ function syntaxFault(document: Document): { offset: number; message: string } | 
     DUPLICATE_KEY: "this key is given twice. Keep one.",
     MULTIPLE_DOCS: "a second document starts here. Merge it into the first.",
     TAB_AS_INDENT: "this line is indented with a tab. Use spaces.",
+    MULTILINE_IMPLICIT_KEY: 'this line is not "key: value". Put a space after the colon, or a # before a comment.',
     BLOCK_AS_IMPLICIT_KEY: 'this is not valid YAML. Check the indentation, and quote a value that holds ": ".',
   };
   const message = plainer[error.code] ?? `this is not valid YAML (${excerpt(error.message, 100)}). Mend it.`;

@@ -1,13 +1,16 @@
+import path from "node:path";
 import { describe, expect, it } from "vitest";
 import { checks } from "../../checks/index.ts";
 import { problemsIn } from "../../src/check/problems.ts";
 import { judge } from "../../src/check/runner.ts";
 import { defaultSettings } from "../../src/check/settings.ts";
 import { waiverRemarks } from "../../src/report/waivers.ts";
+import { readRecording } from "../bench/forecast/recording.ts";
 import { Cluster } from "../fixtures/cluster.ts";
 import { guarding, rolling } from "../fixtures/guarded.ts";
 import { resultIn, snapshotOf } from "../fixtures/judge.ts";
 import { GB, kubelet } from "../fixtures/objects.ts";
+import { root } from "../fixtures/plugin.ts";
 
 const waiver = (code, terms) => ({
   code,
@@ -96,6 +99,22 @@ describe("a waived blocker leaves its check unknown", () => {
 
   it("when a target that is not on offer was never read", () =>
     expectUnknown(new Cluster(), "update-path/not-offered", { target: { version: "4.18.11" } }));
+
+  it("when the rollout would stall anyway, at a budget that the scheduler's choices pick", async () => {
+    const { state } = readRecording(path.join(root, "test/bench/forecast/recordings/seed-54.json.gz"));
+    const cluster = new Cluster();
+    cluster.objects = state.flatMap(({ apiVersion, kind, items }) =>
+      items.map((item) => ({ ...item, apiVersion, kind: kind.replace(/List$/, "") })),
+    );
+    cluster.now = Math.max(...cluster.all("Pod").map(({ metadata }) => Date.parse(metadata.creationTimestamp)));
+    cluster.addApp("shop/db", [cluster.nodes("worker")[0].metadata.name], { budget: { minAvailable: 1 } });
+    const { status, gaps, found } = resultIn(await waiving(cluster, [waiver(closed)]), "drains");
+    expect(found.filter((line) => line.startsWith("blocker"))).toEqual(["blocker budget-allows-none db"]);
+    expect([status, gaps.filter(({ decisive }) => decisive)]).toMatchObject([
+      "unknown",
+      [{ reason: expect.stringContaining("every likely rehearsal stalls again") }],
+    ]);
+  });
 
   it("when a pool's capacity could not be worked out", async () => {
     const cluster = new Cluster();

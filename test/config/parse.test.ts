@@ -67,14 +67,17 @@ it.each([
   ["waivers: []\nwaivers: []", "f:2: this key is given twice."],
   ["checks: {}\n---\nwaivers: []", "f:2: a second document starts here."],
   ["checks:\n\tskip: []", "f:2: this line is indented with a tab."],
+  ["formatVersion:1\nchecks: {}", 'f:1: this line is not "key: value".'],
+  ["\n", "f is empty."],
   ["- checks", "f:1: the file must be keys with values"],
   ["kind: Config\nusers: [{user: {token: hush}}]", "f is a kubeconfig. Give it with --kubeconfig."],
 ])("refuses %j", (text, message) => {
   expect(() => parseConfig(text, "f")).toThrow(message);
 });
 
-it("takes an empty file, empty sections, and anchors", () => {
+it("takes comments alone, empty sections, no-break spaces and anchors", () => {
   expect(parseConfig("# nothing yet\n", "f").config).toEqual({});
+  expect(parseConfig("checks:\n\u00a0\u00a0skip:\u00a0[disk]", "f").config).toEqual({ checks: { skip: ["disk"] } });
   expect(parseConfig("waivers:\nguard:\n", "f").config).toEqual({ waivers: null, guard: null });
   const text = "waivers:\n- &a {code: disk/tight, reason: RMA, expires: 2099-01-31}\n- <<: *a\n  code: disk/no-room";
   const { config, locate } = parseConfig(text, "f");

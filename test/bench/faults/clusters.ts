@@ -4,6 +4,7 @@ import { addAddon } from "../../fixtures/addons.ts";
 import { topologies } from "../../fixtures/cluster.ts";
 import { clusterOffering, disconnect } from "../../fixtures/live.ts";
 import { configMap, GB, kubelet, mirrorSet, object, pullSecret } from "../../fixtures/objects.ts";
+import { machineConfig } from "../../fixtures/platform.ts";
 import { imagePolicy, signatureMap } from "../../fixtures/signatures.ts";
 import { mirror, type Site, source } from "./site.ts";
 
@@ -252,5 +253,11 @@ export const advisory: Subject[] = [
     blocker: "addons/version-limit",
     restsOn: /clusterserviceversions/,
     make: (cluster) => addAddon(cluster, "logging", '"4.18"') && ["--to-latest"],
+  },
+  {
+    name: "rendered config gone",
+    blocker: "machines/rendered-config-gone",
+    restsOn: /machineconfigs/,
+    make: (cluster) => cluster.add(machineConfig("rendered-master-old")),
   },
 ];
