@@ -395,11 +395,32 @@ describe("a damaged file beside whole ones", () => {
     ["more.yaml", "apiVersion: v1\nitems:\n- apiVer", ["unknown", "unknown", "unknown"]],
     ["pods.json", `Error from server (Forbidden): no\n${JSON.stringify(listOf([]))}`, ["pass", "pass", "unknown"]],
     ["odd.json", { ...cluster.node("worker-0"), status: { conditions: 3 } }, ["unknown", "pass", "unknown"]],
+    [
+      "label.json",
+      object("v1", "Pod", "a/p", { metadata: { labels: { a: { toString: 1 } } } }),
+      ["pass", "pass", "unknown"],
+    ],
     ["dump.bz2", Buffer.from("425a6839314159265359", "hex"), ["unknown", "unknown", "unknown"]],
   ])("%s makes unknown what it may have held", async (name, content, expected) => {
     const report = await judgeFrom({ ...whole, [name]: content });
     expect([report.verdict, statuses(report, "nodes", "operators", "drains")]).toEqual(["incomplete", expected]);
     expect(reasons(report, "drains")).toContainEqual(expect.stringContaining(name));
+  });
+
+  it("that fails its checksum gives no disk figures", async () => {
+    const packed = gzipSync(kubeletsOf(cluster));
+    packed[packed.length - 6] ^= 1;
+    const report = await judgeFrom({ all: whole.all, "kubelets.json.gz": packed });
+    expect(statuses(report, "nodes", "disk")).toEqual(["pass", "unknown"]);
+    expect(reasons(report, "disk")[0]).toContain("kubelets.json.gz is a damaged gzip file");
+  });
+
+  it("is noticed in a folder though it has no extension", async () => {
+    const report = await judgeTree({ ...whole, more: '{"apiVersion": "v1", "items": [{"apiV' });
+    expect([report.verdict, report.assumptions[1]]).toEqual([
+      "incomplete",
+      "dump/more is cut off, so what it held is unknown.",
+    ]);
   });
 
   it("still blocks for the whole objects before the cut", async () => {

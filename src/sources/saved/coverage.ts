@@ -5,7 +5,7 @@ import { groupBy } from "../../collections.ts";
 import { describeFault, type Faults } from "./faults.ts";
 import { insightsAccount } from "./insights.ts";
 import { type Kind, kindsNamedBy } from "./kinds.ts";
-import type { Holding, SavedState } from "./saved-state.ts";
+import type { Holding, PlacedFile, SavedState } from "./saved-state.ts";
 
 /** That some files hold every object of a kind: in these namespaces, or anywhere. */
 export interface Claim {
@@ -41,7 +41,7 @@ export function coverageOf(kind: Kind, state: SavedState, faults: Faults): Cover
     if (form === "objects") continue;
     if (file.place.role === "list" && file.place.kinds.includes(kind))
       claims.push({ basis: "proven", namespaces: file.place.namespace ? [file.place.namespace] : undefined });
-    else if (state.roots.layoutBeside(file.route) === "gather-extra" && kindsNamedBy(file.route).includes(kind))
+    else if (state.roots.layoutBeside(file.route) === "gather-extra" && isNamedFor(kind, file))
       claims.push({ basis: "listed" });
   }
   for (const { file } of inspectedWhole.test(kind.plural) ? dumped : []) {
@@ -67,6 +67,11 @@ export function coverageOf(kind: Kind, state: SavedState, faults: Faults): Cover
   const cause = damaged[0] ?? broken ?? boundless;
   const spoiled = damaged.find(({ file }) => faults.isUsersOwn(file));
   return { claims, lack: cause ? describeFault(cause) : lacks[0], spoiled: spoiled && describeFault(spoiled) };
+}
+
+/** gather-extra lists each kind across all namespaces, in a file called by its plural. */
+function isNamedFor(kind: Kind, { route }: PlacedFile): boolean {
+  return kind.namespaced ? route.includes(`/${kind.plural}.json`) : kindsNamedBy(route).includes(kind);
 }
 
 function namespacesIn(holdings: readonly Holding[]): string[] {

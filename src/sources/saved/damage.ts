@@ -6,6 +6,9 @@ export class Damage extends Error {}
 /** The bytes themselves did not arrive whole, so even what was read before the fault is in doubt. */
 export class BrokenBytes extends Damage {}
 
+/** It is sound, but packed in a way that is not read. */
+export class Unsupported extends Damage {}
+
 /** A table from plain `oc get`. The message is the command that would have saved its objects. */
 export class TableGiven extends Damage {}
 

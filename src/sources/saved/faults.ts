@@ -1,7 +1,7 @@
 // What each damaged file puts in doubt.
 import { UserError } from "../../errors.ts";
 import { count, listOf } from "../../wording.ts";
-import { BrokenBytes, saveAgain, TableGiven } from "./damage.ts";
+import { BrokenBytes, saveAgain, TableGiven, Unsupported } from "./damage.ts";
 import { type Kind, kindsNamedBy } from "./kinds.ts";
 import type { Fault, PlacedFile, SavedState } from "./saved-state.ts";
 
@@ -11,7 +11,7 @@ export function describeFault({ file, damage }: Fault): string {
 
 function nextStep({ damage }: Fault): string {
   if (damage instanceof TableGiven) return `Save the objects themselves: ${damage.message}`;
-  if (/packed with|xz files? /.test(damage.message)) return "Unpack it, and give the result to --from.";
+  if (damage instanceof Unsupported) return "Unpack it, and give the result to --from.";
   return damage instanceof BrokenBytes ? "Copy or collect it again." : saveAgain;
 }
 

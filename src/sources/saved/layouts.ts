@@ -38,8 +38,8 @@ const unneeded = new RegExp(
     "/(?:host_service_logs|audit_logs|network_logs|static-pods|oc_cmds|pod_network_connectivity_check)/",
     // Older Insights archives, inside a must-gather.
     "/insights-data/",
-    // Insights keeps only the spec of operators' own resources, and lists silenced alerts apart.
-    String.raw`/config/(?:clusteroperator/[^/]+/|configmaps/[^/]+/[^/]+/|silenced_alerts\.json$)`,
+    // Insights keeps only the spec of operators' own resources, blanks the proxy, and lists silenced alerts apart.
+    String.raw`/config/(?:clusteroperator/[^/]+/|configmaps/[^/]+/[^/]+/|(?:silenced_alerts|proxy)\.json$)`,
   ].join("|"),
   "i",
 );

@@ -40,11 +40,7 @@ function inFiles<T>(feed: Feed<T>, state: SavedState, faults: Faults): { reading
   if (input !== alerts.input)
     return { reading: unread(input, { reason: `the files hold no ${input}`, remedy: captureIt }), time: 0 };
 
-  const files = newestExtras(
-    state,
-    faults,
-    ({ extra, value }) => extra === "alerts" && alertsReply.safeParse(value).success,
-  );
+  const files = newestExtras(state, faults, ({ extra }) => extra === "alerts");
   // Two replicas of Prometheus, or a reply saved twice, hold the same alerts.
   const found = files.flatMap(({ value }) => alertsReply.parse(value));
   const items = [

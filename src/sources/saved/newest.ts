@@ -30,8 +30,7 @@ export function newestObjects(batches: readonly Batch[]): KubeObject[] {
   return [...newest].sort(([a], [b]) => (a < b ? -1 : 1)).map(([, { object }]) => object);
 }
 
-export function newerKubelet(first: Kubelet | undefined, second: Kubelet): Kubelet {
-  if (!first) return second;
+export function newerKubelet(first: Kubelet, second: Kubelet): Kubelet {
   const timeOf = ({ stats }: Kubelet): number => Date.parse(stats?.node.fs.time ?? "");
   const [newer, older] = !second.stats || timeOf(first) > timeOf(second) ? [first, second] : [second, first];
   return { node: newer.node, stats: newer.stats, config: newer.config ?? older.config };

@@ -1,7 +1,7 @@
 // Opens each file that may be of use, through any compression and archives, and notes those that are damaged.
 import { isCapture } from "../capture/marker.ts";
 import { decodeText } from "../text-file.ts";
-import { Damage } from "./damage.ts";
+import { cutOff, Damage, Unsupported } from "./damage.ts";
 import type { SavedFile } from "./files.ts";
 import { kindsNamedBy } from "./kinds.ts";
 import { placeOf } from "./layouts.ts";
@@ -17,13 +17,15 @@ interface Visit {
   placed: PlacedFile;
   sorter: Sorter;
   /** What has been taken off so far, from the outside in. */
-  packings: readonly Packing[];
+  packings: Packing[];
+  isArchive?: boolean;
+  looksUseful?: boolean;
 }
 
 const documentName = /\.(?:ya?ml|json)(?:\.(?:gz|xz))?$/i;
 const archiveName = /\.(?:tar|tgz|txz|zip|tar\.\w+)$/i;
 /** How an object, a kubelet's reply or a list of alerts starts. */
-const usefulStart = /^["']?(?:apiVersion|kind)["']?:|"(?:apiVersion|kind|nodeName|alertname)"\s*:/m;
+const usefulStart = /^[ -]*'?(?:apiVersion|kind)'?:|"(?:apiVersion|kind|nodeName|alertname|alerts|groups)"\s*:/m;
 
 export async function readFiles(
   files: AsyncIterable<SavedFile> | Iterable<SavedFile>,
@@ -31,44 +33,44 @@ export async function readFiles(
 ): Promise<SavedState> {
   const state = new SavedState();
 
-  async function visit(file: SavedFile, packings: readonly Packing[]): Promise<void> {
+  async function visit(file: SavedFile, outer: readonly Packing[]): Promise<void> {
     const place = placeOf(file);
     const { path, route, origin, named } = file;
     state.roots.note(route, place);
     await noteInsights(file, state);
     if (place.role === "unneeded") return;
     const placed = { path, route, origin, named, place };
-    const sorter = new Sorter(state, placed);
+    if (file.withheld) {
+      const damage = new Damage(file.withheld);
+      if (isExpected(placed)) state.faults.push({ file: placed, damage, kinds: [], isContained: !named });
+      return;
+    }
+    const at: Visit = { file, placed, sorter: new Sorter(state, placed), packings: [...outer] };
     try {
-      if (!file.withheld) await read({ file, placed, sorter, packings }, file.open());
-      else if (isExpected(placed)) {
-        state.faults.push({ file: placed, damage: new Damage(file.withheld), kinds: [], isContained: !named });
-      }
-    } catch (error) {
-      // An object can defeat a schema's own code, as with a key called toString.
-      if (!(error instanceof Damage || error instanceof TypeError)) throw error;
-      const damage = error instanceof Damage ? error : new Damage("has a malformed object");
-      const matters = isExpected(placed) || sorter.kinds.size > 0 || sorter.recognised > 0 || holdsFiles.has(placed);
-      if (matters && place.role !== "timestamp") state.faults.push({ file: placed, damage, kinds: [...sorter.kinds] });
+      await read(at, file.open());
+    } catch (damage) {
+      if (!(damage instanceof Damage)) throw damage;
+      const { kinds, recognised } = at.sorter;
+      const wasOfUse =
+        at.isArchive || kinds.size + recognised > 0 || (at.looksUseful && damage.message.startsWith(cutOff));
+      if (place.role !== "timestamp" && (wasOfUse || isExpected(placed)))
+        state.faults.push({ file: placed, damage, kinds: [...kinds] });
     }
   }
 
-  const holdsFiles = new WeakSet<PlacedFile>();
-
   async function read(at: Visit, source: AsyncIterable<Buffer>, isUnpacked = false): Promise<void> {
-    const { file } = at;
+    const { file, packings } = at;
     const content = await peek(source);
     try {
       const packing = packingOf(content.head);
       if (!packing) return await readPlain(at, content);
-      const packings = [...at.packings, packing];
-      meter.check("packings", packings.length, file.path);
       // The library unpacks one stream at a time, and would wait for ever.
-      if (packing === "xz" && at.packings.includes("xz")) throw new Damage("is an xz file inside another");
+      if (packing === "xz" && packings.includes("xz")) throw new Unsupported("is an xz file inside another");
+      meter.check("packings", packings.push(packing), file.path);
       if (packing === "gzip" || packing === "xz")
-        return await read({ ...at, packings }, decompressed(packing, content.chunks, file.path, meter), true);
-      if (packing !== "tar" && packing !== "zip") throw new Damage(`is packed with ${packing}, which is not read`);
-      holdsFiles.add(at.placed);
+        return await read(at, decompressed(packing, content.chunks, file.path, meter), true);
+      if (packing !== "tar" && packing !== "zip") throw new Unsupported(`is packed with ${packing}, which is not read`);
+      at.isArchive = true;
       const inside =
         packing === "tar"
           ? tarFiles(file, content.chunks, meter)
@@ -79,7 +81,8 @@ export async function readFiles(
     }
   }
 
-  async function readPlain({ file, placed, sorter }: Visit, content: Content): Promise<void> {
+  async function readPlain(at: Visit, content: Content): Promise<void> {
+    const { file, placed, sorter } = at;
     const { role } = placed.place;
     if (role === "timestamp") return state.clockOf(file).noteTimestampFile(decodeText(content.head));
     if (isCapture(content.head)) {
@@ -88,19 +91,13 @@ export async function readFiles(
       state.captures.push({ file: placed, source });
       return state.clockOf(file).noteCapture(source.observedAt());
     }
-    const isLarge = content.head.length >= headBytes;
-    if (
-      role === "loose" &&
-      !file.named &&
-      (isLarge || !isExpected(placed)) &&
-      !usefulStart.test(decodeText(content.head))
-    ) {
-      if (!isExpected(placed) || !content.head.includes(0)) return;
-    }
+    at.looksUseful = usefulStart.test(decodeText(content.head));
+    // A small file may have been cut off before its first word.
+    const mayBeCut = content.head.length < headBytes && isExpected(placed);
+    if (!at.looksUseful && !mayBeCut && !isPromised(placed)) return;
     await readDocuments(file.path, content, sorter, meter);
-    const mustHoldSome = file.named || role !== "loose" || !sorter.isStructured;
-    if (mustHoldSome && sorter.recognised === 0 && sorter.kinds.size === 0)
-      throw new Damage("holds no Kubernetes object");
+    const mustHoldSome = file.named || role === "list" || role === "object" || !sorter.isStructured;
+    if (mustHoldSome && sorter.recognised + sorter.kinds.size === 0) throw new Damage("holds no Kubernetes object");
   }
 
   for await (const file of files) {
@@ -110,15 +107,13 @@ export async function readFiles(
   return state;
 }
 
-/** By its name or its place, it should hold something of use. */
-function isExpected({ route, named, place }: PlacedFile): boolean {
-  return (
-    named ||
-    place.role !== "loose" ||
-    documentName.test(route) ||
-    archiveName.test(route) ||
-    kindsNamedBy(route).length > 0
-  );
+/** The user, its place or its name says that it holds something that is read. */
+function isPromised({ route, named, place }: PlacedFile): boolean {
+  return named || place.role !== "loose" || kindsNamedBy(route).length > 0;
+}
+
+function isExpected(file: PlacedFile): boolean {
+  return isPromised(file) || documentName.test(file.route) || archiveName.test(file.route);
 }
 
 async function noteInsights(file: SavedFile, state: SavedState): Promise<void> {

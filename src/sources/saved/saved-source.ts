@@ -4,6 +4,7 @@ import { type KubeObject, nameOf } from "../../cluster/meta.ts";
 import type { Node } from "../../cluster/nodes.ts";
 import type { Reading } from "../../cluster/reading.ts";
 import { type Resource, resourceName } from "../../cluster/resource.ts";
+import { groupBy } from "../../collections.ts";
 import { UserError } from "../../errors.ts";
 import { count, duration, listOf } from "../../wording.ts";
 import type { Source } from "../source.ts";
@@ -58,10 +59,14 @@ export async function openSavedSource(
     return { input: resourceName(resource), items: [], assumedComplete: true };
   }
 
+  const kubelets = groupBy(
+    state.kubelets.filter(({ file }) => !faults.brokenAround(file)),
+    ({ kubelet }) => kubelet.node,
+  );
   async function readKubelet(node: Node): Promise<Kubelet> {
     const captured = await Promise.all(captures.map((source) => source.readKubelet(node)));
-    const saved = state.kubelets.get(nameOf(node)) ?? { node: nameOf(node) };
-    const kubelet = [...captured, saved].reduce(newerKubelet);
+    const saved = kubelets.get(nameOf(node))?.map((found) => found.kubelet) ?? [];
+    const kubelet = [...captured, ...saved].reduce(newerKubelet, { node: nameOf(node) });
     const fault = faults.ofKubelets;
     if (kubelet.stats && kubelet.config) return kubelet;
     const reason = fault ? describeFault(fault) : `the files hold no kubelet ${kubelet.stats ? "settings" : "stats"}`;

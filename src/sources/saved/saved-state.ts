@@ -41,7 +41,7 @@ export interface SavedExtra {
 
 export class SavedState {
   readonly roots = new Roots();
-  readonly kubelets = new Map<string, Kubelet>();
+  readonly kubelets: { file: PlacedFile; kubelet: Kubelet }[] = [];
   readonly faults: Fault[] = [];
   readonly extras: SavedExtra[] = [];
   readonly captures: { file: PlacedFile; source: Source }[] = [];

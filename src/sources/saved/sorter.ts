@@ -8,7 +8,6 @@ import { lostEnd } from "./cut-off.ts";
 import { cutOff, Damage } from "./damage.ts";
 import { isReadIn, type Kind, kindsNamedBy, kindsOfType, typeOf } from "./kinds.ts";
 import type { Extra } from "./layouts.ts";
-import { newerKubelet } from "./newest.ts";
 import type { Holding, PlacedFile, SavedState } from "./saved-state.ts";
 import { type DocumentEnd, type DocumentSink, type Fields, isFields } from "./text/splitter.ts";
 
@@ -150,28 +149,23 @@ export class Sorter implements DocumentSink {
   #addStats(document: Fields): void {
     const stats = this.#parsed(kubeletStats, document, "kubelet summary", []);
     this.#kubelet = stats && { node: stats.node.nodeName, stats };
-    this.#keepKubelet();
+    if (!this.#kubelet) return;
+    this.#state.kubelets.push({ file: this.#file, kubelet: this.#kubelet });
     this.#state.clockOf(this.#file).noteEvent(stats?.node.fs.time);
+    this.#recognise();
   }
 
   /** A config does not name its node: it belongs to the stats before it in the same file. */
   #addKubeletConfig(document: Fields): void {
-    this.#kubelet &&= { ...this.#kubelet, config: this.#parsed(kubeletConfig, document, "kubelet config", []) };
-    this.#keepKubelet();
+    if (this.#kubelet) this.#kubelet.config = this.#parsed(kubeletConfig, document, "kubelet config", []);
     this.#kubelet = undefined;
   }
 
-  #keepKubelet(): void {
-    if (!this.#kubelet) return;
-    const { kubelets } = this.#state;
-    kubelets.set(this.#kubelet.node, newerKubelet(kubelets.get(this.#kubelet.node), this.#kubelet));
-    this.#recognise();
-  }
-
   #addExtra(extra: Extra, value: unknown): void {
+    if (extra === "alerts" && !("data" in checked(alertsReply, value))) throw new Damage("holds no list of alerts");
     this.#state.extras.push({ file: this.#file, extra, value });
     this.recognised++;
-    if (extra === "alerts" && isAlerts(value)) this.#state.recognised++;
+    if (extra === "alerts") this.#state.recognised++;
   }
 
   #recognise(): void {
@@ -180,11 +174,11 @@ export class Sorter implements DocumentSink {
   }
 
   #parsed<T>(schema: z.ZodType<T>, fields: Fields, what: string, kinds: readonly Kind[]): T | undefined {
-    const result = schema.safeParse(fields);
-    if (result.success) return result.data;
+    const result = checked(schema, fields);
+    if ("data" in result) return result.data;
     const { name } = isFields(fields.metadata) ? fields.metadata : { name: undefined };
     const which = typeof name === "string" ? `${what} ${excerpt(name, 80)}` : what;
-    this.#fault(new Damage(`has a malformed ${which} (${describeMismatch(result.error)})`), kinds);
+    this.#fault(new Damage(`has a malformed ${which} (${result.mismatch})`), kinds);
     return undefined;
   }
 
@@ -199,5 +193,15 @@ export class Sorter implements DocumentSink {
 
 function isAlerts(value: unknown): boolean {
   const isCandidate = Array.isArray(value) ? value.length > 0 : isFields(value) && value.status === "success";
-  return isCandidate && alertsReply.safeParse(value).success;
+  return isCandidate && "data" in checked(alertsReply, value);
+}
+
+function checked<T>(schema: z.ZodType<T>, value: unknown): { data: T } | { mismatch: string } {
+  try {
+    const result = schema.safeParse(value);
+    return result.success ? result : { mismatch: describeMismatch(result.error) };
+  } catch {
+    // A schema's own code met something that no API server sends, such as a label that is a map.
+    return { mismatch: "a value is of the wrong type" };
+  }
 }

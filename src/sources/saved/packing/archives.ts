@@ -2,7 +2,7 @@
 import { pipeline } from "node:stream/promises";
 import { crc32 } from "node:zlib";
 import type { Entry, ZipFile } from "yauzl";
-import { asDamage, BrokenBytes, cutOff } from "../damage.ts";
+import { asDamage, BrokenBytes, cutOff, Unsupported } from "../damage.ts";
 import { isHidden, type SavedFile } from "../files.ts";
 import type { Meter } from "../limits.ts";
 
@@ -120,8 +120,8 @@ async function held(archive: SavedFile, source: AsyncIterable<Buffer>, meter: Me
 }
 
 async function* zipBody(zip: ZipFile, entry: Entry): AsyncGenerator<Buffer> {
-  if (entry.isEncrypted()) throw new BrokenBytes("is encrypted");
-  if (!entry.canDecodeFileData()) throw new BrokenBytes("is compressed by a method other than deflate");
+  if (entry.isEncrypted()) throw new Unsupported("is encrypted");
+  if (!entry.canDecodeFileData()) throw new Unsupported("is compressed by a method other than deflate");
   let checksum = 0;
   try {
     for await (const chunk of await zip.openReadStreamPromise(entry)) {

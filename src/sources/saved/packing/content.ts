@@ -1,7 +1,7 @@
 // Tells what a file is by its first bytes, and takes off any compression.
 import { pipeline } from "node:stream/promises";
 import { createGunzip } from "node:zlib";
-import { asDamage, Damage } from "../damage.ts";
+import { asDamage, Unsupported } from "../damage.ts";
 import type { Meter } from "../limits.ts";
 
 export interface Content {
@@ -119,5 +119,5 @@ async function* unxzed(source: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
   } finally {
     await input.return(undefined);
   }
-  if (isJoined) throw new Damage("is several xz files joined, of which only the first can be read");
+  if (isJoined) throw new Unsupported("is several xz files joined, of which only the first can be read");
 }
