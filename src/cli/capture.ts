@@ -2,10 +2,7 @@ import { existsSync } from "node:fs";
 import path from "node:path";
 import { pipeline } from "node:stream/promises";
 import { createGzip } from "node:zlib";
-import type { Kubelet } from "../cluster/kubelet.ts";
-import type { Shortfall } from "../cluster/reading.ts";
 import type { InputId, Snapshot } from "../cluster/snapshot.ts";
-import { groupBy } from "../collections.ts";
 import { codeOf, messageOf, UserError } from "../errors.ts";
 import { Page } from "../report/page.ts";
 import { openDraft } from "../sources/capture/draft-file.ts";
@@ -74,36 +71,21 @@ async function writing<T>(file: string, write: () => Promise<T>): Promise<T> {
 
 function summaryOf(file: string, { sections, snapshot }: Recording): string {
   const objects = sections.reduce((sum, { of, reading }) => sum + (of.resource ? reading.items.length : 0), 0);
-  const kubelets: readonly Kubelet[] = snapshot.inputs.kubelets.items;
+  const { kubelets, payload } = snapshot.inputs;
   const saved = [
     count(objects, "object"),
-    `the stats of ${count(kubelets.filter(({ stats }) => stats).length, "kubelet")}`,
+    `the stats of ${count(kubelets.items.filter(({ stats }) => stats).length, "kubelet")}`,
     ...sections.flatMap(({ of }) => (of.release?.whole ? [`what registries said of ${of.release.image}`] : [])),
   ];
-  const gaps: { name: string; shortfall?: Shortfall }[] = [
-    ...sections.map(({ reading: { input, shortfall } }) => ({ name: input, shortfall })),
-    ...kubelets.map(({ node, shortfall }) => ({ name: `kubelet ${node}`, shortfall })),
-    ...snapshot.inputs.payload.items.flatMap(({ unreadSettings }) =>
-      unreadSettings
-        .filter(({ affects }) => affects === "credentials")
-        .map((shortfall) => ({ name: shortfall.input, shortfall })),
-    ),
+  const shortfalls = [
+    ...[...sections.map(({ reading }) => reading), ...kubelets.items].flatMap(({ shortfall }) => shortfall ?? []),
+    ...payload.items.flatMap(({ unreadSettings }) => unreadSettings),
   ];
-  const byReason = [...groupBy(gaps, ({ shortfall }) => shortfall?.reason)].filter(([reason]) => reason);
+  const reasons = [...new Set(shortfalls.map(({ reason }) => withoutCredentials(reason)))];
   const page = new Page(terminalOf(process.stderr));
   page.text(`Saved ${listOf(saved)}.`);
-  for (const [reason, same] of byReason.slice(0, mostGapsShown))
-    page.text(
-      withoutCredentials(
-        `${listOf(
-          same.map(({ name }) => name),
-          3,
-        )}: ${reason}`,
-      ),
-      { label: "Not read: " },
-    );
-  if (byReason.length > mostGapsShown)
-    page.text(`The report names ${count(byReason.length - mostGapsShown, "more gap")}.`);
+  for (const reason of reasons.slice(0, mostGapsShown)) page.text(`${reason}.`, { indent: 2, label: "not read: " });
+  if (reasons.length > mostGapsShown) page.text(`and ${reasons.length - mostGapsShown} more.`, { indent: 2 });
   if (file !== "-") page.command("Judge it: ", shell`oc upgrade-preflight --from ${file}`, 0);
   return page.toString();
 }

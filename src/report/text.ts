@@ -109,14 +109,17 @@ export function writeChecks(page: Page, checks: readonly CheckResult[]): void {
   const remedies = new Set<string>();
   for (const check of checks) {
     writeCheck(page, check, width, problems);
+    // One cause, such as a file that is cut off, may leave several inputs unread.
+    const reasons = new Set<string>();
     for (const { reason, remedy, decisive } of check.gaps) {
       if (!decisive) continue;
-      page.text(`${reason}.`, { indent: 4, label: "unknown: ", labelColour: "magenta" });
+      if (!reasons.has(reason)) page.text(`${reason}.`, { indent: 4, label: "unknown: ", labelColour: "magenta" });
+      reasons.add(reason);
       // Several checks often lack the same input.
       if (!remedies.has(remedy)) page.command("Next: ", remedy);
       remedies.add(remedy);
     }
-    const minor = check.gaps.filter(({ decisive }) => !decisive).map(({ reason }) => reason);
+    const minor = [...new Set(check.gaps.map(({ reason }) => reason))].filter((reason) => !reasons.has(reason));
     if (minor.length > 0) page.text(`${minor.join("; ")}.`, { indent: 4, label: "not seen: ", labelColour: "dim" });
   }
 }

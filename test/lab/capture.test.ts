@@ -92,6 +92,7 @@ describeLab("capture", () => {
   it("replaces the file with a private one, says what it saved, and writes nothing to the cluster", () => {
     expect(taken).toMatchObject({ code: 0, stdout: "" });
     expect(taken.stderr).toMatch(/^Saved \d+ objects, the stats of 6 kubelets and what registries said of /);
+    expect(taken.stderr).toContain("not read: there is no route openshift-monitoring/thanos-querier");
     expect(statSync(file).mode & 0o777).toBe(0o600);
     expect(new Set(live.auditEvents("preflight").map(({ verb }) => verb))).toEqual(new Set(["get", "list"]));
   });

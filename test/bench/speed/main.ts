@@ -1,4 +1,5 @@
 // npm run bench: the plugin beside its baselines, on a real API server. It exits 1 if a target is missed.
+import { statSync } from "node:fs";
 import { cpus, loadavg } from "node:os";
 import { parseArgs } from "node:util";
 import { Workspace } from "../../lab/workspace.ts";
@@ -32,6 +33,9 @@ async function labOf(nodes, pods, { apiServerFlags, withRelease = true } = {}) {
   console.error(`Loaded ${size.nodes} nodes and ${size.pods} pods in ${Math.round((Date.now() - startedAt) / 1000)} s`);
   return current.lab;
 }
+
+/** Its cache would take 20 GB here, and pages come from etcd in any case. */
+const limitLab = () => labOf(2000, 150_000, { apiServerFlags: ["--watch-cache=false"] });
 
 const largeRace = once(async () => {
   const lab = await labOf(500, 30_000);
@@ -80,10 +84,20 @@ const rows = {
   limit: [
     "2,000 nodes and 150,000 pods",
     async () => {
-      // Its cache would take 20 GB here, and pages come from etcd in any case.
-      const lab = await labOf(2000, 150_000, { apiServerFlags: ["--watch-cache=false"] });
+      const lab = await limitLab();
       const [ours] = await race(lab, [preflight()], Math.min(3, flags.runs));
       return { lines: [...tableOf([ours]), "Target: under 1,500 MB."], met: ours.megabytes < 1500 };
+    },
+  ],
+  capture: [
+    "A capture of 2,000 nodes and 150,000 pods",
+    async () => {
+      const lab = await limitLab();
+      const file = workspace.path("capture.gz");
+      const contenders = [preflight("capture", file, "--judge"), preflight("--from", file)];
+      const named = contenders.map((one) => ({ ...one, name: one.name.replace(file, "FILE") }));
+      const results = await race(lab, named, Math.min(3, flags.runs));
+      return { lines: [...tableOf(results), `The file has ${(statSync(file).size / 1e6).toFixed(1)} MB.`], met: true };
     },
   ],
 };
