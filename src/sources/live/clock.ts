@@ -24,7 +24,8 @@ export function clusterTime({ server, local }: Clocks, nodes: readonly Node[]): 
   // The median, since one node's clock may be wrong too.
   const heartbeat = heartbeats[heartbeats.length >> 1];
   const isPossible = (time: number): boolean => heartbeat === undefined || time >= heartbeat - beforeHeartbeatMs;
-  if (heartbeat === undefined || (isPossible(server) && server <= heartbeat + afterHeartbeatMs)) return { time: server };
+  if (heartbeat === undefined || (isPossible(server) && server <= heartbeat + afterHeartbeatMs))
+    return { time: server };
 
   const possible = [server, local].filter(isPossible);
   const time = possible.length > 0 ? Math.min(...possible) : heartbeat;

@@ -64,7 +64,14 @@ export function servesGroup(groups: readonly string[], { group, version }: Resou
 }
 
 /** A bare 404 may be anyone's; only discovery shows that the cluster lacks an API. */
-export async function isResourceAbsent(client: ApiClient, resource: Resource): Promise<boolean> {
-  const { resources } = project(resourceList, await client.get(apiRoot(resource)));
+export async function isResourceAbsent(
+  client: ApiClient,
+  resource: Resource,
+  askedBefore = new Map<string, Promise<unknown>>(),
+): Promise<boolean> {
+  const root = apiRoot(resource);
+  const reply = askedBefore.get(root) ?? client.get(root);
+  askedBefore.set(root, reply);
+  const { resources } = project(resourceList, await reply);
   return !resources.some(({ name }) => name === resource.plural);
 }

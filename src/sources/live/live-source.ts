@@ -21,6 +21,7 @@ export async function openLiveSource(client: ApiClient): Promise<Source> {
 }
 
 export function liveSource(client: ApiClient, groups: readonly string[]): Source {
+  const discovered = new Map<string, Promise<unknown>>();
   let knownNodes: readonly Node[] = [];
   const clock = (): ReturnType<typeof clusterTime> =>
     clusterTime({ server: client.now(), local: Date.now() }, knownNodes);
@@ -32,7 +33,7 @@ export function liveSource(client: ApiClient, groups: readonly string[]): Source
       return [project(resource.schema, await client.get(apiPath(resource, namespace)))];
     } catch (error) {
       if (!hasStatus(error, 404)) throw error;
-      if (error.objectName === resource.name || (await isResourceAbsent(client, resource))) return [];
+      if (error.objectName === resource.name || (await isResourceAbsent(client, resource, discovered))) return [];
       throw error;
     }
   }

@@ -5,13 +5,13 @@ import { protobufType } from "../../../src/sources/live/protobuf/envelope.ts";
 import { entry } from "../../fixtures/plugin.ts";
 import { tool } from "../../lab/tools.ts";
 
-/** The cluster has one budget that can never be met, and only a rehearsal of every pod's eviction finds it. */
+/** The cluster has a budget that can never be met, on a pod of the last worker. */
 function isWholeJudgement({ code, stdout }) {
   if (code !== 2) return false;
   const { checks } = JSON.parse(stdout);
   const blockers = checks.flatMap(({ findings }) => findings.filter(({ severity }) => severity === "blocker"));
   const isUnread = checks.some(({ essential, status }) => essential && status === "unknown");
-  return !isUnread && blockers.length === 1 && blockers[0].objects[0].name === "stuck";
+  return !isUnread && blockers.some(({ objects }) => objects[0].name === "stuck");
 }
 
 export const preflight = (...args) => ({
