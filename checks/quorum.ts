@@ -11,7 +11,7 @@ import {
 import type { Gap } from "../src/check/report.ts";
 import { minutesSince, nameOf } from "../src/cluster/meta.ts";
 import type { Node } from "../src/cluster/nodes.ts";
-import { ControlPlane, controlPlaneInputs } from "../src/platform/control-plane.ts";
+import { ControlPlane, cannotExcuse, controlPlaneInputs } from "../src/platform/control-plane.ts";
 import { type EtcdMembers, etcdMembers, memberQueryFault, quorumOf, withOwnAccount } from "../src/platform/etcd.ts";
 import { badCondition, isInFlight } from "../src/platform/nodes.ts";
 import { count, duration, excerpt, listOf, shell } from "../src/wording.ts";
@@ -39,8 +39,9 @@ export const quorumCheck = defineCheck({
     const guards = single ? { summary: "", findings: [], gaps: [] } : judgeGuards(inputs, controlPlane, context);
     const reportedDown = new Set(members?.down.map(({ name }) => name));
     const backup = judgeBackup(inputs, context);
+    const mayBeUpdating = members && members.total - members.healthy === 1 && cannotExcuse(inputs, context);
     const findings = [
-      ...(members ? judgeMembers(members, controlPlane, context) : []),
+      ...(members && !mayBeUpdating ? judgeMembers(members, controlPlane, context) : []),
       ...controlPlane
         .nodesOf("etcd")
         .flatMap((node) => (reportedDown.has(nameOf(node)) ? [] : masterDown(node, context))),
@@ -57,7 +58,13 @@ export const quorumCheck = defineCheck({
     return {
       summary: [health, guards.summary, backup.summary].filter(Boolean).join(", "),
       findings,
-      gaps: [...memberGaps, ...needsSome(inputs.nodes), ...guards.gaps, ...databaseGaps(inputs.etcdMetrics)],
+      gaps: [
+        ...memberGaps,
+        ...unknownTopology(members, context),
+        ...needsSome(inputs.nodes),
+        ...guards.gaps,
+        ...databaseGaps(inputs.etcdMetrics),
+      ],
     };
   },
 });
@@ -77,6 +84,20 @@ function unreported(input: string, queryFault: string | undefined): Gap[] {
       ? "the etcd operator reports no member health"
       : `the etcd operator cannot query the members (${excerpt(queryFault)})`;
   return [{ input, reason, remedy: "Look at them: oc -n openshift-etcd get pods -l app=etcd", decisive: true }];
+}
+
+/** One or two members are too few, unless the cluster was built that way. */
+function unknownTopology(members: EtcdMembers | undefined, { topology }: Context): Gap[] {
+  if (!members || members.total >= 3 || topology !== null) return [];
+  const reason = `etcd has ${count(members.total, "member")}, and the topology that says whether that is enough was not read`;
+  return [
+    {
+      input: "infrastructures.config.openshift.io",
+      reason,
+      remedy: "Let it read: oc get infrastructure cluster",
+      decisive: true,
+    },
+  ];
 }
 
 function judgeMembers(members: EtcdMembers, controlPlane: ControlPlane, { topology }: Context): Observation[] {
@@ -110,7 +131,7 @@ function judgeMembers(members: EtcdMembers, controlPlane: ControlPlane, { topolo
       },
     ];
   }
-  if (total >= 3 || fenced || topology === "SingleReplica") return [];
+  if (total >= 3 || fenced || topology === "SingleReplica" || topology === null) return [];
   return [
     {
       code: "quorum/too-few-members",

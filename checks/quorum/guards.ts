@@ -7,13 +7,13 @@ import type { Node } from "../../src/cluster/nodes.ts";
 import type { Pod } from "../../src/cluster/pods.ts";
 import { covers } from "../../src/cluster/reading.ts";
 import type { Inputs } from "../../src/cluster/snapshot.ts";
-import type { ControlPlane } from "../../src/platform/control-plane.ts";
+import { type ControlPlane, cannotExcuse } from "../../src/platform/control-plane.ts";
 import { type GuardSet, guardSetOf, guardSetsOf, isGuardOf } from "../../src/platform/guards.ts";
 import { badCondition } from "../../src/platform/nodes.ts";
 import { type PodTrouble, troubleOf } from "../../src/platform/pod-trouble.ts";
 import { count, duration, excerpt, shell } from "../../src/wording.ts";
 
-type GuardInputs = Pick<Inputs, "pods" | "budgets" | "guardEvents">;
+type GuardInputs = Pick<Inputs, "nodes" | "pods" | "budgets" | "guardEvents">;
 
 interface Post {
   set: GuardSet;
@@ -43,7 +43,9 @@ export function judgeGuards(
     findings.push(...vacant.map((post) => guardDown(post, controlPlane, inputs, context)));
     if (vacant.some(({ trouble }) => trouble?.state === "waiting"))
       gaps.push(...wants(inputs.guardEvents, [set.namespace]));
-    const isExcused = controlPlane.nodesOf(set.operator).some((node) => controlPlane.excuse(set.operator, node));
+    const isExcused =
+      cannotExcuse(inputs, context) ||
+      controlPlane.nodesOf(set.operator).some((node) => controlPlane.excuse(set.operator, node));
     if (budget && vacant.length === 0 && !isExcused) findings.push(...budgetClosed(budget, posts.length));
   }
   const ready = allPosts.filter(({ pod, trouble }) => pod && !trouble).length;

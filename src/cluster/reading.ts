@@ -1,7 +1,12 @@
 import * as z from "zod";
 
 /** Why something was not read, and how to get it. */
-export const shortfall = z.object({ reason: z.string(), remedy: z.string() });
+export const shortfall = z.object({
+  reason: z.string(),
+  remedy: z.string(),
+  /** The cluster was asked, and gave no usable answer. Saved state may simply leave an input out. */
+  failed: z.literal(true).optional(),
+});
 export type Shortfall = z.output<typeof shortfall>;
 
 /** What a source knows of one input. Items outside its coverage may exist unseen. */

@@ -1,3 +1,4 @@
+import type { Context } from "../check/check.ts";
 import { conditionAt, conditionOf, minutesSince, nameOf } from "../cluster/meta.ts";
 import type { Node } from "../cluster/nodes.ts";
 import type { Pod } from "../cluster/pods.ts";
@@ -31,6 +32,12 @@ export const operatorInput = {
 /** How long one master's component may be down for a restart, and how long a revision may take to reach them all. */
 export const restartMinutes = 10;
 export const rolloutMinutes = 30;
+
+/** Only the nodes say which master is being updated. Without them, an outage in an update may well be its own. */
+export function cannotExcuse({ nodes }: Pick<Inputs, "nodes">, { update, version }: Context): boolean {
+  if (nodes.items.length > 0) return false;
+  return update.target?.stage === "under-way" || (version === null && nodes.shortfall?.failed === true);
+}
 
 /** Tells the outages that are part of a rollout from those that will last. */
 export class ControlPlane {

@@ -42,17 +42,18 @@ export function sceneGaps(inputs: RehearsalInputs, { actors, budgets, sites }: S
     needs(reading, namespaces.has(undefined) ? undefined : [...namespaces].map(String)),
   );
   const attaches = actors.some(({ blueprint }) => blueprint.attachments.length > 0);
-  const refining = [
+  // These can keep a replacement from starting. Files may do without them, but a failed request must not hide a stall.
+  const awaitsReplacements = actors.some(({ role, budgets: own }) => role === "owned" && own.length > 0);
+  const admitting = [
     inputs.namespaces,
     inputs.scheduler,
     inputs.quotas,
-    inputs.validatingWebhooks,
     ...(attaches ? [inputs.csiNodes] : []),
-  ];
+  ].flatMap((reading) => (awaitsReplacements && reading.shortfall?.failed ? needs(reading) : wants(reading)));
   const unsized = sites
     .filter(({ allocatable }) => allocatable[0] === Number.POSITIVE_INFINITY)
     .map(({ name }) => name);
   const reason = `no allocatable resources are reported by ${listOf(unsized, 2)}, so any pod is taken to fit there`;
   const sizeGap = { input: inputs.nodes.input, reason, remedy: "Look at them: oc describe nodes", decisive: false };
-  return [...decisive, ...refining.flatMap((reading) => wants(reading)), ...(unsized.length > 0 ? [sizeGap] : [])];
+  return [...decisive, ...admitting, ...wants(inputs.validatingWebhooks), ...(unsized.length > 0 ? [sizeGap] : [])];
 }

@@ -77,12 +77,7 @@ export const healthy: Subject[] = [
   },
   {
     name: "paused workers",
-    make(cluster) {
-      cluster.pool("worker").spec.paused = true;
-      cluster.node("worker-0").spec.unschedulable = true;
-      cluster.kubelets["worker-2"] = kubelet("worker-2", { capacity: 30 * GB, used: 24 * GB, images: 0 });
-      withClosedBudget(cluster);
-    },
+    make: (cluster) => Object.assign(cluster.pool("worker").spec, { paused: true }),
   },
   {
     name: "mid-upgrade",
@@ -92,7 +87,10 @@ export const healthy: Subject[] = [
       for (const named of [spec.desiredUpdate, status.desired, status.history[0]]) named.image = patch.image;
       cluster.renderConfigs();
       cluster.advance("worker-0", "rebooting");
-      cluster.advance("master-0", "draining");
+      cluster.advance("master-0", "rebooting");
+      cluster.set(cluster.get("Etcd", "cluster"), "EtcdMembersAvailable", "True", {
+        message: "2 of 3 members are available, master-0 is unhealthy",
+      });
       cluster.breakPod(cluster.guard("etcd", "master-0"), { minutes: 1 });
     },
   },
@@ -235,6 +233,7 @@ export const blocked: Subject[] = [
     restsOn: /schedulers|v1\/namespaces( |$)/,
     make(cluster) {
       withBudget(cluster);
+      cluster.add(object("v1", "Namespace", "shop"));
       cluster.get("Scheduler", "cluster").spec.defaultNodeSelector = "tier=gone";
     },
   },

@@ -3,6 +3,7 @@ import { createServer } from "node:http";
 import { connect } from "node:net";
 import { startLive } from "../../fixtures/live.ts";
 import { entry } from "../../fixtures/plugin.ts";
+import { minimalCrd } from "../../lab/crds.ts";
 import { startFaultProxy } from "../../lab/fault-proxy.ts";
 import { listen } from "../../lab/ports.ts";
 import { run } from "../../lab/processes.ts";
@@ -20,6 +21,8 @@ export type Site = Awaited<ReturnType<typeof startSite>>;
 
 export async function startSite() {
   const [live, registry] = await Promise.all([startLive(), startRegistry({ basicAuth: login })]);
+  const addonKinds = ["ClusterServiceVersion", "Subscription", "InstallPlan"];
+  await live.apply(addonKinds.map((kind) => minimalCrd("operators.coreos.com/v1alpha1", { kind, namespaced: true })));
   const gpg = startGpg();
   const key = gpg.newKey("trusted");
   async function push(version: string, previous: string) {
