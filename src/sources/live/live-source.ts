@@ -89,6 +89,10 @@ export function joinParts<T extends KubeObject>(
 }
 
 export function shortfallOf(error: unknown, permission: string, retry: string): Shortfall {
+  return { ...wordsFor(error, permission, retry), failed: true };
+}
+
+function wordsFor(error: unknown, permission: string, retry: string): Shortfall {
   if (hasStatus(error, 403)) {
     return {
       reason: `this user may not ${permission} (403)`,
