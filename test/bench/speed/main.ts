@@ -97,7 +97,8 @@ const rows = {
       const contenders = [preflight("capture", file, "--judge"), preflight("--from", file)];
       const named = contenders.map((one) => ({ ...one, name: one.name.replace(file, "FILE") }));
       const results = await race(lab, named, Math.min(3, flags.runs));
-      return { lines: [...tableOf(results), `The file has ${(statSync(file).size / 1e6).toFixed(1)} MB.`], met: true };
+      const size = `The file has ${(statSync(file).size / 1e6).toFixed(1)} MB. Target: judged with no API request.`;
+      return { lines: [...tableOf(results), size], met: results[1].requests === 0 };
     },
   ],
 };
