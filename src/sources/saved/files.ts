@@ -1,4 +1,4 @@
-import { createReadStream, type Dirent } from "node:fs";
+import { createReadStream, type Dirent, readFileSync, statSync } from "node:fs";
 import { readdir, stat } from "node:fs/promises";
 import path from "node:path";
 import { codeOf, messageOf, UserError } from "../../errors.ts";
@@ -74,11 +74,17 @@ function onDisk(file: string, origin: string): SavedFile {
     named: false,
     seekable: true,
     modified: async () => (await stat(file).catch(() => undefined))?.mtimeMs,
-    open: () => bytesOf(() => createReadStream(file)),
+    open: () => bytesOf(() => opened(file)),
   };
 }
 
-async function* bytesOf(open: () => AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
+/** A dump has thousands of small files, and a stream costs each of them four trips to the thread pool. */
+function opened(file: string): AsyncIterable<Buffer> | Buffer[] {
+  const stats = statSync(file);
+  return stats.isFile() && stats.size <= 2 ** 18 ? [readFileSync(file)] : createReadStream(file);
+}
+
+async function* bytesOf(open: () => AsyncIterable<Buffer> | Buffer[]): AsyncGenerator<Buffer> {
   try {
     yield* open();
   } catch (error) {

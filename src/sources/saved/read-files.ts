@@ -91,7 +91,7 @@ export async function readFiles(
       state.captures.push({ file: placed, source });
       return state.clockOf(file).noteCapture(source.observedAt());
     }
-    at.looksUseful = usefulStart.test(decodeText(content.head));
+    at.looksUseful = role !== "loose" || usefulStart.test(decodeText(content.head.subarray(0, headBytes)));
     // A small file may have been cut off before its first word.
     const mayBeCut = content.head.length < headBytes && isExpected(placed);
     if (!at.looksUseful && !mayBeCut && !isPromised(placed)) return;
