@@ -1,10 +1,13 @@
 // YAML that is cut off usually still parses: a node without its conditions, a budget without its selector. oc writes
-// keys in order, so an object is whole enough if it has a field that servers always write after all that is read.
+// keys in order, so an object is whole enough if it has a field that servers always write after what matters most.
 import { kindsOfType } from "./kinds.ts";
 import { type Fields, isFields } from "./text/splitter.ts";
 
 const lateFields: Readonly<Record<string, string>> = {
-  ClusterOperator: "status.versions.0.version",
+  APIRequestCount: "status.requestCount",
+  APIService: "status.conditions.last.type",
+  ClusterOperator: "status.versions.last.version",
+  ClusterServiceVersion: "status.phase",
   ClusterVersion: "status.versionHash",
   Etcd: "status.nodeStatuses",
   Infrastructure: "status.infrastructureName",
@@ -12,16 +15,20 @@ const lateFields: Readonly<Record<string, string>> = {
   KubeControllerManager: "status.nodeStatuses",
   KubeScheduler: "status.nodeStatuses",
   MachineConfigPool: "status.configuration",
+  MutatingWebhookConfiguration: "webhooks.last.sideEffects",
   Node: "status.nodeInfo.kubeletVersion",
   Pod: "status.phase",
   PodDisruptionBudget: "status.observedGeneration",
+  ValidatingWebhookConfiguration: "webhooks.last.sideEffects",
 };
 
 const bodies = ["spec", "status", "webhooks"];
 const alwaysWithStatus = /^(?:v1|apps\/v1|batch\/v1)$/;
 
 function has(object: unknown, path: string): boolean {
-  return path.split(".").reduce((value, key) => (value as Fields | undefined)?.[key], object) != null;
+  const step = (value: unknown, key: string): unknown =>
+    Array.isArray(value) ? value.at(-1) : (value as Fields | undefined)?.[key];
+  return path.split(".").reduce(step, object) != null;
 }
 
 /** What the last document of a YAML file lacks, if it stops before its end. */
@@ -40,5 +47,5 @@ export function lostEnd(document: Fields): string | undefined {
   if (!metadata.uid && !metadata.resourceVersion && !("status" in document)) return undefined;
   const needsStatus = alwaysWithStatus.test(String(apiVersion)) && "spec" in kept;
   const late = lateFields[declared.kind] ?? (needsStatus ? "status" : undefined);
-  return late === undefined || has(document, late) ? undefined : late;
+  return late === undefined || has(document, late) ? undefined : late.replace(".last.", "[].");
 }
