@@ -40,6 +40,8 @@ const image = "must-gather.local.42/quay-invalid-gather-sha256-0a";
 const statuses = (report, ...ids) => ids.map((id) => resultIn(report, id).status);
 const reasons = (report, id) => resultIn(report, id).gaps.flatMap(({ reason, decisive }) => (decisive ? [reason] : []));
 const judgeTree = (tree, more) => judgeFrom({ dump: { tree }, ...more });
+const captureFrom = async (source) =>
+  gzipSync([...captureText(await record(source, { inputs: everyInput, target: {} }))].join(""));
 
 /** Its only fault is in a user's namespace, which no default dump holds. */
 function withUserStall(options) {
@@ -192,6 +194,11 @@ describe("a must-gather", () => {
     it("finds an alarm, and names its member", async () => {
       expect(await alarms({ alarm: 1 })).toEqual([expect.stringContaining("NOSPACE on master-2")]);
     });
+    it("keeps them in a capture of it that is merged with other files", async () => {
+      const capture = await captureFrom(await sourceFor({ ...tree, ...etcdInfo({ alarm: 2 }) }));
+      const report = await judgeFrom({ capture, "kubelets.json": kubeletsOf(cluster) });
+      expect(resultIn(report, "quorum").found).toContain("blocker etcd-alarm cluster");
+    });
     it("lets a later dump overrule them", async () => {
       const later = { tree: inspectTree(served(new Cluster({ now: cluster.now + 36e5 }), 200)) };
       expect(await alarms({ down: 1 }, { later })).toEqual([]);
@@ -335,8 +342,7 @@ describe("several paths", () => {
   };
   const now = new Cluster().now;
   const dumpOf = (cluster) => ({ tree: inspectTree(cluster) });
-  const captureOf = async (cluster) =>
-    gzipSync([...captureText(await record(sourceOf(cluster), { inputs: everyInput, target: {} }))].join(""));
+  const captureOf = (cluster) => captureFrom(sourceOf(cluster));
 
   it.each([
     ["dumps", dumpOf],

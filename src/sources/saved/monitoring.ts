@@ -71,10 +71,13 @@ export async function readSavedFeed<T>(feed: Feed<T>, state: SavedState, faults:
 /** Undefined if a later path holds the etcd operator's own account. */
 export function savedEtcdInfo(state: SavedState, faults: Faults): EtcdInfo | undefined {
   const files = newestExtras(state, faults, isEtcd);
-  if (!files[0]) return undefined;
-  const time = timeOf(state, files[0].file);
-  const isOutdated =
-    state.captures.some(({ source }) => source.observedAt() > time) ||
-    state.holdingsOf(kindOf(etcd)).some(({ file }) => (state.clockOf(file).savedAt() ?? 0) > time);
-  return isOutdated ? undefined : etcdInfoIn(files);
+  const accounts = [
+    ...(files[0] ? [{ time: timeOf(state, files[0].file), info: etcdInfoIn(files) }] : []),
+    ...state.captures.map(({ source }) => ({ time: source.observedAt(), info: source.etcdInfo })),
+    ...state
+      .holdingsOf(kindOf(etcd))
+      .map(({ file }) => ({ time: state.clockOf(file).savedAt() ?? 0, info: undefined })),
+  ];
+  // On a tie the first stays first, and a must-gather holds both.
+  return accounts.sort((a, b) => b.time - a.time)[0]?.info;
 }
