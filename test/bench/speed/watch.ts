@@ -44,6 +44,8 @@ function startChurn(lab) {
       await store(lab.etcd, changes.next().value);
     }
   })();
+  // A failure is met when it is awaited, so that the lab is cleaned up.
+  churn.ended.catch(() => {});
   return churn;
 }
 
