@@ -1,10 +1,12 @@
 // npm run bench:fleet: 40 contexts, one of them hanging, beside the other 39 alone. All lead to one real API server.
+
 import { cpus, loadavg } from "node:os";
 import { parseArgs } from "node:util";
 import { Cluster } from "../../fixtures/cluster.ts";
 import { fleetKubeconfig, startSilentServer } from "../../fixtures/fleet.ts";
 import { startLive } from "../../fixtures/live.ts";
 import { startFaultProxy } from "../../lab/fault-proxy.ts";
+import { median } from "../median.ts";
 
 const defaults = { contexts: 40, rounds: 3, deadline: 10 };
 const { values } = parseArgs({
@@ -13,8 +15,6 @@ const { values } = parseArgs({
 const [contexts, rounds, deadline] = Object.entries(defaults).map(([name, usual]) => Number(values[name] ?? usual));
 if (![contexts - 1, rounds, deadline].every((value) => value > 0))
   throw new Error("Every flag takes a positive number");
-
-const median = (numbers) => numbers.toSorted((a, b) => a - b)[Math.floor(numbers.length / 2)];
 
 const live = await startLive();
 try {
