@@ -99,6 +99,14 @@ function completion() {
     expect(await complete("capture ")).toEqual([files]);
   });
 
+  it.each([
+    ["as the clients write it", "clusters:\n- name: x\ncontexts:\n- name: a\n# b\n\n- name: b\nusers:\n- name: y\n"],
+    ["from Windows", "contexts:\r\n  - name: a\r\n  - name: b"],
+    ["with an anchor", "current-context: &first a\ncontexts:\n- name: *first\n- name: b\n"],
+  ])("reads the contexts of YAML %s", async (_, yaml) => {
+    expect(await complete("--context ", { env: { KUBECONFIG: save("config", yaml) } })).toEqual(["a", "b", noFiles]);
+  });
+
   it("takes contexts from the files that the command would read, and bears a broken one", async () => {
     const KUBECONFIG = [kubeconfig(["a", "two\nlines"]), save("broken", "{"), kubeconfig(["a", "b"])].join(":");
     expect(await complete("--context ", { env: { KUBECONFIG } })).toEqual(["a", "b", noFiles]);

@@ -7,8 +7,10 @@ import { decodeText } from "../../sources/text-file.ts";
 export function kubeconfigNames(section: "contexts" | "clusters" | "users", kubeconfig: string | undefined): string[] {
   const names = kubeconfigFiles(kubeconfig, process.env).flatMap((file) => {
     try {
-      // Certificates are most of a kubeconfig, and of the time that parsing it takes.
-      const text = decodeText(readFileSync(file)).replace(/-data: [\w+/=]+$/gm, "-data:");
+      const whole = decodeText(readFileSync(file));
+      // Parsing all of a fleet's kubeconfig is slow for a keystroke. As the clients write it, a section stands alone.
+      const alone = new RegExp(`^${section}:\\r?\\n(?:[ #-].*\\r?(?:\\n|$)|\\r?\\n)+`, "m").exec(whole)?.[0];
+      const text = alone && !/[*&]/.test(alone) ? alone : whole;
       // Any other shape throws, or has no names.
       const config = jsYaml.load(text) as Record<typeof section, { name: unknown }[]>;
       return config[section].map(({ name }) => name);
