@@ -95,6 +95,7 @@ function describe(group: readonly [Firing, ...Firing[]], now: number): Observati
   const { labels, annotations, activeAt } = alert;
   const [first] = subjects;
   const others = new Map(group.flatMap((member) => member.subjects.slice(1)).map((other) => [keyOf(other), other]));
+  const mounts = [...new Set(group.flatMap((member) => member.alert.labels.mountpoint || []))].sort();
   const minutes = minutesSince(activeAt, now);
   const where = first.kind === "Alert" ? first.namespace && ` in ${first.namespace}` : ` on ${keyOf(first)}`;
   const since = Number.isFinite(minutes) ? `, active for ${duration(minutes)}` : "";
@@ -112,6 +113,7 @@ function describe(group: readonly [Firing, ...Firing[]], now: number): Observati
       alertSeverity: labels.severity ?? null,
       minutes: wholeMinutes(minutes),
       instances: group.length,
+      ...(mounts.length > 0 && { mounts }),
       description: excerpt(annotations.description || annotations.message || "", 1000),
     },
   };

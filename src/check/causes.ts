@@ -52,6 +52,7 @@ const links: readonly Link[] = [
   { cause: /^nodes\/degraded/, symptom: /^pools\/degraded$/, same: ["node"] },
   { cause: /^pools\/(degraded|paused|no-capacity)$/, symptom: operatorFault, same: ["pool"] },
   { cause: /^pools\/degraded$/, symptom: /^update-path\/operator-not-upgradeable$/, same: ["pool"] },
+  { cause: /^pools\/(no-capacity|capacity-reduced)$/, symptom: /:PoolUpdating$/, same: ["pool"] },
   {
     cause: /^addons\/(version-limit|invalid-limit)$/,
     symptom: /^update-path\/operator-not-upgradeable$/,
@@ -65,15 +66,18 @@ const links: readonly Link[] = [
     symptom: /^alerts\/.*:(KubeNode(NotReady|Unreachable|ReadinessFlapping)|KubeletHealthState|KubeContainerWaiting)$/,
     same: ["node"],
   },
+  { cause: /^nodes\/(disk-)?pressure$/, symptom: /^alerts\/.*:KubeNodePressure$/, same: ["node"] },
   {
-    cause: /^disk\/|^nodes\/(disk-)?pressure$/,
-    symptom: /^alerts\/.*:(NodeFilesystem|KubeNodePressure)/,
+    cause: /^disk\/(past-eviction-line|no-room|tight|sysroot-full)$|^nodes\/disk-pressure$/,
+    symptom: /^alerts\/.*:NodeFilesystem\w+(:\/(sysroot|var(\/lib(\/kubelet|\/containers(\/storage)?)?)?)?)*$/,
     same: ["node"],
   },
+  { cause: /^disk\/boot-tight$/, symptom: /^alerts\/.*:NodeFilesystem\w+:\/boot$/, same: ["node"] },
   { cause: /^nodes\/degraded/, symptom: /^alerts\/.*:MC[CD](Drain|Pivot|Reboot)Error$/, same: ["node"] },
   { cause: podTrouble, symptom: /^alerts\/.*:Kube(Container|Pod)/, same: ["pod"] },
   { cause: guardDown, symptom: /^alerts\/.*:Kube(Container|Pod)/, same: ["pod"] },
   { cause: /^drains\/|^quorum\/guard-/, symptom: /^alerts\/.*:PodDisruptionBudget/, same: ["budget"] },
+  { cause: /^cluster-version\/failing$/, symptom: /^alerts\/.*:ClusterOperatorDegraded$/, same: ["release"] },
   { cause: operatorFault, symptom: /^alerts\/.*:ClusterOperator(Down|Degraded|Flapping)$/, same: ["operand"] },
   {
     cause: /^quorum\/member-down$/,
@@ -84,11 +88,13 @@ const links: readonly Link[] = [
   { cause: /^quorum\/slow-disk$/, symptom: /^alerts\/.*:etcdHigh(Fsync|Commit)Durations$/, same: ["pod"] },
 ];
 
-/** The code, and for some findings what they are at heart: the alert, the kind of stall, a static pod. */
+/** The code, and for some findings what they are at heart: the alert and its mounts, the kind of stall, a static pod. */
 function labelOf({ code, evidence, message }: Finding): string {
   if (code === "nodes/degraded" && message.includes("failed to drain")) return `${code}:drain`;
   if (code.startsWith("platform-pods/") && evidence.operand) return `${code}:static`;
   if (String(evidence.signer).includes("client")) return `${code}:client`;
+  if (evidence.reason === "PoolUpdating") return `${code}:PoolUpdating`;
+  if (evidence.alert && Array.isArray(evidence.mounts)) return [code, evidence.alert, ...evidence.mounts].join(":");
   const detail = evidence.alert ?? (code.startsWith("drains/") ? evidence.cause : undefined);
   return typeof detail === "string" ? `${code}:${detail}` : code;
 }

@@ -1,12 +1,12 @@
 // What a finding is about, in the terms in which two findings can be shown to be about the same thing.
-import { type Condition, conditionOf, controllerOf, nameOf, qualifiedName } from "../cluster/meta.ts";
+import { type Condition, conditionAt, conditionOf, controllerOf, nameOf, qualifiedName } from "../cluster/meta.ts";
 import { isFinished, isReady, isTerminating, type Pod } from "../cluster/pods.ts";
 import type { Inputs } from "../cluster/snapshot.ts";
 import { groupBy } from "../collections.ts";
 import type { Finding } from "./report.ts";
 
 /** An operand goes by the name of its ClusterOperator. */
-export type Subject = "node" | "pod" | "budget" | "pool" | "operand" | "addon";
+export type Subject = "node" | "pod" | "budget" | "pool" | "operand" | "addon" | "release";
 
 /** One thing that is wrong. A finding may report several, and is explained only when each of them is. */
 export type Clue = Partial<Record<Subject, readonly string[]>>;
@@ -19,6 +19,7 @@ const subjectOfKind: Readonly<Record<string, Subject>> = {
   PodDisruptionBudget: "budget",
   MachineConfigPool: "pool",
   ClusterOperator: "operand",
+  ClusterVersion: "release",
   ClusterServiceVersion: "addon",
   ClusterExtension: "addon",
 };
@@ -46,7 +47,7 @@ export class Clues {
     const eachNode = (nodes: readonly string[] = []): Clue[] => nodes.map((node) => ({ ...named, node: [node] }));
     const parts = (): Clue[] => {
       if (code in operatorConditions) return this.#ofOperator(named.operand?.[0], operatorConditions[code] ?? "");
-      if (code === "cluster-version/failing") return this.#blamedOperators();
+      if (code === "cluster-version/failing") return this.#blamedOperators().map((blamed) => ({ ...named, ...blamed }));
       if (code === "quorum/member-down") return eachMember(finding, named);
       if (/^pools\/(no-capacity|capacity-reduced)/.test(code)) return eachNode(named.node);
       if (code === "pools/degraded") return eachNode(this.#reportingNodes(named.pool?.[0]));
@@ -65,6 +66,7 @@ export class Clues {
     if (!operator) return [];
     const operand = [nameOf(operator)];
     return complaintsIn(conditionOf(operator, type)).flatMap((complaint): Clue[] => {
+      if (/pools are updating/.test(complaint)) return this.#updatingPools().map((name) => ({ operand, pool: [name] }));
       const node = this.#inputs.nodes.items.map(nameOf).filter((name) => mentions(complaint, name));
       const pool = this.#poolsBlamedIn(complaint);
       const addon = complaint.match(/[a-z0-9][a-z0-9-]*\/[\w.+-]*\w|(?<=ClusterExtension ")[^"]+/g) ?? [];
@@ -80,6 +82,11 @@ export class Clues {
     const pools = this.#inputs.pools.items.map(nameOf);
     if (/pools are degraded/.test(complaint)) return pools;
     return pools.filter((name) => complaint.toLowerCase().includes(`pool ${name} `));
+  }
+
+  /** A pool counts as updating for as long as one of its nodes is out. */
+  #updatingPools(): string[] {
+    return this.#inputs.pools.items.filter((pool) => conditionAt(pool, "Updating", "True")).map(nameOf);
   }
 
   #blamedOperators(): Clue[] {
@@ -150,7 +157,8 @@ function eachMember({ evidence }: Finding, { operand, node = [] }: Clue): Clue[]
 }
 
 function complaintsIn(condition: Condition | undefined): string[] {
-  const lines = (condition?.message ?? "").split("\n").filter((line) => line.trim() !== "");
+  // The image registry's operator also lists the part that is well.
+  const lines = (condition?.message ?? "").split("\n").filter((line) => !/^\s*$|: The registry is ready$/.test(line));
   const byController = groupBy(lines, (line) => /^\w+(Degraded|Available|Progressing|Upgradeable):/.exec(line)?.[0]);
   return [...byController.values()].map((own) => own.join("\n"));
 }

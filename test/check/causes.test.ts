@@ -3,6 +3,7 @@ import { problemsIn } from "../../src/check/problems.ts";
 import { renderText } from "../../src/report/text.ts";
 import { Cluster } from "../fixtures/cluster.ts";
 import { report } from "../fixtures/judge.ts";
+import { alert, monitoringOf } from "../fixtures/monitoring.ts";
 import { GB, mco } from "../fixtures/objects.ts";
 import { addPlatformNamespace, addStaticPods } from "../fixtures/platform.ts";
 
@@ -141,4 +142,65 @@ it("links nothing between a dead node and a budget that could never allow an evi
   cluster.addApp("shop/db", ["worker-0"], { budget: { minAvailable: 1 } });
   cluster.set(cluster.node("worker-2"), "Ready", "False");
   expect(rootsIn(await report(cluster))).toEqual(["nodes/not-ready worker-2", "drains/budget-allows-none db"]);
+});
+
+const firing = (cluster, ...alerts) => ({ inputs: monitoringOf(cluster, { alerts }) });
+
+it("keeps a dead master one root among the pods, operators and alerts of a whole cluster", async () => {
+  const cluster = withDeadMaster();
+  const [lost] = cluster.all("Pod").filter(({ metadata }) => metadata.name === "apiserver-1");
+  lost.metadata.deletionTimestamp = cluster.ago(115);
+  const { labels, ownerReferences } = lost.metadata;
+  const metadata = { labels, ownerReferences, creationTimestamp: cluster.ago(117) };
+  const replacement = cluster.addPod("openshift-oauth-apiserver/apiserver-3", undefined, { metadata });
+  cluster.set(replacement, "PodScheduled", "False", { minutes: 117, reason: "Unschedulable" });
+
+  const registry = cluster.addOperator("image-registry");
+  registry.status.relatedObjects = [{ group: "", resource: "namespaces", name: "openshift-image-registry" }];
+  const nodeCa = cluster.addApp("openshift-image-registry/node-ca", ["master-0", "master-1"], { kind: "DaemonSet" });
+  cluster.breakPod(nodeCa.pods[1], { minutes: 120 });
+  cluster.set(registry, "Progressing", "True", {
+    minutes: 120,
+    message:
+      "Progressing: The registry is ready\nNodeCADaemonProgressing: The daemon set node-ca is deploying node pods",
+  });
+  cluster.set(cluster.pool("master"), "Updating", "True", { minutes: 120 });
+  cluster.set(cluster.operator("machine-config"), "Upgradeable", "False", {
+    reason: "PoolUpdating",
+    message: "One or more machine config pools are updating, please see `oc get mcp` for further details",
+  });
+
+  const atLimit = (namespace, poddisruptionbudget) =>
+    alert("PodDisruptionBudgetAtLimit", { namespace, poddisruptionbudget });
+  const options = {
+    target: { version: "4.19.3" },
+    ...firing(
+      cluster,
+      alert("KubeNodeNotReady", { node: "master-1" }),
+      alert("etcdMembersDown", { namespace: "openshift-etcd", pod: "etcd-master-1", severity: "critical" }),
+      alert("ClusterOperatorDegraded", { name: "etcd" }),
+      alert("ClusterOperatorDegraded", { name: "version" }),
+      atLimit("openshift-etcd", "etcd-guard-pdb"),
+      atLimit("openshift-oauth-apiserver", "apiserver"),
+    ),
+  };
+  expect(rootsIn(await report(cluster, options))).toEqual(["nodes/not-ready master-1"]);
+
+  cluster.set(cluster.pool("worker"), "Updating", "True");
+  expect(rootsIn(await report(cluster, options))).toContain("update-path/operator-not-upgradeable machine-config");
+});
+
+it("folds a filesystem alert only under a finding about that disk", async () => {
+  const full = (mountpoint) => alert("NodeFilesystemAlmostOutOfSpace", { instance: "worker-0", mountpoint });
+  const isRoot = async (cluster, ...mounts) =>
+    rootsIn(await report(cluster, firing(cluster, ...mounts.map(full)))).includes("alerts/update-risk worker-0");
+  const shortOfMemory = new Cluster();
+  shortOfMemory.set(shortOfMemory.node("worker-0"), "MemoryPressure", "True");
+  expect(await isRoot(shortOfMemory, "/var")).toBe(true);
+
+  const shortOfDisk = new Cluster();
+  shortOfDisk.fillDisk("worker-0", { used: 115 * GB, images: 10 * GB });
+  expect(await isRoot(shortOfDisk, "/var", "/sysroot")).toBe(false);
+  expect(await isRoot(shortOfDisk, "/boot")).toBe(true);
+  expect(await isRoot(shortOfDisk, "/var", "/var/lib/etcd")).toBe(true);
 });
