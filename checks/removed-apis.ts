@@ -4,7 +4,7 @@ import { nameOf } from "../src/cluster/meta.ts";
 import { covers } from "../src/cluster/reading.ts";
 import type { RequestCount } from "../src/cluster/request-counts.ts";
 import { groupBy } from "../src/collections.ts";
-import { platformNamespaces } from "../src/platform/platform-namespaces.ts";
+import { releaseNamespaces } from "../src/platform/platform-pods.ts";
 import { askForImage, type Target, targetName } from "../src/platform/target.ts";
 import { kubernetesMinor, minorName, minorOf } from "../src/platform/versions.ts";
 import { count, excerpt, listOf, shell } from "../src/wording.ts";
@@ -31,7 +31,7 @@ export const removedApisCheck = defineCheck({
     if (covers(requestCounts) && requestCounts.items.length === 0)
       return { skipped: "does not apply: this cluster does not count API requests" };
 
-    const platform = platformNamespaces(namespaces.items, operators.items);
+    const platform = releaseNamespaces({ namespaces, operators });
     const findings = requestCounts.items.flatMap((api) => {
       const removedIn = minorOf(api.status.removedInRelease)?.minor ?? 0;
       const hop = hops.find((candidate) => removedIn <= kubernetesOf(candidate.version));
@@ -70,6 +70,13 @@ function isSweeper({ username, userAgent }: Caller): boolean {
   return sweepingUsers.test(username) || (username === "system:admin" && sweepingAgents.test(userAgent));
 }
 
+/** Anyone installs into kube-system, and the controller manager has an account there for each of its controllers. */
+function isOfPlatform({ username, userAgent }: Caller, platform: ReadonlySet<string>): boolean {
+  const namespace = /^system:serviceaccount:([^:]+):/.exec(username)?.[1];
+  if (!namespace) return /^system:(kube-scheduler$|node:)/.test(username);
+  return platform.has(namespace) || (namespace === "kube-system" && sweepingAgents.test(userAgent));
+}
+
 function callersOf({ status }: RequestCount): Caller[] {
   const counts = status.last24h.flatMap(({ byNode }) => byNode.flatMap(({ byUser }) => byUser));
   return [...groupBy(counts, ({ username, userAgent }) => `${username} ${userAgent}`).values()]
@@ -90,9 +97,7 @@ function stillCalled(
 ): Observation[] {
   const all = callersOf(api);
   const callers = all.filter((caller) => !isSweeper(caller));
-  const own = callers.filter(
-    ({ username }) => !platform.has(/^system:serviceaccount:([^:]+):/.exec(username)?.[1] ?? ""),
-  );
+  const own = callers.filter((caller) => !isOfPlatform(caller, platform));
   // Only the busiest callers of each hour are named.
   const counted = api.status.last24h.flatMap(({ byNode }) => byNode).reduce((sum, node) => sum + node.requestCount, 0);
   const unnamed = Math.max(0, counted - all.reduce((sum, { requests }) => sum + requests, 0));

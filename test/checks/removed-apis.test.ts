@@ -2,6 +2,7 @@ import { expect, it } from "vitest";
 import { addRequestCount } from "../fixtures/addons.ts";
 import { Cluster } from "../fixtures/cluster.ts";
 import { judgeWith, report } from "../fixtures/judge.ts";
+import { addPlatformNamespace } from "../fixtures/platform.ts";
 
 const judge = judgeWith("removed-apis");
 const minor = { target: { latest: true } };
@@ -55,6 +56,18 @@ it("only notes the platform's own callers, and those that the counts do not name
   expect((await judge(calling("1.32", [], 6), minor)).findings).toMatchObject([
     { severity: "note", evidence: { unnamedRequests: 6 } },
   ]);
+});
+
+it.each([
+  ["warning", "system:serviceaccount:default:deployer", "helm/3.9"],
+  ["warning", "system:serviceaccount:kube-system:vendor-agent", "agent/1.0"],
+  ["note", "system:serviceaccount:kube-system:disruption-controller", "kube-controller-manager/v1.31.4"],
+  ["note", "system:kube-scheduler", "kube-scheduler/v1.31.4"],
+  ["note", "system:node:worker-0", "kubelet/v1.31.4"],
+])("makes a %s of %s, whichever namespaces the operators list", async (severity, username, userAgent) => {
+  const cluster = calling("1.32", [[username, userAgent, 8]]);
+  for (const name of ["default", "kube-system"]) addPlatformNamespace(cluster, name, "network");
+  expect((await judge(cluster, minor)).found).toEqual([`${severity} still-called ${api}`]);
 });
 
 it("has nothing to say of a patch, even without the counts", async () => {
