@@ -10,7 +10,7 @@ import { withCauses } from "./causes.ts";
 import type { Check, Context, Observation } from "./check.ts";
 import { type CheckResult, type Finding, type Gap, type Report, severityRank, unknownEssentials } from "./report.ts";
 import type { Settings } from "./settings.ts";
-import { poolsToPause, stepsOf } from "./steps.ts";
+import { poolsToPause, stepsOf, whyNotYet } from "./steps.ts";
 import { upgradeCommand } from "./upgrade-command.ts";
 import { clusterNames, type Waiver, Waivers } from "./waivers.ts";
 import { withPoolSpecs } from "./what-if.ts";
@@ -86,8 +86,9 @@ function reportOn({ context, ...snapshot }: View, question: Question): Report {
   const checks = withCauses(results, snapshot.inputs);
   const verdict = verdictOf(checks);
   const { update, secondHop } = context;
-  const whole = !question.checks.some((check) => check.essential && question.leftOut.has(check.id));
-  const mayStart = verdict === "ready" && whole && poolsToPause(snapshot.inputs, context).length === 0;
+  const leftOut = [...question.leftOut.keys()];
+  const judged = { verdict, checks, leftOut };
+  const mayStart = !whyNotYet(snapshot.inputs, context, judged) && poolsToPause(snapshot.inputs, context).length === 0;
   return {
     schemaVersion: 1,
     cluster,
@@ -96,8 +97,8 @@ function reportOn({ context, ...snapshot }: View, question: Question): Report {
     targetStage: update.target?.stage ?? null,
     verdict,
     upgradeCommand: mayStart ? upgradeCommand(context, question.clusterFlags, checks) : null,
-    steps: stepsOf(snapshot.inputs, context, { verdict, checks }, question.clusterFlags),
-    leftOut: [...question.leftOut.keys()],
+    steps: stepsOf(snapshot.inputs, context, judged, question.clusterFlags),
+    leftOut,
     assumptions: [...snapshot.assumptions],
     waivers: waivers.uses(checks),
     checks,

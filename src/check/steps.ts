@@ -4,35 +4,52 @@ import type { Pool } from "../cluster/pools.ts";
 import type { Inputs } from "../cluster/snapshot.ts";
 import { poolsThatWait } from "../platform/hops.ts";
 import { type Target, targetName } from "../platform/target.ts";
-import { hasOffers } from "../platform/update-state.ts";
+import { hasOffers, updateUnderWay } from "../platform/update-state.ts";
 import { minorOf, minorsBetween } from "../platform/versions.ts";
-import { shellWord } from "../wording.ts";
+import { listOf, shellWord } from "../wording.ts";
 import type { Context } from "./check.ts";
 import type { Report, Step } from "./report.ts";
 import { upgradeCommand } from "./upgrade-command.ts";
 
 type StepInputs = Pick<Inputs, "pools" | "nodes" | "clusterVersion">;
+type Judged = Pick<Report, "verdict" | "checks" | "leftOut">;
 
 /** The first hop would reboot their nodes, which two hops at once is meant to spare them. */
 export function poolsToPause({ pools, nodes }: Pick<Inputs, "pools" | "nodes">, { secondHop }: Context): Pool[] {
   return secondHop ? poolsThatWait(pools.items, nodes.items).filter(({ spec }) => !spec.paused) : [];
 }
 
+/** What must come before any update is started, whatever is waived. */
+export function whyNotYet(
+  { clusterVersion }: Pick<Inputs, "clusterVersion">,
+  { update }: Context,
+  { verdict, checks, leftOut }: Judged,
+): string | undefined {
+  if (verdict !== "ready") return "Mend what is reported, and run again until it is ready.";
+  const unjudged = checks.filter(({ id, essential }) => essential && leftOut.includes(id)).map(({ id }) => id);
+  if (unjudged.length > 0) return `Run again without leaving out ${listOf(unjudged)}, until it is ready.`;
+  const isBusy = update.target?.stage === "planned" && clusterVersion.items.some(updateUnderWay);
+  return isBusy ? "Let the update that is under way finish, and run again." : undefined;
+}
+
 export function stepsOf(
   inputs: StepInputs,
   context: Context,
-  { verdict, checks }: Pick<Report, "verdict" | "checks">,
+  judgement: Judged,
   clusterFlags: readonly string[],
 ): Step[] {
   const { update, secondHop, controlPlaneOnly, topology } = context;
   if (!controlPlaneOnly || topology === "External" || "unknown" in update) return [];
+  const { checks } = judgement;
   const oc = (verb: string, ...args: string[]): string =>
     ["oc", verb, ...[...clusterFlags, ...args].map(shellWord)].join(" ");
   const pause = (pool: Pool, paused: boolean): string =>
     oc("patch", "machineconfigpool", nameOf(pool), "--type", "merge", "-p", JSON.stringify({ spec: { paused } }));
 
   function hop(target: Target): Step[] {
-    const explicit = target.namedByImage && target.offer === "none" ? ["--allow-explicit-upgrade"] : [];
+    // A cluster that has offers will list the second hop by then, or should refuse it.
+    const explicit =
+      target.namedByImage && !inputs.clusterVersion.items.some(hasOffers) ? ["--allow-explicit-upgrade"] : [];
     const judged = target === update.target ? upgradeCommand(context, clusterFlags, checks) : null;
     const start = {
       description: `Start the update to ${targetName(target)}.`,
@@ -69,10 +86,9 @@ export function stepsOf(
   const waiting = poolsThatWait(inputs.pools.items, inputs.nodes.items).filter(
     (pool) => pool.spec.paused || toPause.includes(pool),
   );
+  const first = whyNotYet(inputs, context, judgement);
   return [
-    ...(verdict === "ready"
-      ? []
-      : [{ description: "Mend what is reported, and run again until it is ready.", command: null }]),
+    ...(first ? [{ description: first, command: null }] : []),
     ...toPause.map((pool) => ({ description: `Pause the ${nameOf(pool)} pool.`, command: pause(pool, true) })),
     ...(update.target ? hop(update.target) : []),
     ...(secondHop ? [...betweenHops(secondHop), ...hop(secondHop)] : []),

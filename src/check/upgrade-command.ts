@@ -25,7 +25,8 @@ export function upgradeCommand(
 
   const command = ["oc", "adm", "upgrade", ...clusterFlags];
   if (target.namedByImage && target.image) {
-    const explicit = target.offer === "none" ? ["--allow-explicit-upgrade"] : [];
+    const isRefused = alarms.some(({ code, waiver }) => code === "update-path/not-offered" && !waiver);
+    const explicit = target.offer === "none" && !isRefused ? ["--allow-explicit-upgrade"] : [];
     return [...command, "--to-image", target.image, ...explicit, ...acceptances];
   }
   return target.version && target.offer !== "none" ? [...command, "--to", target.version, ...acceptances] : null;

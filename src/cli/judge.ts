@@ -81,10 +81,27 @@ export async function print(
   else process.stdout.write(output === "yaml" ? await renderYaml(document) : renderJson(document));
 }
 
+/** Never the token. */
+const repeatedFlags = [
+  "kubeconfig",
+  "context",
+  "cluster",
+  "user",
+  "server",
+  "certificateAuthority",
+  "tlsServerName",
+  "clientCertificate",
+  "clientKey",
+  "as",
+  "asGroup",
+  "asUid",
+] as const;
+
 /** Without these, the suggested command would start an update on whichever cluster is current. */
 function clusterFlags(flags: ClusterFlags): string[] {
-  return (["kubeconfig", "context", "cluster", "user", "server"] as const).flatMap((name) => {
-    const value = flags[name];
-    return value ? [`--${name}`, withoutCredentials(value)] : [];
+  const values = repeatedFlags.flatMap((name) => {
+    const flag = `--${name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
+    return [flags[name] || []].flat().flatMap((value) => [flag, withoutCredentials(value)]);
   });
+  return flags.insecureSkipTlsVerify ? [...values, "--insecure-skip-tls-verify"] : values;
 }

@@ -106,7 +106,7 @@ it("makes a step of an add-on that stops only the second hop, and a blocker of o
   addAddon(cluster, "logging", "4.20");
   const judged = await report(cluster, { target });
   expect([judged.verdict, ...found(judged)]).toEqual(["ready", "note addons/upgrade-between-hops"]);
-  expect(judged.steps[2].description).toContain("storage/storage.v1.0.0 supports OpenShift up to 4.19");
+  expect(judged.steps[3].description).toContain("storage/storage.v1.0.0 supports OpenShift up to 4.19");
   addAddon(cluster, "mesh", "4.18");
   expect((await report(cluster, { target })).verdict).toBe("blocked");
 });
@@ -119,7 +119,7 @@ it("blocks on the first hop's gates, and makes steps of the second's", async () 
   );
   const judged = await report(cluster, { target });
   expect(judged.verdict).toBe("ready");
-  expect(judged.steps.slice(2, 4).map(({ description }) => description)).toEqual([
+  expect(judged.steps.slice(3, 5).map(({ description }) => description)).toEqual([
     expect.stringContaining("ack-4.19-apis-in-4.20"),
     expect.stringContaining("upgradeable-to=4.20.5"),
   ]);
@@ -144,4 +144,22 @@ it.each([
   [["--to", "4.20.5", "--via", "auto", "--watch"], "does not go with --watch"],
 ])("refuses %j", async (args, advice) => {
   expect(await plugin(args)).toMatchObject({ code: 1, stderr: expect.stringContaining(advice) });
+});
+
+describe("the steps", () => {
+  it("do not start with the update when an essential check was left out", async () => {
+    const [first] = (await report(paused(), { target })).steps;
+    expect(first).toEqual({ description: expect.stringContaining("payload"), command: null });
+  });
+
+  it("get an unoffered image past oc only where the cluster has no offers", async () => {
+    const starts = async (cluster) =>
+      commands(await report(cluster, { target: { image: releaseOf("4.20.5").image, via: releaseOf("4.19.7").image } }))
+        .filter((command) => command.startsWith("oc adm upgrade --to-image"))
+        .map((command) => command.includes("--allow-explicit-upgrade"));
+    expect(await starts(paused())).toEqual([false, false]);
+    const disconnected = paused();
+    disconnected.set(disconnected.version, "RetrievedUpdates", "False");
+    expect(await starts(disconnected)).toEqual([true, true]);
+  });
 });
