@@ -3,6 +3,7 @@ import { gzipSync } from "node:zlib";
 import { describe, expect, it } from "vitest";
 import { addonResources } from "../../src/cluster/addons.ts";
 import { budgets } from "../../src/cluster/budgets.ts";
+import { machines } from "../../src/cluster/machines.ts";
 import { nodes } from "../../src/cluster/nodes.ts";
 import { pods } from "../../src/cluster/pods.ts";
 import { volumes } from "../../src/cluster/volumes.ts";
@@ -70,6 +71,14 @@ describe("a must-gather", () => {
       ["blocker budget-allows-none db"],
       "pass",
     ]);
+  });
+
+  it("is completed by the list that the report asks for, though it lies in one namespace", async () => {
+    const machine = object("machine.openshift.io/v1beta1", "Machine", "openshift-machine-api/worker-0");
+    const list = { apiVersion: machine.apiVersion, kind: "MachineList", items: [machine] };
+    const lack = async (more) => (await (await sourceFrom({ dump: { tree }, ...more })).read(machines)).shortfall;
+    const { remedy } = await lack({ "machines.json": list });
+    expect(await lack({ [remedy.split(" > ")[1]]: list })).toBeUndefined();
   });
 
   it("is not completed by the lists of a few more namespaces", async () => {
@@ -202,6 +211,20 @@ describe("a must-gather", () => {
     it("lets a later dump overrule them", async () => {
       const later = { tree: inspectTree(served(new Cluster({ now: cluster.now + 36e5 }), 200)) };
       expect(await alarms({ down: 1 }, { later })).toEqual([]);
+    });
+    it("takes them from the later of two dumps in one folder", async () => {
+      const earlier = served(new Cluster({ now: cluster.now - 48 * 36e5 }), 50);
+      earlier.addPod("openshift-etcd/gone", "master-0");
+      const both = {
+        ...under("a", { ...tree, ...etcdInfo({ alarm: 1 }) }),
+        ...under("b", { ...inspectTree(served(earlier, 50), image), ...etcdInfo({}) }),
+      };
+      const report = await judgeTree(both);
+      expect(resultIn(report, "quorum").found).toContain("blocker etcd-alarm cluster");
+      expect(report.assumptions).toContainEqual(expect.stringMatching(/^dump.b.* 2 days before the rest of dump,/));
+      expect((await (await sourceFor(both)).read(pods)).items.map(({ metadata }) => metadata.name)).not.toContain(
+        "gone",
+      );
     });
   });
 });
@@ -360,6 +383,30 @@ describe("several paths", () => {
       expect(report.assumptions).toContain("old was saved 2 h before recent, and is taken to be still true.");
       expect((await (await sourceFrom(paths)).read(pods)).items).toHaveLength(12);
     }
+  });
+
+  it("say that a dump is older than the files that were added to it", async () => {
+    const old = dumpOf(served(new Cluster({ now: now - 72 * 36e5 })));
+    const today = new Cluster();
+    for (const { stats } of Object.values(today.kubelets)) stats.node.fs.time = today.ago(0);
+    const report = await judgeFrom({ old, "kubelets.json": kubeletsOf(today) });
+    expect(report.assumptions).toContain("old was saved 3 days before kubelets.json, and is taken to be still true.");
+  });
+
+  describe("with a whole capture and a damaged file", () => {
+    const at = (hours) => served(new Cluster({ now: now + hours * 36e5 }));
+    const cut = (bytes) => bytes.subarray(0, -2000);
+    const dated = { capture: captureOf, archive: (cluster) => tarOf(inspectTree(cluster)) };
+    const verdict = async (more) => (await judgeFrom({ whole: await captureOf(at(0)), ...more })).verdict;
+
+    it.each(Object.keys(dated))("are ready only if the damaged %s is the older", async (form) => {
+      expect(await verdict({ earlier: cut(await dated[form](at(-2))) })).toBe("ready");
+      expect(await verdict({ later: cut(await dated[form](at(2))) })).toBe("incomplete");
+    });
+
+    it.each(["today.yaml", "kubelets.json"])("are not ready if %s does not say when it was saved", async (name) => {
+      expect(await verdict({ [name]: "" })).toBe("incomplete");
+    });
   });
 
   it("let a newer file overrule a capture", async () => {

@@ -26,7 +26,12 @@ const noSecret = {
   remedy: "Give your own credentials with --registry-config FILE.",
 };
 
-export async function openCapture(path: string, chunks: AsyncIterable<Buffer>): Promise<Source> {
+export interface CaptureSource extends Source {
+  /** Why nothing is taken from it, to follow its name. */
+  fault?: string;
+}
+
+export async function openCapture(path: string, chunks: AsyncIterable<Buffer>): Promise<CaptureSource> {
   const { header, sections, fault } = await splitCapture(path, chunks);
   const assumptions = new Set(header.assumptions);
   if (fault) assumptions.add(`The capture ${path} ${fault}, so nothing is taken from it.`);
@@ -111,6 +116,7 @@ export async function openCapture(path: string, chunks: AsyncIterable<Buffer>): 
   }
 
   return {
+    fault,
     read,
     readKubelet: async (node) => kubeletOf(nameOf(node)),
     readFeed: async ({ input, item, path: asked }) =>

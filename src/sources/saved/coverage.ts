@@ -5,7 +5,7 @@ import { groupBy } from "../../collections.ts";
 import { describeFault, type Faults } from "./faults.ts";
 import { insightsAccount } from "./insights.ts";
 import { type Kind, kindsNamedBy } from "./kinds.ts";
-import type { Holding, PlacedFile, SavedState } from "./saved-state.ts";
+import type { Fault, Holding, PlacedFile, SavedState } from "./saved-state.ts";
 
 /** That some files hold every object of a kind: in these namespaces, or anywhere. */
 export interface Claim {
@@ -16,6 +16,8 @@ export interface Claim {
 
 export interface Coverage {
   claims: Claim[];
+  /** The damaged files that held this kind, or may have. */
+  doubts: Fault[];
   /** Why the claims fall short, if there is more to say than that the files lack the rest. */
   lack?: string;
   /** A damaged file of the user's that held this kind. No claim makes up for it. */
@@ -60,13 +62,14 @@ export function coverageOf(kind: Kind, state: SavedState, faults: Faults): Cover
     }
   }
   const { boundless } = faults;
-  if (!boundless) claims.push(...ownClaims(kind, own, namespacesIn(dumped)));
+  if (boundless.length === 0) claims.push(...ownClaims(kind, own, namespacesIn(dumped)));
   if (all.length === 0 && damaged.length === 0 && isUnserved(kind, state, faults)) claims.push({ basis: "proven" });
 
-  const broken = all.map(({ file }) => faults.brokenAround(file)).find(Boolean);
-  const cause = damaged[0] ?? broken ?? boundless;
+  const broken = new Set(all.flatMap(({ file }) => faults.brokenAround(file) ?? []));
+  const doubts = [...damaged, ...broken, ...boundless];
+  const [cause] = doubts;
   const spoiled = damaged.find(({ file }) => faults.isUsersOwn(file));
-  return { claims, lack: cause ? describeFault(cause) : lacks[0], spoiled: spoiled && describeFault(spoiled) };
+  return { claims, doubts, lack: cause ? describeFault(cause) : lacks[0], spoiled: spoiled && describeFault(spoiled) };
 }
 
 /** gather-extra lists each kind across all namespaces, in a file called by its plural. */
@@ -76,6 +79,11 @@ function isNamedFor(kind: Kind, { route }: PlacedFile): boolean {
 
 function namespacesIn(holdings: readonly Holding[]): string[] {
   return [...new Set(holdings.flatMap(({ namespaces }) => [...namespaces]))];
+}
+
+/** A list does not say how it was asked for, and all of a kind may lie in one namespace. Its file's name can say so. */
+export function wholeListName({ plural }: Kind): string {
+  return `${plural}.all-namespaces.json`;
 }
 
 /** In the output of `oc get`, a kind that appears is complete: for one namespace only, if it looks like `oc get -n`. */
@@ -89,7 +97,7 @@ function ownClaims(kind: Kind, holdings: readonly Holding[], dumpedNamespaces: r
   const namespaces = namespacesIn(shown);
   const isEverywhere =
     !kind.namespaced ||
-    lists.some((holding) => holding.namespaces.size > 1) ||
+    lists.some(({ file, namespaces }) => namespaces.size > 1 || file.route.endsWith(`/${wholeListName(kind)}`)) ||
     (dumpedNamespaces.every((namespace) => namespaces.includes(namespace)) &&
       (namespaces.length === 0 || namespacesIn(lone).length > 1));
   return [{ basis, namespaces: isEverywhere ? undefined : namespaces }];

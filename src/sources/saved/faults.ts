@@ -67,18 +67,22 @@ export class Faults {
     });
   }
 
-  /** A file of the user's whose lost part could have held anything. */
-  get boundless(): Fault | undefined {
-    return this.all.find(
+  /** The files of the user's whose lost part could have held anything. */
+  get boundless(): Fault[] {
+    return this.all.filter(
       ({ file, isContained }) =>
         !isContained && this.isUsersOwn(file) && kindsNamedBy(file.route).length === 0 && !isKubelets(file),
     );
   }
 
-  get ofKubelets(): Fault | undefined {
-    return (
-      this.all.find(({ file, damage }) => isKubelets(file) || damage.message.includes("kubelet")) ?? this.boundless
-    );
+  /** State of that time makes up only for a file that is known to be older: a later one may have told of a fault. */
+  isSuperseded({ file }: Fault, time: number): boolean {
+    return (this.#state.savedAt(file) ?? time) < time;
+  }
+
+  get ofKubelets(): Fault[] {
+    const named = this.all.filter(({ file, damage }) => isKubelets(file) || damage.message.includes("kubelet"));
+    return [...named, ...this.boundless];
   }
 
   /** For the report's header, which names the files even if no selected check reads them. */

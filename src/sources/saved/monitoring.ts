@@ -17,7 +17,7 @@ const captureIt = "Judge the live cluster, or save it whole: oc upgrade-prefligh
 
 /** A file that does not say when it was saved is taken as new: it was most likely added to mend a gap. */
 function timeOf(state: SavedState, file: PlacedFile): number {
-  return state.clockOf(file).savedAt() ?? Number.MAX_SAFE_INTEGER;
+  return state.savedAt(file) ?? Number.MAX_SAFE_INTEGER;
 }
 
 function newestExtras(state: SavedState, faults: Faults, isWanted: (extra: SavedExtra) => boolean): SavedExtra[] {
@@ -74,9 +74,7 @@ export function savedEtcdInfo(state: SavedState, faults: Faults): EtcdInfo | und
   const accounts = [
     ...(files[0] ? [{ time: timeOf(state, files[0].file), info: etcdInfoIn(files) }] : []),
     ...state.captures.map(({ source }) => ({ time: source.observedAt(), info: source.etcdInfo })),
-    ...state
-      .holdingsOf(kindOf(etcd))
-      .map(({ file }) => ({ time: state.clockOf(file).savedAt() ?? 0, info: undefined })),
+    ...state.holdingsOf(kindOf(etcd)).map(({ file }) => ({ time: state.savedAt(file) ?? 0, info: undefined })),
   ];
   // On a tie the first stays first, and a must-gather holds both.
   return accounts.sort((a, b) => b.time - a.time)[0]?.info;

@@ -84,7 +84,7 @@ export async function readFiles(
   async function readPlain(at: Visit, content: Content): Promise<void> {
     const { file, placed, sorter } = at;
     const { role } = placed.place;
-    if (role === "timestamp") return state.clockOf(file).noteTimestampFile(decodeText(content.head));
+    if (role === "timestamp") return state.noteTimestampFile(placed, decodeText(content.head));
     if (isCapture(content.head)) {
       const { openCapture } = await import("../capture/read.ts");
       const source = await openCapture(file.path, content.chunks);

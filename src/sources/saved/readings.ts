@@ -1,4 +1,5 @@
 // Joins what the files and any captures hold of an input into one reading.
+import { budgets } from "../../cluster/budgets.ts";
 import { clusterVersion } from "../../cluster/cluster-version.ts";
 import { type KubeObject, nameOf, qualifiedName } from "../../cluster/meta.ts";
 import { namespaces } from "../../cluster/namespaces.ts";
@@ -10,7 +11,7 @@ import { apiPath, type Resource, resourceName } from "../../cluster/resource.ts"
 import { volumes } from "../../cluster/volumes.ts";
 import { count, listOf, shell } from "../../wording.ts";
 import { contradictionOf, type Saved, uncountedNodes } from "./contradictions.ts";
-import { type Claim, coverageOf } from "./coverage.ts";
+import { type Claim, coverageOf, wholeListName } from "./coverage.ts";
 import type { Faults } from "./faults.ts";
 import { blankedKeys, labelUsedBy, withTrueLabels } from "./insights.ts";
 import { kindOf } from "./kinds.ts";
@@ -20,6 +21,7 @@ import type { Holding, SavedState } from "./saved-state.ts";
 interface Captured {
   batch: Batch;
   reading: Reading<KubeObject>;
+  time: number;
 }
 
 export class Readings {
@@ -67,7 +69,7 @@ export class Readings {
         const isWhole = !reading.shortfall && !reading.assumedComplete;
         const wouldHold = ({ metadata }: KubeObject): boolean =>
           isWhole && Date.parse(metadata.creationTimestamp) < source.observedAt();
-        return { reading, batch: { origin: file.path, objects: reading.items, wouldHold } };
+        return { reading, time: source.observedAt(), batch: { origin: file.path, objects: reading.items, wouldHold } };
       }),
     );
   }
@@ -78,15 +80,18 @@ export class Readings {
     // On a tie the later batch wins, and Insights' copies are the poorer ones.
     const held = this.#state.holdingsOf(kind).toSorted((a, b) => Number(isInsights(b)) - Number(isInsights(a)));
     return held.map((holding) => ({
-      origin: holding.file.origin,
+      origin: this.#state.dumpAround(holding.file)?.route ?? holding.file.origin,
       objects: holding.objects,
       wouldHold: isWhole && holding.version ? (object) => isOutdatedBy(holding, object) : undefined,
     }));
   }
 
-  #extent(resource: Resource, items: readonly KubeObject[], captured: readonly Captured[]): Extent {
+  #extent(resource: Resource, items: readonly KubeObject[], captures: readonly Captured[]): Extent {
     const kind = kindOf(resource);
-    const coverage = kind ? coverageOf(kind, this.#state, this.#faults) : { claims: [] };
+    const coverage = kind ? coverageOf(kind, this.#state, this.#faults) : { claims: [], doubts: [] };
+    const captured = captures.filter(({ time }) =>
+      coverage.doubts.every((fault) => this.#faults.isSuperseded(fault, time)),
+    );
     const claims = [...coverage.claims, ...captured.flatMap(({ reading }) => claimsOf(resource, reading))];
     const proven = claims.filter(({ basis }) => basis === "proven");
     const short = (reason: string, credible: readonly Claim[], remedy = saveIt(resource)): Extent => {
@@ -219,8 +224,15 @@ function saveIt(resource: Resource, then = "add the file to --from"): Shortfall[
 
 const namesOnly = String.raw`{{range .items}}{"apiVersion":"{{.apiVersion}}","kind":"{{.kind}}","metadata":{"name":"{{.metadata.name}}"}}{{"\n"}}{{end}}`;
 
+function fileFor(resource: Resource): string {
+  if (resource.name) return `${resource.namespaced ? resource.name : resource.plural}.json`;
+  // The platform alone has these in several namespaces.
+  const isPlainlyWhole = !resource.namespaced || resource === pods || resource === budgets;
+  return isPlainlyWhole ? `${resource.plural}.json` : wholeListName(resource);
+}
+
 function saveCommand(resource: Resource): string {
-  const file = `${resource.namespaced && resource.name ? resource.name : resource.plural}.json`;
+  const file = fileFor(resource);
   // Whole, these would hold the pull secret.
   if (resource.metadataOnly) return shell`oc get ${resource.plural} -o go-template=${namesOnly} > ${file}`;
   // `oc get` prints an empty list without its kind, which would prove nothing.

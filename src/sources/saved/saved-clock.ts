@@ -66,6 +66,11 @@ export class SavedClock {
     return this.#captured || this.#stamped || this.#heartbeat ? this.read().time : undefined;
   }
 
+  /** The files were saved no earlier than this. Zero if they hold no time. */
+  notBefore(): number {
+    return this.savedAt() ?? this.#event;
+  }
+
   read(): { time: number; basis: string } {
     // Files that were added later must not be judged by an older dump's time, which would make every age zero.
     const isLatest = (time: number): boolean => time > 0 && Math.max(this.#heartbeat, this.#event) - time <= lagMs;

@@ -29,15 +29,17 @@ export async function openSavedSource(
   limits?: Limits,
 ): Promise<Source> {
   const state = await readFiles(files, new Meter(limits));
+  const [only] = state.captures;
+  const isAlone = state.captures.length === 1 && state.recognised === 0 && new Faults(state).all.length === 0;
+  if (only && isAlone) return only.source;
+  state.dropDamagedCaptures();
   const faults = new Faults(state);
   const captures = state.captures.map(({ source }) => source).sort((a, b) => a.observedAt() - b.observedAt());
   const table = faults.all.find(({ damage }) => damage instanceof TableGiven);
   if (table) throw refusalOf(table);
-  if (state.recognised === 0) {
+  if (state.recognised === 0 && captures.length === 0) {
     const [fault] = faults.all;
-    if (captures.length === 0)
-      throw fault ? refusalOf(fault) : new UserError(`--from found no Kubernetes object in any file. ${saveAgain}`);
-    if (captures[0] && captures.length === 1 && !fault) return captures[0];
+    throw fault ? refusalOf(fault) : new UserError(`--from found no Kubernetes object in any file. ${saveAgain}`);
   }
   const readings = new Readings(state, faults);
   await requireOneCluster((resource) => readings.byFile(resource));
@@ -64,10 +66,12 @@ export async function openSavedSource(
     ({ kubelet }) => kubelet.node,
   );
   async function readKubelet(node: Node): Promise<Kubelet> {
-    const captured = await Promise.all(captures.map((source) => source.readKubelet(node)));
+    const doubts = faults.ofKubelets;
+    const trusted = captures.filter((source) => doubts.every((one) => faults.isSuperseded(one, source.observedAt())));
+    const captured = await Promise.all(trusted.map((source) => source.readKubelet(node)));
     const saved = kubelets.get(nameOf(node))?.map((found) => found.kubelet) ?? [];
     const kubelet = [...captured, ...saved].reduce(newerKubelet, { node: nameOf(node) });
-    const fault = faults.ofKubelets;
+    const [fault] = doubts;
     if (kubelet.stats && kubelet.config) return kubelet;
     const reason = fault ? describeFault(fault) : `the files hold no kubelet ${kubelet.stats ? "settings" : "stats"}`;
     const told = fault ? undefined : captured.at(-1)?.shortfall;
@@ -108,14 +112,17 @@ function describeKinds(plurals: readonly string[]): string {
 }
 
 /** A kind that only the oldest path holds is judged as it was then. */
-function spreadOf({ clocks }: SavedState): string[] {
-  const dated = [...clocks].flatMap(([origin, clock]) => {
-    const time = clock.savedAt();
-    return time === undefined ? [] : [{ origin, time }];
-  });
-  dated.sort((a, b) => a.time - b.time);
-  const [oldest, newest] = [dated[0], dated.at(-1)];
+function spreadOf(state: SavedState): string[] {
+  const paths = [...state.clocks];
+  // Pods or kubelet stats that were added later do not say when they were saved, but do show that it was later.
+  const [newest] = paths.map(([path, clock]) => ({ path, time: clock.notBefore() })).sort((a, b) => b.time - a.time);
+  const [oldest] = [
+    ...paths.flatMap(([path, clock]) => (clock.savedAt() ? [{ path, time: clock.notBefore() }] : [])),
+    ...state.dumps,
+    ...state.captures.map(({ file, source }) => ({ path: file.path, time: source.observedAt() })),
+  ].sort((a, b) => a.time - b.time);
   const minutes = oldest && newest ? (newest.time - oldest.time) / 60_000 : 0;
-  if (minutes < 60) return [];
-  return [`${oldest?.origin} was saved ${duration(minutes)} before ${newest?.origin}, and is taken to be still true.`];
+  if (!oldest || !newest || minutes < 60) return [];
+  const later = oldest.path.startsWith(newest.path.replace(/\/?$/, "/")) ? `the rest of ${newest.path}` : newest.path;
+  return [`${oldest.path} was saved ${duration(minutes)} before ${later}, and is taken to be still true.`];
 }

@@ -1,8 +1,8 @@
 // All that was found in the files, with where each part came from.
 import type { Kubelet } from "../../cluster/kubelet.ts";
 import type { KubeObject } from "../../cluster/meta.ts";
-import type { Source } from "../source.ts";
-import type { Damage } from "./damage.ts";
+import type { CaptureSource } from "../capture/read.ts";
+import { BrokenBytes, type Damage } from "./damage.ts";
 import type { SavedFile } from "./files.ts";
 import type { Kind } from "./kinds.ts";
 import { type Extra, type Place, Roots } from "./layouts.ts";
@@ -39,12 +39,17 @@ export interface SavedExtra {
   value: unknown;
 }
 
+/** The folder that holds a `timestamp` file. One --from path may lead to dumps of different days. */
+export interface DatedDump extends Pick<SavedFile, "path" | "route"> {
+  time: number;
+}
+
 export class SavedState {
   readonly roots = new Roots();
   readonly kubelets: { file: PlacedFile; kubelet: Kubelet }[] = [];
   readonly faults: Fault[] = [];
   readonly extras: SavedExtra[] = [];
-  readonly captures: { file: PlacedFile; source: Source }[] = [];
+  captures: { file: PlacedFile; source: CaptureSource }[] = [];
   /** By --from path. */
   readonly clocks = new Map<string, SavedClock>();
   /** How many files each Insights archive has in `config/clusteroperator`, by its top folder. */
@@ -52,6 +57,7 @@ export class SavedState {
   /** How many documents were of use, or at least Kubernetes objects. */
   recognised = 0;
   readonly #holdings = new Map<Kind, Holding[]>();
+  readonly #dumps: DatedDump[] = [];
 
   holdingsOf(kind: Kind | undefined): readonly Holding[] {
     return (kind && this.#holdings.get(kind)) ?? [];
@@ -67,5 +73,34 @@ export class SavedState {
     const clock = this.clocks.get(origin) ?? new SavedClock();
     this.clocks.set(origin, clock);
     return clock;
+  }
+
+  noteTimestampFile(file: PlacedFile, text: string): void {
+    const own = new SavedClock();
+    for (const clock of [own, this.clockOf(file)]) clock.noteTimestampFile(text);
+    const time = own.savedAt();
+    const folderOf = (name: string): string => name.replace(/[/\\]timestamp$/, "");
+    if (time) this.#dumps.push({ path: folderOf(file.path), route: folderOf(file.route), time });
+  }
+
+  /** The outermost, since a must-gather's images are of one moment. */
+  dumpAround({ route }: Pick<SavedFile, "route">): DatedDump | undefined {
+    const around = this.#dumps.filter((dump) => `${route}/`.startsWith(`${dump.route}/`));
+    return around.sort((a, b) => a.route.length - b.route.length)[0];
+  }
+
+  get dumps(): DatedDump[] {
+    return this.#dumps.filter((dump) => this.dumpAround(dump) === dump);
+  }
+
+  savedAt(file: PlacedFile): number | undefined {
+    return this.dumpAround(file)?.time ?? this.clockOf(file).savedAt();
+  }
+
+  /** Beside other files, a damaged capture is one more file that may have held anything. */
+  dropDamagedCaptures(): void {
+    for (const { file, source } of this.captures)
+      if (source.fault) this.faults.push({ file, damage: new BrokenBytes(source.fault), kinds: [] });
+    this.captures = this.captures.filter(({ source }) => !source.fault);
   }
 }
