@@ -58,6 +58,13 @@ it("thresholds and checks come from the file, and each flag wins over its own ke
   expect(resultIn(byFlags, "disk").found).toEqual(["blocker no-room worker-0"]);
 });
 
+it("a check in the file that a watch does not run does not keep the watch from starting", async () => {
+  for (const only of [["nodes", "addons"], ["addons"]]) {
+    const { stderr } = await plugin(["--watch", ...configured({ checks: { only } })]);
+    expect(stderr).toMatch(/^error: .*kubeconfig/);
+  }
+});
+
 it("nodesReachSources replaces what the cluster shows, either way", async () => {
   const image = `source.invalid/ocp/release@${digestOf("target")}`;
   const found = async (cluster, nodesReachSources) => {
