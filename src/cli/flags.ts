@@ -88,6 +88,16 @@ export function normaliseSwitches(args: readonly string[]): string[] {
   });
 }
 
+/** After a flag whose value is an empty variable, the next flag is taken for that value, and errors quote what follows. */
+export function withoutSecretArguments(text: string, args: readonly string[]): string {
+  const secrets = args.flatMap((arg, index) => {
+    const [, flag, value = args[index + 1] ?? ""] = /^--?(notify|token)(?:=(.*))?$/s.exec(arg) ?? [];
+    // A short one is no credential, and may be a word of the message.
+    return flag && value.length >= 8 ? value : [];
+  });
+  return secrets.reduce((rest, secret) => rest.replaceAll(secret, "REDACTED"), text);
+}
+
 export function addClusterFlags(command: Command): Command {
   command
     .optionsGroup("Target (default: the update requested or under way, else the newest recommended one):")

@@ -1,7 +1,8 @@
 // Judges several kubeconfig contexts side by side. Whatever goes wrong with one costs only its own row.
 import pLimit from "p-limit";
 import type { EarlierReport } from "../check/baseline.ts";
-import { fleetOf, type Member } from "../check/fleet.ts";
+import { type Fleet, fleetOf, type Member } from "../check/fleet.ts";
+import type { Report } from "../check/report.ts";
 import { describeFailure, UserError } from "../errors.ts";
 import type { Webhook } from "../notify/webhook.ts";
 import { type Charts, chartsOf } from "../report/charts.ts";
@@ -18,37 +19,14 @@ import { readFleetBaseline } from "./baseline-file.ts";
 import { exitCodeOf, exitCodes } from "./exit-codes.ts";
 import { FleetTerminal } from "./fleet-terminal.ts";
 import { type Judgement, judgeCluster } from "./judge.ts";
-import { announceFleet } from "./notify.ts";
+import { announceFleet, announcingFailure } from "./notify.ts";
 import { deliver, type PreflightFlags, shownOf } from "./outputs.ts";
 import { readClusterWith, requestTimeoutOf } from "./read-cluster.ts";
 import { readCredentials } from "./registry-access.ts";
 import { defaultConcurrency } from "./report-flags.ts";
 
 export async function runFleet(flags: PreflightFlags, webhook: Webhook | undefined): Promise<number> {
-  const contexts = chooseContexts(contextNames(flags), flags.contexts);
-  const baselines = baselinesOf(flags, contexts);
-  // A bad file is the run's fault, and not each cluster's.
-  if (flags.registryConfig !== undefined) readCredentials(flags.registryConfig);
-  const draws = flags.output === "html" || flags.report?.some(({ format }) => format === "html");
-  const charts = new Map<string, Charts>();
-  const terminal = await FleetTerminal.open(contexts.length);
-
-  async function memberOf(context: string): Promise<Member> {
-    const outcome = await judgeContext({ ...flags, context }, terminal);
-    terminal.advance();
-    if ("error" in outcome) {
-      const exitCode = flags.failOn === "never" ? exitCodes.ready : exitCodes.incomplete;
-      return { context, verdict: "incomplete", exitCode, error: outcome.error, report: null };
-    }
-    if (draws) charts.set(context, chartsOf(outcome.report, outcome.view));
-    const report = shownOf(outcome, baselines.get(context), flags.namespace);
-    return { context, verdict: report.verdict, exitCode: exitCodeOf(outcome.report, flags), error: null, report };
-  }
-  const limit = pLimit(flags.concurrency ?? defaultConcurrency);
-  const members = Promise.all(contexts.map((context) => limit(memberOf, context)));
-  const fleet = fleetOf(await members.finally(() => terminal.close()));
-  announceFleet(webhook, flags, fleet.clusters);
-
+  const { fleet, charts } = await announcingFailure(webhook, flags, () => judgeFleet(flags, webhook));
   await deliver(flags, {
     text: (page) => renderFleetText(fleet, page),
     json: () => renderJson(fleet),
@@ -59,6 +37,40 @@ export async function runFleet(flags: PreflightFlags, webhook: Webhook | undefin
   });
   const worstFirst = [exitCodes.blocked, exitCodes.incomplete];
   return worstFirst.find((code) => fleet.clusters.some(({ exitCode }) => exitCode === code)) ?? exitCodes.ready;
+}
+
+async function judgeFleet(
+  flags: PreflightFlags,
+  webhook: Webhook | undefined,
+): Promise<{ fleet: Fleet; charts: Map<string, Charts> }> {
+  const contexts = chooseContexts(contextNames(flags), flags.contexts);
+  const baselines = baselinesOf(flags, contexts);
+  // A bad file is the run's fault, and not each cluster's.
+  if (flags.registryConfig !== undefined) readCredentials(flags.registryConfig);
+  const draws = flags.output === "html" || flags.report?.some(({ format }) => format === "html");
+  const charts = new Map<string, Charts>();
+  // As they were before -n took findings out.
+  const wholeReports = new Map<string, Report>();
+  const terminal = await FleetTerminal.open(contexts.length);
+
+  async function memberOf(context: string): Promise<Member> {
+    const outcome = await judgeContext({ ...flags, context }, terminal);
+    terminal.advance();
+    if ("error" in outcome) {
+      const exitCode = flags.failOn === "never" ? exitCodes.ready : exitCodes.incomplete;
+      return { context, verdict: "incomplete", exitCode, error: outcome.error, report: null };
+    }
+    wholeReports.set(context, outcome.report);
+    if (draws) charts.set(context, chartsOf(outcome.report, outcome.view));
+    const report = shownOf(outcome, baselines.get(context), flags.namespace);
+    return { context, verdict: report.verdict, exitCode: exitCodeOf(outcome.report, flags), error: null, report };
+  }
+  const limit = pLimit(flags.concurrency ?? defaultConcurrency);
+  const members = Promise.all(contexts.map((context) => limit(memberOf, context)));
+  const fleet = fleetOf(await members.finally(() => terminal.close()));
+  const unnarrowed = fleet.clusters.map((member) => ({ ...member, report: wholeReports.get(member.context) ?? null }));
+  announceFleet(webhook, flags, unnarrowed);
+  return { fleet, charts };
 }
 
 /** A pattern that matches nothing is an error, or a typo would drop a cluster from the gate. */

@@ -2,12 +2,14 @@ import { describeFailure, UserError } from "../errors.ts";
 import { runExitTasks } from "../exit-tasks.ts";
 import { printable, withoutCredentials } from "../wording.ts";
 import { exitCodes } from "./exit-codes.ts";
+import { withoutSecretArguments } from "./flags.ts";
 import { offerInterrupt } from "./interrupts.ts";
 import { runProgram } from "./program.ts";
 import { flushStdout, isClosedPipe } from "./stdout.ts";
 
 function fail(error: unknown): number {
-  process.stderr.write(`error: ${printable(withoutCredentials(describeFailure(error)))}\n`);
+  const message = withoutCredentials(withoutSecretArguments(describeFailure(error), process.argv));
+  process.stderr.write(`error: ${printable(message)}\n`);
   return exitCodes.couldNotRun;
 }
 

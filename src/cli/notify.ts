@@ -29,9 +29,16 @@ export function announceReport(webhook: Webhook | undefined, policy: ExitPolicy,
   if (needsAPerson(report, policy)) webhook?.post(compose(report.cluster.name, linesForReport(report)));
 }
 
-export function announceFailure(webhook: Webhook | undefined, { context }: JudgeFlags, error: unknown): never {
-  webhook?.post(compose(context ?? null, [`The check could not run. ${describeFailure(error)}`]));
-  throw error;
+/** To the receiver, silence means that all is well. */
+export function announcingFailure<T>(
+  webhook: Webhook | undefined,
+  { context }: JudgeFlags,
+  work: () => Promise<T>,
+): Promise<T> {
+  return work().catch((error) => {
+    webhook?.post(compose(context ?? null, [`The check could not run. ${describeFailure(error)}`]));
+    throw error;
+  });
 }
 
 export function announceFleet(webhook: Webhook | undefined, policy: ExitPolicy, members: readonly Member[]): void {

@@ -4,7 +4,7 @@ import { renderText } from "../report/text.ts";
 import { readBaseline } from "./baseline-file.ts";
 import { exitCodeOf } from "./exit-codes.ts";
 import { judgeCluster } from "./judge.ts";
-import { announceFailure, announceReport, openWebhook } from "./notify.ts";
+import { announceReport, announcingFailure, openWebhook } from "./notify.ts";
 import { deliver, type PreflightFlags, shownOf } from "./outputs.ts";
 import { readCluster } from "./read-cluster.ts";
 import { requireWritable } from "./report-files.ts";
@@ -18,8 +18,10 @@ export async function runPreflight(flags: PreflightFlags, read = readCluster): P
   const webhook = await openWebhook(flags);
   if (flags.contexts || flags.allContexts) return (await import("./fleet.ts")).runFleet(flags, webhook);
 
-  const earlier = baseline === undefined ? undefined : readBaseline(baseline, namespace, flags.context);
-  const judgement = await judgeCluster(flags, read).catch((error) => announceFailure(webhook, flags, error));
+  const { earlier, judgement } = await announcingFailure(webhook, flags, async () => ({
+    earlier: baseline === undefined ? undefined : readBaseline(baseline, namespace, flags.context),
+    judgement: await judgeCluster(flags, read),
+  }));
   announceReport(webhook, flags, judgement.report);
   const report = shownOf(judgement, earlier, namespace);
   await deliver(flags, {

@@ -32,7 +32,7 @@ export function get<Body>(url: URL, options: GetOptions, consume: Consumer<Body>
 /** One request. `consume` must be done with the body by the deadline; a body that breaks off makes it fail. */
 export function send<Body>(
   url: URL,
-  options: GetOptions & { method?: string; body?: string },
+  options: GetOptions & { method?: string; body?: string; alias?: string },
   consume: Consumer<Body>,
 ): Promise<Reply<Body>> {
   const { agent, headers, method = "GET", timeoutMs } = options;
@@ -54,7 +54,7 @@ export function send<Body>(
     });
     request.end(options.body);
   });
-  return traced(method, url, exchange).finally(() => clearTimeout(timer));
+  return traced(method, url, exchange, options.alias).finally(() => clearTimeout(timer));
 }
 
 function decoded(response: IncomingMessage): Readable {

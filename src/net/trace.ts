@@ -1,4 +1,4 @@
-// What -v shows. Paths and queries can be credentials, as a webhook's or a signed redirect's are, so only known ones are.
+// What -v shows. Paths and queries can be credentials, as a signed redirect's are, so only known ones are.
 import { codeOf } from "../errors.ts";
 import { printable } from "../wording.ts";
 
@@ -20,11 +20,21 @@ export function isTracing(): boolean {
   return tell !== undefined;
 }
 
-export function traced<R extends { status: number }>(method: string, url: URL, exchange: Promise<R>): Promise<R> {
+/** `alias` stands for a URL whose very host may be a credential. */
+export function traced<R extends { status: number }>(
+  method: string,
+  url: URL,
+  exchange: Promise<R>,
+  alias?: string,
+): Promise<R> {
   if (!tell) return exchange;
   const startedAt = performance.now();
   const report = (result: string | number): void =>
-    tell?.(printable(`${method} ${shown(method, url)} ${result} in ${Math.round(performance.now() - startedAt)} ms`));
+    tell?.(
+      printable(
+        `${method} ${alias ?? shown(method, url)} ${result} in ${Math.round(performance.now() - startedAt)} ms`,
+      ),
+    );
   exchange.then(
     ({ status }) => report(status),
     // An error's message may quote the address.

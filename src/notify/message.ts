@@ -22,7 +22,8 @@ function inert(line: string): string {
     .replaceAll("&", "&amp;")
     .replaceAll("<", "&lt;")
     .replaceAll(">", "&gt;")
-    .replace(/\B@(?=\w)/g, "@\u200b");
+    .replaceAll("](", "]\u200b(")
+    .replace(/(?<![a-z\d])@(?=\w)/gi, "@\u200b");
 }
 
 export function compose(cluster: string | null, lines: readonly string[], events: WatchEvent[] = []): Message {

@@ -59,7 +59,7 @@ export class Webhook {
   /** An error's message names the host, and a reply may quote the path, so only their codes are used. */
   async #faultIn(body: string): Promise<string | undefined> {
     const headers = { "content-type": "application/json", "user-agent": "upgrade-preflight" };
-    const options = { method: "POST", agent: this.#agent, headers, body, timeoutMs };
+    const options = { method: "POST", agent: this.#agent, headers, body, timeoutMs, alias: "the --notify receiver" };
     try {
       const { status } = await withRetries(() => send(this.#url, options, async (reply) => void reply.resume()));
       return status < 300 ? undefined : `HTTP ${status}`;

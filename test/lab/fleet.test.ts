@@ -8,6 +8,7 @@ import { fleetKubeconfig, startSilentServer } from "../fixtures/fleet.ts";
 import { clusterOffering, startLive } from "../fixtures/live.ts";
 import { entry, root, run, save, scratch } from "../fixtures/plugin.ts";
 import { allFormats, describeWith, readJunit, readMarkdown, schemaErrors, sharedBrowser } from "../fixtures/readers.ts";
+import { startReceiver } from "../fixtures/receiver.ts";
 import { troubledCluster } from "../fixtures/troubled.ts";
 import { startFaultProxy } from "./fault-proxy.ts";
 import { describeLab } from "./lab.ts";
@@ -53,6 +54,12 @@ describeLab("a fleet", () => {
     onTestFinished(proxy.stop);
     return proxy;
   }
+
+  it("notifies of the whole cluster, whatever -n shows", async () => {
+    const { url, texts } = await startReceiver();
+    await preflight(["--contexts", "prod-a", "--only", "disk", "-n", "shop", "--notify", url]);
+    expect(texts).toEqual([expect.stringMatching(/prod-a: BLOCKED for 4.18.10. \[disk\/no-room\]/)]);
+  });
 
   it("gives each context a row, groups what they share, and exits with the worst code", () => {
     const { code, document, text } = whole;
