@@ -5,6 +5,7 @@
   gather_facts: false
   vars:
     plugin: [oc, upgrade-preflight, --context, "{{ context }}", --to, "{{ target }}"]
+    watch: "{{ plugin + ['--watch', '--auto-pause'] + (watch_flags | default([])) }}"
     report: "{{ preflight.stdout | from_json }}"
   tasks:
     - name: Judge the target
@@ -27,6 +28,14 @@
               {{ check.id }}: {{ check.summary }}.
               {% endfor %}
 
+        - name: Try the watch's flags, so that a typo cannot leave the upgrade unguarded
+          ansible.builtin.command:
+            argv: "{{ watch + ['--timeout', '1ms'] }}"
+          environment: { UPGRADE_PREFLIGHT_NOTIFY: "" }
+          register: trial
+          changed_when: false
+          failed_when: trial.rc not in [4, 5]
+
         - name: Run the report's command
           ansible.builtin.command:
             argv: "{{ report.upgradeCommand }}"
@@ -34,5 +43,5 @@
 
     - name: Guard it to the end
       ansible.builtin.command:
-        argv: "{{ plugin + ['--watch', '--auto-pause'] + (watch_flags | default([])) }}"
+        argv: "{{ watch }}"
       changed_when: false

@@ -9,11 +9,24 @@ if [[ ${1:--} == -* ]]; then
 fi
 if [[ $1 == */* ]]; then flags=(--to-image "$1"); else flags=(--to "$1"); fi
 shift
-while [[ $# -gt 0 && $1 != -- ]]; do
-  flags+=("$1")
+watch=(oc upgrade-preflight --watch --auto-pause "${flags[@]}")
+for_both=true
+while [[ $# -gt 0 ]]; do
+  case $1 in
+    --) for_both=false ;;
+    # In the environment, so that the trial below can go without it.
+    --notify=?*) export UPGRADE_PREFLIGHT_NOTIFY=${1#*=} ;;
+    --notify)
+      export UPGRADE_PREFLIGHT_NOTIFY=${2:?--notify needs a URL}
+      shift
+      ;;
+    *)
+      watch+=("$1")
+      if $for_both; then flags+=("$1"); fi
+      ;;
+  esac
   shift
 done
-watch=(oc upgrade-preflight --watch --auto-pause "${flags[@]}" "${@:2}")
 
 reports=${REPORTS:-.}
 mkdir -p "$reports"

@@ -8,6 +8,7 @@ import { underPressure } from "../fixtures/mid-upgrade.ts";
 import { object } from "../fixtures/objects.ts";
 import { contents } from "../fixtures/payload.ts";
 import { root } from "../fixtures/plugin.ts";
+import { startReceiver } from "../fixtures/receiver.ts";
 import { beforeUpgrade, gate, startStandIns } from "../fixtures/upgrade.ts";
 import { sharedLabs } from "../fixtures/watched-lab.ts";
 import { everydayTools } from "./describe.ts";
@@ -99,7 +100,10 @@ function recipes() {
     });
     expect(lab.requests()).toEqual([]);
 
-    const first = await run([target, "--context", "lab", "--", "--timeout", "2s"]);
+    const { url, texts } = await startReceiver(context.onTestFinished);
+    const first = await run([target, "--context", "lab", "--notify", url, "--", "--timeout", "2s"]);
+    // The trial of the watch's flags wakes nobody.
+    expect(texts.filter((text) => text.includes("timed out"))).toEqual([expect.stringContaining("after 2 s")]);
     expect(first).toMatchObject({ code: 5, stdout: expect.stringContaining(`Requested update to ${target}`) });
     expect(first.stdout).toContain(`+ 'oc' 'adm' 'upgrade' '--context' 'lab' '--to' '${target}'`);
     expect(readFileSync(path.join(lab.env.REPORTS, "preflight.html"), "utf8")).toContain("READY");
@@ -185,6 +189,10 @@ function recipes() {
       expect(await play()).toMatchObject({ code: 2, stdout: expect.stringMatching(/blocked\. +operators: /) });
       await lab.setAvailable("True");
       expect(await play("--check")).toMatchObject({ code: 0, stdout: expect.stringContaining("changed=0") });
+      expect(await play("-e", JSON.stringify({ watch_flags: ["--grase", "1s"] }))).toMatchObject({
+        code: 2,
+        stdout: expect.stringContaining("--grase"),
+      });
       expect(lab.requests()).toEqual([]);
       expect(await play()).toMatchObject({ code: 0, stdout: expect.stringContaining("changed=1") });
       expect((await lab.get(lab.cluster.version)).status.history[0]).toMatchObject({
