@@ -36,8 +36,10 @@ export async function runCapture(file: string, flags: CaptureFlags): Promise<num
   async function capture(clusterFlags: ClusterFlags, inputs: ReadonlySet<InputId>): Promise<Snapshot> {
     const recording = await readClusterWith(record, clusterFlags, inputs);
     const { clusterVersion, nodes } = recording.snapshot.inputs;
+    // Saved state need not hold those two.
+    const isOfUse = flags.from && recording.sections.some(({ reading }) => reading.items.length > 0);
     // With --judge, the report tells of that.
-    if (!flags.from && clusterVersion.shortfall && nodes.shortfall && (!flags.judge || existsSync(file))) {
+    if (!isOfUse && clusterVersion.shortfall && nodes.shortfall && (!flags.judge || existsSync(file))) {
       const { reason, remedy } = clusterVersion.shortfall;
       throw new UserError(
         `Nothing was saved, since not even the version and the nodes were read: ${reason}. ${remedy}`,

@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import path from "node:path";
 import { gzipSync } from "node:zlib";
 import { describe, expect, it } from "vitest";
@@ -488,6 +489,16 @@ describe("a damaged file beside whole ones", () => {
     await expect(sourceFrom({ ...whole, "nodes.txt": table })).rejects.toThrow(
       "nodes.txt is a table from plain oc get. Save the objects themselves: oc get nodes -o json > nodes.json",
     );
+    for (const tree of [{ "nodes.txt": table }, { ...whole, "nodes.yaml": table }])
+      await expect(sourceFor(tree)).rejects.toThrow("is a table from plain oc get");
+  });
+
+  it("is not a table or a description that lies in their folder", async () => {
+    const notes = {
+      co: "NAME   VERSION   AVAILABLE\n",
+      "nodes.txt": "Name: master-0\nCapacity:\n  cpu: 4\nEvents: <none>\n",
+    };
+    expect((await judgeTree({ ...whole, ...notes })).verdict).toBe("ready");
   });
 });
 
@@ -524,6 +535,14 @@ describe("a limit", () => {
     const source = await sourceFrom(paths, { limits: { documentBytes: 4000 } });
     expect((await source.read(nodes)).items).toHaveLength(202);
   });
+});
+
+it("keeps an earlier capture when the files for a new one give nothing", async () => {
+  const kept = save("kept.gz", "an earlier capture");
+  const cut = (await captureFrom(sourceOf(new Cluster()))).subarray(0, -100);
+  const { code, stderr } = await plugin(["capture", kept, "--from", writeTree(scratch(), { "cut.gz": cut })]);
+  expect([code, readFileSync(kept, "utf8")]).toEqual([1, "an earlier capture"]);
+  expect(stderr).toMatch(/^error: Nothing was saved.*cut\.gz is cut off/);
 });
 
 it("finds files in a folder by their content, and reads a path that lies under a folder called logs", async () => {

@@ -38,9 +38,10 @@ export class Faults {
     const isInBroken = (fault: Fault): boolean =>
       broken.some(({ file }) => fault.file.route.startsWith(`${file.route}/`));
     this.#broken = broken.filter((fault) => !isInBroken(fault));
+    const hasObjects = state.recognised + state.captures.length > 0;
     // Sorted, so that an archive and its unpacked folder name the same file first.
     this.all = state.faults
-      .filter((fault) => matters(fault) && !isInBroken(fault))
+      .filter((fault) => matters(fault) && !isInBroken(fault) && !(fault.isAside && hasObjects))
       .sort((a, b) => Number(a.file.route > b.file.route) - Number(a.file.route < b.file.route));
   }
 

@@ -1,7 +1,7 @@
 // Opens each file that may be of use, through any compression and archives, and notes those that are damaged.
 import { isCapture } from "../capture/marker.ts";
 import { decodeText } from "../text-file.ts";
-import { cutOff, Damage, Unsupported } from "./damage.ts";
+import { cutOff, Damage, TableGiven, Unsupported } from "./damage.ts";
 import type { SavedFile } from "./files.ts";
 import { kindsNamedBy } from "./kinds.ts";
 import { placeOf } from "./layouts.ts";
@@ -54,7 +54,7 @@ export async function readFiles(
       const wasOfUse =
         at.isArchive || kinds.size + recognised > 0 || (at.looksUseful && damage.message.startsWith(cutOff));
       if (place.role !== "timestamp" && (wasOfUse || isExpected(placed)))
-        state.faults.push({ file: placed, damage, kinds: [...kinds] });
+        state.faults.push({ file: placed, damage, kinds: [...kinds], isAside: !wasOfUse && isAside(at, damage) });
     }
   }
 
@@ -114,6 +114,13 @@ function isPromised({ route, named, place }: PlacedFile): boolean {
 
 function isExpected(file: PlacedFile): boolean {
   return isPromised(file) || documentName.test(file.route) || archiveName.test(file.route);
+}
+
+/** What people keep beside the objects, such as a table or the output of `oc describe` in `nodes.txt`. */
+function isAside({ placed, looksUseful }: Visit, damage: Damage): boolean {
+  const { route, named, place } = placed;
+  if (named || place.role !== "loose" || documentName.test(route)) return false;
+  return damage instanceof TableGiven || (looksUseful === false && /\.(?:txt|out)$/i.test(route));
 }
 
 async function noteInsights(file: SavedFile, state: SavedState): Promise<void> {

@@ -31,6 +31,8 @@ export interface Fault {
   kinds: readonly Kind[];
   /** The rest of the file was read, so it holds nothing else. */
   isContained?: boolean;
+  /** It was never meant to be read, and is worth naming only if there is nothing else. */
+  isAside?: boolean;
 }
 
 export interface SavedExtra {
