@@ -51,6 +51,16 @@ function openAnswers(survey: Survey, proof: ImageProof): PullAttempt[] {
   return (servedBy(proof) ? faultsOf(proof) : proof.attempts).filter((answer) => !isFinal(survey, answer));
 }
 
+/** Nothing listens there, or no name leads there. Through a proxy, that is a tunnel which it would not open. */
+const isDown = /ECONNREFUSED|ENOTFOUND|EAI_AGAIN|EHOSTUNREACH|ENETUNREACH|Bad response/;
+
+/** A node may get the manifest where this machine got a fault. It then needs every layer there, and none was looked for. */
+function skippedAnswers(proof: ImageProof): PullAttempt[] {
+  return (servedBy(proof) ? proof.attempts : []).filter(
+    ({ outcome, detail }) => outcome === "rate-limited" || (outcome === "unreachable" && !isDown.test(detail)),
+  );
+}
+
 function byPlace({ seen }: { seen: PullAttempt }): unknown[] {
   return [repositoryOf(seen.image), seen.outcome];
 }
@@ -88,7 +98,8 @@ export function pullFindings(survey: Survey): Observation[] {
 }
 
 export function pullGaps(survey: Survey): Gap[] {
-  return groupsOf(survey, (proof) => openAnswers(survey, proof), byPlace).map(({ seen, proofs }) => {
+  const undecided = (proof: ImageProof): PullAttempt[] => [...skippedAnswers(proof), ...openAnswers(survey, proof)];
+  return groupsOf(survey, undecided, byPlace).map(({ seen, proofs }) => {
     const [problem, remedy] = openOutcome(survey, seen);
     const reason = `${place(seen)} ${problem} for ${subject(survey, proofs)}: ${seen.detail}`;
     return { input: payloadInput, reason, remedy, decisive: true };

@@ -6,7 +6,7 @@ import { defaultSettings } from "../../src/check/settings.ts";
 import { unread } from "../../src/cluster/reading.ts";
 import { blocked, clusterFor, healthy } from "../bench/faults/clusters.ts";
 import { snapshotOf } from "../fixtures/judge.ts";
-import { digestOf, releaseOf } from "../fixtures/objects.ts";
+import { digestOf, object, releaseOf } from "../fixtures/objects.ts";
 
 const [patch, minor] = ["4.18.10", "4.19.3"].map((version) => ({
   ...releaseOf(version),
@@ -19,6 +19,8 @@ it.each([...blocked, ...healthy].filter((subject) => !needsRegistry(subject)))(
   "no one lost input turns $name into its opposite",
   async (subject) => {
     const { cluster, flags } = clusterFor(subject, { patch, minor });
+    // The lab makes this by itself.
+    cluster.add(object("v1", "Namespace", "shop"));
     const target = { latest: flags.includes("--to-latest") };
     const leftOut = new Map([["payload", "--skip"]]);
     const question = { checks, leftOut, target, settings: defaultSettings, clusterFlags: [] };

@@ -94,6 +94,16 @@ describeLab("a registry's faults", () => {
     });
   });
 
+  it("is unknown when a mirror that answers is passed over for a later one", async () => {
+    const front = await started(startFront(registry, at(manifest, page)));
+    const cluster = mirroredCluster(release, [`${front.host}/m`, `${registry.host}/m`], [front, registry]);
+    cluster.add(pullSecret({ [front.host]: { auth: auth() }, [registry.host]: { auth: auth() } }));
+    expect(await judgeSaved(cluster, release.image)).toMatchObject({
+      status: "unknown",
+      gapText: expect.stringContaining("no usable answer for 1 of 41 images (part7)"),
+    });
+  });
+
   it("gives up on a server that hangs, without waiting for each image", async () => {
     const hang = at("/art/manifests/", () => {});
     const { status, gaps, front } = await through(hang, { timeoutMs: 1500 });

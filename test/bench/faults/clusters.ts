@@ -233,7 +233,6 @@ export const blocked: Subject[] = [
     restsOn: /schedulers|v1\/namespaces( |$)/,
     make(cluster) {
       withBudget(cluster);
-      cluster.add(object("v1", "Namespace", "shop"));
       cluster.get("Scheduler", "cluster").spec.defaultNodeSelector = "tier=gone";
     },
   },

@@ -14,7 +14,7 @@ const usage = `Runs the plugin under seeded faults. A seed picks both the cluste
   --healthy LIST     seeds for clusters that are ready (1-400)
   --advisory LIST    seeds for clusters that only an advisory check blocks (1-60)
   --at-once N        runs side by side (6)
-  --timeout SECONDS  the request deadline, in runs where a request hangs (2)
+  --timeout SECONDS  the request deadline, in runs where a request hangs (3)
   --show             print the output of each run that breaks a promise
 
 Naming any seeds leaves the other kinds out. Exits 1 if a promise is broken.`;
@@ -30,7 +30,7 @@ if (flags.help) {
 const populations = { blocked, healthy, advisory };
 const isNarrowed = Object.keys(populations).some((name) => flags[name]);
 const seedLists = isNarrowed ? flags : { blocked: "1-1000", healthy: "1-400", advisory: "1-60" };
-const timeoutSeconds = Number(flags.timeout ?? 2);
+const timeoutSeconds = Number(flags.timeout ?? 3);
 const limit = pLimit(Number(flags["at-once"] ?? 6));
 
 function summarise(trials: Trial[]) {
