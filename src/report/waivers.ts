@@ -10,9 +10,12 @@ export function describeWaiver({ reason, expires }: NonNullable<Finding["waiver"
 /** A sentence for each waiver that wants its owner's attention. */
 export function waiverRemarks({ waivers, checks }: Pick<Report, "waivers" | "checks">): string[] {
   const standing = checks.flatMap(({ findings }) => findings.filter(({ waiver }) => !waiver));
+  // What a waiver narrowly missed may be among the findings that -n took out.
+  const isNarrowed = checks.some(({ hidden }) => hidden);
   return waivers.flatMap((waiver) => {
     const subject = `The waiver of ${waiver.code} (${waiver.origin})`;
-    if (waiver.state === "unused") return `${subject} is unused. ${nearMisses(waiver, standing)}`;
+    if (waiver.state === "unused")
+      return `${subject} is unused.${isNarrowed ? "" : ` ${nearMisses(waiver, standing)}`}`;
     if (waiver.state !== "expired") return [];
     const back = standing.filter(({ id }) => waiver.findings.includes(id)).length;
     const effect = back > 0 ? `, so ${count(back, "finding counts", "findings count")} again` : "";

@@ -1,6 +1,7 @@
 import path from "node:path";
 import { describe, expect, it } from "vitest";
 import { checks } from "../../checks/index.ts";
+import { narrowedTo } from "../../src/check/narrowing.ts";
 import { problemsIn } from "../../src/check/problems.ts";
 import { judge } from "../../src/check/runner.ts";
 import { defaultSettings } from "../../src/check/settings.ts";
@@ -61,6 +62,14 @@ it("waives a finding about several nodes only if it names them all, and says whi
     "The waiver of nodes/kubelet-skew (f:1) is unused. To apply, it would have to name Node worker-0 and Node worker-1.",
   ]);
   expect(resultIn(await naming("worker-*"), "nodes").status).toBe("pass");
+});
+
+it("does not say that nothing is left to waive when -n only hides it", async () => {
+  const cluster = withClosedBudgets("shop/db");
+  const report = await waiving(cluster, [waiver(closed, { objects: [{ name: "typo" }] })]);
+  expect(waiverRemarks(narrowedTo("other", report, (await snapshotOf(cluster, {})).inputs))).toEqual([
+    `The waiver of ${closed} (f:1) is unused.`,
+  ]);
 });
 
 it("leaves the stall behind a waived one", async () => {
