@@ -1,4 +1,5 @@
 // plugin/example is written from this fixture. After changing it, run: npx vitest run test/example.test.ts -u
+import { readFileSync } from "node:fs";
 import path from "node:path";
 import jsYaml from "js-yaml";
 import { expect, it } from "vitest";
@@ -25,6 +26,12 @@ it("the example cluster is current", async () => {
 it("the report on it reads as recorded", async () => {
   const { stdout } = await plugin(["--from", folder, "--skip", "payload"]);
   await expect(stdout).toMatchFileSnapshot(path.join(folder, "report.txt"));
+});
+
+it("the README quotes that report", () => {
+  const [, quoted] = /^\$ oc upgrade-preflight\n([^`]+)/m.exec(readFileSync(path.join(root, "README.md"), "utf8"));
+  const report = readFileSync(path.join(folder, "report.txt"), "utf8");
+  expect(report.split("\n")).toEqual(expect.arrayContaining(quoted.split("\n")));
 });
 
 it("the plan for it reads as recorded", async () => {
