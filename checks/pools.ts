@@ -4,8 +4,8 @@ import type { Gap } from "../src/check/report.ts";
 import { poolsToPause } from "../src/check/steps.ts";
 import { conditionAt, nameOf } from "../src/cluster/meta.ts";
 import type { Node } from "../src/cluster/nodes.ts";
+import { describeCauses, holdOf, recordOf } from "../src/cluster/pause-record.ts";
 import { type Pool, pausedAnnotation } from "../src/cluster/pools.ts";
-import { describeCauses, holdOf, recordOf } from "../src/guard/pause-record.ts";
 import { quorumOf } from "../src/platform/etcd.ts";
 import { isArbiter, isDegraded, isInFlight, isJoining, isWindows, notReadyReasons } from "../src/platform/nodes.ts";
 import {

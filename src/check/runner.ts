@@ -1,8 +1,9 @@
 import type { Inputs, Snapshot } from "../cluster/snapshot.ts";
+import type { TargetRequest } from "../cluster/target-request.ts";
 import { aroundUnreadFields } from "../cluster/unread-field.ts";
 import { chooseHops } from "../platform/hops.ts";
 import { isArbiter, isMaster } from "../platform/nodes.ts";
-import type { Target, TargetRequest } from "../platform/target.ts";
+import type { Target } from "../platform/target.ts";
 import { topologyOf } from "../platform/topology.ts";
 import { currentVersion } from "../platform/update-state.ts";
 import { count, withoutCredentials } from "../wording.ts";

@@ -1,6 +1,7 @@
 // Judges several kubeconfig contexts side by side. Whatever goes wrong with one costs only its own row.
 import pLimit from "p-limit";
 import type { EarlierReport } from "../check/baseline.ts";
+import { exitCodeOf, exitCodes } from "../check/exit-codes.ts";
 import { type Fleet, fleetOf, type Member } from "../check/fleet.ts";
 import type { Report } from "../check/report.ts";
 import { describeFailure, UserError } from "../errors.ts";
@@ -16,7 +17,6 @@ import { whileAnswering } from "../sources/live/heartbeat.ts";
 import { contextNames } from "../sources/live/kubeconfig.ts";
 import { withoutCredentials } from "../wording.ts";
 import { readFleetBaseline } from "./baseline-file.ts";
-import { exitCodeOf, exitCodes } from "./exit-codes.ts";
 import { FleetTerminal } from "./fleet-terminal.ts";
 import { type Judgement, judgeCluster } from "./judge.ts";
 import { announceFleet, announcingFailure } from "./notify.ts";

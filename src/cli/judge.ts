@@ -1,4 +1,5 @@
 import { checks } from "../../checks/index.ts";
+import type { ExitPolicy } from "../check/exit-codes.ts";
 import type { Report } from "../check/report.ts";
 import { type Question, report, type View, viewOf } from "../check/runner.ts";
 import { leftOutChecks, requireKnownChecks } from "../check/selection.ts";
@@ -9,7 +10,6 @@ import type { DiskNeeds } from "../platform/disk-need.ts";
 import { renderJson, renderYaml } from "../report/data.ts";
 import type { Terminal } from "../report/page.ts";
 import { withoutCredentials } from "../wording.ts";
-import type { ExitPolicy } from "./exit-codes.ts";
 import type { ClusterFlags } from "./flags.ts";
 import { readCluster, targetRequest } from "./read-cluster.ts";
 import { terminalOf } from "./terminal.ts";

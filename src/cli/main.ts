@@ -1,7 +1,7 @@
+import { exitCodes } from "../check/exit-codes.ts";
 import { describeFailure, UserError } from "../errors.ts";
 import { runExitTasks } from "../exit-tasks.ts";
 import { printable, withoutCredentials } from "../wording.ts";
-import { exitCodes } from "./exit-codes.ts";
 import { withoutSecretArguments } from "./flags.ts";
 import { offerInterrupt } from "./interrupts.ts";
 import { runProgram } from "./program.ts";

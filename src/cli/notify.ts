@@ -1,4 +1,6 @@
 // Where --notify posts, and what a run that is no watch tells it.
+
+import { type ExitPolicy, exitCodeOf, exitCodes } from "../check/exit-codes.ts";
 import type { Member } from "../check/fleet.ts";
 import type { Report } from "../check/report.ts";
 import { describeFailure } from "../errors.ts";
@@ -6,7 +8,6 @@ import { beforeExit } from "../exit-tasks.ts";
 import { compose, linesForReport } from "../notify/message.ts";
 import type { Webhook } from "../notify/webhook.ts";
 import { count } from "../wording.ts";
-import { type ExitPolicy, exitCodeOf, exitCodes } from "./exit-codes.ts";
 import type { JudgeFlags } from "./judge.ts";
 
 /** The receiver that --notify or the environment names, if any. The process waits a little for it before it exits. */

@@ -1,11 +1,11 @@
 import { checks } from "../../checks/index.ts";
+import { exitCodeOf } from "../check/exit-codes.ts";
 import { report, viewOf, withHeldInputs } from "../check/runner.ts";
 import { requireKnownChecks } from "../check/selection.ts";
 import { withPoolSpecs } from "../check/what-if.ts";
 import { UserError } from "../errors.ts";
 import { planOf } from "../rehearsal/plan.ts";
 import { renderPlanText } from "../report/plan-text.ts";
-import { exitCodeOf } from "./exit-codes.ts";
 import { type JudgeFlags, print, questionOf } from "./judge.ts";
 import { readCluster } from "./read-cluster.ts";
 

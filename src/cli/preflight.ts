@@ -1,8 +1,9 @@
 // The default command: judge one cluster or a fleet, then write the reports.
+
+import { exitCodeOf } from "../check/exit-codes.ts";
 import { renderJson, renderYaml } from "../report/data.ts";
 import { renderText } from "../report/text.ts";
 import { readBaseline } from "./baseline-file.ts";
-import { exitCodeOf } from "./exit-codes.ts";
 import { judgeCluster } from "./judge.ts";
 import { announceReport, announcingFailure, openWebhook } from "./notify.ts";
 import { deliver, type PreflightFlags, shownOf } from "./outputs.ts";

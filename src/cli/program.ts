@@ -1,9 +1,9 @@
 // Commands load their code when they run, so that --help stays quick.
 import { Command, CommanderError, Option } from "commander";
 import { version } from "../../package.json";
+import { exitCodes, failOnLevels } from "../check/exit-codes.ts";
 import { UserError } from "../errors.ts";
 import { addConfigFlags } from "./config-flags.ts";
-import { exitCodes, failOnLevels } from "./exit-codes.ts";
 import { addClusterFlags, commaList, diskNeeds, normaliseSwitches, poolBudgets } from "./flags.ts";
 import { addRbacCommand } from "./rbac-flags.ts";
 import { addReportFlags } from "./report-flags.ts";

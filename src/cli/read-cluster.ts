@@ -1,7 +1,7 @@
 import type { InputId, Snapshot } from "../cluster/snapshot.ts";
+import type { TargetRequest } from "../cluster/target-request.ts";
 import { UserError } from "../errors.ts";
 import { faultInHops } from "../platform/hops.ts";
-import type { TargetRequest } from "../platform/target.ts";
 import { gather, type Order } from "../sources/gather.ts";
 import type { Connection } from "../sources/live/connection.ts";
 import type { Source } from "../sources/source.ts";

@@ -1,4 +1,3 @@
-import type { TargetRequest } from "../platform/target.ts";
 import { addonResources } from "./addons.ts";
 import { alerts } from "./alerts.ts";
 import { clusterAutoscalers, machineAutoscalers } from "./autoscalers.ts";
@@ -28,6 +27,7 @@ import { requestCounts } from "./request-counts.ts";
 import type { Resource } from "./resource.ts";
 import { roleResources } from "./roles.ts";
 import { apiServices, endpointSlices, services } from "./services.ts";
+import type { TargetRequest } from "./target-request.ts";
 import { claims, csiNodes, volumes } from "./volumes.ts";
 import { mutatingWebhooks, validatingWebhooks } from "./webhooks.ts";
 import { daemonSets, deployments, jobs, replicaSets, replicationControllers, statefulSets } from "./workloads.ts";

@@ -1,10 +1,9 @@
 // The config file is a contract: docs/config.schema.json is generated from this, and keys are only ever added.
 import * as z from "zod";
-import { failOnLevels } from "../cli/exit-codes.ts";
-import { milliseconds } from "../cli/flags.ts";
-import { durationPattern } from "../duration.ts";
+import { failOnLevels } from "../check/exit-codes.ts";
+import { hazardKinds } from "../cluster/pause-record.ts";
+import { durationPattern, parseDuration } from "../duration.ts";
 import { optionalHazards } from "../guard/hazards.ts";
-import { hazardKinds } from "../guard/pause-record.ts";
 import { faultInCheck, faultInCode } from "./names.ts";
 
 export const formatVersion = 1;
@@ -20,7 +19,10 @@ const word = z.string().trim().min(1);
 const checkIds = z.array(known(faultInCheck));
 
 const needsUnit = "must be a duration with its unit, such as 90s, 30m or 1h30m.";
-const duration = z.string(needsUnit).regex(durationPattern, needsUnit).transform(milliseconds);
+const duration = z
+  .string(needsUnit)
+  .regex(durationPattern, needsUnit)
+  .transform((value) => parseDuration(value) ?? 0);
 
 const needsSize = "must be a number of GB, or a range such as 13-16.";
 const gigabytes = z

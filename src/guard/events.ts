@@ -1,7 +1,7 @@
 // What `--watch -o json` prints, one a line. It is a contract: docs/events.schema.json is generated from this.
 import * as z from "zod";
 import { findingSchema, reportSchema } from "../check/report.ts";
-import { hazardKinds } from "./pause-record.ts";
+import { hazardKinds } from "../cluster/pause-record.ts";
 
 export const phases = ["waiting", "requested", "operators", "nodes", "settling"] as const;
 export type Phase = (typeof phases)[number];

@@ -3,11 +3,11 @@ import { type Observation, ref } from "../check/check.ts";
 import type { Gap } from "../check/report.ts";
 import type { View } from "../check/runner.ts";
 import { minutesSince, nameOf, qualifiedName } from "../cluster/meta.ts";
+import { recordOf } from "../cluster/pause-record.ts";
 import { fieldManager, type Pool } from "../cluster/pools.ts";
 import { forecastOf } from "../rehearsal/forecast.ts";
 import { duration, listOf, shell } from "../wording.ts";
 import type { Progress } from "./events.ts";
-import { recordOf } from "./pause-record.ts";
 import type { PoolSituation } from "./policy.ts";
 import type { PoolView } from "./pool-views.ts";
 

@@ -1,11 +1,13 @@
 // The one thing that a watch is watching.
+
+import { holdOf } from "../cluster/pause-record.ts";
 import type { Inputs } from "../cluster/snapshot.ts";
+import type { TargetRequest } from "../cluster/target-request.ts";
 import { UserError } from "../errors.ts";
 import { hasNewConfig } from "../platform/pools.ts";
-import { chooseUpdate, type Target, type TargetRequest } from "../platform/target.ts";
+import { chooseUpdate, type Target } from "../platform/target.ts";
 import { isSameRelease } from "../platform/update-state.ts";
 import { isOlder, updateKind } from "../platform/versions.ts";
-import { holdOf } from "./pause-record.ts";
 
 export type ReleaseGoal = { kind: "release" } & { target: Pick<Target, "version" | "image" | "kind" | "chosenBy"> };
 export type Goal = ReleaseGoal | { kind: "pools" } | { kind: "request" };

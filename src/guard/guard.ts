@@ -1,6 +1,7 @@
 // The watch's whole state, with no I/O: snapshots and the clock go in, events and pool writes come out.
 import type { Observation } from "../check/check.ts";
 import { identify, type Question } from "../check/runner.ts";
+import { keyOf, overridePatch, type PoolPatch, pausePatch, resumePatch } from "../cluster/pause-record.ts";
 import type { Snapshot } from "../cluster/snapshot.ts";
 import { duration } from "../wording.ts";
 import { type Assessment, Assessor } from "./assessment.ts";
@@ -10,7 +11,6 @@ import { blind, cannotPause } from "./findings.ts";
 import type { OptionalHazard } from "./hazards.ts";
 import { aboutPause, Holds } from "./holds.ts";
 import { Ledger } from "./ledger.ts";
-import { keyOf, overridePatch, type PoolPatch, pausePatch, resumePatch } from "./pause-record.ts";
 import { type Action, decide, type History, type HoldingTimes } from "./policy.ts";
 import type { PoolView } from "./pool-views.ts";
 import { describeProgress } from "./progress.ts";

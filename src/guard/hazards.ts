@@ -3,12 +3,12 @@ import { type Report, waivedIn } from "../check/report.ts";
 import type { View } from "../check/runner.ts";
 import { conditionAt, minutesSince, nameOf } from "../cluster/meta.ts";
 import type { Node } from "../cluster/nodes.ts";
+import type { Cause } from "../cluster/pause-record.ts";
 import { badCondition, isDegraded, isInFlight, isPastDrain, notReadyReasons } from "../platform/nodes.ts";
 import { duration, listOf } from "../wording.ts";
 import { CrashingPods } from "./crashing-pods.ts";
 import { NextNodes } from "./next-nodes.ts";
 import { hazardOn } from "./node-hazard.ts";
-import type { Cause } from "./pause-record.ts";
 import type { Hazard, Recovery } from "./policy.ts";
 import type { PoolView } from "./pool-views.ts";
 

@@ -1,9 +1,17 @@
 // Follows who holds each pool. Every report of a pause comes from what the pool shows, whoever wrote it.
 import { nameOf } from "../cluster/meta.ts";
+import {
+  type Cause,
+  describeCauses,
+  holdOf,
+  keyOf,
+  overridesOf,
+  recordOf,
+  wasLastSetByGuard,
+} from "../cluster/pause-record.ts";
 import type { Pool } from "../cluster/pools.ts";
 import type { News } from "./events.ts";
 import { resumeHint } from "./findings.ts";
-import { type Cause, describeCauses, holdOf, keyOf, overridesOf, recordOf, wasLastSetByGuard } from "./pause-record.ts";
 import type { Hazard } from "./policy.ts";
 import type { PoolView } from "./pool-views.ts";
 

@@ -1,5 +1,5 @@
 import type { Node } from "../cluster/nodes.ts";
-import type { HazardKind } from "./pause-record.ts";
+import type { HazardKind } from "../cluster/pause-record.ts";
 import type { Hazard } from "./policy.ts";
 
 /** `what` follows the node's name in a sentence. */

@@ -1,5 +1,5 @@
 // When to pause and when to resume: a pure function of the situation, the policy's own history and the clock.
-import { type Cause, type HazardKind, type Hold, keyOf } from "./pause-record.ts";
+import { type Cause, type HazardKind, type Hold, keyOf } from "../cluster/pause-record.ts";
 
 const minute = 60_000;
 

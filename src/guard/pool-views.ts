@@ -1,13 +1,13 @@
 // Each pool's rollout as it stands.
 import { conditionAt, nameOf } from "../cluster/meta.ts";
 import type { Node } from "../cluster/nodes.ts";
+import { type Hold, holdOf } from "../cluster/pause-record.ts";
 import type { Pool } from "../cluster/pools.ts";
 import type { Inputs } from "../cluster/snapshot.ts";
 import { groupBy } from "../collections.ts";
 import { isDone, isFailing, isInFlight, machineConfigNote, notReadyReasons } from "../platform/nodes.ts";
 import { effectiveMaxUnavailable, hasNewConfig, membershipOf, slotsHeld } from "../platform/pools.ts";
 import { inPickOrder, pendingNodes, type RolloutQuestion } from "../platform/rollout.ts";
-import { type Hold, holdOf } from "./pause-record.ts";
 
 export interface PoolView {
   name: string;

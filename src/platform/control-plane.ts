@@ -1,4 +1,3 @@
-import type { Context } from "../check/check.ts";
 import { conditionAt, conditionOf, minutesSince, nameOf } from "../cluster/meta.ts";
 import type { Node } from "../cluster/nodes.ts";
 import type { Pod } from "../cluster/pods.ts";
@@ -7,6 +6,7 @@ import { type GuardSet, guardSetOfPod } from "./guards.ts";
 import { cordonedAt, isArbiter, isInFlight, isMaster, longestUpdateMinutes } from "./nodes.ts";
 import { isCrashing, troubleOf } from "./pod-trouble.ts";
 import { hasNewConfig } from "./pools.ts";
+import type { UpdateChoice } from "./target.ts";
 
 export const controlPlaneInputs = [
   "nodes",
@@ -34,7 +34,10 @@ export const restartMinutes = 10;
 export const rolloutMinutes = 30;
 
 /** Only the nodes say which master is being updated. Without them, an outage in an update may well be its own. */
-export function cannotExcuse({ nodes }: Pick<Inputs, "nodes">, { update, version }: Context): boolean {
+export function cannotExcuse(
+  { nodes }: Pick<Inputs, "nodes">,
+  { update, version }: { update: UpdateChoice; version: string | null },
+): boolean {
   if (nodes.items.length > 0) return false;
   return update.target?.stage === "under-way" || (version === null && nodes.shortfall?.failed === true);
 }

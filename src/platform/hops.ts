@@ -4,9 +4,10 @@ import type { Node } from "../cluster/nodes.ts";
 import type { ReleaseMetadata } from "../cluster/payload.ts";
 import type { Pool } from "../cluster/pools.ts";
 import type { Reading } from "../cluster/reading.ts";
+import type { TargetRequest } from "../cluster/target-request.ts";
 import { isVersion } from "./image-reference.ts";
 import { isRequiredForUpgrade, membershipOf } from "./pools.ts";
-import { chooseUpdate, offersUnknown, type Target, type TargetRequest, type UpdateChoice } from "./target.ts";
+import { chooseUpdate, offersUnknown, type Target, type UpdateChoice } from "./target.ts";
 import { currentVersion, hasOffers, pendingRequest, updateUnderWay } from "./update-state.ts";
 import { isStopover, minorsBetween, newest, updateKind } from "./versions.ts";
 

@@ -2,22 +2,10 @@ import type { ClusterVersion, Release } from "../cluster/cluster-version.ts";
 import { conditionOf } from "../cluster/meta.ts";
 import type { ReleaseMetadata } from "../cluster/payload.ts";
 import type { Reading, Shortfall } from "../cluster/reading.ts";
+import type { TargetRequest } from "../cluster/target-request.ts";
 import { count, excerpt, listOf } from "../wording.ts";
 import { currentVersion, hasOffers, isSameRelease, pendingRequest, updateUnderWay } from "./update-state.ts";
 import { isOlder, newest, type UpdateKind, updateKind } from "./versions.ts";
-
-/** What the flags name. Empty means: choose for me. */
-export interface TargetRequest {
-  version?: string;
-  image?: string;
-  latest?: boolean;
-  /** The first of two hops: a version, an image or `auto`. The rest then names the second. */
-  via?: string;
-  /** Asks about unpausing these, so that no update is chosen unless one is named, requested or running. */
-  pools?: readonly string[];
-  /** The same, for a watch. `present` also leaves out the pools that are at rest. */
-  scope?: "asked" | "present";
-}
 
 export interface Target {
   version: string | null;

@@ -1,7 +1,8 @@
 // A suite for each cluster and a case for each check, so that a CI system's history follows stable names.
+
+import type { ExitPolicy } from "../check/exit-codes.ts";
 import type { Fleet } from "../check/fleet.ts";
 import type { CheckResult, Report } from "../check/report.ts";
-import type { ExitPolicy } from "../cli/exit-codes.ts";
 import { type Markup, markup } from "./markup.ts";
 import { commandLine, describeHidden, describeUpdate, labelOf, remarksOn, stepLines, tallyOf } from "./phrases.ts";
 import { describeWaiver } from "./waivers.ts";

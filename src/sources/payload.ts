@@ -13,10 +13,11 @@ import {
 } from "../cluster/payload.ts";
 import { type Reading, unread } from "../cluster/reading.ts";
 import type { InputId, Inputs } from "../cluster/snapshot.ts";
+import type { TargetRequest } from "../cluster/target-request.ts";
 import { chooseHops } from "../platform/hops.ts";
 import { formatImage, isSameImage, parseImage } from "../platform/image-reference.ts";
 import { isWindows } from "../platform/nodes.ts";
-import { askForImage, type Target, type TargetRequest } from "../platform/target.ts";
+import { askForImage, type Target } from "../platform/target.ts";
 import { topologyOf } from "../platform/topology.ts";
 import type { Credentials } from "../registry/credentials.ts";
 import type { NodeReport } from "../registry/probe.ts";

@@ -6,7 +6,7 @@ import type { Node } from "../cluster/nodes.ts";
 import type { PayloadProbe } from "../cluster/payload.ts";
 import type { Reading } from "../cluster/reading.ts";
 import type { Resource } from "../cluster/resource.ts";
-import type { TargetRequest } from "../platform/target.ts";
+import type { TargetRequest } from "../cluster/target-request.ts";
 
 /** What a probe was to find out. */
 export interface ProofQuestion {

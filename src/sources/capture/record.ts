@@ -8,7 +8,7 @@ import type { Reading } from "../../cluster/reading.ts";
 import { caMap, settingResources } from "../../cluster/release-settings.ts";
 import type { Resource } from "../../cluster/resource.ts";
 import type { Snapshot } from "../../cluster/snapshot.ts";
-import type { TargetRequest } from "../../platform/target.ts";
+import type { TargetRequest } from "../../cluster/target-request.ts";
 import { gather, type Order } from "../gather.ts";
 import type { Source } from "../source.ts";
 import { request, type SectionHead, savedEtcdInfo, savedKubelet } from "./format.ts";

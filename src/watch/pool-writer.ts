@@ -1,4 +1,6 @@
 // The guard's only writes.
+
+import type { PoolPatch } from "../cluster/pause-record.ts";
 import { fieldManager, type Pool, pools } from "../cluster/pools.ts";
 import { apiPath } from "../cluster/resource.ts";
 import { parseJson } from "../json.ts";
@@ -6,7 +8,6 @@ import { readAll, send } from "../net/http.ts";
 import { ApiError } from "../sources/live/api-client.ts";
 import type { Connection } from "../sources/live/connection.ts";
 import { project } from "../sources/live/list.ts";
-import type { PoolPatch } from "./pause-record.ts";
 
 export function poolPath(name: string): string {
   return apiPath({ ...pools, name: encodeURIComponent(name) });

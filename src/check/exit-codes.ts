@@ -1,4 +1,4 @@
-import type { Report } from "../check/report.ts";
+import type { Report } from "./report.ts";
 
 export const exitCodes = {
   ready: 0,

@@ -1,9 +1,16 @@
 // Runs the guard against a live cluster: reads, writes and the clock are all here.
 import { setTimeout as sleep } from "node:timers/promises";
 import { nameOf } from "../cluster/meta.ts";
+import { pausePatch } from "../cluster/pause-record.ts";
 import { pools } from "../cluster/pools.ts";
 import { type InputId, resources } from "../cluster/snapshot.ts";
 import { messageOf } from "../errors.ts";
+import type { Assessment } from "../guard/assessment.ts";
+import type { Ending } from "../guard/ending.ts";
+import type { News } from "../guard/events.ts";
+import { expiringCredentials, otherWriters } from "../guard/findings.ts";
+import type { Guard, GuardOptions, PoolWrite } from "../guard/guard.ts";
+import { opening } from "../guard/summary.ts";
 import { isWindows } from "../platform/nodes.ts";
 import { chooseUpdate } from "../platform/target.ts";
 import { gather } from "../sources/gather.ts";
@@ -17,14 +24,7 @@ import { KubeletPoller } from "../sources/watch/kubelet-poller.ts";
 import type { Link } from "../sources/watch/link.ts";
 import { PayloadProber } from "../sources/watch/payload-prober.ts";
 import { WatchedCluster } from "../sources/watch/watched-cluster.ts";
-import type { Assessment } from "./assessment.ts";
-import type { Ending } from "./ending.ts";
-import type { News } from "./events.ts";
-import { expiringCredentials, otherWriters } from "./findings.ts";
-import type { Guard, GuardOptions, PoolWrite } from "./guard.ts";
-import { pausePatch } from "./pause-record.ts";
 import { patchPool, poolPath } from "./pool-writer.ts";
-import { opening } from "./summary.ts";
 
 const tickMs = 100;
 /** Ages grow while nothing changes, so a judgement is also redone this often. */

@@ -1,0 +1,12 @@
+/** What the flags name. Empty means: choose for me. */
+export interface TargetRequest {
+  version?: string;
+  image?: string;
+  latest?: boolean;
+  /** The first of two hops: a version, an image or `auto`. The rest then names the second. */
+  via?: string;
+  /** Asks about unpausing these, so that no update is chosen unless one is named, requested or running. */
+  pools?: readonly string[];
+  /** The same, for a watch. `present` also leaves out the pools that are at rest. */
+  scope?: "asked" | "present";
+}
