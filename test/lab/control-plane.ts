@@ -36,7 +36,9 @@ export interface Host {
 
 export function thisMachine(workspace: Workspace): Host {
   // Collecting garbage less often saves the API server a quarter of its CPU time, for about 120 MB.
-  return { start: (name, args) => workspace.start(name, [tool(name), ...args], { GOGC: "400" }) };
+  // It keeps a copy of every pod, so with 150,000 of them it must collect sooner.
+  const env = { GOGC: "400", GOMEMLIMIT: "8GiB" };
+  return { start: (name, args) => workspace.start(name, [tool(name), ...args], env) };
 }
 
 export interface ControlPlane {

@@ -34,7 +34,7 @@ async function labOf(nodes, pods, { apiServerFlags, withRelease = true } = {}) {
   return current.lab;
 }
 
-/** Its cache would take 20 GB here, and pages come from etcd in any case. */
+/** Its cache would not fit in memory, and pages come from etcd in any case. */
 const limitLab = () => labOf(2000, 150_000, { apiServerFlags: ["--watch-cache=false"] });
 
 const largeRace = once(async () => {
