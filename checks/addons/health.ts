@@ -6,7 +6,7 @@ import type { Extension, ServiceVersion, Subscription } from "../../src/cluster/
 import { groupBy } from "../../src/collections.ts";
 import { duration, excerpt, listOf, shell } from "../../src/wording.ts";
 
-/** Every drain of an add-on's pod takes it through Pending and Installing again. */
+/** Every drain of an add-on's pod takes it through Failed (ComponentUnhealthy), Pending and Installing. */
 function severityAfter(minutes: number): Severity {
   return minutes < 10 ? "note" : "warning";
 }
@@ -21,7 +21,7 @@ export function failedInstalls(installed: readonly ServiceVersion[], { now }: Co
     return [
       {
         code: "addons/install-failed",
-        severity: phase === "Failed" ? "warning" : severityAfter(minutes),
+        severity: phase === "Failed" && reason !== "ComponentUnhealthy" ? "warning" : severityAfter(minutes),
         objects: [ref("ClusterServiceVersion", addon)],
         message: `${qualifiedName(addon)} is ${phase || "not installed"}, and has not been healthy for ${duration(minutes)}: ${excerpt(message) || reason || "no reason given"}.`,
         remedy: shell`Mend what it reports: oc -n ${addon.metadata.namespace} describe clusterserviceversion ${nameOf(addon)}`,

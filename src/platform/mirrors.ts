@@ -20,7 +20,7 @@ export function rulesOf(kind: string, { metadata, spec }: MirrorSet): SourcedRul
 }
 
 /** The leading part of an image that a scope such as `quay.io/org` or `*.example.com` covers. */
-export function matchedPart(scope: string, image: ImageReference): string | undefined {
+function matchedPart(scope: string, image: ImageReference): string | undefined {
   if (scope.startsWith("*.")) {
     const hostname = image.host.replace(/:\d+$/, "");
     return hostname.endsWith(scope.slice(1)) ? hostname : undefined;

@@ -60,9 +60,11 @@ export async function readSignatureSettings(
     source.read(featureGate),
     verifies ? readVerification(source, clusterVersion, target) : { unread: [] },
   ]);
-  // Before 4.20 a cluster has policies only with preview features on. Unread, the feature set is the usual one.
-  const mayHavePolicies = atLeast(clusterVersion?.status.desired.version ?? null, 4, 20);
+  // Unread, the feature set is the usual one.
   const featureSet = gate.items[0]?.spec.featureSet ?? "";
+  // Before 4.20 a cluster has policies only with preview features on. A read can fail only where their API is served.
+  const mayHavePolicies =
+    atLeast(clusterVersion?.status.desired.version ?? null, 4, 20) || featureSet !== "" || policies.shortfall?.failed;
   return {
     ...gpg,
     policies: policies.items,

@@ -20,7 +20,7 @@ function revisionOf({ pod, owner }: Actor): string {
   return `${owner?.index} ${pod.metadata.labels["controller-revision-hash"]} ${pod.metadata.labels["pod-template-hash"]}`;
 }
 
-export function isAdvancing(actors: readonly Actor[]): boolean {
+function isAdvancing(actors: readonly Actor[]): boolean {
   const live = actors.filter(({ start }) => start !== "finished");
   return live.some(({ start }) => start === "leaving") || new Set(live.map(revisionOf)).size > 1;
 }

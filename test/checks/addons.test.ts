@@ -97,6 +97,13 @@ describe("an install", () => {
     expect((await judge(cluster)).found).toEqual([`${severity} install-failed logging.v1.0.0`]);
   });
 
+  it("that has just lost its pod, as in any drain, is a note", async () => {
+    const { cluster, addon } = having([]);
+    Object.assign(addon.csv.status, { phase: "Failed", reason: "ComponentUnhealthy" });
+    addon.csv.status.conditions.push({ phase: "Failed", lastTransitionTime: cluster.ago(1) });
+    expect((await judge(cluster)).found).toEqual(["note install-failed logging.v1.0.0"]);
+  });
+
   it("that waits for its successor is not reported beside it", async () => {
     const { cluster, addon } = having([]);
     const next = cluster.add(structuredClone(addon.csv));

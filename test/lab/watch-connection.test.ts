@@ -4,6 +4,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { expect, it } from "vitest";
 import { midUpgrade, underPressure } from "../fixtures/mid-upgrade.ts";
 import { object } from "../fixtures/objects.ts";
+import { beforeUpgrade } from "../fixtures/upgrade.ts";
 import { sharedLabs } from "../fixtures/watched-lab.ts";
 import { startFaultProxy } from "./fault-proxy.ts";
 import { describeLab } from "./lab.ts";
@@ -83,6 +84,20 @@ describeLab("the watch's connection", () => {
     await sleep(500);
     mendedAt = await blindSpell();
     expect(Date.parse((await watcher.sees("resumed")).time) - mendedAt).toBeGreaterThanOrEqual(4000);
+  });
+
+  it.concurrent("still knows a hosted cluster while the watch of its Infrastructure is broken", async (context) => {
+    const lab = await labWith(context, beforeUpgrade({ shape: "hosted" }));
+    let isBroken = false;
+    const proxy = startFaultProxy(lab, (url) => (isBroken && url.includes("/infrastructures?") ? 500 : undefined));
+    const { watcher, dropConnections } = await watchThrough(lab, proxy, guarding);
+    await watcher.sees("started");
+    isBroken = true;
+    dropConnections();
+    await press(lab);
+    await watcher.finds("nodes/disk-pressure");
+    await sleep(2000);
+    expect(watcher.alarms().join()).not.toContain("quorum");
   });
 
   it.concurrent("takes a renewed token from the kubeconfig after a 401", async (context) => {

@@ -50,7 +50,7 @@ export interface Host {
   serviceAccountDir: string;
 }
 
-export const thisHost: Host = { env: process.env, serviceAccountDir: "/var/run/secrets/kubernetes.io/serviceaccount" };
+const thisHost: Host = { env: process.env, serviceAccountDir: "/var/run/secrets/kubernetes.io/serviceaccount" };
 
 const extras = struct({
   users: list(

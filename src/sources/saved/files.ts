@@ -22,7 +22,7 @@ export interface SavedFile {
   open(): AsyncIterable<Buffer>;
 }
 
-export const standardInput = "standard input";
+const standardInput = "standard input";
 
 export async function* savedFiles(paths: readonly string[]): AsyncGenerator<SavedFile> {
   for (const from of new Set(paths)) {

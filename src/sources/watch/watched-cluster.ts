@@ -90,8 +90,10 @@ export class WatchedCluster {
 
   read<T extends KubeObject>(resource: Resource<T>): Reading<T> {
     const parts = (this.#informers.get(resource) ?? []).map(({ namespace, informer }) => {
+      // No upgrade changes the topology. Forgetting it in an outage would have a hosted cluster judged as a standard one.
+      const stillHolds = informer.hasWatched && resource.kind === resources.infrastructure.kind;
       // They were parsed with this resource's schema.
-      if (!informer.fault) return { namespace, items: informer.items() as T[] };
+      if (!informer.fault || stillHolds) return { namespace, items: informer.items() as T[] };
       const permission = permissionFor({ ...resource, name: undefined }, namespace).replace(/^list/, "list and watch");
       return {
         items: [],
