@@ -17,6 +17,7 @@ describeLab("under seeded faults", () => {
   it.each([
     ["exceeded quota", [4, 5, 7, 13, 15, 19]],
     ["degraded operator", [12, 26, 154]],
+    ["image policy", [255, 597]],
     ["busy", [9, 15, 16, 17, 18, 23, 52]],
   ])("every promise holds on the cluster %j", async (name, seeds) => {
     const subject = [...blocked, ...healthy].find((candidate) => candidate.name === name);
