@@ -113,7 +113,11 @@ export function addClusterFlags(command: Command): Command {
     )
     .option("--pool <name>", "judge the unpausing of this pool (repeatable)", repeated)
     .optionsGroup("Input and output:")
-    .option("--from <path>", "judge saved YAML or JSON: a file, a folder, or - for stdin (repeatable)", repeated)
+    .option(
+      "--from <path>",
+      "judge a dump, a capture or oc get output: a file, folder or archive, or - for stdin (repeatable)",
+      repeated,
+    )
     .option("--online", "with --from, still look for the release in its registry")
     .option("--registry-config <file>", "registry credentials, for when the cluster's pull secret cannot be read")
     .option("--probe-node [node]", "have a node pull the release, in a pod that is created and then deleted")
