@@ -2,10 +2,10 @@ import page from "../docs/checks/cluster-version.md";
 import { type Context, defineCheck, needs, type Observation, ref, unknown, wholeMinutes } from "../src/check/check.ts";
 import type { Gap } from "../src/check/report.ts";
 import type { ClusterVersion } from "../src/cluster/cluster-version.ts";
-import { type Condition, conditionAt, conditionOf, minutesSince, nameOf } from "../src/cluster/meta.ts";
+import { type Condition, conditionAt, conditionOf, minutesSince } from "../src/cluster/meta.ts";
 import type { ClusterOperator } from "../src/cluster/operators.ts";
 import type { Reading } from "../src/cluster/reading.ts";
-import { isHealthy, severityAfter } from "../src/platform/operator-health.ts";
+import { blamedIn, isHealthy, severityAfter } from "../src/platform/operator-health.ts";
 import { targetName } from "../src/platform/target.ts";
 import { awaitsEtcdBackup, lastUpdateMinutes, pendingRequest, updateUnderWay } from "../src/platform/update-state.ts";
 import { atLeast } from "../src/platform/versions.ts";
@@ -92,7 +92,7 @@ function failing(
   const minutes = minutesSince(condition.lastTransitionTime, now);
   const running = update.target?.stage === "under-way";
   const blamesOperators = /^ClusterOperators?(NotAvailable|Degraded)/.test(condition.reason);
-  const blamed = operators.items.filter((operator) => condition.message.split(/[\s,:]+/).includes(nameOf(operator)));
+  const blamed = blamedIn(condition, operators.items);
   const recovered = blamesOperators && blamed.length > 0 && blamed.every(isHealthy);
   const effect = running ? "The update waits until this clears" : "oc adm upgrade refuses to start while it is";
   return [

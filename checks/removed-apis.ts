@@ -6,7 +6,7 @@ import type { RequestCount } from "../src/cluster/request-counts.ts";
 import { groupBy } from "../src/collections.ts";
 import { releaseNamespaces } from "../src/platform/platform-pods.ts";
 import { askForImage, type Target, targetName } from "../src/platform/target.ts";
-import { kubernetesMinor, minorName, minorOf } from "../src/platform/versions.ts";
+import { kubernetesOf, minorName, minorOf } from "../src/platform/versions.ts";
 import { count, excerpt, listOf, shell } from "../src/wording.ts";
 
 export const removedApisCheck = defineCheck({
@@ -49,11 +49,6 @@ export const removedApisCheck = defineCheck({
     };
   },
 });
-
-function kubernetesOf(version: string | null): number {
-  const minor = minorOf(version);
-  return minor ? kubernetesMinor(minor) : Number.NaN;
-}
 
 interface Caller {
   username: string;

@@ -3,6 +3,7 @@ import { type Condition, conditionAt, conditionOf, controllerOf, nameOf, qualifi
 import { isFinished, isReady, isTerminating, type Pod } from "../cluster/pods.ts";
 import type { Inputs } from "../cluster/snapshot.ts";
 import { groupBy } from "../collections.ts";
+import { blamedIn } from "../platform/operator-health.ts";
 import type { Finding } from "./report.ts";
 
 /** An operand goes by the name of its ClusterOperator. */
@@ -92,10 +93,8 @@ export class Clues {
   #blamedOperators(): Clue[] {
     const [version] = this.#inputs.clusterVersion.items;
     const failing = version && conditionOf(version, "Failing");
-    const words = failing?.reason.startsWith("ClusterOperator") ? failing.message.split(/[\s,:]+/) : [];
-    return this.#inputs.operators.items
-      .map(nameOf)
-      .flatMap((name) => (words.includes(name) ? { operand: [name] } : []));
+    if (!failing?.reason.startsWith("ClusterOperator")) return [];
+    return blamedIn(failing, this.#inputs.operators.items).map((operator) => ({ operand: [nameOf(operator)] }));
   }
 
   #reportingNodes(name: string | undefined): string[] {

@@ -1,5 +1,5 @@
 import type { Severity } from "../check/report.ts";
-import { conditionAt } from "../cluster/meta.ts";
+import { type Condition, conditionAt, nameOf } from "../cluster/meta.ts";
 import type { ClusterOperator } from "../cluster/operators.ts";
 
 export type OperatorFault = "unavailable" | "degraded";
@@ -19,6 +19,12 @@ export function faultsOf(operator: ClusterOperator): OperatorFault[] {
   if (!conditionAt(operator, "Available", "True")) faults.push("unavailable");
   if (!conditionAt(operator, "Degraded", "False")) faults.push("degraded");
   return faults;
+}
+
+/** The operators that ClusterVersion's Failing condition names. */
+export function blamedIn({ message }: Condition, operators: readonly ClusterOperator[]): ClusterOperator[] {
+  const words = message.split(/[\s,:]+/);
+  return operators.filter((operator) => words.includes(nameOf(operator)));
 }
 
 export function isHealthy(operator: ClusterOperator): boolean {

@@ -48,10 +48,15 @@ export function kubernetesMinor({ major, minor }: Minor): number {
   return major === 4 ? minor + 13 : minor + 36 + (major - 5) * 1000;
 }
 
+/** The same from a version. NaN if that is not known. */
+export function kubernetesOf(version: string | null | undefined): number {
+  const minor = minorOf(version);
+  return minor ? kubernetesMinor(minor) : Number.NaN;
+}
+
 /** How many minors `to` is ahead of `from`. NaN, which no comparison satisfies, if either is not known. */
 export function minorsBetween(from: string | null | undefined, to: string | null | undefined): number {
-  const [a, b] = [minorOf(from), minorOf(to)];
-  return a && b ? kubernetesMinor(b) - kubernetesMinor(a) : Number.NaN;
+  return kubernetesOf(to) - kubernetesOf(from);
 }
 
 export function minorName(version: string | null): string {

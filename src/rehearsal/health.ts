@@ -5,7 +5,7 @@ import { groupBy } from "../collections.ts";
 import type { ControlPlane } from "../platform/control-plane.ts";
 import { guardSetOfPod } from "../platform/guards.ts";
 import { isCrashing, troubleOf } from "../platform/pod-trouble.ts";
-import { isOverdue } from "../platform/workloads.ts";
+import { isOverdue, revisionOf } from "../platform/workloads.ts";
 import type { Actor } from "./scene.ts";
 
 const youthMinutes = 10;
@@ -16,13 +16,13 @@ export function startOf(pod: Pod, now: number): Actor["start"] {
   return pod.spec.nodeName ? "placed" : "pending";
 }
 
-function revisionOf({ pod, owner }: Actor): string {
-  return `${owner?.index} ${pod.metadata.labels["controller-revision-hash"]} ${pod.metadata.labels["pod-template-hash"]}`;
+function ownedRevisionOf({ pod, owner }: Actor): string {
+  return `${owner?.index} ${revisionOf(pod)}`;
 }
 
 function isAdvancing(actors: readonly Actor[]): boolean {
   const live = actors.filter(({ start }) => start !== "finished");
-  return live.some(({ start }) => start === "leaving") || new Set(live.map(revisionOf)).size > 1;
+  return live.some(({ start }) => start === "leaving") || new Set(live.map(ownedRevisionOf)).size > 1;
 }
 
 export function assessHealth(
