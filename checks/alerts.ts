@@ -1,6 +1,6 @@
 import page from "../docs/checks/alerts.md";
 import { defineCheck, needs, type Observation, unknown, wholeMinutes } from "../src/check/check.ts";
-import type { Gap, ObjectRef } from "../src/check/report.ts";
+import { describeRef, type Gap, type ObjectRef } from "../src/check/report.ts";
 import type { Alert } from "../src/cluster/alerts.ts";
 import { minutesSince, nameOf } from "../src/cluster/meta.ts";
 import { groupBy } from "../src/collections.ts";
@@ -55,7 +55,7 @@ export const alertsCheck = defineCheck({
     // One alert fires for each container, severity and Prometheus replica.
     const groups = groupBy(
       real.sort((a, b) => Number(isCritical(b.alert)) - Number(isCritical(a.alert))),
-      ({ name, subjects }) => `${name} ${keyOf(subjects[0])}`,
+      ({ name, subjects }) => `${name} ${describeRef(subjects[0])}`,
     );
     const findings = [...groups.values()].map((group) => describe(group, context.now));
     return {
@@ -86,18 +86,16 @@ function concernOf(alert: Alert): Concern | undefined {
   return matters ? { code: "alerts/update-risk", severity: "warning", effect } : undefined;
 }
 
-function keyOf({ kind, namespace, name }: ObjectRef): string {
-  return `${kind} ${namespace ? `${namespace}/` : ""}${name}`;
-}
-
 function describe(group: readonly [Firing, ...Firing[]], now: number): Observation {
   const [{ alert, name, subjects, concern }] = group;
   const { labels, annotations, activeAt } = alert;
   const [first] = subjects;
-  const others = new Map(group.flatMap((member) => member.subjects.slice(1)).map((other) => [keyOf(other), other]));
+  const others = new Map(
+    group.flatMap((member) => member.subjects.slice(1)).map((other) => [describeRef(other), other]),
+  );
   const mounts = [...new Set(group.flatMap((member) => member.alert.labels.mountpoint || []))].sort();
   const minutes = minutesSince(activeAt, now);
-  const where = first.kind === "Alert" ? first.namespace && ` in ${first.namespace}` : ` on ${keyOf(first)}`;
+  const where = first.kind === "Alert" ? first.namespace && ` in ${first.namespace}` : ` on ${describeRef(first)}`;
   const since = Number.isFinite(minutes) ? `, active for ${duration(minutes)}` : "";
   const said = annotations.summary || annotations.description || annotations.message;
   const sentences = [excerpt(`${name} is firing${where ?? ""}${since}`), said && excerpt(said, 200), concern.effect];

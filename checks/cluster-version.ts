@@ -9,7 +9,7 @@ import { blamedIn, isHealthy, severityAfter } from "../src/platform/operator-hea
 import { targetName } from "../src/platform/target.ts";
 import { awaitsEtcdBackup, lastUpdateMinutes, pendingRequest, updateUnderWay } from "../src/platform/update-state.ts";
 import { atLeast } from "../src/platform/versions.ts";
-import { duration, excerpt } from "../src/wording.ts";
+import { duration, explanation } from "../src/wording.ts";
 
 export const clusterVersionCheck = defineCheck({
   id: "cluster-version",
@@ -43,10 +43,6 @@ function about(version: ClusterVersion, condition?: Condition): Pick<Observation
   return { objects: [ref("ClusterVersion", version)], evidence };
 }
 
-function said({ reason, message }: Condition): string {
-  return excerpt(message) || reason || "no reason given";
-}
-
 function summarise(version: ClusterVersion): string {
   const pending = pendingRequest(version);
   const applied = version.status.desired.version;
@@ -76,7 +72,7 @@ function invalid(version: ClusterVersion): Observation[] {
       code: "cluster-version/invalid",
       severity: "blocker",
       ...about(version, condition),
-      message: `The ClusterVersion spec is invalid, so oc adm upgrade refuses any update: ${said(condition)}.`,
+      message: `The ClusterVersion spec is invalid, so oc adm upgrade refuses any update: ${explanation(condition)}.`,
       remedy: "Withdraw a bad request with oc adm upgrade --clear, or mend the field: oc edit clusterversion version",
     },
   ];
@@ -104,7 +100,7 @@ function failing(
           ? severityAfter(minutes, settings.operatorToleranceMinutes.unavailable)
           : "blocker",
       ...about(version, condition),
-      message: `The cluster has been Failing for ${duration(minutes)}: ${said(condition)}. ${effect}.`,
+      message: `The cluster has been Failing for ${duration(minutes)}: ${explanation(condition)}. ${effect}.`,
       remedy: recovered
         ? "The operators that it blames have since recovered. Wait a few minutes for the condition to clear, and run again."
         : `Mend what it names; the condition then clears by itself. Start with: ${blamesOperators ? "oc get clusteroperators" : "oc describe clusterversion version"}`,
@@ -116,7 +112,7 @@ function updating(version: ClusterVersion, { update }: Context): Observation[] {
   const progressing = conditionAt(version, "Progressing", "True");
   const stage = update.target?.stage;
   if (!progressing && !updateUnderWay(version)) return [];
-  const progress = progressing ? said(progressing) : `${version.status.desired.version} is partly applied`;
+  const progress = progressing ? explanation(progressing) : `${version.status.desired.version} is partly applied`;
   if (stage === "under-way" || stage === "requested") {
     return [
       {
@@ -154,7 +150,7 @@ function slow(version: ClusterVersion, operators: readonly ClusterOperator[], { 
       code: "cluster-version/update-slow",
       severity: "warning",
       objects: [ref("ClusterVersion", version)],
-      message: `The update has run for ${duration(elapsed)}, where about ${duration(usual)} is usual${waiting ? `: ${said(waiting)}` : ""}.`,
+      message: `The update has run for ${duration(elapsed)}, where about ${duration(usual)} is usual${waiting ? `: ${explanation(waiting)}` : ""}.`,
       remedy: "See which operator it waits for: oc adm upgrade; oc get clusteroperators",
       evidence: { elapsedMinutes: wholeMinutes(elapsed), usualMinutes: wholeMinutes(usual) },
     },
@@ -185,7 +181,7 @@ function request(version: ClusterVersion, { update, now }: Context): Observation
       // Asking for another target replaces the request.
       severity: update.target?.stage === "planned" ? "warning" : "blocker",
       ...about(version, refusal),
-      message: `The cluster has refused the update to ${name}: ${said(refusal)}. ${startsByItself}`,
+      message: `The cluster has refused the update to ${name}: ${explanation(refusal)}. ${startsByItself}`,
       remedy: withdraw,
     },
   ];

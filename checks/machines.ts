@@ -5,7 +5,7 @@ import { controllerOf, nameOf } from "../src/cluster/meta.ts";
 import type { Inputs } from "../src/cluster/snapshot.ts";
 import { groupBy } from "../src/collections.ts";
 import { machineConfigNote } from "../src/platform/nodes.ts";
-import { count, excerpt, listOf, shell } from "../src/wording.ts";
+import { count, explanation, listOf, shell } from "../src/wording.ts";
 import { pendingCertificates } from "./machines/certificates.ts";
 import { hastyHealthChecks } from "./machines/health-checks.ts";
 
@@ -57,7 +57,7 @@ function failedMachine(machine: Machine): Observation {
   const { errorMessage, errorReason, nodeRef } = machine.status;
   const { namespace, labels } = machine.metadata;
   const name = nameOf(machine);
-  const why = excerpt(errorMessage) || errorReason || "no reason given";
+  const why = explanation({ message: errorMessage, reason: errorReason });
   const effect = nodeRef.name
     ? `Its node is ${nodeRef.name}.`
     : "It never became a node, so drains have less room than was planned.";

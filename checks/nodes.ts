@@ -21,9 +21,9 @@ import {
   machineConfigNote,
   notReadyReasons,
 } from "../src/platform/nodes.ts";
-import { isRequiredForUpgrade, membershipOf } from "../src/platform/pools.ts";
+import { isDeferred, membershipOf } from "../src/platform/pools.ts";
 import { allowedKubeletLag, kubernetesMinor, minorOf } from "../src/platform/versions.ts";
-import { count, duration, excerpt, listOf, shell } from "../src/wording.ts";
+import { count, duration, explanation, listOf, shell } from "../src/wording.ts";
 
 import { machineConfigLogs, stuckUpdates } from "./nodes/stuck-updates.ts";
 
@@ -67,7 +67,7 @@ function stakeOf(node: Node, pools: readonly Pool[], { topology }: Context): Sta
   if (topology === "External") return { severity: "warning", effect: "That can hold up its NodePool." };
   if (isWindows(node) || (!pool && pools.length > 0))
     return { severity: "warning", effect: "No pool updates it, so no pool waits for it." };
-  if (pool?.spec.paused && !isRequiredForUpgrade(pool)) {
+  if (pool && isDeferred(pool)) {
     return { severity: "warning", effect: `The paused ${nameOf(pool)} pool could not finish once it is unpaused.` };
   }
   return {
@@ -113,7 +113,7 @@ function readiness(node: Node, stake: Stake, { now, update, settings }: Context)
       code: "nodes/not-ready",
       severity,
       ...about,
-      message: `${nameOf(node)} has been ${state} for ${duration(minutes)} (${excerpt(condition.message) || condition.reason}). ${effect}`,
+      message: `${nameOf(node)} has been ${state} for ${duration(minutes)} (${explanation(condition)}). ${effect}`,
       remedy: shell`Bring it back or replace it. Start with: oc describe node ${nameOf(node)}`,
     },
   ];
@@ -169,7 +169,7 @@ function degraded(node: Node): Observation[] {
       code: "nodes/degraded",
       severity: "blocker",
       objects: [ref("Node", node)],
-      message: `${nameOf(node)} is ${state}: ${excerpt(reason) || "no reason given"}. No update completes while a pool is degraded.`,
+      message: `${nameOf(node)} is ${state}: ${explanation({ message: reason })}. No update completes while a pool is degraded.`,
       remedy: /failed to drain/.test(reason)
         ? "Free the pod that cannot be evicted; the drain goes on by itself. It is named in: oc -n openshift-machine-config-operator logs deployment/machine-config-controller"
         : machineConfigLogs(node),

@@ -19,7 +19,7 @@ import {
 } from "../src/platform/operator-health.ts";
 import { missingPodsIn } from "../src/platform/static-pods.ts";
 import { updateUnderWay } from "../src/platform/update-state.ts";
-import { count, duration, excerpt, shell } from "../src/wording.ts";
+import { count, duration, explanation, shell } from "../src/wording.ts";
 
 export const operatorsCheck = defineCheck({
   id: "operators",
@@ -54,7 +54,7 @@ function why(condition: Condition | undefined): string {
   if (!condition) return "it does not report this condition";
   const lines = condition.message.split("\n").filter((line) => line.trim() !== "");
   const line = lines.find((candidate) => candidate.includes("didn't show up")) ?? lines[0];
-  return excerpt(line ?? "") || condition.reason || "no reason given";
+  return explanation({ message: line, reason: condition.reason });
 }
 
 function remedyFor(operator: ClusterOperator, condition: Condition | undefined): string {

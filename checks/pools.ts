@@ -10,13 +10,15 @@ import { quorumOf } from "../src/platform/etcd.ts";
 import { isArbiter, isDegraded, isInFlight, isJoining, isWindows, notReadyReasons } from "../src/platform/nodes.ts";
 import {
   effectiveMaxUnavailable,
+  isDeferred,
   isRequiredForUpgrade,
   type Membership,
   membershipOf,
+  patchPoolCommand,
   slotsHeld,
 } from "../src/platform/pools.ts";
 import { atLeast } from "../src/platform/versions.ts";
-import { count, excerpt, listOf, shell } from "../src/wording.ts";
+import { count, explanation, listOf, shell } from "../src/wording.ts";
 
 export const poolsCheck = defineCheck({
   id: "pools",
@@ -72,10 +74,6 @@ function summarise({ pool, size, maxUnavailable }: PoolState): string {
   return `${nameOf(pool)} ${pool.spec.paused ? "paused" : `${Math.min(maxUnavailable ?? 0, size)} of ${size} at a time`}`;
 }
 
-function patch(pool: Pool, spec: object): string {
-  return shell`oc patch machineconfigpool ${nameOf(pool)} --type merge -p ${JSON.stringify({ spec })}`;
-}
-
 function unlistedNodes({ pool, members, size }: PoolState, input: string): Gap[] {
   if (size === members.length) return [];
   const reason = `the ${nameOf(pool)} pool counts ${count(size, "node")}, but the files hold ${members.length} of them`;
@@ -85,7 +83,7 @@ function unlistedNodes({ pool, members, size }: PoolState, input: string): Gap[]
 function unknownPace({ pool, size, maxUnavailable }: PoolState, input: string): Gap[] {
   if (maxUnavailable !== undefined || size === 0) return [];
   const reason = `the ${nameOf(pool)} pool's capacity cannot be judged without a valid maxUnavailable`;
-  return [{ input, reason, remedy: patch(pool, { maxUnavailable: 1 }), decisive: true }];
+  return [{ input, reason, remedy: patchPoolCommand(nameOf(pool), { maxUnavailable: 1 }), decisive: true }];
 }
 
 function degraded({ pool }: PoolState): Observation[] {
@@ -98,7 +96,7 @@ function degraded({ pool }: PoolState): Observation[] {
       code: "pools/degraded",
       severity: "blocker",
       objects: [ref("MachineConfigPool", pool)],
-      message: `The ${nameOf(pool)} pool is ${cause?.type}: ${excerpt(why) || "no reason given"}. No update completes while any pool is degraded, paused or not.`,
+      message: `The ${nameOf(pool)} pool is ${cause?.type}: ${explanation({ message: why })}. No update completes while any pool is degraded, paused or not.`,
       remedy: shell`Mend the node or the MachineConfig that it names: oc describe machineconfigpool ${nameOf(pool)}`,
       evidence: { conditions: causes.map(({ type }) => type), since: cause?.lastTransitionTime },
     },
@@ -127,7 +125,7 @@ function paused({ pool, size }: PoolState, { version, controlPlaneOnly, update }
       severity: required ? "blocker" : "warning",
       objects: [ref("MachineConfigPool", pool)],
       message: `The ${nameOf(pool)} pool is paused. ${effect}${certificates}`,
-      remedy: `${required ? "Unpause it" : "Unless that is the plan, unpause it"}: ${patch(pool, { paused: false })}`,
+      remedy: `${required ? "Unpause it" : "Unless that is the plan, unpause it"}: ${patchPoolCommand(nameOf(pool), { paused: false })}`,
       evidence: { nodes: size },
     },
   ];
@@ -139,7 +137,7 @@ function pauseFirst(pool: Pool): Observation {
     severity: "note",
     objects: [ref("MachineConfigPool", pool)],
     message: `The ${nameOf(pool)} pool is to be paused before the first hop, or its nodes reboot in both.`,
-    remedy: patch(pool, { paused: true }),
+    remedy: patchPoolCommand(nameOf(pool), { paused: true }),
     evidence: { nodes: pool.status.machineCount },
   };
 }
@@ -164,10 +162,10 @@ function invalid({ pool, size, maxUnavailable }: PoolState): Observation[] {
   return [
     {
       code: "pools/invalid-max-unavailable",
-      severity: size > 0 && (!pool.spec.paused || isRequiredForUpgrade(pool)) ? "blocker" : "warning",
+      severity: size > 0 && !isDeferred(pool) ? "blocker" : "warning",
       objects: [ref("MachineConfigPool", pool)],
       message: `The ${nameOf(pool)} pool has maxUnavailable ${JSON.stringify(value)}, with which no node ever starts. It takes a whole number without quotes, or a whole percentage.`,
-      remedy: patch(pool, { maxUnavailable: /^[1-9]\d*$/.test(String(value)) ? Number(value) : 1 }),
+      remedy: patchPoolCommand(nameOf(pool), { maxUnavailable: /^[1-9]\d*$/.test(String(value)) ? Number(value) : 1 }),
       evidence: { maxUnavailable: value },
     },
   ];
@@ -183,7 +181,7 @@ function capacity({ pool, members, maxUnavailable }: PoolState, { now }: Context
   const named = listOf(holders.map((node) => `${nameOf(node)} (${whyHeld(node)})`));
   const use = `${named} ${holders.length === 1 ? "uses" : "use"} ${free > 0 ? held : "all"} of its maxUnavailable of ${maxUnavailable}`;
   const cordonedOnly = holders.filter((node) => whyHeld(node) === "cordoned").map((node) => shell`${nameOf(node)}`);
-  const deferred = pool.spec.paused && !isRequiredForUpgrade(pool);
+  const deferred = isDeferred(pool);
   return [
     {
       code: free > 0 ? "pools/capacity-reduced" : "pools/no-capacity",
@@ -216,7 +214,7 @@ function quorumRisk({ pool, size, maxUnavailable = 0 }: PoolState, arbiters: num
       severity: "blocker",
       objects: [ref("MachineConfigPool", pool)],
       message: `The master pool would take ${atOnce} masters at once, and etcd needs ${quorumOf(members)} of its ${members} members. Nothing clamps this value; only the guard budgets would keep quorum.`,
-      remedy: patch(pool, { maxUnavailable: 1 }),
+      remedy: patchPoolCommand(nameOf(pool), { maxUnavailable: 1 }),
       evidence: { maxUnavailable, members, quorum: quorumOf(members) },
     },
   ];

@@ -9,18 +9,23 @@ import {
   wholeMinutes,
 } from "../src/check/check.ts";
 import type { Gap } from "../src/check/report.ts";
-import { minutesSince, nameOf } from "../src/cluster/meta.ts";
+import { findNamed, minutesSince, nameOf } from "../src/cluster/meta.ts";
 import type { Node } from "../src/cluster/nodes.ts";
 import { ControlPlane, cannotExcuse, controlPlaneInputs } from "../src/platform/control-plane.ts";
-import { type EtcdMembers, etcdMembers, memberQueryFault, quorumOf, withOwnAccount } from "../src/platform/etcd.ts";
+import {
+  type EtcdMembers,
+  etcdMembers,
+  etcdRef,
+  memberQueryFault,
+  quorumOf,
+  withOwnAccount,
+} from "../src/platform/etcd.ts";
 import { badCondition, isInFlight } from "../src/platform/nodes.ts";
 import { count, duration, excerpt, listOf, shell } from "../src/wording.ts";
 import { judgeAlarms } from "./quorum/alarms.ts";
 import { judgeBackup } from "./quorum/backup.ts";
 import { databaseGaps, judgeDatabase } from "./quorum/database.ts";
 import { judgeGuards } from "./quorum/guards.ts";
-
-const etcdRef = { kind: "Etcd", name: "cluster" };
 
 export const quorumCheck = defineCheck({
   id: "quorum",
@@ -31,7 +36,7 @@ export const quorumCheck = defineCheck({
     if (context.topology === "External") return { skipped: "the control plane is hosted elsewhere" };
     const controlPlane = new ControlPlane(inputs, context.now);
     const [etcd] = inputs.etcd.items;
-    const operator = inputs.operators.items.find((candidate) => nameOf(candidate) === "etcd");
+    const operator = findNamed(inputs.operators.items, "etcd");
     const queryFault = memberQueryFault(etcd, operator);
     const [info] = inputs.etcdInfo.items;
     const members = withOwnAccount(queryFault === undefined ? etcdMembers(etcd, operator) : undefined, info);
@@ -105,7 +110,7 @@ function judgeMembers(members: EtcdMembers, controlPlane: ControlPlane, { topolo
   const quorum = quorumOf(total);
   const evidence = { members: total, healthy, quorum };
   const nodes = controlPlane.nodesOf("etcd");
-  const hosts = down.map(({ name }) => nodes.find((node) => nameOf(node) === name));
+  const hosts = down.map(({ name }) => findNamed(nodes, name));
   // Two members have no spare. A fenced pair gets through an update because Pacemaker shrinks it to one.
   const fenced = topology === "DualReplica";
 

@@ -9,3 +9,10 @@ export function groupBy<T, Key>(items: Iterable<T>, keyOf: (item: T) => Key): Ma
   }
   return groups;
 }
+
+/** The value under `key`, which is made on first use. */
+export function cached<Key, T>(cache: Map<Key, T>, key: Key, make: () => T): T {
+  const value = cache.get(key) ?? make();
+  cache.set(key, value);
+  return value;
+}

@@ -1,4 +1,4 @@
-// What must be undone in the cluster however the process ends.
+// What must be done however the process ends.
 const tasks = new Set<() => Promise<void>>();
 
 /** The task runs once: when the returned function is called, or before the process exits. It must not reject. */

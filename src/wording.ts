@@ -26,6 +26,11 @@ export function excerpt(message: string, limit = 300): string {
   return line.length > limit ? `${line.slice(0, limit - 1)}…` : line;
 }
 
+/** What an object says of its own trouble. */
+export function explanation({ reason, message = "" }: { reason?: string; message?: string }, limit?: number): string {
+  return excerpt(message, limit) || reason || "no reason given";
+}
+
 const credentialForms: readonly [pattern: RegExp, replacement: string][] = [
   [/:\/\/[^\s/"]*@(?!sha256:)/g, "://"],
   // A password with an unescaped slash makes the URL invalid, which is just when an error quotes it.
@@ -52,6 +57,10 @@ export function printable(text: string): string {
 
 export function shellWord(word: string): string {
   return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
+}
+
+export function commandLine(argv: readonly string[]): string {
+  return argv.map(shellWord).join(" ");
 }
 
 /** A command for the user to paste. Every inserted value is quoted, since names come from the cluster. */

@@ -4,7 +4,7 @@ import type { Severity } from "../../src/check/report.ts";
 import { conditionAt, conditionOf, minutesSince, nameOf, qualifiedName } from "../../src/cluster/meta.ts";
 import type { Extension, ServiceVersion, Subscription } from "../../src/cluster/olm.ts";
 import { groupBy } from "../../src/collections.ts";
-import { duration, excerpt, listOf, shell } from "../../src/wording.ts";
+import { duration, explanation, listOf, shell } from "../../src/wording.ts";
 
 /** Every drain of an add-on's pod takes it through Failed (ComponentUnhealthy), Pending and Installing. */
 function severityAfter(minutes: number): Severity {
@@ -23,7 +23,7 @@ export function failedInstalls(installed: readonly ServiceVersion[], { now }: Co
         code: "addons/install-failed",
         severity: phase === "Failed" && reason !== "ComponentUnhealthy" ? "warning" : severityAfter(minutes),
         objects: [ref("ClusterServiceVersion", addon)],
-        message: `${qualifiedName(addon)} is ${phase || "not installed"}, and has not been healthy for ${duration(minutes)}: ${excerpt(message) || reason || "no reason given"}.`,
+        message: `${qualifiedName(addon)} is ${phase || "not installed"}, and has not been healthy for ${duration(minutes)}: ${explanation({ message, reason })}.`,
         remedy: shell`Mend what it reports: oc -n ${addon.metadata.namespace} describe clusterserviceversion ${nameOf(addon)}`,
         evidence: { phase, reason, minutes: wholeMinutes(minutes) },
       },
@@ -61,7 +61,7 @@ export function brokenSubscriptions(subscriptions: readonly Subscription[], { no
       message: `OLM cannot upgrade ${listOf(
         group.map((member) => qualifiedName(member.subscription)),
         3,
-      )}. It reports ${condition.type}: ${excerpt(condition.message) || condition.reason || "no reason given"}.`,
+      )}. It reports ${condition.type}: ${explanation(condition)}.`,
       remedy: shell`Mend the catalog or the subscription: oc -n ${subscription.metadata.namespace} describe subscriptions.operators.coreos.com ${nameOf(subscription)}`,
       evidence: { condition: condition.type, reason: condition.reason, minutes: wholeMinutes(minutes) },
     };
@@ -80,7 +80,7 @@ export function failedExtensions(extensions: readonly Extension[], { now }: Cont
         code: "addons/install-failed",
         severity: severityAfter(minutes),
         objects: [ref("ClusterExtension", extension)],
-        message: `ClusterExtension ${nameOf(extension)} cannot be installed or upgraded: ${excerpt(condition.message) || condition.reason}.`,
+        message: `ClusterExtension ${nameOf(extension)} cannot be installed or upgraded: ${explanation(condition)}.`,
         remedy: shell`Mend what it reports: oc describe clusterextension ${nameOf(extension)}`,
         evidence: { condition: condition.type, reason: condition.reason, minutes: wholeMinutes(minutes) },
       },

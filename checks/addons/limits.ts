@@ -1,7 +1,7 @@
 // Add-ons whose maximum OpenShift version stops a hop, and the way past it.
 import { type Context, needs, type Observation, ref } from "../../src/check/check.ts";
 import type { Gap } from "../../src/check/report.ts";
-import { conditionAt, nameOf, qualifiedName } from "../../src/cluster/meta.ts";
+import { conditionAt, findNamed, nameOf, qualifiedName } from "../../src/cluster/meta.ts";
 import {
   type InstallPlan,
   propertiesAnnotation,
@@ -119,7 +119,7 @@ export function extensionLimits(
 ): { findings: Observation[]; gaps: Gap[] } {
   const first = minorUpdate(context);
   if (!first) return { findings: [], gaps: [] };
-  const olm = operators.items.find((operator) => nameOf(operator) === "olm");
+  const olm = findNamed(operators.items, "olm");
   const message = (olm && conditionAt(olm, "Upgradeable", "False")?.message) ?? "";
   const { severity, effect } = refusal(first);
   const findings = [...message.matchAll(/bundle "([^"]*)" for ClusterExtension "([^"]+)"/g)].map(

@@ -2,7 +2,7 @@
 import type { Context } from "../../src/check/check.ts";
 import type { ObjectRef } from "../../src/check/report.ts";
 import type { Alert } from "../../src/cluster/alerts.ts";
-import { type KubeObject, minutesSince, nameOf } from "../../src/cluster/meta.ts";
+import { findIn, type KubeObject, minutesSince, nameOf } from "../../src/cluster/meta.ts";
 import { isFinished, type Pod } from "../../src/cluster/pods.ts";
 import { covers } from "../../src/cluster/reading.ts";
 import type { Inputs } from "../../src/cluster/snapshot.ts";
@@ -65,7 +65,5 @@ export class Excuses {
 
 function named<T extends KubeObject>(kind: string, subjects: readonly ObjectRef[], items: readonly T[]): T | undefined {
   const subject = subjects.find((candidate) => candidate.kind === kind);
-  return (
-    subject && items.find(({ metadata }) => metadata.name === subject.name && metadata.namespace === subject.namespace)
-  );
+  return subject && findIn(items, subject.namespace ?? "", subject.name);
 }

@@ -6,7 +6,7 @@ import type { Webhook } from "../../src/cluster/webhooks.ts";
 import { groupBy } from "../../src/collections.ts";
 import { drainCleaner } from "../../src/platform/managed/strimzi.ts";
 import { selects } from "../../src/platform/selectors.ts";
-import { intercepts } from "../../src/platform/webhooks.ts";
+import { configurationsOf, intercepts } from "../../src/platform/webhooks.ts";
 import { hasOwnScheduler } from "../../src/rehearsal/doubts.ts";
 import type { Forecast } from "../../src/rehearsal/forecast.ts";
 import type { Actor, RehearsalInputs } from "../../src/rehearsal/scene.ts";
@@ -90,11 +90,8 @@ function externalMachines(evicted: readonly Actor[]): Observation[] {
   });
 }
 
-function webhooks(
-  { validatingWebhooks, mutatingWebhooks, namespaces }: DrainInputs,
-  evicted: readonly Actor[],
-): Observation[] {
-  const labels = new Map(namespaces.items.map(({ metadata }) => [metadata.name, metadata.labels]));
+function webhooks(inputs: DrainInputs, evicted: readonly Actor[]): Observation[] {
+  const labels = new Map(inputs.namespaces.items.map(({ metadata }) => [metadata.name, metadata.labels]));
   const drained = [...new Set(evicted.map(({ pod }) => pod.metadata.namespace))];
   const reaches = ({ namespaceSelector }: Webhook): boolean =>
     drained.some((namespace) => {
@@ -104,21 +101,18 @@ function webhooks(
   // The rehearsal knows what KubeVirt's and Strimzi's do.
   const isForeign = (webhook: Webhook): boolean =>
     !webhook.name.endsWith(".kubevirt.io") && intercepts(webhook, "evictions") && reaches(webhook);
-  const kinds = { ValidatingWebhookConfiguration: validatingWebhooks, MutatingWebhookConfiguration: mutatingWebhooks };
-  return Object.entries(kinds).flatMap(([kind, { items }]) =>
-    items.flatMap((configuration): Observation[] => {
-      const names = configuration.webhooks.filter(isForeign).map(({ name }) => name);
-      if (names.length === 0 || nameOf(configuration) === drainCleaner) return [];
-      return [
-        {
-          code: "drains/eviction-webhook",
-          severity: "warning",
-          objects: [ref(kind, configuration)],
-          message: `The webhook ${listOf(names)} is asked about evictions and may refuse them. What it will answer cannot be known.`,
-          remedy: shell`Find out from its owner what it refuses: oc describe ${kind.toLowerCase()} ${nameOf(configuration)}`,
-          evidence: { webhooks: names },
-        },
-      ];
-    }),
-  );
+  return configurationsOf(inputs).flatMap(({ kind, configuration }): Observation[] => {
+    const names = configuration.webhooks.filter(isForeign).map(({ name }) => name);
+    if (names.length === 0 || nameOf(configuration) === drainCleaner) return [];
+    return [
+      {
+        code: "drains/eviction-webhook",
+        severity: "warning",
+        objects: [ref(kind, configuration)],
+        message: `The webhook ${listOf(names)} is asked about evictions and may refuse them. What it will answer cannot be known.`,
+        remedy: shell`Find out from its owner what it refuses: oc describe ${kind.toLowerCase()} ${nameOf(configuration)}`,
+        evidence: { webhooks: names },
+      },
+    ];
+  });
 }

@@ -1,7 +1,7 @@
 import { type Context, type Observation, ref, wholeMinutes } from "../../src/check/check.ts";
 import { conditionAt, minutesSince, nameOf, qualifiedName } from "../../src/cluster/meta.ts";
 import type { Node } from "../../src/cluster/nodes.ts";
-import { isTerminating, type Pod } from "../../src/cluster/pods.ts";
+import { containerStatusesOf, isTerminating, type Pod } from "../../src/cluster/pods.ts";
 import type { Inputs } from "../../src/cluster/snapshot.ts";
 import { groupBy } from "../../src/collections.ts";
 import { guardSetOfPod } from "../../src/platform/guards.ts";
@@ -137,7 +137,7 @@ function terminating(pod: Pod, now: number): Ailment {
 }
 
 function crashing(pod: Pod, now: number): Ailment {
-  const containers = [...pod.status.initContainerStatuses, ...pod.status.containerStatuses];
+  const containers = containerStatusesOf(pod);
   const { name, restartCount } =
     containers.find(({ state }) => state.waiting?.reason === "CrashLoopBackOff") ??
     containers.reduce((a, b) => (b.restartCount > a.restartCount ? b : a));
@@ -184,6 +184,6 @@ function notStarted(pod: Pod, now: number): Ailment | undefined {
 
 /** The kubelet mounts volumes before it makes the sandbox or runs any container. */
 function isBeforeSandbox(pod: Pod): boolean {
-  const containers = [...pod.status.initContainerStatuses, ...pod.status.containerStatuses];
+  const containers = containerStatusesOf(pod);
   return !conditionAt(pod, "PodReadyToStartContainers", "True") && containers.every(({ state }) => state.waiting);
 }

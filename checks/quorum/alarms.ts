@@ -1,6 +1,7 @@
 import type { Observation } from "../../src/check/check.ts";
 import type { EtcdInfo } from "../../src/cluster/etcd-info.ts";
 import { groupBy } from "../../src/collections.ts";
+import { etcdRef } from "../../src/platform/etcd.ts";
 import { excerpt, listOf } from "../../src/wording.ts";
 
 const etcdctl = "oc -n openshift-etcd rsh -c etcdctl etcd-NODE etcdctl";
@@ -11,7 +12,7 @@ export function judgeAlarms(info: EtcdInfo | undefined): Observation[] {
     return {
       code: "quorum/etcd-alarm",
       severity: "blocker",
-      objects: [{ kind: "Etcd", name: "cluster" }],
+      objects: [etcdRef],
       qualifier: alarm,
       message: `etcd has raised the alarm ${alarm} on ${listOf(members)}. Until it is cleared, etcd refuses the writes that an update makes.`,
       remedy:

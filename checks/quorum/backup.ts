@@ -1,6 +1,7 @@
 import { type Context, type Observation, wholeMinutes } from "../../src/check/check.ts";
-import { conditionAt, minutesSince, nameOf } from "../../src/cluster/meta.ts";
+import { conditionAt, findNamed, minutesSince, nameOf } from "../../src/cluster/meta.ts";
 import type { Inputs } from "../../src/cluster/snapshot.ts";
+import { etcdRef } from "../../src/platform/etcd.ts";
 import { badCondition, isMaster } from "../../src/platform/nodes.ts";
 import { duration, shell } from "../../src/wording.ts";
 
@@ -21,7 +22,7 @@ export function judgeBackup(inputs: BackupInputs, context: Context): { summary: 
   const reminder: Observation = {
     code: "quorum/take-backup",
     severity: "note",
-    objects: [{ kind: "Etcd", name: "cluster" }],
+    objects: [etcdRef],
     // The text report prints no remedy for a note.
     message: `${seen}. Take one: ${command}`,
     remedy: `Take one, and copy it off the node: ${command}`,
@@ -32,7 +33,7 @@ export function judgeBackup(inputs: BackupInputs, context: Context): { summary: 
 
 /** The etcd operator records the backup that it takes before a minor update to 4.14, and those asked for by EtcdBackup. */
 function minutesSinceBackup({ etcdBackups, operators }: BackupInputs, now: number): number {
-  const operator = operators.items.find((candidate) => nameOf(candidate) === "etcd");
+  const operator = findNamed(operators.items, "etcd");
   const records = [
     operator && conditionAt(operator, "RecentBackup", "True"),
     ...etcdBackups.items.map(

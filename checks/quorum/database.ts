@@ -5,6 +5,7 @@ import { nameOf } from "../../src/cluster/meta.ts";
 import { type EtcdMemberMetrics, syncWindowMinutes } from "../../src/cluster/metrics.ts";
 import type { Node } from "../../src/cluster/nodes.ts";
 import type { Reading } from "../../src/cluster/reading.ts";
+import { etcdRef } from "../../src/platform/etcd.ts";
 import { excerpt, listOf, shell, size } from "../../src/wording.ts";
 
 // The thresholds of OpenShift's alerts etcdDatabaseQuotaLowSpace, etcdHighFsyncDurations and etcdHighCommitDurations.
@@ -15,8 +16,6 @@ const slowCommitSeconds = 0.25;
 
 /** For a must-gather, which has sizes and no quota. */
 const stockQuotaBytes = 8 * 2 ** 30;
-
-const etcdRef = { kind: "Etcd", name: "cluster" };
 
 export function judgeDatabase(members: readonly EtcdMemberMetrics[], nodes: readonly Node[]): Observation[] {
   return [...nearQuota(members), ...members.flatMap((member) => slowDisk(member, nodes))];

@@ -1,6 +1,6 @@
 import { type Context, type Observation, ref, wholeMinutes } from "../../src/check/check.ts";
 import type { Severity } from "../../src/check/report.ts";
-import { conditionAt, conditionOf, minutesSince, nameOf } from "../../src/cluster/meta.ts";
+import { conditionAt, conditionOf, findNamed, minutesSince, nameOf } from "../../src/cluster/meta.ts";
 import type { Node } from "../../src/cluster/nodes.ts";
 import type { RevisionStatus, StaticPodOperator } from "../../src/cluster/operators.ts";
 import type { Pod } from "../../src/cluster/pods.ts";
@@ -10,7 +10,7 @@ import { restartMinutes, rolloutMinutes } from "../../src/platform/control-plane
 import { badCondition, isInFlight } from "../../src/platform/nodes.ts";
 import { isCrashing, troubleOf } from "../../src/platform/pod-trouble.ts";
 import { installedRevision, missingPodsIn, type Operand, staticPodName } from "../../src/platform/static-pods.ts";
-import { count, duration, excerpt, listOf, shell } from "../../src/wording.ts";
+import { count, duration, explanation, listOf, shell } from "../../src/wording.ts";
 
 /** One operand on one master. */
 interface Seat {
@@ -44,8 +44,8 @@ export function judgeRevisions(
   const seats = config.status.nodeStatuses.map(
     (status): Seat => ({
       status,
-      node: inputs.nodes.items.find((node) => nameOf(node) === status.nodeName),
-      staticPod: pods.find((pod) => nameOf(pod) === staticPodName(operand, status.nodeName)),
+      node: findNamed(inputs.nodes.items, status.nodeName),
+      staticPod: findNamed(pods, staticPodName(operand, status.nodeName)),
       installer: pods
         .filter((pod) => pod.spec.nodeName === status.nodeName && installedRevision(pod) === status.targetRevision)
         .sort((a, b) => a.metadata.creationTimestamp.localeCompare(b.metadata.creationTimestamp))
@@ -143,7 +143,7 @@ function failing(seat: Seat, rollout: Rollout): Observation | undefined {
   const isLasting = failures >= 3 || (began !== undefined && minutesSince(began, context.now) >= rolloutMinutes);
   const severity: Severity = isLasting ? "blocker" : "warning";
   const effect = isLasting ? stalls : "The operator tries again.";
-  const error = excerpt(status.lastFailedRevisionErrors.at(-1) ?? "") || "no reason given";
+  const error = explanation({ message: status.lastFailedRevisionErrors.at(-1) });
   const facts = about(seat, rollout, { failures, reason: isRecorded ? status.lastFailedReason : trouble?.reason });
   const podsThere = shell`oc -n ${namespace} get pods --field-selector ${`spec.nodeName=${nodeName}`}`;
   if (isRecorded && hasFallenBack(status)) {

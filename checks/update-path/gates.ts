@@ -1,5 +1,6 @@
 // What the cluster itself puts in an update's way: Upgradeable=False and each of its causes.
 import { type Context, type Observation, ref } from "../../src/check/check.ts";
+import { describeRef } from "../../src/check/report.ts";
 import type { ClusterVersion } from "../../src/cluster/cluster-version.ts";
 import { type Condition, conditionAt, nameOf } from "../../src/cluster/meta.ts";
 import type { ClusterOperator } from "../../src/cluster/operators.ts";
@@ -116,7 +117,7 @@ function adminGates({ adminGates, adminAcks }: GateInputs, version: string | nul
 function overrides(version: ClusterVersion, target: Target): Observation[] {
   const unmanaged = version.spec.overrides.filter((override) => override.unmanaged);
   if (unmanaged.length === 0) return [];
-  const names = unmanaged.map(({ kind, namespace, name }) => `${kind} ${namespace && `${namespace}/`}${name}`);
+  const names = unmanaged.map(describeRef);
   const tolerated = target.kind === "patch" && atLeast(version.status.desired.version, 4, 22);
   return [
     {

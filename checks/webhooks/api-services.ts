@@ -4,7 +4,7 @@ import type { Inputs } from "../../src/cluster/snapshot.ts";
 import { groupBy } from "../../src/collections.ts";
 import { operatorOf } from "../../src/platform/platform-pods.ts";
 import type { UnavailableApi } from "../../src/platform/webhooks.ts";
-import { duration, excerpt, listOf, shell } from "../../src/wording.ts";
+import { duration, explanation, listOf, shell } from "../../src/wording.ts";
 import { ailingPartsOf, type Backends } from "./backends.ts";
 
 /** One finding a service: OpenShift's own API server stands behind nine APIs. */
@@ -22,7 +22,7 @@ export function judgeApis(
     const minutes = minutesSince(condition?.lastTransitionTime ?? api.metadata.creationTimestamp, now);
     const isPassing = minutes < 10 && backends.isBeingReplaced(backend, now);
     const operator = operatorOf(service.namespace, operators.items);
-    const why = excerpt(condition?.message ?? "", 160) || condition?.reason || "no reason given";
+    const why = explanation(condition ?? {}, 160);
     const effect = isPassing
       ? "Its pods are being replaced."
       : "Until it answers, API discovery fails in part, and no namespace can finish being deleted.";

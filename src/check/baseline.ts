@@ -6,6 +6,7 @@ import {
   pastFindingSchema,
   type Report,
   reportSchema,
+  sawAll,
   severityRank,
 } from "./report.ts";
 
@@ -24,11 +25,6 @@ export const earlierReportSchema = z.object({
   ),
 });
 export type EarlierReport = z.output<typeof earlierReportSchema>;
-
-/** Only then does the lack of a finding prove anything. */
-function sawAll(check: Pick<EarlierReport["checks"][number], "status" | "gaps"> | undefined): boolean {
-  return check !== undefined && check.status !== "skipped" && !check.gaps.some(({ decisive }) => decisive);
-}
 
 export function comparedWith(earlier: EarlierReport, report: Report): Report {
   const before = new Map(earlier.checks.flatMap(({ findings }) => findings.map(({ id, severity }) => [id, severity])));

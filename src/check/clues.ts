@@ -1,5 +1,13 @@
 // What a finding is about, in the terms in which two findings can be shown to be about the same thing.
-import { type Condition, conditionAt, conditionOf, controllerOf, nameOf, qualifiedName } from "../cluster/meta.ts";
+import {
+  type Condition,
+  conditionAt,
+  conditionOf,
+  controllerOf,
+  findNamed,
+  nameOf,
+  qualifiedName,
+} from "../cluster/meta.ts";
 import { isFinished, isReady, isTerminating, type Pod } from "../cluster/pods.ts";
 import type { Inputs } from "../cluster/snapshot.ts";
 import { groupBy } from "../collections.ts";
@@ -63,7 +71,7 @@ export class Clues {
 
   /** An operator merges its controllers' complaints, and each may have a cause of its own. */
   #ofOperator(name: string | undefined, type: string): Clue[] {
-    const operator = this.#inputs.operators.items.find((candidate) => nameOf(candidate) === name);
+    const operator = findNamed(this.#inputs.operators.items, name);
     if (!operator) return [];
     const operand = [nameOf(operator)];
     return complaintsIn(conditionOf(operator, type)).flatMap((complaint): Clue[] => {
@@ -98,7 +106,7 @@ export class Clues {
   }
 
   #reportingNodes(name: string | undefined): string[] {
-    const pool = this.#inputs.pools.items.find((candidate) => nameOf(candidate) === name);
+    const pool = findNamed(this.#inputs.pools.items, name);
     const others = pool?.status.conditions.some(
       ({ type, status }) => status === "True" && /.Degraded$/.test(type) && type !== "NodeDegraded",
     );

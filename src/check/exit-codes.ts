@@ -1,4 +1,4 @@
-import type { Report } from "./report.ts";
+import type { CheckResult, Report } from "./report.ts";
 
 export const exitCodes = {
   ready: 0,
@@ -20,15 +20,17 @@ export interface ExitPolicy {
   allowUnknown?: readonly string[];
 }
 
+export function hasWarning({ findings }: Pick<CheckResult, "findings">): boolean {
+  return findings.some(({ severity, waiver }) => severity === "warning" && !waiver);
+}
+
 export function exitCodeOf(
   { verdict, checks }: Pick<Report, "verdict" | "checks">,
   { failOn, allowUnknown = [] }: ExitPolicy,
 ): number {
   if (failOn === "never") return exitCodes.ready;
-  const warns = checks.some(({ findings }) =>
-    findings.some(({ severity, waiver }) => severity === "warning" && !waiver),
-  );
-  if (verdict === "blocked" || (failOn === "warning" && warns)) return exitCodes.blocked;
+
+  if (verdict === "blocked" || (failOn === "warning" && checks.some(hasWarning))) return exitCodes.blocked;
   const unaccepted = checks.some(
     ({ id, essential, status }) => essential && status === "unknown" && !allowUnknown.includes(id),
   );

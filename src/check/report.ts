@@ -4,6 +4,11 @@ import * as z from "zod";
 const objectRef = z.object({ kind: z.string(), namespace: z.string().optional(), name: z.string() });
 export type ObjectRef = z.output<typeof objectRef>;
 
+/** Such as `Pod shop/db-0`. */
+export function describeRef({ kind, namespace, name }: ObjectRef): string {
+  return `${kind} ${namespace ? `${namespace}/` : ""}${name}`;
+}
+
 const severity = z
   .enum(["blocker", "warning", "note"])
   .describe("A blocker means that the upgrade will be refused, will stall or will endanger the cluster.");
@@ -137,6 +142,11 @@ export type Report = z.output<typeof reportSchema>;
 /** Those that count: waived ones are left out. */
 export function findingsOf(checks: readonly CheckResult[], level: Severity): Finding[] {
   return checks.flatMap((check) => check.findings.filter((found) => found.severity === level && !found.waiver));
+}
+
+/** Only then does the lack of a finding prove anything. */
+export function sawAll(check: { status: string; gaps: readonly Pick<Gap, "decisive">[] } | undefined): boolean {
+  return check !== undefined && check.status !== "skipped" && !check.gaps.some(({ decisive }) => decisive);
 }
 
 export function waivedIn(checks: readonly Pick<CheckResult, "findings">[]): Finding[] {

@@ -59,10 +59,6 @@ function viewFor(snapshot: Snapshot, target: TargetRequest, settings: Settings):
   return { ...snapshot, inputs, context };
 }
 
-export function judge(snapshot: Snapshot, question: Question): Report {
-  return report(viewOf(snapshot, question), question);
-}
-
 export function report(view: View, question: Question): Report {
   return withHeldInputs(view, (inputs, context) => reportOn({ ...view, inputs, context }, question));
 }

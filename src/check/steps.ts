@@ -6,7 +6,7 @@ import { poolsThatWait } from "../platform/hops.ts";
 import { type Target, targetName } from "../platform/target.ts";
 import { hasOffers, updateUnderWay } from "../platform/update-state.ts";
 import { minorOf, minorsBetween } from "../platform/versions.ts";
-import { listOf, shellWord } from "../wording.ts";
+import { commandLine, listOf } from "../wording.ts";
 import type { Context } from "./check.ts";
 import type { Report, Step } from "./report.ts";
 import { upgradeCommand } from "./upgrade-command.ts";
@@ -42,7 +42,7 @@ export function stepsOf(
   if (!controlPlaneOnly || topology === "External" || "unknown" in update) return [];
   const { checks } = judgement;
   const oc = (verb: string, ...args: string[]): string =>
-    ["oc", verb, ...[...clusterFlags, ...args].map(shellWord)].join(" ");
+    commandLine(["oc", ...verb.split(" "), ...clusterFlags, ...args]);
   const pause = (pool: Pool, paused: boolean): string =>
     oc("patch", "machineconfigpool", nameOf(pool), "--type", "merge", "-p", JSON.stringify({ spec: { paused } }));
 
@@ -53,7 +53,7 @@ export function stepsOf(
     const judged = target === update.target ? upgradeCommand(context, clusterFlags, checks) : null;
     const start = {
       description: `Start the update to ${targetName(target)}.`,
-      command: judged?.map(shellWord).join(" ") ?? oc("adm upgrade", ...naming(target), ...explicit),
+      command: judged ? commandLine(judged) : oc("adm upgrade", ...naming(target), ...explicit),
     };
     const watch = {
       description: "Follow it to its end.",

@@ -1,7 +1,6 @@
-// Takes the findings that the user has accepted out of the verdict. They stay in the report.
-import { keyMatcher } from "../cluster/fields.ts";
 import type { Inputs } from "../cluster/snapshot.ts";
-import type { CheckResult, Finding, ObjectRef, WaiverUse } from "./report.ts";
+import { wildcardMatcher } from "../wildcards.ts";
+import { type CheckResult, type Finding, type ObjectRef, sawAll, type WaiverUse } from "./report.ts";
 
 export type Waiver = Omit<WaiverUse, "state" | "findings">;
 
@@ -26,8 +25,8 @@ function names(wanted: Partial<ObjectRef>, { kind, namespace, name }: ObjectRef)
   const home = kind === "Namespace" ? name : namespace;
   return (
     (wanted.kind === undefined || wanted.kind.toLowerCase() === kind.toLowerCase()) &&
-    (wanted.namespace === undefined || (home !== undefined && keyMatcher([wanted.namespace])(home))) &&
-    (wanted.name === undefined || keyMatcher([wanted.name])(name))
+    (wanted.namespace === undefined || (home !== undefined && wildcardMatcher([wanted.namespace])(home))) &&
+    (wanted.name === undefined || wildcardMatcher([wanted.name])(name))
   );
 }
 
@@ -64,14 +63,15 @@ export class Waivers {
       const hindrance = this.#hindrance(waiver);
       const covered = hindrance === "other-cluster" ? [] : check?.findings.filter((found) => covers(waiver, found));
       const findings = covered?.map(({ id }) => id) ?? [];
-      const sawAll = check && check.status !== "skipped" && !check.gaps.some(({ decisive }) => decisive);
-      const idle = sawAll ? "unused" : "not-judged";
+
+      const idle = sawAll(check) ? "unused" : "not-judged";
       return { ...waiver, state: hindrance ?? (findings.length > 0 ? "applied" : idle), findings };
     });
   }
 
   #hindrance(waiver: Waiver): "other-cluster" | "expired" | undefined {
-    if (waiver.clusters.length > 0 && !this.#clusterNames.some(keyMatcher(waiver.clusters))) return "other-cluster";
+    if (waiver.clusters.length > 0 && !this.#clusterNames.some(wildcardMatcher(waiver.clusters)))
+      return "other-cluster";
     return this.#now >= endOf(waiver) ? "expired" : undefined;
   }
 }

@@ -1,15 +1,15 @@
-import { existsSync } from "node:fs";
+import { createWriteStream, existsSync, lstatSync } from "node:fs";
 import path from "node:path";
 import { pipeline } from "node:stream/promises";
 import { createGzip } from "node:zlib";
 import { exitCodes } from "../check/exit-codes.ts";
 import type { InputId, Snapshot } from "../cluster/snapshot.ts";
-import { codeOf, messageOf, UserError } from "../errors.ts";
+import { UserError } from "../errors.ts";
 import { Page } from "../report/page.ts";
-import { openDraft } from "../sources/capture/draft-file.ts";
 import { type Recording, record } from "../sources/capture/record.ts";
 import { captureText } from "../sources/capture/write.ts";
 import { count, listOf, shell, withoutCredentials } from "../wording.ts";
+import { cannotWrite, type DraftFile, openDraft } from "./draft-file.ts";
 import type { ClusterFlags } from "./flags.ts";
 import { chosenInputs } from "./judge.ts";
 import type { PreflightFlags } from "./outputs.ts";
@@ -31,7 +31,7 @@ export async function runCapture(file: string, flags: CaptureFlags): Promise<num
   if (file !== "-" && others.some((other) => other && path.resolve(other) === path.resolve(file)))
     throw new UserError(`Cannot write the capture ${file}: another flag names it too. Name another file.`);
   // Before the cluster is read, which can take minutes.
-  const draft = file === "-" ? undefined : await writing(file, async () => openDraft(file));
+  const draft = file === "-" ? undefined : await writing(file, async () => openPrivately(file));
 
   async function capture(clusterFlags: ClusterFlags, inputs: ReadonlySet<InputId>): Promise<Snapshot> {
     const recording = await readClusterWith(record, clusterFlags, inputs);
@@ -46,9 +46,8 @@ export async function runCapture(file: string, flags: CaptureFlags): Promise<num
       );
     }
     await writing(file, async () => {
-      await pipeline(captureText(recording), createGzip(), draft?.stream ?? process.stdout, {
-        end: draft !== undefined,
-      });
+      const sink = draft ? createWriteStream(file, { fd: draft.fd, autoClose: false }) : process.stdout;
+      await pipeline(captureText(recording), createGzip(), sink, { end: draft !== undefined });
       draft?.commit();
     });
     if (!flags.judge) process.stderr.write(summaryOf(file, recording));
@@ -60,14 +59,19 @@ export async function runCapture(file: string, flags: CaptureFlags): Promise<num
   return exitCodes.ready;
 }
 
+/** Readable by its owner alone from the first byte. */
+function openPrivately(file: string): DraftFile {
+  // A rename would replace a link or a device, where the user meant to write through it.
+  if (lstatSync(file, { throwIfNoEntry: false })?.isFile() === false || /[/\\]$/.test(file))
+    throw new Error("it is not a regular file");
+  return openDraft(file, 0o600);
+}
+
 async function writing<T>(file: string, write: () => Promise<T>): Promise<T> {
   try {
     return await write();
   } catch (error) {
-    if (error instanceof UserError) throw error;
-    const cause =
-      codeOf(error) === "ENOENT" ? "its folder does not exist" : messageOf(error).replace(/, \w+( '.*)?$/, "");
-    throw new UserError(`Cannot write the capture ${file}: ${cause}. Name another file.`);
+    throw error instanceof UserError ? error : cannotWrite(`the capture ${file}`, error);
   }
 }
 

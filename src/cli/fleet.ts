@@ -15,6 +15,7 @@ import { renderFleetMarkdown } from "../report/markdown.ts";
 import { gather } from "../sources/gather.ts";
 import { whileAnswering } from "../sources/live/heartbeat.ts";
 import { contextNames } from "../sources/live/kubeconfig.ts";
+import { wildcardMatcher } from "../wildcards.ts";
 import { withoutCredentials } from "../wording.ts";
 import { readFleetBaseline } from "./baseline-file.ts";
 import { FleetTerminal } from "./fleet-terminal.ts";
@@ -78,22 +79,11 @@ function chooseContexts(known: readonly string[], patterns: readonly string[] | 
   const next = "See what it has with: oc config get-contexts";
   if (known.length === 0) throw new UserError(`The kubeconfig has no contexts. ${next}`);
   const chosen = (patterns ?? ["*"]).flatMap((pattern) => {
-    const matches = known.includes(pattern) ? [pattern] : known.filter((name) => globOf(pattern).test(name)).sort();
+    const matches = known.includes(pattern) ? [pattern] : known.filter(wildcardMatcher([pattern])).sort();
     if (matches.length > 0) return matches;
     throw new UserError(`--contexts: the kubeconfig has no context that matches "${pattern}". ${next}`);
   });
   return [...new Set(chosen)];
-}
-
-/** The names that `oc login` makes have slashes, so a wildcard crosses those. */
-function globOf(pattern: string): RegExp {
-  return new RegExp(
-    `^${pattern
-      .replace(/[^\w*?]/g, "\\$&")
-      .replaceAll("?", ".")
-      .replace(/\*+/g, ".*")}$`,
-    "s",
-  );
 }
 
 function baselinesOf({ baseline, namespace }: PreflightFlags, contexts: readonly string[]): Map<string, EarlierReport> {

@@ -7,12 +7,9 @@ import { defaultSettings, type Settings } from "../check/settings.ts";
 import type { Waiver } from "../check/waivers.ts";
 import type { InputId } from "../cluster/snapshot.ts";
 import type { DiskNeeds } from "../platform/disk-need.ts";
-import { renderJson, renderYaml } from "../report/data.ts";
-import type { Terminal } from "../report/page.ts";
 import { withoutCredentials } from "../wording.ts";
 import type { ClusterFlags } from "./flags.ts";
 import { readCluster, targetRequest } from "./read-cluster.ts";
-import { terminalOf } from "./terminal.ts";
 
 /** With what `applyConfig` adds to them. Times are in milliseconds. */
 export interface JudgeFlags extends ClusterFlags, ExitPolicy {
@@ -70,15 +67,6 @@ function settingsOf(flags: JudgeFlags): Settings {
       degraded: minutes(flags.operatorDegraded, operatorToleranceMinutes.degraded),
     },
   };
-}
-
-export async function print(
-  { output }: ClusterFlags,
-  document: object,
-  asText: (terminal: Terminal) => string,
-): Promise<void> {
-  if (output === "text") process.stdout.write(asText(terminalOf(process.stdout)));
-  else process.stdout.write(output === "yaml" ? await renderYaml(document) : renderJson(document));
 }
 
 /** Never the token. */

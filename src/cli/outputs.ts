@@ -2,8 +2,9 @@
 import { comparedWith, type EarlierReport } from "../check/baseline.ts";
 import { narrowedTo } from "../check/narrowing.ts";
 import type { Report } from "../check/report.ts";
+import { renderJson, renderYaml } from "../report/data.ts";
 import type { Terminal } from "../report/page.ts";
-import type { Format } from "./flags.ts";
+import type { ClusterFlags, Format } from "./flags.ts";
 import type { JudgeFlags, Judgement } from "./judge.ts";
 import { writeReportFile } from "./report-files.ts";
 import type { ReportFlags } from "./report-flags.ts";
@@ -28,4 +29,14 @@ export async function deliver({ output, report = [] }: PreflightFlags, renderers
     report.map(async ({ format, file }) => writeReportFile(file, await renderers[format]({ colour: false }))),
   );
   for (const result of results) if (result.status === "rejected") throw result.reason;
+}
+
+/** For `plan` and `resume`, which have no other format. */
+export async function print(
+  { output }: ClusterFlags,
+  document: object,
+  asText: (terminal: Terminal) => string,
+): Promise<void> {
+  if (output === "text") process.stdout.write(asText(terminalOf(process.stdout)));
+  else process.stdout.write(output === "yaml" ? await renderYaml(document) : renderJson(document));
 }

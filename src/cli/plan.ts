@@ -6,7 +6,8 @@ import { withPoolSpecs } from "../check/what-if.ts";
 import { UserError } from "../errors.ts";
 import { planOf } from "../rehearsal/plan.ts";
 import { renderPlanText } from "../report/plan-text.ts";
-import { type JudgeFlags, print, questionOf } from "./judge.ts";
+import { type JudgeFlags, questionOf } from "./judge.ts";
+import { print } from "./outputs.ts";
 import { readCluster } from "./read-cluster.ts";
 
 export interface PlanFlags extends JudgeFlags {

@@ -1,21 +1,6 @@
-// The files of --report. Each is written whole or not at all.
-import { randomUUID } from "node:crypto";
 import * as fs from "node:fs";
 import path from "node:path";
-import { codeOf, messageOf, UserError } from "../errors.ts";
-
-const causes: Readonly<Record<string, string>> = {
-  ENOENT: "its folder does not exist",
-  ENOTDIR: "its folder does not exist",
-  EACCES: "permission denied",
-  EROFS: "the file system is read-only",
-  ENOSPC: "the disk is full",
-};
-
-function cannotWrite(file: string, error: unknown): UserError {
-  const cause = causes[codeOf(error)] ?? (codeOf(error) || messageOf(error));
-  return new UserError(`Cannot write --report ${file}: ${cause}. Name another file.`);
-}
+import { cannotWrite, openDraft } from "./draft-file.ts";
 
 /** A pipe or a device must be written to, and never replaced. */
 function isStream(file: string): boolean {
@@ -28,10 +13,6 @@ function realPath(file: string): string {
   return fs.existsSync(file)
     ? fs.realpathSync(file)
     : path.join(fs.realpathSync(path.dirname(file)), path.basename(file));
-}
-
-function draftBeside(file: string): string {
-  return path.join(path.dirname(file), `.upgrade-preflight-${randomUUID()}`);
 }
 
 /** Fails now, so that a long run does not end in a path that was never going to work. */
@@ -48,11 +29,9 @@ export function requireWritable(files: readonly string[], inputs: readonly strin
       const target = realPath(file);
       if (taken.has(target)) throw new Error(`it ${taken.get(target)}`);
       taken.set(target, "is named twice");
-      const draft = draftBeside(target);
-      fs.writeFileSync(draft, "", { flag: "wx" });
-      fs.rmSync(draft);
+      openDraft(target).discard();
     } catch (error) {
-      throw cannotWrite(file, error);
+      throw cannotWrite(`--report ${file}`, error);
     }
   }
 }
@@ -62,19 +41,15 @@ export function writeReportFile(file: string, content: string): void {
     if (isStream(file)) fs.appendFileSync(file, content);
     else replaceFile(realPath(file), content);
   } catch (error) {
-    throw cannotWrite(file, error);
+    throw cannotWrite(`--report ${file}`, error);
   }
 }
 
-/** Synchronous, so that a signal's handler cannot end the process between the draft and the rename. */
 function replaceFile(file: string, content: string): void {
   const mode = fs.statSync(file, { throwIfNoEntry: false })?.mode;
-  const draft = draftBeside(file);
-  try {
-    fs.writeFileSync(draft, content, { flag: "wx", mode, flush: true });
-    if (mode !== undefined) fs.chmodSync(draft, mode);
-    fs.renameSync(draft, file);
-  } finally {
-    fs.rmSync(draft, { force: true });
-  }
+  const draft = openDraft(file, mode);
+  fs.writeFileSync(draft.fd, content);
+  // The umask may have taken some of it.
+  if (mode !== undefined) fs.fchmodSync(draft.fd, mode);
+  draft.commit();
 }

@@ -3,6 +3,7 @@ import { nameOf } from "../cluster/meta.ts";
 import { holdOf, recordOf, resumePatch } from "../cluster/pause-record.ts";
 import { type Pool, pools } from "../cluster/pools.ts";
 import { messageOf, UserError } from "../errors.ts";
+import { patchPoolCommand } from "../platform/pools.ts";
 import { Page } from "../report/page.ts";
 import { ApiClient, hasStatus } from "../sources/live/api-client.ts";
 import { type Connection, connect } from "../sources/live/connection.ts";
@@ -10,9 +11,8 @@ import { resolveLogin } from "../sources/live/kubeconfig.ts";
 import { project } from "../sources/live/list.ts";
 import { openLiveSource } from "../sources/live/live-source.ts";
 import { patchPool, poolPath } from "../watch/pool-writer.ts";
-import { shell } from "../wording.ts";
 import type { ClusterFlags } from "./flags.ts";
-import { print } from "./judge.ts";
+import { print } from "./outputs.ts";
 import { requestTimeoutOf } from "./read-cluster.ts";
 
 interface Result {
@@ -58,7 +58,7 @@ async function resume(listed: Pool, client: ApiClient, connection: Connection, t
       const hold = holdOf(pool);
       if (hold === "none") return said("not-paused", `The ${name} pool is not paused.`);
       if (hold === "foreign") {
-        const unpause = shell`oc patch machineconfigpool ${name} --type merge -p ${'{"spec":{"paused":false}}'}`;
+        const unpause = patchPoolCommand(name, { paused: false });
         return said(
           "paused-by-others",
           `The pause of the ${name} pool is not the guard's, and is left alone. If it is yours to lift: ${unpause}`,

@@ -1,6 +1,6 @@
 // The resources of operators that hold a disruption budget at zero on purpose.
 import * as z from "zod";
-import { flag, integer, list, optional, struct, text, textMap } from "./fields.ts";
+import { flag, integer, optional, struct, text, textMap, words } from "./fields.ts";
 import { conditions, type Metadata, metadata } from "./meta.ts";
 import type { Resource } from "./resource.ts";
 
@@ -34,7 +34,7 @@ export const addonResources = {
       nodeMaintenanceWindow: struct({ inProgress: flag, reusePVC: optional(z.boolean()) }),
     }),
   }),
-  zalandoClusters: addon("acid.zalan.do/v1", "postgresql", { spec: struct({ maintenanceWindows: list(z.string()) }) }),
+  zalandoClusters: addon("acid.zalan.do/v1", "postgresql", { spec: struct({ maintenanceWindows: words }) }),
   zalandoConfigurations: addon("acid.zalan.do/v1", "OperatorConfiguration", {
     configuration: struct({ kubernetes: struct({ node_readiness_label: textMap() }) }),
   }),

@@ -1,9 +1,8 @@
 import * as z from "zod";
-import { flag, integer, list, optional, struct, text } from "./fields.ts";
+import { flag, integer, optional, struct, text, words } from "./fields.ts";
 import { metadata } from "./meta.ts";
 import { defineResource } from "./resource.ts";
 
-const words = list(z.string());
 const userId = optional(z.number());
 
 const schema = z.object({

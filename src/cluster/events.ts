@@ -11,7 +11,6 @@ const schema = z.object({
   lastTimestamp: text,
   involvedObject: struct({ kind: text, namespace: text, name: text, uid: text }),
 });
-export type Event = z.output<typeof schema>;
 
 /** Only events say why a pod is stuck in ContainerCreating. */
 export const guardEvents = defineResource({

@@ -1,6 +1,7 @@
 // Building blocks for the fields that an input keeps. As in Go, an absent or null field reads as its
 // zero value; a field of the wrong type fails the whole object.
 import * as z from "zod";
+import { wildcardMatcher } from "../wildcards.ts";
 
 export const text = z
   .string()
@@ -29,6 +30,16 @@ export function list<T>(item: z.ZodType<T>): z.ZodType<T[]> {
     .transform((value) => value ?? []);
 }
 
+export const words = list(z.string());
+
+/** A figure that is left out when it could not be measured, which is not zero. */
+export const measured = optional(z.number());
+
+/** For the lists of RBAC, webhook and constraint rules, in which `*` stands for everything. */
+export function includesOrAll(values: readonly string[], wanted: string): boolean {
+  return values.includes(wanted) || values.includes("*");
+}
+
 /** What a schema drops besides fields, for a capture to record. */
 export const keptKeys = new WeakMap<object, readonly string[]>();
 export const keptItems = new WeakMap<object, string>();
@@ -53,18 +64,9 @@ export function struct<Shape extends z.ZodRawShape>(shape: Shape): z.ZodType<z.o
 
 export type TextMap = Readonly<Record<string, string>>;
 
-/** In a pattern, `*` stands for any text. */
-export function keyMatcher(patterns: readonly string[]): (key: string) => boolean {
-  if (patterns.includes("*")) return () => true;
-  if (patterns.length === 0) return () => false;
-  const sources = patterns.map((pattern) => pattern.replace(/[^\w*]/g, "\\$&").replaceAll("*", ".*"));
-  const expression = new RegExp(`^(?:${sources.join("|")})$`);
-  return (key) => expression.test(key);
-}
-
 /** Labels, annotations and quantities. Only the keys that match a pattern are kept. */
 export function textMap(keys: readonly string[] = ["*"]): z.ZodType<TextMap> {
-  const keep = keyMatcher(keys);
+  const keep = wildcardMatcher(keys);
   const schema = z
     .custom<object>((value) => typeof value === "object" && !Array.isArray(value), "expected a map")
     .nullish()

@@ -2,11 +2,11 @@
 // probe reads these itself and only its result enters the snapshot.
 import * as z from "zod";
 import { configMap } from "./config-maps.ts";
-import { list, struct, text, textMap } from "./fields.ts";
+import { list, struct, text, textMap, words } from "./fields.ts";
 import { metadata } from "./meta.ts";
 import { defineResource, type Resource } from "./resource.ts";
 
-const mirrorRule = z.object({ source: text, mirrors: list(z.string()), mirrorSourcePolicy: text });
+const mirrorRule = z.object({ source: text, mirrors: words, mirrorSourcePolicy: text });
 export type MirrorRule = z.output<typeof mirrorRule>;
 
 const mirrorSet = z.object({
@@ -34,9 +34,9 @@ export const mirrorResources: readonly Resource<MirrorSet>[] = [
 ];
 
 const registrySources = struct({
-  insecureRegistries: list(z.string()),
-  allowedRegistries: list(z.string()),
-  blockedRegistries: list(z.string()),
+  insecureRegistries: words,
+  allowedRegistries: words,
+  blockedRegistries: words,
 });
 export type RegistrySources = z.output<typeof registrySources>;
 

@@ -1,9 +1,6 @@
 import * as z from "zod";
-import { flag, integer, list, optional, struct, text, textMap } from "./fields.ts";
+import { flag, integer, list, measured, optional, struct, text, textMap } from "./fields.ts";
 import type { Shortfall } from "./reading.ts";
-
-// The kubelet omits what it could not measure, and that is not zero.
-const measured = optional(z.number());
 
 const filesystem = struct({
   time: text,

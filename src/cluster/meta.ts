@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { flag, integer, list, optional, struct, type TextMap, text, textMap } from "./fields.ts";
+import { flag, integer, list, optional, struct, type TextMap, text, textMap, words } from "./fields.ts";
 
 const ownerReference = z.object({ apiVersion: text, kind: text, name: text, uid: text, controller: flag });
 export type OwnerReference = z.output<typeof ownerReference>;
@@ -34,7 +34,7 @@ export function metadata(annotationKeys: readonly string[] = []): z.ZodType<Meta
     deletionTimestamp: text,
     labels: textMap(),
     annotations: textMap(annotationKeys),
-    finalizers: list(z.string()),
+    finalizers: words,
     ownerReferences: list(ownerReference),
   });
 }
@@ -62,7 +62,7 @@ export function conditionAt(
   return found?.status === status ? found : undefined;
 }
 
-export const requirement = z.object({ key: text, operator: text, values: list(z.string()) });
+export const requirement = z.object({ key: text, operator: text, values: words });
 export type Requirement = z.output<typeof requirement>;
 
 /** Absent differs from empty: which of them selects everything depends on the kind. */
@@ -71,6 +71,14 @@ export type LabelSelector = z.output<typeof labelSelector>;
 
 export function nameOf(object: KubeObject): string {
   return object.metadata.name;
+}
+
+export function findNamed<T extends KubeObject>(objects: readonly T[], name: string | undefined): T | undefined {
+  return objects.find(({ metadata }) => metadata.name === name);
+}
+
+export function findIn<T extends KubeObject>(objects: readonly T[], namespace: string, name: string): T | undefined {
+  return objects.find(({ metadata }) => metadata.name === name && metadata.namespace === namespace);
 }
 
 export function qualifiedName({ metadata }: KubeObject): string {

@@ -1,10 +1,8 @@
 // Figures from Prometheus. Each feed is one query, so that all of an item's figures are of one moment.
 import * as z from "zod";
 import { groupBy } from "../collections.ts";
-import { list, optional, text, textMap } from "./fields.ts";
+import { list, measured, text, textMap } from "./fields.ts";
 import type { Feed } from "./monitoring.ts";
-
-const measured = optional(z.number());
 
 const vector = z.object({
   status: z.literal("success"),

@@ -1,6 +1,6 @@
 // What admission applies to a namespace's new pods.
 import * as z from "zod";
-import { list, optional, struct, text, textMap } from "./fields.ts";
+import { optional, struct, text, textMap, words } from "./fields.ts";
 import { metadata } from "./meta.ts";
 import { defineResource } from "./resource.ts";
 
@@ -19,7 +19,7 @@ export const namespaces = defineResource({
 
 const quota = z.object({
   metadata: metadata(),
-  spec: struct({ scopes: list(z.string()), scopeSelector: optional(struct({})) }),
+  spec: struct({ scopes: words, scopeSelector: optional(struct({})) }),
   status: struct({ hard: textMap(), used: textMap() }),
 });
 

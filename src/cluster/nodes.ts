@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { flag, integer, list, struct, text, textMap } from "./fields.ts";
+import { flag, integer, list, struct, text, textMap, words } from "./fields.ts";
 import { conditionFields, metadata } from "./meta.ts";
 import { defineResource } from "./resource.ts";
 
@@ -16,7 +16,7 @@ const schema = z.object({
     capacity: textMap(["ephemeral-storage"]),
     allocatable: textMap(),
     nodeInfo: struct({ kubeletVersion: text, osImage: text, architecture: text }),
-    images: list(z.object({ names: list(z.string()), sizeBytes: integer })),
+    images: list(z.object({ names: words, sizeBytes: integer })),
   }),
 });
 export type Node = z.output<typeof schema>;

@@ -1,6 +1,6 @@
 // The parts of a pod, or of a template for one, that decide where and how it can run, and what its eviction costs.
 import * as z from "zod";
-import { flag, integer, list, listWhere, optional, struct, text, textMap } from "./fields.ts";
+import { flag, integer, list, listWhere, optional, struct, text, textMap, words } from "./fields.ts";
 import { labelSelector, requirement } from "./meta.ts";
 
 const present = optional(z.object({}));
@@ -27,7 +27,7 @@ export const nodeSelectorTerms = optional(struct({ nodeSelectorTerms: list(nodeS
 
 const podAffinityTerm = struct({
   labelSelector,
-  namespaces: list(z.string()),
+  namespaces: words,
   namespaceSelector: labelSelector,
   topologyKey: text,
 });
@@ -47,7 +47,7 @@ const spreadConstraint = z.object({
   topologyKey: text,
   whenUnsatisfiable: text,
   labelSelector,
-  matchLabelKeys: list(z.string()),
+  matchLabelKeys: words,
   nodeAffinityPolicy: text,
   nodeTaintsPolicy: text,
 });

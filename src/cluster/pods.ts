@@ -47,3 +47,7 @@ export function isFinished(pod: Pod): boolean {
 export function isTerminating(pod: Pod): boolean {
   return pod.metadata.deletionTimestamp !== "";
 }
+
+export function containerStatusesOf({ status }: Pod): Pod["status"]["containerStatuses"] {
+  return [...status.initContainerStatuses, ...status.containerStatuses];
+}

@@ -1,11 +1,8 @@
 // RBAC, as far as it says who may use a security context constraint.
 import * as z from "zod";
-import { list, listWhere, struct, text } from "./fields.ts";
+import { includesOrAll, listWhere, struct, text, words } from "./fields.ts";
 import { metadata } from "./meta.ts";
 import { defineResource } from "./resource.ts";
-
-const words = list(z.string());
-const covers = (values: readonly string[], wanted: string): boolean => values.includes(wanted) || values.includes("*");
 
 const role = z.object({
   metadata: metadata(),
@@ -13,9 +10,9 @@ const role = z.object({
     z.object({ apiGroups: words, resources: words, verbs: words, resourceNames: words }),
     "use of security context constraints",
     ({ apiGroups, resources, verbs }) =>
-      covers(verbs, "use") &&
-      covers(apiGroups, "security.openshift.io") &&
-      covers(resources, "securitycontextconstraints"),
+      includesOrAll(verbs, "use") &&
+      includesOrAll(apiGroups, "security.openshift.io") &&
+      includesOrAll(resources, "securitycontextconstraints"),
   ),
 });
 export type Role = z.output<typeof role>;

@@ -1,7 +1,7 @@
 // What decides which signatures a release needs.
 import * as z from "zod";
 import { configMap } from "./config-maps.ts";
-import { list, struct, text } from "./fields.ts";
+import { struct, text, words } from "./fields.ts";
 import { metadata } from "./meta.ts";
 import { defineResource } from "./resource.ts";
 
@@ -16,7 +16,7 @@ export const signatureMaps = defineResource({ ...releaseVerification, name: unde
 const imagePolicy = z.object({
   metadata: metadata(["*release.openshift.io/*"]),
   spec: struct({
-    scopes: list(z.string()),
+    scopes: words,
     policy: struct({
       rootOfTrust: struct({ policyType: text, publicKey: struct({ keyData: text, rekorKeyData: text }) }),
       signedIdentity: struct({

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { list, optional, struct, text } from "./fields.ts";
+import { list, optional, struct, text, words } from "./fields.ts";
 import { metadata } from "./meta.ts";
 import { nodeSelectorTerms } from "./pod-spec.ts";
 import { defineResource } from "./resource.ts";
@@ -10,7 +10,7 @@ export const claims = defineResource({
   plural: "persistentvolumeclaims",
   kind: "PersistentVolumeClaim",
   namespaced: true,
-  schema: z.object({ metadata: metadata(), spec: struct({ volumeName: text, accessModes: list(z.string()) }) }),
+  schema: z.object({ metadata: metadata(), spec: struct({ volumeName: text, accessModes: words }) }),
 });
 
 const volume = z.object({

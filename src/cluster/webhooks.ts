@@ -1,9 +1,7 @@
 import * as z from "zod";
-import { list, optional, struct, text } from "./fields.ts";
+import { list, optional, struct, text, words } from "./fields.ts";
 import { labelSelector, metadata } from "./meta.ts";
 import type { Resource } from "./resource.ts";
-
-const words = list(z.string());
 
 const webhook = z.object({
   name: text,

@@ -2,7 +2,7 @@
 import type { Finding, Report } from "../check/report.ts";
 import { identify, type Question, report, viewOf } from "../check/runner.ts";
 import { withPoolSpecs } from "../check/what-if.ts";
-import { nameOf } from "../cluster/meta.ts";
+import { findNamed, nameOf } from "../cluster/meta.ts";
 import { holdOf, keyOf, recordOf } from "../cluster/pause-record.ts";
 import type { Pool } from "../cluster/pools.ts";
 import type { Snapshot } from "../cluster/snapshot.ts";
@@ -61,9 +61,7 @@ export class Assessor {
     if (!this.#goal || this.#goal.kind === "request") this.#goal = chooseGoal(inputs, asked, !this.#goal);
     const goal = this.#goal;
     // A pool that is not paused has no unpausing left to judge. One that does not exist is reported by the view.
-    const pools = asked.pools?.filter(
-      (name) => inputs.pools.items.find((pool) => nameOf(pool) === name)?.spec.paused ?? !this.#progress,
-    );
+    const pools = asked.pools?.filter((name) => findNamed(inputs.pools.items, name)?.spec.paused ?? !this.#progress);
     return {
       ...(goal.kind === "release" && releaseOf(goal, asked)),
       pools,

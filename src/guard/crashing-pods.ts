@@ -1,4 +1,6 @@
 // Pods that the update broke: they crash on updated nodes, and their twins on old nodes do not.
+
+import { describeRef } from "../check/report.ts";
 import type { View } from "../check/runner.ts";
 import { conditionAt, conditionOf, minutesSince, nameOf } from "../cluster/meta.ts";
 import type { Node } from "../cluster/nodes.ts";
@@ -16,7 +18,7 @@ const settlingMinutes = 20;
 
 function workloadName(pod: Pod): string | undefined {
   const workload = workloadOf(pod);
-  return workload && `${workload.kind} ${workload.namespace}/${workload.name}`;
+  return workload && describeRef(workload);
 }
 
 export class CrashingPods {

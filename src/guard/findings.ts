@@ -5,6 +5,7 @@ import type { View } from "../check/runner.ts";
 import { minutesSince, nameOf, qualifiedName } from "../cluster/meta.ts";
 import { recordOf } from "../cluster/pause-record.ts";
 import { fieldManager, type Pool } from "../cluster/pools.ts";
+import { patchPoolCommand } from "../platform/pools.ts";
 import { forecastOf } from "../rehearsal/forecast.ts";
 import { duration, listOf, shell } from "../wording.ts";
 import type { Progress } from "./events.ts";
@@ -27,7 +28,7 @@ export function hazardFindings({ name, hazards, pausable, hold }: PoolSituation)
     message,
     remedy:
       pausable && hold === "none"
-        ? shell`Mend it. To keep the pool from going on meanwhile: oc patch machineconfigpool ${name} --type merge -p ${'{"spec":{"paused":true}}'}`
+        ? `Mend it. To keep the pool from going on meanwhile: ${patchPoolCommand(name, { paused: true })}`
         : "Mend it; the other findings on this node say how.",
     evidence: { hazard, pool: name },
   }));

@@ -1,4 +1,4 @@
-import type { Finding } from "../check/report.ts";
+import { type Finding, severityRank } from "../check/report.ts";
 import type { EventOf, News } from "./events.ts";
 
 /**
@@ -17,8 +17,7 @@ export class Ledger {
   }
 
   open(): Finding[] {
-    const order = ["blocker", "warning", "note"];
-    return [...this.#open.values()].sort((a, b) => order.indexOf(a.severity) - order.indexOf(b.severity));
+    return [...this.#open.values()].sort((a, b) => severityRank(a.severity) - severityRank(b.severity));
   }
 
   tally(): EventOf<"finished">["found"] {

@@ -6,7 +6,7 @@ import type { Pool } from "../cluster/pools.ts";
 import type { Inputs } from "../cluster/snapshot.ts";
 import { groupBy } from "../collections.ts";
 import { isDone, isFailing, isInFlight, machineConfigNote, notReadyReasons } from "../platform/nodes.ts";
-import { effectiveMaxUnavailable, hasNewConfig, membershipOf, slotsHeld } from "../platform/pools.ts";
+import { effectiveMaxUnavailable, hasNewConfig, masterFirst, membershipOf, slotsHeld } from "../platform/pools.ts";
 import { inPickOrder, pendingNodes, type RolloutQuestion } from "../platform/rollout.ts";
 
 export interface PoolView {
@@ -59,5 +59,5 @@ export function poolViewsOf(pools: readonly Pool[], inputs: Inputs, question: Ro
           conditionAt(pool, "Updated", "True") !== undefined),
     };
   });
-  return views.sort((a, b) => Number(b.name === "master") - Number(a.name === "master") || (a.name < b.name ? -1 : 1));
+  return views.sort(masterFirst);
 }

@@ -2,13 +2,11 @@ import type { View } from "../check/runner.ts";
 import { nameOf } from "../cluster/meta.ts";
 import type { Node } from "../cluster/nodes.ts";
 import { operatorVersion } from "../cluster/operators.ts";
-import { groupBy } from "../collections.ts";
 import { isDegraded, isDone, isPastDrain, machineConfigNote } from "../platform/nodes.ts";
 import { releaseOperators } from "../platform/operator-health.ts";
 import { hasNewConfig } from "../platform/pools.ts";
-import { poolEstimate } from "../rehearsal/duration.ts";
 import { forecastOf } from "../rehearsal/forecast.ts";
-import { paceIn, wholeEstimate } from "../rehearsal/plan.ts";
+import { poolRolloutsOf, wholeEstimate } from "../rehearsal/plan.ts";
 import { count } from "../wording.ts";
 import type { Phase, Progress } from "./events.ts";
 import type { Goal } from "./goal.ts";
@@ -77,13 +75,10 @@ export function progressOf(
 }
 
 function timeLeft({ inputs, context }: View): Progress["timeLeft"] {
-  const pools = [...groupBy(forecastOf(inputs, context).likeliest.turns, (turn) => turn.pool)].map(
-    ([{ name, paused, maxUnavailable }, turns]) => ({
-      name,
-      paused,
-      duration: poolEstimate(turns, paceIn(name, inputs, maxUnavailable)),
-    }),
-  );
+  const pools = poolRolloutsOf(forecastOf(inputs, context), inputs).map(({ pool, duration }) => ({
+    ...pool,
+    duration,
+  }));
   const estimate = wholeEstimate(pools, inputs, context);
   return estimate && { lowMinutes: estimate.lowMinutes, highMinutes: estimate.highMinutes };
 }

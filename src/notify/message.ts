@@ -2,7 +2,7 @@
 import { problemsIn } from "../check/problems.ts";
 import { type Report, unknownEssentials } from "../check/report.ts";
 import type { WatchEvent } from "../guard/events.ts";
-import { count, listOf, printable, shellWord, withoutCredentials } from "../wording.ts";
+import { commandLine, count, listOf, printable, withoutCredentials } from "../wording.ts";
 
 /** There is no `type` at the top, since Mattermost refuses one that is not its own. */
 export interface Message {
@@ -37,7 +37,7 @@ export function linesFor(event: WatchEvent): string[] {
   if (event.type === "finding") return [`Blocker [${event.finding.code}]: ${event.message}`];
   if (event.type !== "finished") return [event.message];
   const { message, exitCode, heldPools, resumeCommand } = event;
-  const lift = resumeCommand?.map(shellWord).join(" ");
+  const lift = resumeCommand && commandLine(resumeCommand);
   return [
     `${message} (exit ${exitCode})`,
     ...(lift ? [`Still paused: ${listOf(heldPools)}. To lift that: ${lift}`] : []),

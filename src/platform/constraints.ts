@@ -1,5 +1,6 @@
 // How admission chooses a pod's security context constraint: the first, in rank, that may be used and that fits.
 import type { Constraint } from "../cluster/constraints.ts";
+import { includesOrAll } from "../cluster/fields.ts";
 import { nameOf } from "../cluster/meta.ts";
 import { constraintAnnotation, type Pod, requiredConstraintAnnotation } from "../cluster/pods.ts";
 import type { Inputs } from "../cluster/snapshot.ts";
@@ -42,10 +43,6 @@ const strategyPoints = new Map([
   ["MustRunAs", 10_000],
 ]);
 
-function allowsHostPaths({ volumes }: Constraint): boolean {
-  return volumes.includes("hostPath") || volumes.includes("*");
-}
-
 /** The API server's score. The lower, the more restrictive. */
 function pointsOf(constraint: Constraint): number {
   const { allowedCapabilities: allowed, defaultAddCapabilities: added, requiredDropCapabilities: dropped } = constraint;
@@ -59,7 +56,7 @@ function pointsOf(constraint: Constraint): number {
     1_000_000 * Number(constraint.allowPrivilegedContainer) +
     400_000 * Number(constraint.allowHostPorts) +
     200_000 * Number(constraint.allowHostNetwork) +
-    (allowsHostPaths(constraint) ? 100_000 : otherVolumes) +
+    (includesOrAll(constraint.volumes, "hostPath") ? 100_000 : otherVolumes) +
     (strategyPoints.get(constraint.runAsUser.type) ?? 0) +
     (strategyPoints.get(constraint.seLinuxContext.type) ?? 0) +
     Math.min(9999, Math.max(0, capabilities))
@@ -75,12 +72,11 @@ function inRank(a: Constraint, b: Constraint): number {
 function fits(constraint: Constraint, { spec }: Pod, own: Constraint): boolean {
   const containers = [...spec.initContainers, ...spec.containers];
   const asksForUser = ["RunAsAny", "MustRunAsNonRoot"].includes(own.runAsUser.type);
-  const allowsVolume = (type: string): boolean => constraint.volumes.includes(type) || constraint.volumes.includes("*");
   return (
     (constraint.allowHostNetwork || !spec.hostNetwork) &&
     (constraint.allowHostPID || !spec.hostPID) &&
     spec.volumes.every(({ hostPath, emptyDir }) =>
-      allowsVolume(hostPath ? "hostPath" : emptyDir ? "emptyDir" : "persistentVolumeClaim"),
+      includesOrAll(constraint.volumes, hostPath ? "hostPath" : emptyDir ? "emptyDir" : "persistentVolumeClaim"),
     ) &&
     containers.every(({ securityContext: { privileged, runAsUser = spec.securityContext.runAsUser }, ports }) => {
       if (privileged && !constraint.allowPrivilegedContainer) return false;

@@ -1,4 +1,4 @@
-import { conditionAt, conditionOf, minutesSince, nameOf } from "../cluster/meta.ts";
+import { conditionAt, conditionOf, findNamed, minutesSince, nameOf } from "../cluster/meta.ts";
 import type { Node } from "../cluster/nodes.ts";
 import type { Pod } from "../cluster/pods.ts";
 import type { Inputs } from "../cluster/snapshot.ts";
@@ -85,14 +85,14 @@ export class ControlPlane {
       return false;
     if (hasNewConfig(pool)) return true;
     // The pool counts as updated at the last master's uncordon, before its guards are back.
-    const operator = this.#inputs.operators.items.find((candidate) => nameOf(candidate) === "machine-config");
+    const operator = findNamed(this.#inputs.operators.items, "machine-config");
     const progressing = operator && conditionOf(operator, "Progressing");
     return progressing?.status === "True" || isRecent(progressing?.lastTransitionTime);
   }
 
   #isTakingRevision(component: Component, node: string, provedYoung: boolean): boolean {
     const [config] = this.#inputs[operatorInput[component]].items;
-    const operator = this.#inputs.operators.items.find((candidate) => nameOf(candidate) === component);
+    const operator = findNamed(this.#inputs.operators.items, component);
     const rollout =
       (config && conditionAt(config, "NodeInstallerProgressing", "True")) ??
       (operator && conditionAt(operator, "Progressing", "True"));

@@ -1,6 +1,7 @@
 // What an update adds to a node's disk, and what image collection can give back.
 import type { Node } from "../cluster/nodes.ts";
 import { isFinished, type Pod } from "../cluster/pods.ts";
+import { groupBy } from "../collections.ts";
 
 export interface Range {
   low: number;
@@ -45,13 +46,10 @@ function imagesUsedBy(node: Node, pods: readonly Pod[]): Image[] {
 
 /** `sizeBytes` counts shared layers again for each image. Those of one repository, as a release's are, share a base. */
 function sizeOnDisk(images: readonly Image[]): number {
-  const sizesByRepository = new Map<string, number[]>();
-  for (const { names, sizeBytes } of images) {
-    const repository = (names[0] ?? "").replace(/(@.*|:[^/]*)$/, "");
-    sizesByRepository.set(repository, [...(sizesByRepository.get(repository) ?? []), sizeBytes]);
-  }
+  const byRepository = groupBy(images, ({ names }) => names[0]?.replace(/(@.*|:[^/]*)$/, ""));
   let total = 0;
-  for (const sizes of sizesByRepository.values()) {
+  for (const kin of byRepository.values()) {
+    const sizes = kin.map(({ sizeBytes }) => sizeBytes);
     const base = Math.min(baseLayerBytes, ...sizes);
     total += sizes.reduce((sum, bytes) => sum + bytes - base, base);
   }

@@ -2,6 +2,8 @@ import type { EtcdInfo } from "../cluster/etcd-info.ts";
 import { type Condition, conditionAt, conditionOf } from "../cluster/meta.ts";
 import type { ClusterOperator, StaticPodOperator } from "../cluster/operators.ts";
 
+export const etcdRef = { kind: "Etcd", name: "cluster" };
+
 export interface EtcdMembers {
   total: number;
   healthy: number;

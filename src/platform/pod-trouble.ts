@@ -1,5 +1,5 @@
 import { conditionAt, conditionOf, minutesSince } from "../cluster/meta.ts";
-import { isFinished, isReady, isTerminating, type Pod } from "../cluster/pods.ts";
+import { containerStatusesOf, isFinished, isReady, isTerminating, type Pod } from "../cluster/pods.ts";
 import { excerpt } from "../wording.ts";
 
 export interface PodTrouble {
@@ -40,8 +40,7 @@ export function troubleOf(pod: Pod): PodTrouble | undefined {
       scheduled?.message,
     );
   }
-  const waiting = [...status.initContainerStatuses, ...status.containerStatuses].find(({ state }) => state.waiting)
-    ?.state.waiting;
+  const waiting = containerStatusesOf(pod).find(({ state }) => state.waiting)?.state.waiting;
   if (waiting) return trouble("waiting", waiting.reason, `is in ${waiting.reason}`, waiting.message);
   return status.phase === "Pending"
     ? trouble("waiting", "Pending", "is Pending")
@@ -54,7 +53,7 @@ export function isCrashing({ state, reason }: PodTrouble): boolean {
 }
 
 export function crashes(pod: Pod, now: number): boolean {
-  const containers = [...pod.status.initContainerStatuses, ...pod.status.containerStatuses];
+  const containers = containerStatusesOf(pod);
   if (containers.some(({ state }) => state.waiting?.reason === "CrashLoopBackOff")) return true;
   // Between two back-offs it runs, and without a probe it is even ready for a moment.
   const restarted = containers.some(

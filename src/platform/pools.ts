@@ -1,6 +1,7 @@
-import { nameOf } from "../cluster/meta.ts";
+import { findNamed, nameOf } from "../cluster/meta.ts";
 import type { Node } from "../cluster/nodes.ts";
 import type { Pool } from "../cluster/pools.ts";
+import { shell } from "../wording.ts";
 import { isDone, isFailing, isWindows, machineConfigNote, notReadyReasons } from "./nodes.ts";
 import { isEmptySelector, selects } from "./selectors.ts";
 
@@ -19,14 +20,27 @@ export function membershipOf(node: Node, pools: readonly Pool[]): Membership {
   );
   const customPools = matching.filter((pool) => !["master", "worker"].includes(nameOf(pool)));
   if (customPools.length > 1) return { node, customPools };
-  const named = (name: string): Pool | undefined => matching.find((pool) => nameOf(pool) === name);
-  return { node, customPools, pool: named("master") ?? customPools[0] ?? named("worker") };
+
+  return { node, customPools, pool: findNamed(matching, "master") ?? customPools[0] ?? findNamed(matching, "worker") };
 }
 
 /** The update cannot complete until such a pool has rolled. */
 export function isRequiredForUpgrade(pool: Pool): boolean {
   const labelled = "operator.machineconfiguration.openshift.io/required-for-upgrade" in pool.metadata.labels;
   return labelled || ["master", "arbiter"].includes(nameOf(pool));
+}
+
+/** It is paused, and the update can complete without it. */
+export function isDeferred(pool: Pool): boolean {
+  return pool.spec.paused && !isRequiredForUpgrade(pool);
+}
+
+export function masterFirst(a: { name: string }, b: { name: string }): number {
+  return Number(b.name === "master") - Number(a.name === "master") || (a.name < b.name ? -1 : 1);
+}
+
+export function patchPoolCommand(name: string, spec: object): string {
+  return shell`oc patch machineconfigpool ${name} --type merge -p ${JSON.stringify({ spec })}`;
 }
 
 /** How many nodes may be down at once. Undefined for a value with which no node ever starts. */

@@ -1,11 +1,11 @@
 // Which nodes the update has yet to reach, and in what order.
-import { conditionAt, conditionOf, nameOf } from "../cluster/meta.ts";
+import { conditionAt, conditionOf, findNamed, nameOf } from "../cluster/meta.ts";
 import type { Node } from "../cluster/nodes.ts";
 import { type ClusterOperator, operatorVersion } from "../cluster/operators.ts";
 import type { Pool } from "../cluster/pools.ts";
 import type { Inputs } from "../cluster/snapshot.ts";
 import { isDone, isInFlight, isPastDrain, isWindows, machineConfigNote } from "./nodes.ts";
-import { hasNewConfig, isRequiredForUpgrade, membershipOf } from "./pools.ts";
+import { hasNewConfig, isDeferred, membershipOf } from "./pools.ts";
 import type { Target, UpdateChoice } from "./target.ts";
 import type { Topology } from "./topology.ts";
 
@@ -34,7 +34,7 @@ export function pendingNodes(
   { update: { target }, topology, unpausing, presentOnly }: RolloutQuestion,
 ): PendingNode[] {
   const pools = inputs.pools.items;
-  const machineConfig = inputs.operators.items.find((operator) => nameOf(operator) === "machine-config");
+  const machineConfig = findNamed(inputs.operators.items, "machine-config");
   const rendered = new Set(
     pools.filter((pool) => (target ? hasTargetConfig(pool, pools, machineConfig, target) : hasNewConfig(pool))),
   );
@@ -52,7 +52,7 @@ export function pendingNodes(
       machineConfigNote(node, "desiredConfig") === pool.spec.configuration.name;
     if (aimed && isDone(node)) return [];
     // A pause does not stop a node that has been picked.
-    const deferred = pool?.spec.paused === true && !isRequiredForUpgrade(pool) && !isInFlight(node);
+    const deferred = pool !== undefined && isDeferred(pool) && !isInFlight(node);
     return [{ node, pool, deferred, drains: topology !== "SingleReplica" && !(aimed && isPastDrain(node)) }];
   });
 }

@@ -1,9 +1,10 @@
 // Which admission webhooks an update depends on, and which service answers for each.
 
-import { conditionAt, nameOf } from "../cluster/meta.ts";
+import { includesOrAll } from "../cluster/fields.ts";
+import { conditionAt, findNamed } from "../cluster/meta.ts";
 import type { ApiService } from "../cluster/services.ts";
 import type { Inputs } from "../cluster/snapshot.ts";
-import type { Webhook, WebhookConfiguration } from "../cluster/webhooks.ts";
+import { mutatingWebhooks, validatingWebhooks, type Webhook, type WebhookConfiguration } from "../cluster/webhooks.ts";
 
 /** What an update asks of the API server, as `OPERATION resource/subresource` in the core group. */
 const requests = {
@@ -18,16 +19,15 @@ export type Step = keyof typeof requests;
 
 function matches({ rules }: Webhook, request: string): boolean {
   const [operation = "", resource = "", subresource = ""] = request.split(/[ /]/);
-  const has = (values: readonly string[], wanted: string): boolean => values.includes(wanted) || values.includes("*");
   return rules.some(
     ({ apiGroups, operations, resources, scope }) =>
-      has(apiGroups, "") &&
-      has(operations, operation) &&
+      includesOrAll(apiGroups, "") &&
+      includesOrAll(operations, operation) &&
       scope !== (resource === "nodes" ? "Namespaced" : "Cluster") &&
       // A bare `*` covers no subresource.
       resources.some((rule) => {
         const [ruled = "", subruled = ""] = rule.split("/");
-        return has([ruled], resource) && has([subruled], subresource);
+        return includesOrAll([ruled], resource) && includesOrAll([subruled], subresource);
       }),
   );
 }
@@ -52,18 +52,24 @@ export interface Gatekeeper {
 
 export type WebhookInputs = Pick<Inputs, "validatingWebhooks" | "mutatingWebhooks" | "apiServices">;
 
-export function gatekeepersOf({ validatingWebhooks, mutatingWebhooks, apiServices }: WebhookInputs): Gatekeeper[] {
-  const kinds = { ValidatingWebhookConfiguration: validatingWebhooks, MutatingWebhookConfiguration: mutatingWebhooks };
-  return Object.entries(kinds).flatMap(([kind, { items }]) =>
-    items.flatMap((configuration) =>
-      configuration.webhooks.flatMap((webhook) => {
-        const steps = (Object.keys(requests) as Step[]).filter((step) => intercepts(webhook, step));
-        const service = serviceOf(webhook, apiServices.items);
-        return webhook.failurePolicy !== "Ignore" && steps.length > 0 && service
-          ? [{ kind, configuration, webhook, steps, service }]
-          : [];
-      }),
-    ),
+export function configurationsOf(
+  inputs: Omit<WebhookInputs, "apiServices">,
+): Pick<Gatekeeper, "kind" | "configuration">[] {
+  return [
+    ...inputs.validatingWebhooks.items.map((configuration) => ({ kind: validatingWebhooks.kind, configuration })),
+    ...inputs.mutatingWebhooks.items.map((configuration) => ({ kind: mutatingWebhooks.kind, configuration })),
+  ];
+}
+
+export function gatekeepersOf(inputs: WebhookInputs): Gatekeeper[] {
+  return configurationsOf(inputs).flatMap(({ kind, configuration }) =>
+    configuration.webhooks.flatMap((webhook) => {
+      const steps = (Object.keys(requests) as Step[]).filter((step) => intercepts(webhook, step));
+      const service = serviceOf(webhook, inputs.apiServices.items);
+      return webhook.failurePolicy !== "Ignore" && steps.length > 0 && service
+        ? [{ kind, configuration, webhook, steps, service }]
+        : [];
+    }),
   );
 }
 
@@ -74,7 +80,7 @@ function serviceOf(
 ): ServiceName | undefined {
   if (service?.namespace !== "default" || service.name !== "kubernetes") return service;
   const [, , group, version] = service.path.split("/");
-  return apiServices.find((candidate) => nameOf(candidate) === `${version}.${group}`)?.spec.service;
+  return findNamed(apiServices, `${version}.${group}`)?.spec.service;
 }
 
 export interface UnavailableApi {

@@ -2,6 +2,7 @@
 import { createSecureContext, rootCertificates, type SecureContext } from "node:tls";
 import pLimit, { type LimitFunction } from "p-limit";
 import type { PullAttempt } from "../cluster/payload.ts";
+import { cached } from "../collections.ts";
 import type { ImageReference } from "../platform/image-reference.ts";
 import { encloses, inScopes } from "../platform/mirrors.ts";
 import { credentialFor } from "./credentials.ts";
@@ -11,12 +12,6 @@ import { Transport } from "./transport.ts";
 
 /** For each host apart, so that one which hangs holds up no other. */
 export const requestsPerHost = 16;
-
-function cached<T>(cache: Map<string, T>, key: string, make: () => T): T {
-  const value = cache.get(key) ?? make();
-  cache.set(key, value);
-  return value;
-}
 
 export class Network {
   readonly #settings: PullSettings;

@@ -2,7 +2,7 @@
 import * as z from "zod";
 import type { Context } from "../check/check.ts";
 import { type Report, reportSchema } from "../check/report.ts";
-import { minutesSince, nameOf, qualifiedName } from "../cluster/meta.ts";
+import { findNamed, minutesSince, qualifiedName } from "../cluster/meta.ts";
 import type { Inputs } from "../cluster/snapshot.ts";
 import { groupBy } from "../collections.ts";
 import { hasNewConfig, membershipOf } from "../platform/pools.ts";
@@ -10,6 +10,7 @@ import { type Estimate, operatorsEstimate, paceOf, poolEstimate } from "./durati
 import { type Forecast, forecastOf } from "./forecast.ts";
 import { largestMaxUnavailable } from "./pace.ts";
 import type { Turn } from "./rehearse.ts";
+import type { PoolFacts } from "./scene.ts";
 
 const estimate = z
   .object({ lowMinutes: z.int(), highMinutes: z.int(), basis: z.string() })
@@ -66,14 +67,14 @@ export function planOf(
 ): Plan {
   const forecast = forecastOf(inputs, context);
   const isKnown = !checks.some(({ id, gaps }) => id === "drains" && gaps.some(({ decisive }) => decisive));
-  const pools = [...groupBy(forecast.likeliest.turns, (turn) => turn.pool)].map(
-    ([pool, turns]): PoolPlan => ({
+  const pools = poolRolloutsOf(forecast, inputs).map(
+    ({ pool, turns, duration }): PoolPlan => ({
       name: pool.name,
       size: pool.size,
       paused: pool.paused,
       maxUnavailable: pool.maxUnavailable,
       largestMaxUnavailable: isKnown ? largestMaxUnavailable(forecast, pool) : null,
-      duration: poolEstimate(turns, paceIn(pool.name, inputs, pool.maxUnavailable)),
+      duration,
       order: stepsOf(turns, forecast),
     }),
   );
@@ -90,8 +91,20 @@ export function planOf(
   };
 }
 
-export function paceIn(poolName: string, { nodes, pools }: Pick<Inputs, "nodes" | "pools">, atOnce: number): Estimate {
-  const pool = pools.items.find((candidate) => nameOf(candidate) === poolName);
+/** Each pool that has nodes left, with its turns and how long they take. */
+export function poolRolloutsOf(
+  { likeliest }: Forecast,
+  inputs: Pick<Inputs, "nodes" | "pools">,
+): { pool: PoolFacts; turns: Turn[]; duration: Estimate }[] {
+  return [...groupBy(likeliest.turns, (turn) => turn.pool)].map(([pool, turns]) => ({
+    pool,
+    turns,
+    duration: poolEstimate(turns, paceIn(pool.name, inputs, pool.maxUnavailable)),
+  }));
+}
+
+function paceIn(poolName: string, { nodes, pools }: Pick<Inputs, "nodes" | "pools">, atOnce: number): Estimate {
+  const pool = findNamed(pools.items, poolName);
   return paceOf(
     nodes.items.filter((node) => membershipOf(node, pools.items).pool === pool),
     atOnce,

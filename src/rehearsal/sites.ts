@@ -3,7 +3,7 @@ import { nameOf } from "../cluster/meta.ts";
 import type { Node } from "../cluster/nodes.ts";
 import { groupBy } from "../collections.ts";
 import { isDegraded, isDone, isFailing, isInFlight, isPastDrain, notReadyReasons } from "../platform/nodes.ts";
-import { effectiveMaxUnavailable, isRequiredForUpgrade, membershipOf } from "../platform/pools.ts";
+import { effectiveMaxUnavailable, isDeferred, masterFirst, membershipOf } from "../platform/pools.ts";
 import { amountOf } from "../platform/requests.ts";
 import { inPickOrder, pendingNodes, type RolloutQuestion } from "../platform/rollout.ts";
 import type { PoolFacts, RehearsalInputs, Site } from "./scene.ts";
@@ -63,9 +63,9 @@ export function poolsOf(inputs: RehearsalInputs, question: RolloutQuestion, site
       queue: queue.toSorted((a, b) => isHeldBack(a) - isHeldBack(b)),
       size,
       maxUnavailable: effectiveMaxUnavailable(pool?.spec.maxUnavailable, size) ?? 1,
-      paused: pool?.spec.paused === true && !isRequiredForUpgrade(pool),
+      paused: pool !== undefined && isDeferred(pool),
       undrained: new Set(queue.filter(({ node }) => !pending.get(node)?.drains)),
     };
   });
-  return facts.sort((a, b) => Number(b.name === "master") - Number(a.name === "master") || (a.name < b.name ? -1 : 1));
+  return facts.sort(masterFirst);
 }

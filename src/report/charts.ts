@@ -7,10 +7,10 @@ import { nameOf } from "../cluster/meta.ts";
 import type { Inputs } from "../cluster/snapshot.ts";
 import { groupBy } from "../collections.ts";
 import type { DiskAssessment } from "../platform/disk-room.ts";
-import { type Estimate, poolEstimate } from "../rehearsal/duration.ts";
+import type { Estimate } from "../rehearsal/duration.ts";
 import { forecastOf } from "../rehearsal/forecast.ts";
 import { isBlind } from "../rehearsal/gaps.ts";
-import { type PoolPlan, paceIn, type Step, stepsOf, wholeEstimate } from "../rehearsal/plan.ts";
+import { type PoolPlan, poolRolloutsOf, type Step, stepsOf, wholeEstimate } from "../rehearsal/plan.ts";
 import type { Turn } from "../rehearsal/rehearse.ts";
 
 export interface NodeDisks {
@@ -67,13 +67,13 @@ function byStart(steps: readonly Step[], turns: readonly Turn[]): Step[] {
 function rolloutOf(inputs: Inputs, context: Context): Omit<Rollout, "blockers" | "partial"> | undefined {
   if (isBlind(inputs)) return undefined;
   const forecast = forecastOf(inputs, context);
-  const pools = [...groupBy(forecast.likeliest.turns, (turn) => turn.pool)].map(
-    ([{ name, size, paused, maxUnavailable }, turns]): PoolTimeline => ({
+  const pools = poolRolloutsOf(forecast, inputs).map(
+    ({ pool: { name, size, paused, maxUnavailable }, turns, duration }): PoolTimeline => ({
       name,
       size,
       paused,
       maxUnavailable,
-      duration: poolEstimate(turns, paceIn(name, inputs, maxUnavailable)),
+      duration,
       order: byStart(stepsOf(turns, forecast), turns),
     }),
   );

@@ -2,9 +2,9 @@
 import { type Fleet, judgedIn } from "../check/fleet.ts";
 import type { PastFinding } from "../check/report.ts";
 import { groupBy } from "../collections.ts";
-import { count, listOf } from "../wording.ts";
+import { commandLine, count, listOf } from "../wording.ts";
 import { type Outline, outlineOf } from "./outline.ts";
-import { commandLine, labelOf, remarksOn, stepLines } from "./phrases.ts";
+import { labelOf, remarksOn, stepLines } from "./phrases.ts";
 import { describeWaiver } from "./waivers.ts";
 
 /** Words that are the same for each of these clusters. */

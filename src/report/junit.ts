@@ -1,10 +1,11 @@
 // A suite for each cluster and a case for each check, so that a CI system's history follows stable names.
 
-import type { ExitPolicy } from "../check/exit-codes.ts";
+import { type ExitPolicy, hasWarning } from "../check/exit-codes.ts";
 import type { Fleet } from "../check/fleet.ts";
 import type { CheckResult, Report } from "../check/report.ts";
+import { commandLine } from "../wording.ts";
 import { type Markup, markup } from "./markup.ts";
-import { commandLine, describeHidden, describeUpdate, labelOf, remarksOn, stepLines, tallyOf } from "./phrases.ts";
+import { describeHidden, describeUpdate, labelOf, remarksOn, stepLines, tallyOf } from "./phrases.ts";
 import { describeWaiver } from "./waivers.ts";
 
 interface Case {
@@ -79,8 +80,8 @@ function caseOf(check: CheckResult, policy: ExitPolicy): Case {
 
 /** As the exit code, but for `--fail-on never`: that is how a pipeline leaves the failing to this file. */
 function outcomeOf(check: CheckResult, { failOn, allowUnknown = [] }: ExitPolicy): Case["outcome"] {
-  const { id, essential, status, findings, hidden } = check;
-  const warns = findings.some(({ severity, waiver }) => severity === "warning" && !waiver) || hidden?.warning;
+  const { id, essential, status, hidden } = check;
+  const warns = hasWarning(check) || hidden?.warning;
   if (status === "block" || (failOn === "warning" && warns)) return "failure";
   if (status === "unknown") return essential && !allowUnknown.includes(id) ? "error" : "skipped";
   return status === "skipped" ? "skipped" : "passed";

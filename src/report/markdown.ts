@@ -3,21 +3,11 @@ import type { Fleet } from "../check/fleet.ts";
 import type { Problem } from "../check/problems.ts";
 import type { Finding, PastFinding, Report } from "../check/report.ts";
 import { groupBy } from "../collections.ts";
-import { count, listOf } from "../wording.ts";
+import { commandLine, count, listOf } from "../wording.ts";
 import { abridged, fixesNeedContext, fleetOutlineOf, type Section } from "./fleet-outline.ts";
 import { code, prose, table } from "./markdown-text.ts";
 import { outlineOf, type Unknown } from "./outline.ts";
-import {
-  commandLine,
-  describeCluster,
-  describeUpdate,
-  labelOf,
-  legend,
-  marks,
-  remarksOn,
-  statusWords,
-  tallyOf,
-} from "./phrases.ts";
+import { describeCluster, describeUpdate, labelOf, legend, marks, remarksOn, statusWords, tallyOf } from "./phrases.ts";
 import { remedyParts } from "./remedy-parts.ts";
 import { describeWaiver } from "./waivers.ts";
 

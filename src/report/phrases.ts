@@ -7,7 +7,7 @@ import {
   unknownEssentials,
   waivedIn,
 } from "../check/report.ts";
-import { count, listOf, shellWord } from "../wording.ts";
+import { count, listOf } from "../wording.ts";
 import type { Colour } from "./page.ts";
 import { waiverRemarks } from "./waivers.ts";
 
@@ -71,10 +71,6 @@ function toTheMinute(time: string): string {
 export function describeCluster({ cluster, target }: Heading): string {
   const nodes = describeNodes(cluster);
   return `As of ${toTheMinute(cluster.observedAt)}${nodes && `, with ${nodes}`}. ${describeTarget(target)}`;
-}
-
-export function commandLine(argv: readonly string[]): string {
-  return argv.map(shellWord).join(" ");
 }
 
 export function stepLines({ steps }: Report): string[] {

@@ -8,10 +8,9 @@ import {
   waivedIn,
 } from "../check/report.ts";
 import { groupBy } from "../collections.ts";
-import { count, listOf } from "../wording.ts";
+import { commandLine, count, listOf } from "../wording.ts";
 import { type Colour, Page, type Terminal } from "./page.ts";
 import {
-  commandLine,
   describeNodes,
   describeTarget,
   describeUpdate,

@@ -1,5 +1,5 @@
 // Words for waivers, which every format shares.
-import type { Finding, Report, WaiverUse } from "../check/report.ts";
+import { describeRef, type Finding, type Report, type WaiverUse } from "../check/report.ts";
 import { subjectsOf } from "../check/waivers.ts";
 import { count, listOf } from "../wording.ts";
 
@@ -26,8 +26,6 @@ export function waiverRemarks({ waivers, checks }: Pick<Report, "waivers" | "che
 function nearMisses({ code }: WaiverUse, standing: readonly Finding[]): string {
   const kin = standing.filter((finding) => finding.code === code.split(":")[0]);
   if (kin.length === 0) return "Nothing is left for it to waive.";
-  const missed = code.includes(":")
-    ? kin.map(({ id }) => id)
-    : kin.flatMap(subjectsOf).map(({ kind, namespace, name }) => `${kind} ${namespace ? `${namespace}/` : ""}${name}`);
+  const missed = code.includes(":") ? kin.map(({ id }) => id) : kin.flatMap(subjectsOf).map(describeRef);
   return `To apply, it would have to name ${listOf([...new Set(missed)], 3)}.`;
 }

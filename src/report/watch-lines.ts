@@ -1,6 +1,6 @@
 // A watch's events for a log, and its summary for any reader.
 import type { News, WatchEvent } from "../guard/events.ts";
-import { duration, shellWord } from "../wording.ts";
+import { commandLine, duration } from "../wording.ts";
 import { type Colour, Page, type Terminal } from "./page.ts";
 import { range } from "./plan-text.ts";
 import { writeFinding } from "./text.ts";
@@ -61,7 +61,7 @@ export function renderSummary(
   for (const finding of lasting.slice(0, 20)) writeFinding(page, finding);
   page.blank();
   if (resumeCommand)
-    page.command(`Still paused: ${heldPools.join(", ")}. To lift that: `, resumeCommand.map(shellWord).join(" "), 0);
+    page.command(`Still paused: ${heldPools.join(", ")}. To lift that: `, commandLine(resumeCommand), 0);
   page.text(`: ${message}`, {
     label: result.toUpperCase().replace("-", " "),
     labelColour: result === "finished" ? "green" : "red",

@@ -8,11 +8,12 @@ import { type Reading, unread } from "../cluster/reading.ts";
 import { type Resource, resourceName } from "../cluster/resource.ts";
 import { feeds, type InputId, type Inputs, type ResourceId, resources, type Snapshot } from "../cluster/snapshot.ts";
 import { orUnread } from "../cluster/unread-field.ts";
+import { cached } from "../collections.ts";
 import { chooseHops } from "../platform/hops.ts";
 import { isWindows } from "../platform/nodes.ts";
 import { narrowings } from "./narrowing.ts";
 import { metadataIn, type PayloadOrder, readPayload, readSecondHopPayload, sizesIn } from "./payload.ts";
-import type { Source } from "./source.ts";
+import { readingOnce, type Source } from "./source.ts";
 
 export interface Order extends PayloadOrder {
   /** The caller probes the release by itself. */
@@ -55,9 +56,7 @@ export async function gather(source: Source, asked: Order): Promise<Snapshot> {
   }
   const readings = new Map<ResourceId, Promise<Reading<KubeObject>>>();
   function start(id: ResourceId): Promise<Reading<KubeObject>> {
-    const reading = readings.get(id) ?? tracked(id, resourceName(resources[id]), () => readResource(id, resources[id]));
-    readings.set(id, reading);
-    return reading;
+    return cached(readings, id, () => tracked(id, resourceName(resources[id]), () => readResource(id, resources[id])));
   }
 
   const started = Object.fromEntries((Object.keys(resources) as ResourceId[]).map((id) => [id, start(id)])) as {
@@ -65,7 +64,8 @@ export async function gather(source: Source, asked: Order): Promise<Snapshot> {
   };
   const fed = <T>(id: InputId, feed: Feed<T>): Promise<Reading<T>> =>
     tracked(id, feed.input, async () => source.readFeed?.(feed) ?? unread(feed.input, noMonitoring));
-  const forBothHops = readingOnce(source);
+  // Both hops are pulled under the same settings.
+  const forBothHops = { ...source, read: readingOnce(source.read) };
   let probing: Promise<Reading<PayloadProbe>> | undefined;
   const probe = (): Promise<Reading<PayloadProbe>> => {
     probing ??= order.skipsPayload
@@ -98,22 +98,6 @@ export async function gather(source: Source, asked: Order): Promise<Snapshot> {
     assumptions: source.assumptions(),
     request,
     inputs: Object.fromEntries(settled),
-  };
-}
-
-/** Both hops are pulled under the same settings. */
-function readingOnce(source: Source): Source {
-  const readings = new Map<string, Promise<Reading<KubeObject>>>();
-  return {
-    captured: source.captured,
-    readKubelet: (node) => source.readKubelet(node),
-    observedAt: () => source.observedAt(),
-    assumptions: () => source.assumptions(),
-    read<T extends KubeObject>(resource: Resource<T>): Promise<Reading<T>> {
-      const key = JSON.stringify({ ...resource, schema: undefined });
-      if (!readings.has(key)) readings.set(key, source.read(resource));
-      return readings.get(key) as Promise<Reading<T>>;
-    },
   };
 }
 

@@ -7,6 +7,7 @@ import type { PayloadProbe } from "../cluster/payload.ts";
 import type { Reading } from "../cluster/reading.ts";
 import type { Resource } from "../cluster/resource.ts";
 import type { TargetRequest } from "../cluster/target-request.ts";
+import { cached } from "../collections.ts";
 
 /** What a probe was to find out. */
 export interface ProofQuestion {
@@ -36,4 +37,12 @@ export interface Source {
   observedAt(): number;
   /** What the readings so far took for granted. */
   assumptions(): string[];
+}
+
+/** No request is made twice, however many parts of a run want its answer. */
+export function readingOnce(read: Source["read"]): Source["read"] {
+  const readings = new Map<string, Promise<Reading<KubeObject>>>();
+  // One request has one schema.
+  return <T extends KubeObject>(resource: Resource<T>) =>
+    cached(readings, JSON.stringify({ ...resource, schema: undefined }), () => read(resource)) as Promise<Reading<T>>;
 }

@@ -1,12 +1,12 @@
 // The fault runs draw the inputs that they lose. This loses each in turn, on the same clusters, with no lab.
 import { expect, it } from "vitest";
 import { checks } from "../../checks/index.ts";
-import { judge } from "../../src/check/runner.ts";
 import { defaultSettings } from "../../src/check/settings.ts";
 import { unread } from "../../src/cluster/reading.ts";
 import { blocked, clusterFor, healthy } from "../bench/faults/clusters.ts";
 import { snapshotOf } from "../fixtures/judge.ts";
 import { digestOf, object, releaseOf } from "../fixtures/objects.ts";
+import { reportOf } from "../fixtures/report-of.ts";
 
 const [patch, minor] = ["4.18.10", "4.19.3"].map((version) => ({
   ...releaseOf(version),
@@ -26,11 +26,11 @@ it.each([...blocked, ...healthy].filter((subject) => !needsRegistry(subject)))(
     const question = { checks, leftOut, target, settings: defaultSettings, clusterFlags: [] };
     const snapshot = await snapshotOf(cluster, { target });
     const [verdict, opposite] = subject.blocker ? ["blocked", "ready"] : ["ready", "blocked"];
-    expect(judge(snapshot, question).verdict).toBe(verdict);
+    expect(reportOf(snapshot, question).verdict).toBe(verdict);
 
     const flipping = Object.entries(snapshot.inputs).filter(([id, { input }]) => {
       const inputs = { ...snapshot.inputs, [id]: unread(input, { reason: "lost", remedy: "", failed: true }) };
-      return judge({ ...snapshot, inputs }, question).verdict === opposite;
+      return reportOf({ ...snapshot, inputs }, question).verdict === opposite;
     });
     expect(flipping.map(([id]) => id)).toEqual([]);
   },

@@ -1,16 +1,16 @@
 import { expect, it } from "vitest";
 import { checks } from "../../checks/index.ts";
-import { judge } from "../../src/check/runner.ts";
 import { questionOf } from "../../src/cli/judge.ts";
 import { Cluster } from "../fixtures/cluster.ts";
 import { snapshotOf } from "../fixtures/judge.ts";
 import { releaseOf } from "../fixtures/objects.ts";
+import { reportOf } from "../fixtures/report-of.ts";
 
 /** No registry is asked here, so the payload check is not among them. */
 async function judged(cluster, flags) {
   const asked = checks.filter(({ id }) => id !== "payload");
   const question = questionOf(flags, asked, new Map());
-  return judge(await snapshotOf(cluster, question), question);
+  return reportOf(await snapshotOf(cluster, question), question);
 }
 
 it("is null while an update is under way, even if that is waived", async () => {

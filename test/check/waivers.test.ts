@@ -3,7 +3,6 @@ import { describe, expect, it } from "vitest";
 import { checks } from "../../checks/index.ts";
 import { narrowedTo } from "../../src/check/narrowing.ts";
 import { problemsIn } from "../../src/check/problems.ts";
-import { judge } from "../../src/check/runner.ts";
 import { defaultSettings } from "../../src/check/settings.ts";
 import { waiverRemarks } from "../../src/report/waivers.ts";
 import { readRecording } from "../bench/forecast/recording.ts";
@@ -12,6 +11,7 @@ import { guarding, rolling } from "../fixtures/guarded.ts";
 import { resultIn, snapshotOf } from "../fixtures/judge.ts";
 import { GB, kubelet } from "../fixtures/objects.ts";
 import { root } from "../fixtures/plugin.ts";
+import { reportOf } from "../fixtures/report-of.ts";
 
 const waiver = (code, terms) => ({
   code,
@@ -26,7 +26,7 @@ const waiver = (code, terms) => ({
 async function waiving(cluster, all, { today = cluster.now, target = {}, unread } = {}) {
   const leftOut = new Map([["payload", "--skip"]]);
   const question = { checks, leftOut, target, settings: defaultSettings, clusterFlags: [], waivers: { all, today } };
-  return judge(await snapshotOf(cluster, { target, unread }), question);
+  return reportOf(await snapshotOf(cluster, { target, unread }), question);
 }
 
 function withClosedBudgets(...names) {

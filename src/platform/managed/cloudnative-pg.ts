@@ -1,4 +1,4 @@
-import { nameOf } from "../../cluster/meta.ts";
+import { findIn, nameOf } from "../../cluster/meta.ts";
 import { shell } from "../../wording.ts";
 import { type BudgetManager, type Ruling, selectedLabel } from "./ruling.ts";
 import { hasStandby } from "./standby.ts";
@@ -10,9 +10,7 @@ export const cloudNativePg: BudgetManager = (budget, [primary], surroundings) =>
   if (role !== "primary" || !primary) return undefined;
   const { namespace } = budget.metadata;
   const cluster = name ?? nameOf(budget).replace(/-primary$/, "");
-  const spec = surroundings.inputs.cnpgClusters.items.find(
-    ({ metadata }) => metadata.namespace === namespace && metadata.name === cluster,
-  )?.spec;
+  const spec = findIn(surroundings.inputs.cnpgClusters.items, namespace, cluster)?.spec;
   const replicas = surroundings
     .podsIn(namespace)
     .filter(

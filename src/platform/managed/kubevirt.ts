@@ -1,4 +1,5 @@
 import { conditionAt, conditionOf, controllerOf, nameOf } from "../../cluster/meta.ts";
+import { ObjectIndex } from "../../cluster/object-index.ts";
 import type { Pod } from "../../cluster/pods.ts";
 import { excerpt } from "../../wording.ts";
 import { anywhere, type BudgetManager, type Dependence, type Surroundings } from "./ruling.ts";
@@ -19,12 +20,7 @@ export interface MachineFate {
 
 /** What a drain does to the virtual machine in a pod. */
 export function machineFates({ inputs }: Surroundings): (pod: Pod) => MachineFate | undefined {
-  const instances = new Map(
-    inputs.virtualMachineInstances.items.map((instance) => [
-      `${instance.metadata.namespace}/${nameOf(instance)}`,
-      instance,
-    ]),
-  );
+  const instances = new ObjectIndex(inputs.virtualMachineInstances.items);
   const [config] = inputs.kubeVirts.items;
   // OpenShift Virtualization sets LiveMigrate wherever there is a second worker.
   const clusterStrategy = config ? config.spec.configuration.evictionStrategy || "None" : "LiveMigrate";
@@ -33,7 +29,7 @@ export function machineFates({ inputs }: Surroundings): (pod: Pod) => MachineFat
     const { namespace, labels } = pod.metadata;
     if (labels["kubevirt.io"] !== "virt-launcher") return undefined;
     const name = controllerOf(pod)?.name ?? labels["vm.kubevirt.io/name"] ?? nameOf(pod);
-    const instance = instances.get(`${namespace}/${name}`);
+    const instance = instances.get(namespace, name);
     if (!instance)
       return { name, fate: "unknown", dependsOn: [{ reading: inputs.virtualMachineInstances, namespace }] };
     const strategy = instance.spec.evictionStrategy || clusterStrategy;

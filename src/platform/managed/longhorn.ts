@@ -1,4 +1,4 @@
-import { controllerOf, nameOf } from "../../cluster/meta.ts";
+import { controllerOf, findNamed, nameOf } from "../../cluster/meta.ts";
 import { groupBy } from "../../collections.ts";
 import { listOf, shell } from "../../wording.ts";
 import type { BudgetManager, Ruling, Surroundings } from "./ruling.ts";
@@ -24,9 +24,7 @@ export const longhorn: BudgetManager = (budget, [manager], surroundings) => {
     const reason = `${listOf(pinned)} would stay attached to the node, as no pod that the drain evicts uses it`;
     return { ...ruling, stance: "holds", reason, remedy: "Detach it in Longhorn before the update." };
   }
-  const policy =
-    longhornSettings.items.find((setting) => nameOf(setting) === "node-drain-policy")?.value ||
-    "block-if-contains-last-replica";
+  const policy = findNamed(longhornSettings.items, "node-drain-policy")?.value || "block-if-contains-last-replica";
   const last = volumesWithLastReplicaOn(node, surroundings);
   if (policy !== "block-if-contains-last-replica" || last.length === 0) return ruling;
   return {

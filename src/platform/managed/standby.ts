@@ -1,4 +1,4 @@
-import { minutesSince, nameOf } from "../../cluster/meta.ts";
+import { findNamed, minutesSince } from "../../cluster/meta.ts";
 import type { Pod } from "../../cluster/pods.ts";
 import { isInFlight } from "../nodes.ts";
 import { isCrashing, troubleOf } from "../pod-trouble.ts";
@@ -11,7 +11,7 @@ export function hasStandby(
   { inputs, now, rollingSince }: Surroundings,
 ): boolean {
   return replicas.some((replica) => {
-    const node = inputs.nodes.items.find((candidate) => nameOf(candidate) === replica.spec.nodeName);
+    const node = findNamed(inputs.nodes.items, replica.spec.nodeName);
     if (replica.spec.nodeName === primary.spec.nodeName || (node?.spec.unschedulable && !isInFlight(node)))
       return false;
     const trouble = troubleOf(replica);

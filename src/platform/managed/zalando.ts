@@ -1,4 +1,4 @@
-import { nameOf } from "../../cluster/meta.ts";
+import { findIn, findNamed, nameOf } from "../../cluster/meta.ts";
 import { isReady, type Pod } from "../../cluster/pods.ts";
 import { listOf, shell } from "../../wording.ts";
 import { hasLabels } from "../selectors.ts";
@@ -34,16 +34,14 @@ export const zalando: BudgetManager = (budget, [primary], surroundings) => {
   const readiness = inputs.zalandoConfigurations.items
     .map(({ configuration }) => configuration.kubernetes.node_readiness_label)
     .find((labels) => Object.keys(labels).length > 0);
-  const node = inputs.nodes.items.find((candidate) => nameOf(candidate) === primary.spec.nodeName);
+  const node = findNamed(inputs.nodes.items, primary.spec.nodeName);
   if (readiness && node && hasLabels(node.metadata.labels, readiness)) {
     return holds(
       "the node keeps the operator's node_readiness_label, so a cordon does not move the primary",
       "Unset node_readiness_label in the OperatorConfiguration for the update.",
     );
   }
-  const windows =
-    inputs.zalandoClusters.items.find(({ metadata }) => metadata.namespace === namespace && metadata.name === cluster)
-      ?.spec.maintenanceWindows ?? [];
+  const windows = findIn(inputs.zalandoClusters.items, namespace, cluster)?.spec.maintenanceWindows ?? [];
   if (windows.length > 0) {
     const remedy = shell`Update inside a window, or remove spec.maintenanceWindows: oc -n ${namespace} edit postgresql ${cluster}`;
     return holds(`the switchover waits for a maintenance window (${listOf(windows)})`, remedy, true);

@@ -1,20 +1,11 @@
 import type { Problem } from "../../check/problems.ts";
 import type { CheckResult, Finding, PastFinding, Report } from "../../check/report.ts";
 import { groupBy } from "../../collections.ts";
-import { count } from "../../wording.ts";
+import { commandLine, count } from "../../wording.ts";
 import type { Charts } from "../charts.ts";
 import { type Content, type Markup, markup } from "../markup.ts";
 import { outlineOf } from "../outline.ts";
-import {
-  commandLine,
-  describeCluster,
-  describeUpdate,
-  labelOf,
-  marks,
-  remarksOn,
-  statusWords,
-  tallyOf,
-} from "../phrases.ts";
+import { describeCluster, describeUpdate, labelOf, marks, remarksOn, statusWords, tallyOf } from "../phrases.ts";
 import { describeWaiver } from "../waivers.ts";
 import { diskSection } from "./disks.ts";
 import { banner, card, commandBlock, firstFew, htmlPage, remedyBlock, section } from "./parts.ts";

@@ -1,6 +1,5 @@
-// The list of the fields that a section keeps, and what a reader makes of one that is shorter than its own.
-import { keyMatcher } from "../../cluster/fields.ts";
 import type { Shape } from "../../cluster/shape.ts";
+import { wildcardMatcher } from "../../wildcards.ts";
 
 function memberPath(path: string, name: string): string {
   return path ? `${path}.${name}` : name;
@@ -62,12 +61,12 @@ export function markerFor(shape: Shape, kept: readonly string[], refuse: (field:
   }
 
   function lackInMap(keys: readonly string[], path: string): Lack {
-    const wasKept = keyMatcher(
+    const wasKept = wildcardMatcher(
       kept.filter((field) => field.startsWith(`${path}{`)).map((field) => field.slice(path.length + 1, -1)),
     );
     const lacking = keys.filter((key) => !wasKept(key));
     if (lacking.length === 0) return undefined;
-    const isWanted = keyMatcher(lacking);
+    const isWanted = wildcardMatcher(lacking);
     const ask = (key: string | symbol): string | symbol =>
       typeof key === "string" && isWanted(key) && !wasKept(key) ? refuse(`${path}{${key}}`) : key;
     const traps: ProxyHandler<object> = {

@@ -18,8 +18,6 @@ import { markerFor } from "./field-list.ts";
 import { type Request, savedEtcdInfo, savedKubelet } from "./format.ts";
 import { type Section, splitCapture } from "./sections.ts";
 
-export { isCapture } from "./marker.ts";
-
 const captureAgain = "Take a new capture with this release, without --only and --skip.";
 const noSecret = {
   reason: "a capture holds no Secret",

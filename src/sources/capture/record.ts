@@ -1,7 +1,6 @@
 // Gathers a snapshot, and keeps each answer that the source gave on the way.
 import type * as z from "zod";
 import { imageConfig, pullSecret } from "../../cluster/image-config.ts";
-import type { KubeObject } from "../../cluster/meta.ts";
 import type { Feed } from "../../cluster/monitoring.ts";
 import { payloadInput, payloadProbe } from "../../cluster/payload.ts";
 import type { Reading } from "../../cluster/reading.ts";
@@ -10,8 +9,8 @@ import type { Resource } from "../../cluster/resource.ts";
 import type { Snapshot } from "../../cluster/snapshot.ts";
 import type { TargetRequest } from "../../cluster/target-request.ts";
 import { gather, type Order } from "../gather.ts";
-import type { Source } from "../source.ts";
-import { request, type SectionHead, savedEtcdInfo, savedKubelet } from "./format.ts";
+import { readingOnce, type Source } from "../source.ts";
+import { type SectionHead, savedEtcdInfo, savedKubelet } from "./format.ts";
 
 export interface Recorded {
   of: Pick<SectionHead, "feed" | "release"> & { resource?: Resource };
@@ -27,19 +26,14 @@ export interface Recording {
 
 export async function record(source: Source, order: Order): Promise<Recording> {
   const sections: Recorded[] = [];
-  const started = new Map<string, Promise<Reading<KubeObject>>>();
   function kept<T>(of: Recorded["of"], schema: z.ZodType<T>, reading: Reading<T>): Reading<T> {
     sections.push({ of, schema, reading });
     return reading;
   }
-  function read<T extends KubeObject>(resource: Resource<T>): Promise<Reading<T>> {
-    if (resource.kind === pullSecret.kind) return source.read(resource);
-    const key = JSON.stringify(request.parse(resource));
-    const reading = started.get(key) ?? source.read(resource).then((one) => kept({ resource }, resource.schema, one));
-    started.set(key, reading);
-    // One request has one schema.
-    return reading as Promise<Reading<T>>;
-  }
+  const read = readingOnce(async (resource) => {
+    const reading = await source.read(resource);
+    return resource.kind === pullSecret.kind ? reading : kept({ resource }, resource.schema, reading);
+  });
   const readFeed = source.readFeed?.bind(source);
   const snapshot = await gather(
     {

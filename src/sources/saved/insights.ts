@@ -1,7 +1,7 @@
 // What an Insights archive holds whole, by its own account, and what it has blanked.
 import * as z from "zod";
 import { integer, list, text } from "../../cluster/fields.ts";
-import { type KubeObject, nameOf } from "../../cluster/meta.ts";
+import { findNamed, type KubeObject, nameOf } from "../../cluster/meta.ts";
 import { excerpt } from "../../wording.ts";
 import type { Kind } from "./kinds.ts";
 import type { Holding, SavedState } from "./saved-state.ts";
@@ -60,7 +60,7 @@ const isBlanked = (value: string): boolean => /^x+$/.test(value);
 
 /** A node of Insights' with the label values that it blanked taken from another copy, where there is one. */
 export function withTrueLabels(node: KubeObject, others: readonly KubeObject[]): KubeObject {
-  const known = others.find((other) => nameOf(other) === nameOf(node))?.metadata.labels;
+  const known = findNamed(others, nameOf(node))?.metadata.labels;
   if (!known) return node;
   const labels = Object.entries(node.metadata.labels).map(([key, value]) => {
     const other = known[key];

@@ -1,9 +1,10 @@
 // Decodes protobuf straight into the fields that a resource's schema keeps, and skips all others unread.
 // The schema decides what is kept; field-numbers.json says only where each field is found.
 import * as z from "zod";
-import { describeMismatch, keptKeys, keyMatcher, text } from "../../../cluster/fields.ts";
+import { describeMismatch, keptKeys, text } from "../../../cluster/fields.ts";
 import type { KubeObject } from "../../../cluster/meta.ts";
 import { apiRoot, type Resource } from "../../../cluster/resource.ts";
+import { wildcardMatcher } from "../../../wildcards.ts";
 import { malformed } from "./envelope.ts";
 import fieldNumbers from "./field-numbers.json";
 import { layersOf } from "./layers.ts";
@@ -104,7 +105,7 @@ function fieldReader(key: string, schema: z.ZodType, form: string | undefined, t
   }
   const read: ReadValue = valueReaders[type];
   if (form === "list") return list(read, parse);
-  if (form === "map") return map(read, keyMatcher(keptKeys.get(schema) ?? ["*"]), parse);
+  if (form === "map") return map(read, wildcardMatcher(keptKeys.get(schema) ?? ["*"]), parse);
   return single(schema === text && type === "string" ? read : (reader) => parse(read(reader)));
 }
 
