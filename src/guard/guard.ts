@@ -122,7 +122,7 @@ export class Guard {
 
   #reconnection(now: number): News[] {
     if (!this.outage) return [];
-    const blindSeconds = Math.round((now - this.outage.since) / 1000);
+    const blindSeconds = Math.max(0, Math.round((now - this.outage.since) / 1000));
     this.outage = undefined;
     this.note("blind", []);
     return [

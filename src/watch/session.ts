@@ -169,6 +169,7 @@ export class Session {
     const cpuBefore = process.cpuUsage();
     const version = cluster.version() + this.#prober.version;
     const { inputs } = this.#options;
+    this.#link.clock.hearNodes(cluster.read(resources.nodes).items);
     const snapshot = await gather(cluster.source, { inputs, target: { scope: "asked" }, skipsPayload: true });
     const { target } = chooseUpdate(snapshot.inputs.clusterVersion, this.#guard.assessor.requestFor(snapshot.inputs));
     const probed = inputs.has("payload") ? this.#prober.inputsFor(target, snapshot.inputs) : undefined;

@@ -2,6 +2,7 @@
 import { copyFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, it } from "vitest";
+import { dated } from "../bench/faults/faults.ts";
 import { midUpgrade, underPressure } from "../fixtures/mid-upgrade.ts";
 import { object } from "../fixtures/objects.ts";
 import { beforeUpgrade } from "../fixtures/upgrade.ts";
@@ -43,6 +44,21 @@ describeLab("the watch's connection", () => {
       "reconnected",
       "paused",
     ]);
+  });
+
+  it.concurrent("takes no reboot for overdue because a load balancer's clock is ahead", async (context) => {
+    const cluster = midUpgrade();
+    cluster.advance("worker-1", "rebooting");
+    const lab = await labWith(context, cluster);
+    const { watcher } = await watchThrough(
+      lab,
+      startFaultProxy(lab, () => dated(3 * 3_600_000)),
+      guarding,
+    );
+    const { time } = await watcher.sees("started");
+    await sleep(3000);
+    expect(await watcher.stop("SIGTERM")).toMatchObject({ code: 143, actions: [] });
+    expect(Date.parse(time)).toBeLessThanOrEqual(Date.now());
   });
 
   it.concurrent("lists again after 410 Gone, and misses neither a change nor a deletion", async (context) => {

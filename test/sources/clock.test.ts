@@ -1,5 +1,6 @@
 import { expect, it } from "vitest";
 import { clusterTime } from "../../src/sources/live/clock.ts";
+import { WatchClock } from "../../src/sources/watch/watch-clock.ts";
 
 const at = (minutes) => Date.parse("2026-03-02T09:00:00Z") + minutes * 60_000;
 const node = (minutes, status = "True") => ({
@@ -18,4 +19,18 @@ it.each([
 ])("the cluster's time, when %s", (_, server, local, nodes, expected) => {
   const { time, doubt } = clusterTime({ server: at(server), local: at(local) }, nodes);
   expect([time, doubt !== undefined]).toEqual([at(expected), expected !== server]);
+});
+
+it.each([
+  ["the replies are dated too late", 600, 0, 0],
+  ["this machine's clock is wrong", 0, -600, 0],
+  ["both are behind the heartbeats", -600, -300, -2],
+])("a watch's clock is right and runs steadily, when %s", (_, server, local, start) => {
+  let elapsed = 0;
+  const clock = new WatchClock(() => at(local + elapsed));
+  for (; elapsed < 60; elapsed += 0.5) {
+    clock.hearServer(new Date(at(server + elapsed)).toUTCString());
+    clock.hearNodes([node(Math.floor(elapsed / 5) * 5 - 2)]);
+    expect(clock.now()).toBe(at(start + elapsed));
+  }
 });

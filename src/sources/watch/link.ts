@@ -7,6 +7,7 @@ import { isTlsTrustError } from "../../net/retry.ts";
 import { ApiClient, ApiError, hasStatus } from "../live/api-client.ts";
 import type { Connection } from "../live/connection.ts";
 import { explainFailure, groupsIn, notOpenShift, servesOpenShift } from "../live/discovery.ts";
+import { WatchClock } from "./watch-clock.ts";
 
 const beatMs = 2000;
 const beatDeadlineMs = 8000;
@@ -18,12 +19,12 @@ export class Link {
   client: ApiClient;
   groups: readonly string[] = [];
   readonly timeoutMs: number;
+  readonly clock = new WatchClock();
   readonly #logIn: () => Promise<Connection>;
   #fault?: string = "no contact yet";
   #heardAt = 0;
   #discoveredAt = 0;
   #renewedAt = 0;
-  #clockOffsetMs = 0;
 
   /** `logIn` reads the credentials anew, for the same server. */
   constructor(connection: Connection, logIn: () => Promise<Connection>, timeoutMs: number) {
@@ -35,7 +36,7 @@ export class Link {
 
   /** By the cluster's clock. */
   now(): number {
-    return Date.now() + this.#clockOffsetMs;
+    return this.clock.now();
   }
 
   /** Why the server cannot be taken to be there. Silence counts, as after this machine has slept. */
@@ -112,9 +113,7 @@ export class Link {
       this.groups = [...new Set([...this.groups, ...groups])];
       this.#discoveredAt = Date.now();
     }
-    // The header has whole seconds, and holding times must not jitter with it.
-    const offset = Date.parse(reply.headers.date ?? "") - Date.now();
-    if (Math.abs(offset - this.#clockOffsetMs) > 10_000) this.#clockOffsetMs = offset;
+    this.clock.hearServer(reply.headers.date);
     this.#fault = undefined;
     this.#heardAt = Date.now();
   }

@@ -91,7 +91,8 @@ export function dated(skewMs: number): Intercept {
   return (_, response, forward) =>
     forward((reply) => {
       const date = new Date(Date.now() + skewMs).toUTCString();
-      reply.pipe(response.writeHead(reply.statusCode ?? 502, { ...reply.headers, date }));
+      response.writeHead(reply.statusCode ?? 502, { ...reply.headers, date }).flushHeaders();
+      reply.pipe(response);
     });
 }
 
