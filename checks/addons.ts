@@ -1,10 +1,11 @@
 import page from "../docs/checks/addons.md";
 import { defineCheck, needs, type Outcome, wants } from "../src/check/check.ts";
-import { copiedLabel } from "../src/cluster/olm.ts";
+import { copiedLabel, propertiesAnnotation } from "../src/cluster/olm.ts";
 import { covers } from "../src/cluster/reading.ts";
+import { limitIn } from "../src/platform/addon-limits.ts";
 import { count } from "../src/wording.ts";
 import { brokenSubscriptions, failedExtensions, failedInstalls } from "./addons/health.ts";
-import { extensionLimits, versionLimits } from "./addons/limits.ts";
+import { extensionLimits, unknownTarget, versionLimits } from "./addons/limits.ts";
 
 /** OLM installs its own package server as if it were an add-on. The operators check judges that. */
 const olmNamespace = "openshift-operator-lifecycle-manager";
@@ -34,7 +35,12 @@ export const addonsCheck = defineCheck({
       ...brokenSubscriptions(subscriptions.items, context),
       ...failedExtensions(extensions.items, context),
     ];
+    const mayHaveLimits =
+      extensions.items.length > 0 ||
+      installed.some(({ metadata }) => limitIn(metadata.annotations[propertiesAnnotation]));
+    const uncompared = mayHaveLimits ? unknownTarget(context) : [];
     const gaps = [
+      ...uncompared,
       ...lists.flatMap((list) => needs(list)),
       ...v1.gaps,
       ...(limits.length > 0 ? wants(installPlans) : []),
@@ -48,12 +54,9 @@ export const addonsCheck = defineCheck({
       [having("addons/upgrade-between-hops"), "to upgrade between the hops"],
       [having("addons/install-failed", "addons/subscription-broken"), "in trouble"],
     ].flatMap(([amount, remark]) => (amount ? `${amount} ${remark}` : []));
-    const seen = gaps.some(({ decisive }) => decisive) ? " seen" : "";
+    const seen = lists.some((list) => !covers(list)) ? " seen" : "";
     const total = `${count(installed.length + extensions.items.length, "add-on")}${seen}`;
-    return {
-      summary: [total, ...(remarks.length > 0 ? remarks : ["none in the update's way"])].join(", "),
-      findings,
-      gaps,
-    };
+    const quiet = uncompared.length > 0 ? "limits not compared" : "none in the update's way";
+    return { summary: [total, ...(remarks.length > 0 ? remarks : [quiet])].join(", "), findings, gaps };
   },
 });

@@ -46,7 +46,8 @@ export const quorumCheck = defineCheck({
     const backup = judgeBackup(inputs, context);
     const mayBeUpdating = members && members.total - members.healthy === 1 && cannotExcuse(inputs, context);
     const findings = [
-      ...(members && !mayBeUpdating ? judgeMembers(members, controlPlane, context) : []),
+      ...(members && !mayBeUpdating ? downMembers(members, controlPlane, context) : []),
+      ...(members ? tooFewMembers(members, context) : []),
       ...controlPlane
         .nodesOf("etcd")
         .flatMap((node) => (reportedDown.has(nameOf(node)) ? [] : masterDown(node, context))),
@@ -105,7 +106,7 @@ function unknownTopology(members: EtcdMembers | undefined, { topology }: Context
   ];
 }
 
-function judgeMembers(members: EtcdMembers, controlPlane: ControlPlane, { topology }: Context): Observation[] {
+function downMembers(members: EtcdMembers, controlPlane: ControlPlane, { topology }: Context): Observation[] {
   const { total, healthy, down } = members;
   const quorum = quorumOf(total);
   const evidence = { members: total, healthy, quorum };
@@ -114,29 +115,32 @@ function judgeMembers(members: EtcdMembers, controlPlane: ControlPlane, { topolo
   // Two members have no spare. A fenced pair gets through an update because Pacemaker shrinks it to one.
   const fenced = topology === "DualReplica";
 
-  if (healthy < total) {
-    const excuses = hosts.map((node) => node && controlPlane.excuse("etcd", node));
-    const expected = total - healthy === 1 && (healthy >= quorum || fenced || total === 1) && excuses[0];
-    const who = listOf(down.map(({ name, state }) => `${name} ${state}`)) || "the rest are not";
-    const tally = `${healthy} of ${total} etcd members are healthy: ${who}`;
-    const effect =
-      healthy > quorum
-        ? "Its guard holds back every other master."
-        : `Quorum is ${quorum}, so no other master can go down.`;
-    return [
-      {
-        code: expected ? "quorum/member-updating" : "quorum/member-down",
-        severity: expected ? "note" : "blocker",
-        objects: [etcdRef, ...hosts.flatMap((node) => (node ? [ref("Node", node)] : []))],
-        message: expected ? `${tally}. That is expected while ${expected}.` : `${tally}. ${effect}`,
-        remedy: expected
-          ? "Wait for it to come back."
-          : "Restore or replace the member before updating. Start with: oc -n openshift-etcd get pods -l app=etcd -o wide",
-        evidence,
-      },
-    ];
-  }
-  if (total >= 3 || fenced || topology === "SingleReplica" || topology === null) return [];
+  if (healthy >= total) return [];
+  const excuses = hosts.map((node) => node && controlPlane.excuse("etcd", node));
+  const expected = total - healthy === 1 && (healthy >= quorum || fenced || total === 1) && excuses[0];
+  const who = listOf(down.map(({ name, state }) => `${name} ${state}`)) || "the rest are not";
+  const tally = `${healthy} of ${total} etcd members are healthy: ${who}`;
+  const effect =
+    healthy > quorum
+      ? "Its guard holds back every other master."
+      : `Quorum is ${quorum}, so no other master can go down.`;
+  return [
+    {
+      code: expected ? "quorum/member-updating" : "quorum/member-down",
+      severity: expected ? "note" : "blocker",
+      objects: [etcdRef, ...hosts.flatMap((node) => (node ? [ref("Node", node)] : []))],
+      message: expected ? `${tally}. That is expected while ${expected}.` : `${tally}. ${effect}`,
+      remedy: expected
+        ? "Wait for it to come back."
+        : "Restore or replace the member before updating. Start with: oc -n openshift-etcd get pods -l app=etcd -o wide",
+      evidence,
+    },
+  ];
+}
+
+function tooFewMembers({ total, healthy }: EtcdMembers, { topology }: Context): Observation[] {
+  if (total >= 3 || topology === "DualReplica" || topology === "SingleReplica" || topology === null) return [];
+  const evidence = { members: total, healthy, quorum: quorumOf(total) };
   return [
     {
       code: "quorum/too-few-members",

@@ -8,15 +8,25 @@ import {
   type ServiceVersion,
   type Subscription,
 } from "../../src/cluster/olm.ts";
+import { releaseInput } from "../../src/cluster/payload.ts";
 import type { Inputs } from "../../src/cluster/snapshot.ts";
 import { type AddonLimit, limitIn } from "../../src/platform/addon-limits.ts";
-import type { Target } from "../../src/platform/target.ts";
+import { askForImage, type Target, targetName } from "../../src/platform/target.ts";
 import { minorName, minorsBetween } from "../../src/platform/versions.ts";
 import { excerpt, shell } from "../../src/wording.ts";
 
 /** The limits hold minor updates only. */
 function minorUpdate({ update: { target } }: Context): Target | undefined {
   return target?.kind === "minor" || target?.kind === "major" ? target : undefined;
+}
+
+/** With no version to hold them against, the limits are neither met nor broken. */
+export function unknownTarget({ update, secondHop }: Context): Gap[] {
+  if ("unknown" in update) return [{ ...update.unknown, decisive: true }];
+  const unnamed = [update.target, secondHop].find((hop) => hop && !hop.kind);
+  if (!unnamed) return [];
+  const reason = `whether ${targetName(unnamed)} is a minor update is not known`;
+  return [{ input: releaseInput, reason, remedy: askForImage, decisive: true }];
 }
 
 function stops(limit: AddonLimit | undefined, { version }: Target): boolean {

@@ -35,6 +35,17 @@ describe("a maximum version", () => {
     expect((await judge(having([]).cluster, minor)).status).toBe("pass");
   });
 
+  it("is unknown when there is no version to hold it against", async () => {
+    const target = { image: `registry.invalid/release@sha256:${"a".repeat(64)}` };
+    for (const options of [{ target }, { unread: ["clusterversions"] }]) {
+      expect(await judge(having(["4.18"]).cluster, options)).toMatchObject({
+        status: "unknown",
+        summary: "1 add-on, limits not compared",
+      });
+      expect((await judge(having([]).cluster, options)).status).toBe("pass");
+    }
+  });
+
   it("of 4.23 allows 5.0", async () => {
     const target = { version: "5.0.1" };
     expect((await judge(having(["4.23"], "4.22.4").cluster, { target })).found).toEqual([]);

@@ -41,6 +41,13 @@ describe("members", () => {
     expect((await judge(new Cluster({ masters: 2 }))).found).toEqual(["blocker too-few-members cluster"]);
   });
 
+  it("are too few also while one is down, so that waiving that hides nothing", async () => {
+    const cluster = new Cluster({ masters: 2 });
+    const message = "1 of 2 members are available, master-1 is unhealthy";
+    cluster.set(cluster.get("Etcd", "cluster"), "EtcdMembersAvailable", "False", { message });
+    expect((await judge(cluster)).found).toEqual(["blocker member-down cluster", "blocker too-few-members cluster"]);
+  });
+
   it("are not trusted on a fenced pair with a node down", async () => {
     const cluster = new Cluster({ shape: "two-node" });
     cluster.set(cluster.node("master-1"), "Ready", "Unknown");
