@@ -1,5 +1,8 @@
 // YAML that is cut off usually still parses: a node without its conditions, a budget without its selector. oc writes
 // keys in order, so an object is whole enough if it has a field that servers always write after what matters most.
+
+import { conditionAt, conditions } from "../../cluster/meta.ts";
+import { operators } from "../../cluster/operators.ts";
 import { kindsOfType } from "./kinds.ts";
 import { type Fields, isFields } from "./text/splitter.ts";
 
@@ -31,6 +34,13 @@ function has(object: unknown, path: string): boolean {
   return path.split(".").reduce(step, object) != null;
 }
 
+/** An operator reports its versions once it has come up. `extension` follows the conditions, so those are whole. */
+function hasNeverRun({ status }: Fields): boolean {
+  if (!isFields(status) || !("extension" in status) || "versions" in status) return false;
+  const reported = conditions.safeParse(status.conditions).data;
+  return reported !== undefined && !conditionAt({ status: { conditions: reported } }, "Available", "True");
+}
+
 /** What the last document of a YAML file lacks, if it stops before its end. */
 export function lostEnd(document: Fields): string | undefined {
   const { apiVersion, kind, metadata } = document;
@@ -45,6 +55,7 @@ export function lostEnd(document: Fields): string | undefined {
   if (!bodies.some((key) => has(document, key))) return bodies.find((key) => key in kept);
   // A manifest that no server has seen has no status to lose.
   if (!metadata.uid && !metadata.resourceVersion && !("status" in document)) return undefined;
+  if (declared.kind === operators.kind && hasNeverRun(document)) return undefined;
   const needsStatus = alwaysWithStatus.test(String(apiVersion)) && "spec" in kept;
   const late = lateFields[declared.kind] ?? (needsStatus ? "status" : undefined);
   return late === undefined || has(document, late) ? undefined : late.replace(".last.", "[].");
