@@ -86,7 +86,7 @@ const repeatedFlags = [
 ] as const;
 
 /** Without these, the suggested command would start an update on whichever cluster is current. */
-function clusterFlags(flags: ClusterFlags): string[] {
+export function clusterFlags(flags: ClusterFlags): string[] {
   const values = repeatedFlags.flatMap((name) => {
     const flag = `--${name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
     return [flags[name] || []].flat().flatMap((value) => [flag, withoutCredentials(value)]);

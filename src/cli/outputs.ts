@@ -4,8 +4,9 @@ import { narrowedTo } from "../check/narrowing.ts";
 import type { Report } from "../check/report.ts";
 import { renderJson, renderYaml } from "../report/data.ts";
 import type { Terminal } from "../report/page.ts";
+import type { Invocation } from "../report/text.ts";
 import type { ClusterFlags, Format } from "./flags.ts";
-import type { JudgeFlags, Judgement } from "./judge.ts";
+import { clusterFlags, type JudgeFlags, type Judgement } from "./judge.ts";
 import { writeReportFile } from "./report-files.ts";
 import type { ReportFlags } from "./report-flags.ts";
 import { terminalOf } from "./terminal.ts";
@@ -20,6 +21,10 @@ export type Renderers = Record<Format, (terminal: Terminal) => string | Promise<
 export function shownOf({ report, view }: Judgement, earlier: EarlierReport | undefined, namespace?: string): Report {
   const compared = earlier ? comparedWith(earlier, report) : report;
   return namespace ? narrowedTo(namespace, compared, view.inputs) : compared;
+}
+
+export function invocationOf(flags: JudgeFlags): Invocation {
+  return { allowUnknown: flags.allowUnknown, clusterFlags: clusterFlags(flags) };
 }
 
 /** A file that fails costs neither stdout nor the other files. */

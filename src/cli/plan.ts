@@ -7,7 +7,7 @@ import { UserError } from "../errors.ts";
 import { planOf } from "../rehearsal/plan.ts";
 import { renderPlanText } from "../report/plan-text.ts";
 import { type JudgeFlags, questionOf } from "./judge.ts";
-import { print } from "./outputs.ts";
+import { invocationOf, print } from "./outputs.ts";
 import { readCluster } from "./read-cluster.ts";
 
 export interface PlanFlags extends JudgeFlags {
@@ -27,6 +27,6 @@ export async function runPlan(flags: PlanFlags): Promise<number> {
   const plan = withHeldInputs(view, (inputs, context) =>
     planOf(report({ ...view, inputs, context }, question), inputs, context),
   );
-  await print(flags, plan, (terminal) => renderPlanText(plan, terminal, flags.allowUnknown));
+  await print(flags, plan, (terminal) => renderPlanText(plan, terminal, invocationOf(flags)));
   return exitCodeOf(plan, flags);
 }

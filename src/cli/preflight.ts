@@ -6,7 +6,7 @@ import { renderText } from "../report/text.ts";
 import { readBaseline } from "./baseline-file.ts";
 import { judgeCluster } from "./judge.ts";
 import { announceReport, announcingFailure, openWebhook } from "./notify.ts";
-import { deliver, type PreflightFlags, shownOf } from "./outputs.ts";
+import { deliver, invocationOf, type PreflightFlags, shownOf } from "./outputs.ts";
 import { readCluster } from "./read-cluster.ts";
 import { requireWritable } from "./report-files.ts";
 
@@ -26,7 +26,7 @@ export async function runPreflight(flags: PreflightFlags, read = readCluster): P
   announceReport(webhook, flags, judgement.report);
   const report = shownOf(judgement, earlier, namespace);
   await deliver(flags, {
-    text: (terminal) => renderText(report, terminal, flags.allowUnknown),
+    text: (terminal) => renderText(report, terminal, invocationOf(flags)),
     json: () => renderJson(report),
     yaml: () => renderYaml(report),
     junit: async () => (await import("../report/junit.ts")).renderJunit(report, flags),

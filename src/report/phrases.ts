@@ -115,11 +115,14 @@ export function remarksOn(report: Report): string[] {
 }
 
 export function scopeRemarks(report: Report): string[] {
-  const { leftOut } = report;
+  const { leftOut, verdict, checks } = report;
+  // An advisory check that was not read may have had a blocker.
+  const unread = verdict === "ready" ? checks.filter(({ status }) => status === "unknown").map(({ id }) => id) : [];
   return [
     ...baselineRemarks(report),
     ...narrowingRemarks(report),
     ...(leftOut.length > 0 ? [`Left out, and not covered by the verdict: ${leftOut.join(", ")}`] : []),
+    ...(unread.length > 0 ? [`Unknown, and not covered by the verdict: ${unread.join(", ")}`] : []),
   ];
 }
 

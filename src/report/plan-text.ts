@@ -3,9 +3,9 @@ import type { Estimate } from "../rehearsal/duration.ts";
 import type { Plan, PoolPlan, Step } from "../rehearsal/plan.ts";
 import { count, listOf } from "../wording.ts";
 import { Page, type Terminal } from "./page.ts";
-import { writeChecks, writeHeader, writeVerdict, writeWaiverRemarks } from "./text.ts";
+import { type Invocation, writeChecks, writeHeader, writeVerdict, writeWaiverRemarks } from "./text.ts";
 
-export function renderPlanText(plan: Plan, terminal: Terminal, acceptedUnknown?: readonly string[]): string {
+export function renderPlanText(plan: Plan, terminal: Terminal, invocation: Invocation = {}): string {
   const page = new Page(terminal);
   writeHeader(page, plan);
   for (const pool of plan.pools)
@@ -25,7 +25,7 @@ export function renderPlanText(plan: Plan, terminal: Terminal, acceptedUnknown?:
   writeApplications(page, plan);
   page.blank();
   writeWaiverRemarks(page, plan);
-  writeVerdict(page, plan, acceptedUnknown);
+  writeVerdict(page, plan, invocation);
   return page.toString();
 }
 

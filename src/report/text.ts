@@ -30,7 +30,14 @@ const severityColours: Record<Finding["severity"], Colour> = { blocker: "red", w
 const shownPerCode = 5;
 const shownNotes = 3;
 
-export function renderText(report: Report, terminal: Terminal, acceptedUnknown: readonly string[] = []): string {
+/** What the flags said that a report does not record. */
+export interface Invocation {
+  allowUnknown?: readonly string[];
+  /** Those that make `oc` address the same cluster. */
+  clusterFlags?: readonly string[];
+}
+
+export function renderText(report: Report, terminal: Terminal, invocation: Invocation = {}): string {
   const page = new Page(terminal);
   writeHeader(page, report);
   writeFirstFix(page, report.checks);
@@ -46,7 +53,7 @@ export function renderText(report: Report, terminal: Terminal, acceptedUnknown: 
   writeWaiverRemarks(page, report);
   for (const remark of scopeRemarks(report)) page.text(remark);
   if (report.upgradeCommand) page.command("Start it with: ", commandLine(report.upgradeCommand), 0);
-  writeVerdict(page, report, acceptedUnknown);
+  writeVerdict(page, report, invocation);
   return page.toString();
 }
 
@@ -215,13 +222,15 @@ export function writeFinding(
 export function writeVerdict(
   page: Page,
   { verdict, checks }: Pick<Report, "verdict" | "checks">,
-  acceptedUnknown: readonly string[] = [],
+  { allowUnknown = [], clusterFlags = [] }: Invocation,
 ): void {
+  if (clusterFlags.length > 0 && problemsIn(checks).length > 0)
+    page.command("A fix acts on oc's current cluster. For this one, add: ", commandLine(clusterFlags), 0);
   const unknown = unknownEssentials(checks);
   if (verdict === "incomplete") {
     const flag = `--allow-unknown ${unknown.join(",")}`;
     page.command(
-      unknown.every((id) => acceptedUnknown.includes(id)) ? "Accepted by " : "To go ahead without knowing: ",
+      unknown.every((id) => allowUnknown.includes(id)) ? "Accepted by " : "To go ahead without knowing: ",
       flag,
       0,
     );

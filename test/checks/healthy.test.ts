@@ -56,3 +56,9 @@ it.each(["standard", "compact", "two-node", "arbiter"])(
     });
   },
 );
+
+it("names, beside READY, the advisory checks that could not be read", async () => {
+  const cluster = new Cluster();
+  const judged = await report(cluster, { unread: ["apiservices"], inputs: monitoringOf(cluster) });
+  expect(renderText(judged, { colour: false })).toMatch(/\nUnknown, and not covered by the verdict: webhooks\nREADY: /);
+});
