@@ -63,13 +63,15 @@ function decoded(response: IncomingMessage): Readable {
   return response.pipe(createGunzip({ chunkSize: 256 * 1024 }));
 }
 
-export async function readAll(body: AsyncIterable<unknown>, maxBytes: number): Promise<Buffer> {
+/** By events, since iterating joins the chunks that are waiting, and so copies each twice. */
+export async function readAll(body: Readable, maxBytes: number): Promise<Buffer> {
   const chunks: Buffer[] = [];
   let length = 0;
-  for await (const chunk of body as AsyncIterable<Buffer>) {
+  body.on("data", (chunk: Buffer) => {
     length += chunk.length;
-    if (length > maxBytes) throw new Error(`the reply is larger than ${maxBytes} bytes`);
-    chunks.push(chunk);
-  }
-  return Buffer.concat(chunks);
+    if (length > maxBytes) body.destroy(new Error(`the reply is larger than ${maxBytes} bytes`));
+    else chunks.push(chunk);
+  });
+  await new Promise((resolve, reject) => body.once("end", resolve).on("error", reject));
+  return Buffer.concat(chunks, length);
 }

@@ -1,6 +1,6 @@
 // A release is the cluster-version operator's image plus one last layer, which describes it.
 import { createHash } from "node:crypto";
-import type { Readable } from "node:stream";
+import { Readable } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import { createGunzip } from "node:zlib";
 import jsYaml from "js-yaml";
@@ -95,7 +95,7 @@ async function filesInLayer(layer: Readable, digest: string): Promise<Map<string
         entry.resume();
         continue;
       }
-      const content = await readAll(entry, maxFileBytes);
+      const content = await readAll(Readable.from(entry), maxFileBytes);
       if (name !== metadataFile && name !== referencesFile && !holdsPolicy(content)) continue;
       keptBytes += content.length;
       if (keptBytes > maxFileBytes) throw new Error(`its description is larger than ${maxFileBytes} bytes`);

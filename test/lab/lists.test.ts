@@ -1,8 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { afterAll, beforeAll, expect, it, onTestFinished } from "vitest";
+import { afterAll, beforeAll, expect, it, onTestFinished, vi } from "vitest";
+import { pods } from "../../src/cluster/pods.ts";
 import { ApiClient } from "../../src/sources/live/api-client.ts";
 import { connect } from "../../src/sources/live/connection.ts";
 import { resolveLogin } from "../../src/sources/live/kubeconfig.ts";
+import { openLiveSource } from "../../src/sources/live/live-source.ts";
 import { Cluster } from "../fixtures/cluster.ts";
 import { resultIn } from "../fixtures/judge.ts";
 import { startLive } from "../fixtures/live.ts";
@@ -38,6 +40,25 @@ describeLab("a list of several pages", () => {
 
   it.each([410, 500, 503, "reset", "stall", "cut", "html"])("is read whole after one %s", async (fault) => {
     expect(await judge(once(fault))).toMatchObject({ code: 0, summary: expect.stringContaining("12 of 12 guards") });
+  });
+
+  it.each([
+    [5, "identity"],
+    [500, "gzip"],
+  ])("from a server that first answers in %i ms has its second page sent as %s", async (firstReplyMs, encoding) => {
+    const clock = vi.spyOn(performance, "now").mockReturnValue(0);
+    onTestFinished(() => clock.mockRestore());
+    const encodings = [];
+    const proxy = await startFaultProxy(live, () => ({ headers }, _, forward) => {
+      clock.mockReturnValue(firstReplyMs);
+      encodings.push(headers["accept-encoding"]);
+      forward();
+    });
+    onTestFinished(proxy.stop);
+    const login = resolveLogin({ server: proxy.url, kubeconfig: live.kubeconfig("preflight") });
+    const source = await openLiveSource(new ApiClient(await connect(login, true), 30_000));
+    expect((await source.read(pods)).items.length).toBeGreaterThan(1100);
+    expect(encodings.slice(0, 3)).toEqual(["gzip", "gzip", encoding]);
   });
 
   it("waits as long as a 429 asks", async () => {
@@ -103,8 +124,11 @@ describeLab("a list of several pages", () => {
       await connect(resolveLogin({ server: proxy.url, kubeconfig: live.kubeconfig("preflight") }), true),
       30_000,
     );
-    const ask = (path, lane) => Array.from({ length: 40 }, () => client.get(path, lane));
-    await Promise.all([...ask("/version", "api"), ...ask("/api/v1/nodes/worker-0/proxy/configz", "kubelet")]);
+    const manyTimes = (ask) => Array.from({ length: 40 }, ask);
+    await Promise.all([
+      ...manyTimes(() => client.get("/version")),
+      ...manyTimes(() => client.getFromKubelet("/api/v1/nodes/worker-0/proxy/configz")),
+    ]);
     expect(Math.min(most.api, most.kubelet)).toBeGreaterThan(1);
     expect(Math.max(most.api, most.kubelet)).toBeLessThanOrEqual(16);
   });

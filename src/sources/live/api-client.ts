@@ -1,3 +1,4 @@
+import type { Readable } from "node:stream";
 import pLimit from "p-limit";
 import * as z from "zod";
 import { struct, text } from "../../cluster/fields.ts";
@@ -6,6 +7,7 @@ import { get, type Reply, readAll } from "../../net/http.ts";
 import { withRetries } from "../../net/retry.ts";
 import { excerpt } from "../../wording.ts";
 import type { Connection } from "./connection.ts";
+import { LinkGauge } from "./link-gauge.ts";
 import { Envelope, protobufType } from "./protobuf/envelope.ts";
 
 const maxReplyBytes = 500e6;
@@ -13,6 +15,9 @@ const maxReplyBytes = 500e6;
 export const metadataListKind = "PartialObjectMetadataList";
 
 type Lane = "api" | "kubelet";
+
+/** Undefined for anything but JSON. */
+export type Parse = (body: Buffer) => unknown;
 
 const statusBody = z.object({ kind: z.literal("Status"), message: text, details: struct({ name: text }) });
 
@@ -44,6 +49,7 @@ export class ApiClient {
   readonly #timeoutMs: number;
   // Apart, so that dead kubelets cannot hold up the lists.
   readonly #lanes = { api: pLimit(16), kubelet: pLimit(16) };
+  readonly #gauge = new LinkGauge();
   #clockOffsetMs = 0;
 
   constructor(connection: Connection, timeoutMs: number) {
@@ -57,8 +63,12 @@ export class ApiClient {
     return Date.now() + this.#clockOffsetMs;
   }
 
-  get(path: string, lane: Lane = "api"): Promise<unknown> {
-    return this.#read(path, lane, "application/json");
+  get(path: string): Promise<unknown> {
+    return this.#read(path, "api", "application/json");
+  }
+
+  getFromKubelet(path: string, parse?: Parse): Promise<unknown> {
+    return this.#read(path, "kubelet", "application/json", parse);
   }
 
   /** An `Envelope`, or JSON from a server that has no protobuf. */
@@ -71,25 +81,47 @@ export class ApiClient {
     return this.#read(path, "api", `application/json;as=${metadataListKind};g=meta.k8s.io;v=v1`);
   }
 
-  async #read(path: string, lane: Lane, accept: string): Promise<unknown> {
-    const ask = (): Promise<Reply<unknown>> => withRetries(() => this.#lanes[lane](() => this.#attempt(path, accept)));
+  async #read(path: string, lane: Lane, accept: string, parse: Parse = parseJson): Promise<unknown> {
+    const ask = (): Promise<Reply<unknown>> =>
+      withRetries(() => this.#lanes[lane](() => this.#attempt(path, accept, parse)));
     let reply = await ask();
     // Only a continue token can be gone for good, and then its list starts again.
-    if (reply.status === 410 && !path.includes("continue=")) reply = await ask();
+    if (reply.status === 410 && !isContinued(path)) reply = await ask();
     if (reply.status !== 200) throw new ApiError(reply);
     return reply.body;
   }
 
-  async #attempt(path: string, accept: string): Promise<Reply<unknown>> {
+  async #attempt(path: string, accept: string, parse: Parse): Promise<Reply<unknown>> {
     const { agent, headers } = this.#connection;
-    const options = { agent, headers: { ...headers, accept }, timeoutMs: this.#timeoutMs };
-    const reply = await get(new URL(this.server + path), options, (body) => readAll(body, maxReplyBytes));
+    // Only a list's later pages, so that little is lost in finding out that the link is slow.
+    const isPlain = this.#gauge.isFast && isContinued(path);
+    const asked = { ...headers, accept, ...(isPlain && { "accept-encoding": "identity" }) };
+    const startedAt = performance.now();
+    const reply = await get(
+      new URL(this.server + path),
+      { agent, headers: asked, timeoutMs: this.#timeoutMs },
+      (body) => (isPlain ? this.#gauged(body) : readAll(body, maxReplyBytes)),
+    );
     const isProtobuf = reply.headers["content-type"]?.startsWith(protobufType);
-    const body = isProtobuf ? new Envelope(reply.body) : parseJson(reply.body);
+    const body = isProtobuf ? new Envelope(reply.body) : parse(reply.body);
     if (reply.status === 200 && body === undefined)
       throw new Error("the reply is not JSON; a proxy or load balancer may have answered");
     // Discovery is small, so its Date header is as good as the time of arrival.
-    if (path === "/apis") this.#clockOffsetMs = Date.parse(reply.headers.date ?? "") - Date.now() || 0;
+    if (path === "/apis") {
+      this.#clockOffsetMs = Date.parse(reply.headers.date ?? "") - Date.now() || 0;
+      this.#gauge.noteFirstReply(performance.now() - startedAt);
+    }
     return { ...reply, body };
   }
+
+  async #gauged(body: Readable): Promise<Buffer> {
+    const before = performance.eventLoopUtilization();
+    const bytes = await readAll(body, maxReplyBytes);
+    this.#gauge.noteUncompressed(bytes.length, performance.eventLoopUtilization(before).idle);
+    return bytes;
+  }
+}
+
+function isContinued(path: string): boolean {
+  return path.includes("continue=");
 }
