@@ -103,7 +103,7 @@ const rows = {
   ],
 };
 
-const defaults = { rows: Object.keys(rows).join(), runs: "5", minutes: "3", scale: "1" };
+const defaults = { rows: Object.keys(rows).join(), runs: "5", minutes: "21", scale: "1" };
 const { values } = parseArgs({
   options: Object.fromEntries(
     Object.entries(defaults).map(([name, value]) => [name, { type: "string", default: value }]),

@@ -10,11 +10,14 @@ import { entriesOf } from "./load.ts";
 
 const changesPerSecond = 100;
 const batchSize = 10;
-const samples = 9;
+const samples = 21;
+
+const replicasIn = (cluster) =>
+  cluster.all("Pod").filter(({ metadata }) => metadata.ownerReferences?.[0].kind === "ReplicaSet");
 
 /** Replicas are replaced, ten at a time: successors start, become ready, and the old go. No name comes twice. */
 function* changesIn(cluster) {
-  const pods = cluster.all("Pod").filter(({ metadata }) => metadata.ownerReferences?.[0].kind === "ReplicaSet");
+  const pods = replicasIn(cluster);
   const starting = { phase: "Running", conditions: [{ type: "Ready", status: "False" }] };
   for (let made = 0; ; ) {
     const pairs = Array.from({ length: batchSize }, () => {
@@ -69,17 +72,20 @@ export async function watchRow(lab, minutes) {
   await watcher.sees("started");
   const requestsBefore = lab.auditEvents("preflight").length;
   const churn = startChurn(lab);
-  const [heaps, residents] = [[], []];
+  const [heaps, residents, settled] = [[], [], []];
+  // Three changes replace a pod. One that an event brought is larger than one that was listed.
+  const turnover = 3 * replicasIn(lab.cluster).length;
   const spent = { cpu: 0, wall: 0 };
   const startedAt = performance.now();
   for (let sample = 0; sample < samples; sample++) {
     // The collections that the probe forces are left out.
     const [cpu, wall] = [cpuSecondsOf(watcher), performance.now()];
-    await sleep((minutes * 60_000) / samples);
+    await Promise.race([sleep((minutes * 60_000) / samples), churn.ended]);
     spent.cpu += cpuSecondsOf(watcher) - cpu;
     spent.wall += (performance.now() - wall) / 1000;
     const { heapUsed, rss } = await readMemory(watcher);
     heaps.push(heapUsed / 1e6);
+    if (churn.made >= turnover) settled.push(heapUsed / 1e6);
     residents.push(rss / 1e6);
   }
   const rate = (churn.made * 1000) / (performance.now() - startedAt);
@@ -88,15 +94,18 @@ export async function watchRow(lab, minutes) {
   await Promise.all([churn.ended, watcher.stop()]);
 
   const cores = spent.cpu / spent.wall;
-  const [middle, last] = [median(heaps.slice(samples / 3, -samples / 3)), median(heaps.slice(-samples / 3))];
+  const [early, late] = [median(settled.slice(0, 3)), median(settled.slice(-3))];
+  const isShown = settled.length >= 6;
   const outages = watcher.all("disconnected").length;
   return {
     lines: [
       `${rate.toFixed(0)} pod changes a second for ${minutes} min: ${cores.toFixed(2)} of a core (target: under 0.25).`,
-      `Live heap, middle third to last: ${middle.toFixed(1)} to ${last.toFixed(1)} MB (target: under 5% more).`,
+      isShown
+        ? `Live heap once every replica has been replaced, first three readings to last: ${early.toFixed(1)} to ${late.toFixed(1)} MB (target: under 2% more).`
+        : "The run is too short to show whether the heap is flat. Raise --minutes.",
       `Heap: ${heaps.map((heap) => heap.toFixed(1)).join(", ")} MB. Resident: ${residents.map(Math.round).join(", ")} MB.`,
       `${(requests / minutes).toFixed(0)} API requests a minute; the view was lost ${outages} times.`,
     ],
-    met: cores < 0.25 && last < 1.05 * middle && rate > 0.98 * changesPerSecond && outages === 0,
+    met: cores < 0.25 && isShown && late < 1.02 * early && rate > 0.98 * changesPerSecond && outages === 0,
   };
 }
