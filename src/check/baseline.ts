@@ -21,6 +21,7 @@ export const earlierReportSchema = z.object({
       status: z.string(),
       gaps: z.array(z.object({ decisive: z.boolean() })),
       findings: z.array(pastFindingSchema),
+      stoppedShort: z.literal(true).optional(),
     }),
   ),
 });

@@ -84,6 +84,7 @@ const checkResult = z.object({
   summary: z.string().describe("For a skipped check, the reason."),
   gaps: z.array(gap),
   findings: z.array(findingSchema),
+  stoppedShort: z.literal(true).optional().describe("A blocker kept it from looking at the rest, so more may follow."),
   hidden: z
     .object({ blocker: z.int(), warning: z.int(), note: z.int(), waived: z.int() })
     .optional()
@@ -145,8 +146,13 @@ export function findingsOf(checks: readonly CheckResult[], level: Severity): Fin
 }
 
 /** Only then does the lack of a finding prove anything. */
-export function sawAll(check: { status: string; gaps: readonly Pick<Gap, "decisive">[] } | undefined): boolean {
-  return check !== undefined && check.status !== "skipped" && !check.gaps.some(({ decisive }) => decisive);
+export function sawAll(check?: {
+  status: string;
+  gaps: readonly Pick<Gap, "decisive">[];
+  stoppedShort?: true;
+}): boolean {
+  if (!check || check.status === "skipped" || check.stoppedShort) return false;
+  return !check.gaps.some(({ decisive }) => decisive);
 }
 
 export function waivedIn(checks: readonly Pick<CheckResult, "findings">[]): Finding[] {

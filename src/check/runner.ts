@@ -123,8 +123,9 @@ function runCheck(check: Check, inputs: Inputs, context: Context, waivers: Waive
     .sort((a, b) => severityRank(a.severity) - severityRank(b.severity));
   const standing = findings.filter(({ waiver }) => !waiver);
   const waived = findings.length - standing.length;
-  const isUnblocked = findings.some(isBlocker) && !standing.some(isBlocker);
-  const gaps = distinct([...outcome.gaps, ...((isUnblocked && outcome.behindBlockers) || [])]);
+  const unseen = (findings.some(isBlocker) && outcome.behindBlockers) || [];
+  const isBlocked = standing.some(isBlocker);
+  const gaps = distinct([...outcome.gaps, ...(isBlocked ? [] : unseen)]);
   return {
     id: check.id,
     essential: check.essential,
@@ -132,6 +133,7 @@ function runCheck(check: Check, inputs: Inputs, context: Context, waivers: Waive
     summary: waived > 0 ? `${outcome.summary} (${count(waived, "finding")} waived)` : outcome.summary,
     gaps,
     findings,
+    ...(isBlocked && unseen.length > 0 && { stoppedShort: true }),
   };
 }
 
