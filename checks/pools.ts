@@ -50,7 +50,7 @@ export const poolsCheck = defineCheck({
     const summary =
       states
         .filter(({ size }) => size > 0)
-        .map(summarise)
+        .map((state) => summarise(state, findings))
         .join("; ") || "every pool is empty";
     const unlisted = nodes.items.length > 0 ? states.flatMap((state) => unlistedNodes(state, nodes.input)) : [];
     return {
@@ -70,8 +70,17 @@ interface PoolState {
   maxUnavailable: number | undefined;
 }
 
-function summarise({ pool, size, maxUnavailable }: PoolState): string {
-  return `${nameOf(pool)} ${pool.spec.paused ? "paused" : `${Math.min(maxUnavailable ?? 0, size)} of ${size} at a time`}`;
+const standstills: Readonly<Record<string, string>> = {
+  "pools/degraded": "degraded",
+  "pools/no-capacity": "can start no node",
+  "pools/invalid-max-unavailable": "can start no node",
+};
+
+function summarise({ pool, size, maxUnavailable = 0 }: PoolState, findings: readonly Observation[]): string {
+  const name = nameOf(pool);
+  if (pool.spec.paused) return `${name} paused`;
+  const [standstill] = findings.flatMap(({ code, objects }) => (objects[0].name === name && standstills[code]) || []);
+  return `${name} ${standstill ?? `${Math.min(maxUnavailable, size)} of ${size} at a time`}`;
 }
 
 function unlistedNodes({ pool, members, size }: PoolState, input: string): Gap[] {

@@ -28,7 +28,7 @@ import {
   newest,
   updateKind,
 } from "../src/platform/versions.ts";
-import { excerpt, shell } from "../src/wording.ts";
+import { count, excerpt, shell } from "../src/wording.ts";
 import { gateFindings } from "./update-path/gates.ts";
 import { judgeSecondHop } from "./update-path/second-hop.ts";
 
@@ -82,7 +82,10 @@ function judgeNextHop(
   if (!distance.some(({ severity }) => severity === "blocker")) {
     const offer = judgeOffer(version, target, inputs.releaseMetadata, context);
     const findings = [...byTag(version, target), ...distance, ...offer.findings, ...gates];
-    return { ...offer, findings, gaps: [...offer.gaps, ...gateGaps] };
+    const closed = gates.filter(({ severity }) => severity === "blocker").length;
+    const summary =
+      closed > 0 ? `${offer.summary}, but ${count(closed, "gate is", "gates are")} closed` : offer.summary;
+    return { ...offer, summary, findings, gaps: [...offer.gaps, ...gateGaps] };
   }
   const summary = `${targetName(target)} cannot be reached from ${version.status.desired.version}`;
   const unjudged = {

@@ -160,6 +160,8 @@ export const offline: Shortfall = {
   remedy: "Add --online to look for the release from this machine.",
 };
 
+export const stillProbing: Shortfall = { reason: "the release is still being probed", remedy: "Wait for the probe." };
+
 export const payloadInput = "registry";
 export const releaseInput = "release-metadata";
 export const sizesInput = "release-sizes";

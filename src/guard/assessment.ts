@@ -4,6 +4,7 @@ import { identify, type Question, report, viewOf } from "../check/runner.ts";
 import { withPoolSpecs } from "../check/what-if.ts";
 import { findNamed, nameOf } from "../cluster/meta.ts";
 import { holdOf, keyOf, recordOf } from "../cluster/pause-record.ts";
+import { stillProbing } from "../cluster/payload.ts";
 import type { Pool } from "../cluster/pools.ts";
 import type { Snapshot } from "../cluster/snapshot.ts";
 import type { TargetRequest } from "../cluster/target-request.ts";
@@ -122,7 +123,8 @@ export class Assessor {
       ...judged.checks.flatMap(({ id, essential, gaps }) =>
         essential
           ? gaps
-              .filter(({ decisive }) => decisive)
+              // Every watch begins with a probe, which is no news.
+              .filter(({ decisive, reason }) => decisive && !reason.includes(stillProbing.reason))
               .slice(0, 1)
               .map((gap) => unreadInput(id, gap))
           : [],

@@ -3,7 +3,7 @@ import { type Kubelet, kubeletInput } from "../cluster/kubelet.ts";
 import type { KubeObject } from "../cluster/meta.ts";
 import type { Feed } from "../cluster/monitoring.ts";
 import type { Node } from "../cluster/nodes.ts";
-import { type PayloadProbe, payloadInput, releaseInput, sizesInput } from "../cluster/payload.ts";
+import { type PayloadProbe, payloadInput, releaseInput, sizesInput, stillProbing } from "../cluster/payload.ts";
 import { type Reading, unread } from "../cluster/reading.ts";
 import { type Resource, resourceName } from "../cluster/resource.ts";
 import { feeds, type InputId, type Inputs, type ResourceId, resources, type Snapshot } from "../cluster/snapshot.ts";
@@ -25,7 +25,6 @@ export interface Order extends PayloadOrder {
 /** Every report needs these, to name the cluster, its topology and the target. */
 const alwaysRead: readonly InputId[] = ["clusterVersion", "infrastructure", "nodes", "releaseMetadata"];
 
-const notYet = { reason: "the release is still being probed", remedy: "Wait for the probe." };
 const noMonitoring = { reason: "saved state holds no monitoring data", remedy: "Run against the live cluster." };
 const notAsked = { reason: "no selected check reads it", remedy: "Run without --only and --skip." };
 
@@ -69,7 +68,7 @@ export async function gather(source: Source, asked: Order): Promise<Snapshot> {
   let probing: Promise<Reading<PayloadProbe>> | undefined;
   const probe = (): Promise<Reading<PayloadProbe>> => {
     probing ??= order.skipsPayload
-      ? Promise.resolve(unread(payloadInput, notYet))
+      ? Promise.resolve(unread(payloadInput, stillProbing))
       : readPayload(forBothHops, started, order);
     return probing;
   };

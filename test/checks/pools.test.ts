@@ -18,7 +18,9 @@ it.each([
   const cluster = new Cluster();
   cluster.node("worker-1").spec.unschedulable = true;
   cluster.pool("worker").spec.maxUnavailable = value;
-  expect((await judge(cluster)).found).toEqual([`${expected} worker`]);
+  const { found, summary } = await judge(cluster);
+  expect(found).toEqual([`${expected} worker`]);
+  expect(summary.endsWith("worker can start no node")).toBe(expected.startsWith("blocker"));
 });
 
 it("counts a cordoned, failing node twice, and an updating one not at all", async () => {

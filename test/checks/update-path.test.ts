@@ -123,8 +123,9 @@ describe("gates", () => {
     };
     const acks = cluster.get("ConfigMap", "admin-acks").data;
     acks["ack-4.18-apis-in-4.19"] = "True";
-    const { found, findings } = await judge(cluster, to("4.19.3"));
+    const { found, findings, summary } = await judge(cluster, to("4.19.3"));
     expect(found).toEqual(["blocker admin-ack-required admin-acks"]);
+    expect(summary).toBe("4.19.3 is recommended in stable-4.19, but 1 gate is closed");
     expect(findings[0].remedy).toContain(
       `patch configmap admin-acks --type merge -p '{"data":{"ack-4.18-apis-in-4.19":"true"}}'`,
     );

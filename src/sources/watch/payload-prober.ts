@@ -1,5 +1,9 @@
+import { type PayloadProbe, payloadInput } from "../../cluster/payload.ts";
+import { unread } from "../../cluster/reading.ts";
 import type { Inputs } from "../../cluster/snapshot.ts";
+import { messageOf } from "../../errors.ts";
 import type { Target } from "../../platform/target.ts";
+import { excerpt } from "../../wording.ts";
 import { liveSource } from "../live/live-source.ts";
 import { metadataIn, type RegistryAccess, readPayload, sizesIn } from "../payload.ts";
 import type { Link } from "./link.ts";
@@ -42,12 +46,15 @@ export class PayloadProber {
         registry: this.#registry,
       };
       void readPayload(liveSource(this.#link.client, this.#link.groups), facts, order)
+        // A failed probe leaves the payload unknown, and must not end the guard.
+        .catch((error) =>
+          unread<PayloadProbe>(payloadInput, {
+            reason: `the probe failed (${excerpt(messageOf(error))})`,
+            remedy: "Run the preflight beside the watch.",
+          }),
+        )
         .then((payload) => {
           probe.inputs = { payload, releaseMetadata: metadataIn(payload), releaseSizes: sizesIn(payload) };
-        })
-        // A failed probe leaves the payload unknown, and must not end the guard.
-        .catch(() => {})
-        .finally(() => {
           probe.endedAt = Date.now();
           this.version++;
         });

@@ -1,0 +1,21 @@
+import { expect, it } from "vitest";
+import { checks } from "../../checks/index.ts";
+import { defaultSettings } from "../../src/check/settings.ts";
+import { stillProbing } from "../../src/cluster/payload.ts";
+import { unread } from "../../src/cluster/reading.ts";
+import { Guard } from "../../src/guard/guard.ts";
+import { rolling } from "../fixtures/guarded.ts";
+import { snapshotOf } from "../fixtures/judge.ts";
+
+it.each([
+  [stillProbing, []],
+  [{ reason: "the probe failed", remedy: "" }, ["payload"]],
+])("an unread payload is news only once its probe is over: %j", async (shortfall, expected) => {
+  const question = { checks, leftOut: new Map(), target: {}, settings: defaultSettings, clusterFlags: [] };
+  const snapshot = await snapshotOf(rolling(), { target: { scope: "asked" } });
+  snapshot.inputs.payload = unread("registry", shortfall);
+  const { findings } = new Guard({ question, autoPause: false, pauseOn: [] }).see(snapshot);
+  expect(findings.filter(({ code }) => code === "watch/input-unread").map(({ evidence }) => evidence.check)).toEqual(
+    expected,
+  );
+});
