@@ -30,12 +30,18 @@ export interface Assessment {
   excused: string[];
 }
 
+export interface AssessorOptions {
+  question: Question;
+  autoPause: boolean;
+  pauseOn: readonly OptionalHazard[];
+  /** The only pools that may be paused. */
+  guardedPools?: readonly string[];
+}
+
 /** Judges snapshot after snapshot, and remembers what no single one shows. */
 export class Assessor {
-  readonly #question: Question;
-  readonly #pauseOn: readonly OptionalHazard[];
+  readonly #options: AssessorOptions;
   readonly #holds: Holds;
-  readonly #guardedPools: readonly string[] | undefined;
   readonly #drainedAt = new Map<string, number>();
   readonly #crashedBefore = new Set<string>();
   /** The pools that have been seen with a config to roll out. */
@@ -45,20 +51,18 @@ export class Assessor {
   #hasBegun = false;
   #progress?: Progress;
 
-  constructor(question: Question, pauseOn: readonly OptionalHazard[], holds: Holds, guardedPools?: readonly string[]) {
-    this.#question = question;
-    this.#pauseOn = pauseOn;
+  constructor(options: AssessorOptions, holds: Holds) {
+    this.#options = options;
     this.#holds = holds;
-    this.#guardedPools = guardedPools;
   }
 
   mayPause(pool: Pool): boolean {
-    return !isRequiredForUpgrade(pool) && this.#guardedPools?.includes(nameOf(pool)) !== false;
+    return !isRequiredForUpgrade(pool) && this.#options.guardedPools?.includes(nameOf(pool)) !== false;
   }
 
   /** What the checks are to be asked about, now that the goal is known. */
   requestFor(inputs: Snapshot["inputs"]): TargetRequest {
-    const asked = this.#question.target;
+    const asked = this.#options.question.target;
     if (!this.#goal || this.#goal.kind === "request") this.#goal = chooseGoal(inputs, asked, !this.#goal);
     const goal = this.#goal;
     // A pool that is not paused has no unpausing left to judge. One that does not exist is reported by the view.
@@ -71,7 +75,7 @@ export class Assessor {
   }
 
   assess(snapshot: Snapshot): Assessment {
-    const question = { ...this.#question, target: this.requestFor(snapshot.inputs) };
+    const question = { ...this.#options.question, target: this.requestFor(snapshot.inputs) };
     const goal = this.#goal ?? { kind: "request" };
     const realPools = snapshot.inputs.pools.items;
     // What the guard holds is judged as it would go on, since that is the reason to hold it.
@@ -91,7 +95,7 @@ export class Assessor {
       judged,
       pools,
       { drainedAt: this.#drainedAt, crashedBefore: this.#crashedBefore },
-      this.#pauseOn,
+      this.#options.pauseOn,
     );
     for (const workload of hazards.crashing.onOldNodes) this.#crashedBefore.add(workload);
     const isUnderWay =
@@ -112,14 +116,14 @@ export class Assessor {
     const isExcused = ({ code, objects }: Finding): boolean =>
       code === "pools/paused" && excused.has(objects[0]?.name ?? "");
     const own = [
-      ...situations.flatMap(hazardFindings),
+      ...situations.flatMap((situation) => hazardFindings(situation, this.#options.autoPause)),
       ...pools.flatMap((pool, index) =>
         pool.hold === "own"
           ? pauseFindings(pool, situations[index] as PoolSituation, this.#holds.pickedBefore(pool.pool))
           : [],
       ),
       ...heldDrains(view, progress),
-      ...missingPools(this.#guardedPools ?? [], pools),
+      ...missingPools(this.#options.guardedPools ?? [], pools),
       ...judged.checks.flatMap(({ id, essential, gaps }) =>
         essential
           ? gaps
@@ -165,7 +169,7 @@ export class Assessor {
   }
 
   #stillExcused(pools: readonly PoolView[]): Set<string> {
-    const named = this.#question.target.pools ?? [];
+    const named = this.#options.question.target.pools ?? [];
     const foreign = pools
       .filter(({ hold, pool, name }) => hold === "foreign" && !isRequiredForUpgrade(pool) && !named.includes(name))
       .map(({ name }) => name);

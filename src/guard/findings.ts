@@ -19,7 +19,8 @@ export function resumeHint(pool: string): string {
   return shell`oc upgrade-preflight resume ${pool}`;
 }
 
-export function hazardFindings({ name, hazards, pausable, hold }: PoolSituation): Observation[] {
+/** With `autoPause`, a pause by hand would be one that the guard never lifts. */
+export function hazardFindings({ name, hazards, pausable, hold }: PoolSituation, autoPause: boolean): Observation[] {
   return hazards.map(({ hazard, node, message }) => ({
     code: "watch/hazard",
     qualifier: node ? hazard : `${hazard}:${name}`,
@@ -27,7 +28,7 @@ export function hazardFindings({ name, hazards, pausable, hold }: PoolSituation)
     objects: node ? [{ kind: "Node", name: node }, poolRef(name)] : [clusterRef, poolRef(name)],
     message,
     remedy:
-      pausable && hold === "none"
+      pausable && hold === "none" && !autoPause
         ? `Mend it. To keep the pool from going on meanwhile: ${patchPoolCommand(name, { paused: true })}`
         : "Mend it; the other findings on this node say how.",
     evidence: { hazard, pool: name },

@@ -1,28 +1,22 @@
 // The watch's whole state, with no I/O: snapshots and the clock go in, events and pool writes come out.
 import type { Observation } from "../check/check.ts";
-import { identify, type Question } from "../check/runner.ts";
+import { identify } from "../check/runner.ts";
 import { keyOf, overridePatch, type PoolPatch, pausePatch, resumePatch } from "../cluster/pause-record.ts";
 import type { Snapshot } from "../cluster/snapshot.ts";
 import { duration } from "../wording.ts";
-import { type Assessment, Assessor } from "./assessment.ts";
+import { type Assessment, Assessor, type AssessorOptions } from "./assessment.ts";
 import { advance, type Clocks, type Ending, freshClocks } from "./ending.ts";
 import type { News } from "./events.ts";
 import { blind, cannotPause } from "./findings.ts";
-import type { OptionalHazard } from "./hazards.ts";
 import { aboutPause, Holds } from "./holds.ts";
 import { Ledger } from "./ledger.ts";
 import { type Action, decide, type History, type HoldingTimes } from "./policy.ts";
 import type { PoolView } from "./pool-views.ts";
 import { describeProgress } from "./progress.ts";
 
-export interface GuardOptions {
-  question: Question;
-  autoPause: boolean;
-  pauseOn: readonly OptionalHazard[];
+export interface GuardOptions extends AssessorOptions {
   graceMs?: number;
   holdingTimes?: HoldingTimes;
-  /** The only pools that may be paused. */
-  guardedPools?: readonly string[];
 }
 
 export interface PoolWrite {
@@ -58,7 +52,7 @@ export class Guard {
 
   constructor(options: GuardOptions) {
     this.#options = options;
-    this.assessor = new Assessor(options.question, options.pauseOn, this.holds, options.guardedPools);
+    this.assessor = new Assessor(options, this.holds);
     this.ledger = new Ledger(Math.min(10_000, Math.max(3000, options.graceMs ?? 10_000)));
   }
 

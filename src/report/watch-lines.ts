@@ -38,7 +38,7 @@ export function renderSummary(
 ): string {
   const page = new Page(terminal);
   const heading = (label: string, text: string): void =>
-    page.text(text, { label: label.padEnd(8), labelColour: "bold", hanging: true });
+    page.text(text, { label: text ? label.padEnd(8) : label, labelColour: "bold", hanging: true });
   heading(
     "Took",
     phases.map(({ phase, seconds }) => `${phase} ${duration(seconds / 60)}`).join(", ") || "the cluster was never seen",

@@ -4,7 +4,7 @@ import { defaultSettings } from "../../src/check/settings.ts";
 import { stillProbing } from "../../src/cluster/payload.ts";
 import { unread } from "../../src/cluster/reading.ts";
 import { Guard } from "../../src/guard/guard.ts";
-import { rolling } from "../fixtures/guarded.ts";
+import { guarding, rolling } from "../fixtures/guarded.ts";
 import { snapshotOf } from "../fixtures/judge.ts";
 
 it.each([
@@ -18,4 +18,13 @@ it.each([
   expect(findings.filter(({ code }) => code === "watch/input-unread").map(({ evidence }) => evidence.check)).toEqual(
     expected,
   );
+});
+
+it.each([true, false])("a hazard's fix is a pause by hand only if the guard will write none: %s", async (autoPause) => {
+  const cluster = rolling();
+  cluster.set(cluster.node("worker-0"), "DiskPressure", "True");
+  const watch = guarding(cluster, { autoPause });
+  await watch.pass();
+  const { finding } = watch.events.find((event) => event.finding?.code === "watch/hazard");
+  expect(finding.remedy.includes("oc patch machineconfigpool worker")).toBe(!autoPause);
 });
