@@ -22,7 +22,7 @@ export function clusterTime({ server, local }: Clocks, nodes: readonly Node[]): 
     .filter(Number.isFinite)
     .sort((a, b) => a - b);
   // The median, since one node's clock may be wrong too.
-  const heartbeat = heartbeats[heartbeats.length >> 1];
+  const heartbeat = heartbeats[(heartbeats.length - 1) >> 1];
   const isPossible = (time: number): boolean => heartbeat === undefined || time >= heartbeat - beforeHeartbeatMs;
   if (heartbeat === undefined || (isPossible(server) && server <= heartbeat + afterHeartbeatMs))
     return { time: server };

@@ -5,37 +5,39 @@ import { clusterTime } from "../live/clock.ts";
 /** The Date header has whole seconds, and holding times must not jitter with it. */
 const slackMs = 10_000;
 
+/**
+ * Either the server's clock or this machine's. The choice stands until one of them is set anew: heartbeats grow old
+ * in every outage, and a clock that followed them back and forth would skip holding times.
+ */
 export class WatchClock {
   readonly #local: () => number;
-  #nodes: readonly Node[] = [];
-  /** Each is ahead of this machine's clock by this much. */
-  #offsets = { server: 0, fallback: 0, chosen: 0 };
+  #serverAheadMs = 0;
+  #nodes?: readonly Node[];
+  #trustsServer = true;
 
   constructor(local: () => number = Date.now) {
     this.#local = local;
   }
 
   now(): number {
-    return this.#local() + this.#offsets.chosen;
+    return this.#local() + (this.#trustsServer ? this.#serverAheadMs : 0);
   }
 
   hearServer(date: string | undefined): void {
-    const offset = Date.parse(date ?? "") - this.#local();
-    if (!Number.isNaN(offset)) this.#offsets.server = offset;
+    const aheadMs = Date.parse(date ?? "") - this.#local();
+    if (!(Math.abs(aheadMs - this.#serverAheadMs) > slackMs)) return;
+    this.#serverAheadMs = aheadMs;
     this.#choose();
   }
 
   hearNodes(nodes: readonly Node[]): void {
+    const isFirst = !this.#nodes;
     this.#nodes = nodes;
-    this.#choose();
+    if (isFirst) this.#choose();
   }
 
   #choose(): void {
-    const [offsets, local] = [this.#offsets, this.#local()];
-    const clocks = { server: local + offsets.server, local: local + offsets.fallback };
-    const { time, doubt } = clusterTime(clocks, this.#nodes);
-    // Heartbeats come minutes apart, so a time that was taken from them has to run on by itself.
-    if (doubt) offsets.fallback = time - local;
-    if (Math.abs(time - local - offsets.chosen) > slackMs) offsets.chosen = time - local;
+    const local = this.#local();
+    this.#trustsServer = clusterTime({ server: local + this.#serverAheadMs, local }, this.#nodes ?? []).time !== local;
   }
 }
