@@ -1,6 +1,7 @@
 import http, { type Agent, type IncomingHttpHeaders, type IncomingMessage } from "node:http";
 import https from "node:https";
 import type { Readable } from "node:stream";
+import { finished } from "node:stream/promises";
 import { createGunzip } from "node:zlib";
 import { traced } from "./trace.ts";
 
@@ -72,6 +73,6 @@ export async function readAll(body: Readable, maxBytes: number): Promise<Buffer>
     if (length > maxBytes) body.destroy(new Error(`the reply is larger than ${maxBytes} bytes`));
     else chunks.push(chunk);
   });
-  await new Promise((resolve, reject) => body.once("end", resolve).on("error", reject));
+  await finished(body);
   return Buffer.concat(chunks, length);
 }

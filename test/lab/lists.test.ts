@@ -43,22 +43,22 @@ describeLab("a list of several pages", () => {
   });
 
   it.each([
-    [5, "identity"],
-    [500, "gzip"],
-  ])("from a server that first answers in %i ms has its second page sent as %s", async (firstReplyMs, encoding) => {
+    [5, ["identity", "gzip"]],
+    [500, ["gzip", "gzip"]],
+  ])("from a server that first answers in %i ms has its second page tried as %j", async (firstReplyMs, tries) => {
     const clock = vi.spyOn(performance, "now").mockReturnValue(0);
     onTestFinished(() => clock.mockRestore());
     const encodings = [];
-    const proxy = await startFaultProxy(live, () => ({ headers }, _, forward) => {
+    const proxy = await startFaultProxy(live, () => ({ headers }, response, forward) => {
       clock.mockReturnValue(firstReplyMs);
-      encodings.push(headers["accept-encoding"]);
-      forward();
+      if (encodings.push(headers["accept-encoding"]) === 3) response.destroy();
+      else forward();
     });
     onTestFinished(proxy.stop);
     const login = resolveLogin({ server: proxy.url, kubeconfig: live.kubeconfig("preflight") });
     const source = await openLiveSource(new ApiClient(await connect(login, true), 30_000));
     expect((await source.read(pods)).items.length).toBeGreaterThan(1100);
-    expect(encodings.slice(0, 3)).toEqual(["gzip", "gzip", encoding]);
+    expect(encodings.slice(0, 4)).toEqual(["gzip", "gzip", ...tries]);
   });
 
   it("waits as long as a 429 asks", async () => {

@@ -28,10 +28,21 @@ const summary = fc.record({
 
 it("skims a summary to what parsing it whole would keep", () => {
   fc.assert(
-    fc.property(summary, fc.constantFrom(0, 1), fc.boolean(), ({ node, pods }, indent, isReversed) => {
-      const text = JSON.stringify(isReversed ? { pods, node } : { node, pods }, null, indent);
-      expect(skimmed(text)).toEqual(parsed(text));
-    }),
+    fc.property(
+      summary,
+      fc.constantFrom(0, 1),
+      fc.constantFrom("none", "top", "pod"),
+      ({ node, pods }, indent, reversed) => {
+        const ordered = (value, level) =>
+          level === reversed ? Object.fromEntries(Object.entries(value).reverse()) : value;
+        const text = JSON.stringify(
+          ordered({ node, pods: pods?.map((one) => ordered(one, "pod")) ?? null }, "top"),
+          null,
+          indent,
+        );
+        expect(skimmed(text)).toEqual(parsed(text));
+      },
+    ),
   );
 });
 
@@ -42,6 +53,7 @@ it.skipIf(!existsSync(sample))("skims a real kubelet's summary, and leaves the r
 });
 
 it("takes nothing from a summary that stops among its pods, or from a web page", () => {
-  const text = JSON.stringify({ node: { nodeName: "a" }, pods: [{ podRef: { name: "b" } }] });
-  expect([text.slice(0, -2), "<html>"].map((body) => parseSummary(Buffer.from(body)))).toEqual([undefined, undefined]);
+  const text = JSON.stringify({ node: { nodeName: "a" }, pods: [{ podRef: { name: "b" }, volume: [{}] }] });
+  const bodies = ["<html>", ...Array.from(text, (_, length) => text.slice(0, length))];
+  expect(bodies.filter((body) => parseSummary(Buffer.from(body)) !== undefined)).toEqual([]);
 });

@@ -1,9 +1,8 @@
-import type { Readable } from "node:stream";
 import pLimit from "p-limit";
 import * as z from "zod";
 import { struct, text } from "../../cluster/fields.ts";
 import { parseJson } from "../../json.ts";
-import { get, type Reply, readAll } from "../../net/http.ts";
+import { type GetOptions, get, type Reply, readAll } from "../../net/http.ts";
 import { withRetries } from "../../net/retry.ts";
 import { excerpt } from "../../wording.ts";
 import type { Connection } from "./connection.ts";
@@ -97,11 +96,11 @@ export class ApiClient {
     const isPlain = this.#gauge.isFast && isContinued(path);
     const asked = { ...headers, accept, ...(isPlain && { "accept-encoding": "identity" }) };
     const startedAt = performance.now();
-    const reply = await get(
-      new URL(this.server + path),
-      { agent, headers: asked, timeoutMs: this.#timeoutMs },
-      (body) => (isPlain ? this.#gauged(body) : readAll(body, maxReplyBytes)),
-    );
+    const url = new URL(this.server + path);
+    const options = { agent, headers: asked, timeoutMs: this.#timeoutMs };
+    const reply = await (isPlain
+      ? this.#gauged(url, options)
+      : get(url, options, (body) => readAll(body, maxReplyBytes)));
     const isProtobuf = reply.headers["content-type"]?.startsWith(protobufType);
     const body = isProtobuf ? new Envelope(reply.body) : parse(reply.body);
     if (reply.status === 200 && body === undefined)
@@ -114,11 +113,18 @@ export class ApiClient {
     return { ...reply, body };
   }
 
-  async #gauged(body: Readable): Promise<Buffer> {
-    const before = performance.eventLoopUtilization();
-    const bytes = await readAll(body, maxReplyBytes);
-    this.#gauge.noteUncompressed(bytes.length, performance.eventLoopUtilization(before).idle);
-    return bytes;
+  async #gauged(url: URL, options: GetOptions): Promise<Reply> {
+    try {
+      return await get(url, options, async (body) => {
+        const before = performance.eventLoopUtilization();
+        const bytes = await readAll(body, maxReplyBytes);
+        this.#gauge.noteUncompressed(bytes.length, performance.eventLoopUtilization(before).idle);
+        return bytes;
+      });
+    } catch (error) {
+      this.#gauge.noteFailure();
+      throw error;
+    }
   }
 }
 

@@ -19,6 +19,11 @@ export class LinkGauge {
     this.#isNear = ms < nearMs;
   }
 
+  /** An uncompressed page may be just what misses its deadline. */
+  noteFailure(): void {
+    this.#creditMs = -1;
+  }
+
   /** `waitedMs` leaves out the time in which this process was too busy to take more. */
   noteUncompressed(bytes: number, waitedMs: number): void {
     if (this.isFast) this.#creditMs += bytes / fastBytesPerMs - waitedMs;

@@ -16,13 +16,18 @@ function skim(body: Buffer): object | undefined {
   if (!(head instanceof Object && "node" in head)) return undefined;
   // The names of pods and namespaces are ASCII.
   const rest = body.toString("latin1", start);
-  if (!/\]\s*\}\s*$/.test(rest.slice(-20))) return undefined;
   const pods: Record<string, unknown>[] = [];
-  for (const [, key = "", value = ""] of rest.matchAll(keptOfPod)) {
-    if (key === "podRef") pods.push({});
+  let podStart = 0;
+  for (const { 1: key = "", 2: value = "", index } of rest.matchAll(keptOfPod)) {
+    if (key === "podRef") {
+      podStart = rest.lastIndexOf("{", index);
+      if (rest.slice(podStart + 1, index).trim() !== "") return undefined;
+      pods.push({});
+    }
     const pod = pods.at(-1);
     if (!pod || key in pod) return undefined;
     pod[key] = parseJson(value);
   }
-  return { ...head, pods };
+  // A reply that stops among the pods does not close the last one, the list and itself.
+  return parseJson(`{${podsKey}[${rest.slice(podStart)}`) === undefined ? undefined : { ...head, pods };
 }
