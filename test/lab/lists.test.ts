@@ -1,10 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { afterAll, beforeAll, expect, it, onTestFinished, vi } from "vitest";
-import { pods } from "../../src/cluster/pods.ts";
+import { afterAll, beforeAll, expect, it, onTestFinished } from "vitest";
 import { ApiClient } from "../../src/sources/live/api-client.ts";
 import { connect } from "../../src/sources/live/connection.ts";
 import { resolveLogin } from "../../src/sources/live/kubeconfig.ts";
-import { openLiveSource } from "../../src/sources/live/live-source.ts";
 import { Cluster } from "../fixtures/cluster.ts";
 import { resultIn } from "../fixtures/judge.ts";
 import { startLive } from "../fixtures/live.ts";
@@ -40,25 +38,6 @@ describeLab("a list of several pages", () => {
 
   it.each([410, 500, 503, "reset", "stall", "cut", "html"])("is read whole after one %s", async (fault) => {
     expect(await judge(once(fault))).toMatchObject({ code: 0, summary: expect.stringContaining("12 of 12 guards") });
-  });
-
-  it.each([
-    [5, ["identity", "gzip"]],
-    [500, ["gzip", "gzip"]],
-  ])("from a server that first answers in %i ms has its second page tried as %j", async (firstReplyMs, tries) => {
-    const clock = vi.spyOn(performance, "now").mockReturnValue(0);
-    onTestFinished(() => clock.mockRestore());
-    const encodings = [];
-    const proxy = await startFaultProxy(live, () => ({ headers }, response, forward) => {
-      clock.mockReturnValue(firstReplyMs);
-      if (encodings.push(headers["accept-encoding"]) === 3) response.destroy();
-      else forward();
-    });
-    onTestFinished(proxy.stop);
-    const login = resolveLogin({ server: proxy.url, kubeconfig: live.kubeconfig("preflight") });
-    const source = await openLiveSource(new ApiClient(await connect(login, true), 30_000));
-    expect((await source.read(pods)).items.length).toBeGreaterThan(1100);
-    expect(encodings.slice(0, 4)).toEqual(["gzip", "gzip", ...tries]);
   });
 
   it("waits as long as a 429 asks", async () => {

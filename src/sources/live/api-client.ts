@@ -2,11 +2,10 @@ import pLimit from "p-limit";
 import * as z from "zod";
 import { struct, text } from "../../cluster/fields.ts";
 import { parseJson } from "../../json.ts";
-import { type GetOptions, get, type Reply, readAll } from "../../net/http.ts";
+import { get, type Reply, readAll } from "../../net/http.ts";
 import { withRetries } from "../../net/retry.ts";
 import { excerpt } from "../../wording.ts";
 import type { Connection } from "./connection.ts";
-import { LinkGauge } from "./link-gauge.ts";
 import { Envelope, protobufType } from "./protobuf/envelope.ts";
 
 const maxReplyBytes = 500e6;
@@ -48,7 +47,6 @@ export class ApiClient {
   readonly #timeoutMs: number;
   // Apart, so that dead kubelets cannot hold up the lists.
   readonly #lanes = { api: pLimit(16), kubelet: pLimit(16) };
-  readonly #gauge = new LinkGauge();
   #clockOffsetMs = 0;
 
   constructor(connection: Connection, timeoutMs: number) {
@@ -85,49 +83,21 @@ export class ApiClient {
       withRetries(() => this.#lanes[lane](() => this.#attempt(path, accept, parse)));
     let reply = await ask();
     // Only a continue token can be gone for good, and then its list starts again.
-    if (reply.status === 410 && !isContinued(path)) reply = await ask();
+    if (reply.status === 410 && !path.includes("continue=")) reply = await ask();
     if (reply.status !== 200) throw new ApiError(reply);
     return reply.body;
   }
 
   async #attempt(path: string, accept: string, parse: Parse): Promise<Reply<unknown>> {
     const { agent, headers } = this.#connection;
-    // Only a list's later pages, so that little is lost in finding out that the link is slow.
-    const isPlain = this.#gauge.isFast && isContinued(path);
-    const asked = { ...headers, accept, ...(isPlain && { "accept-encoding": "identity" }) };
-    const startedAt = performance.now();
-    const url = new URL(this.server + path);
-    const options = { agent, headers: asked, timeoutMs: this.#timeoutMs };
-    const reply = await (isPlain
-      ? this.#gauged(url, options)
-      : get(url, options, (body) => readAll(body, maxReplyBytes)));
+    const options = { agent, headers: { ...headers, accept }, timeoutMs: this.#timeoutMs };
+    const reply = await get(new URL(this.server + path), options, (body) => readAll(body, maxReplyBytes));
     const isProtobuf = reply.headers["content-type"]?.startsWith(protobufType);
     const body = isProtobuf ? new Envelope(reply.body) : parse(reply.body);
     if (reply.status === 200 && body === undefined)
       throw new Error("the reply is not JSON; a proxy or load balancer may have answered");
     // Discovery is small, so its Date header is as good as the time of arrival.
-    if (path === "/apis") {
-      this.#clockOffsetMs = Date.parse(reply.headers.date ?? "") - Date.now() || 0;
-      this.#gauge.noteFirstReply(performance.now() - startedAt);
-    }
+    if (path === "/apis") this.#clockOffsetMs = Date.parse(reply.headers.date ?? "") - Date.now() || 0;
     return { ...reply, body };
   }
-
-  async #gauged(url: URL, options: GetOptions): Promise<Reply> {
-    try {
-      return await get(url, options, async (body) => {
-        const before = performance.eventLoopUtilization();
-        const bytes = await readAll(body, maxReplyBytes);
-        this.#gauge.noteUncompressed(bytes.length, performance.eventLoopUtilization(before).idle);
-        return bytes;
-      });
-    } catch (error) {
-      this.#gauge.noteFailure();
-      throw error;
-    }
-  }
-}
-
-function isContinued(path: string): boolean {
-  return path.includes("continue=");
 }

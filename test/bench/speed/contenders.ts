@@ -38,8 +38,7 @@ export const curl = (lab) => ({
     ];
     const file = path.join(lab.dir, "curl.conf");
     writeFileSync(file, options.join("\n"));
-    // Uncompressed, which on loopback is its fastest.
-    const flags = ["--disable", "--silent", "--http1.1", "--parallel", "--parallel-max", "32"];
+    const flags = ["--disable", "--silent", "--compressed", "--http1.1", "--parallel", "--parallel-max", "32"];
     return ["curl", ...flags, "--write-out", "%{http_code}\n", "--config", file];
   },
   // Some of the objects that are asked for by name do not exist.
