@@ -108,14 +108,13 @@ function unknownTopology(members: EtcdMembers | undefined, { topology }: Context
 
 function downMembers(members: EtcdMembers, controlPlane: ControlPlane, { topology }: Context): Observation[] {
   const { total, healthy, down } = members;
+  if (healthy >= total) return [];
   const quorum = quorumOf(total);
   const evidence = { members: total, healthy, quorum };
   const nodes = controlPlane.nodesOf("etcd");
   const hosts = down.map(({ name }) => findNamed(nodes, name));
   // Two members have no spare. A fenced pair gets through an update because Pacemaker shrinks it to one.
   const fenced = topology === "DualReplica";
-
-  if (healthy >= total) return [];
   const excuses = hosts.map((node) => node && controlPlane.excuse("etcd", node));
   const expected = total - healthy === 1 && (healthy >= quorum || fenced || total === 1) && excuses[0];
   const who = listOf(down.map(({ name, state }) => `${name} ${state}`)) || "the rest are not";

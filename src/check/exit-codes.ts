@@ -29,7 +29,6 @@ export function exitCodeOf(
   { failOn, allowUnknown = [] }: ExitPolicy,
 ): number {
   if (failOn === "never") return exitCodes.ready;
-
   if (verdict === "blocked" || (failOn === "warning" && checks.some(hasWarning))) return exitCodes.blocked;
   const unaccepted = checks.some(
     ({ id, essential, status }) => essential && status === "unknown" && !allowUnknown.includes(id),

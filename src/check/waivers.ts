@@ -1,3 +1,4 @@
+// Takes the findings that the user has accepted out of the verdict. They stay in the report.
 import type { Inputs } from "../cluster/snapshot.ts";
 import { wildcardMatcher } from "../wildcards.ts";
 import { type CheckResult, type Finding, type ObjectRef, sawAll, type WaiverUse } from "./report.ts";
@@ -63,7 +64,6 @@ export class Waivers {
       const hindrance = this.#hindrance(waiver);
       const covered = hindrance === "other-cluster" ? [] : check?.findings.filter((found) => covers(waiver, found));
       const findings = covered?.map(({ id }) => id) ?? [];
-
       const idle = sawAll(check) ? "unused" : "not-judged";
       return { ...waiver, state: hindrance ?? (findings.length > 0 ? "applied" : idle), findings };
     });

@@ -1,3 +1,4 @@
+// The files of --report. Each is written whole or not at all.
 import * as fs from "node:fs";
 import path from "node:path";
 import { cannotWrite, openDraft } from "./draft-file.ts";

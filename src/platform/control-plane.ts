@@ -78,9 +78,7 @@ export class ControlPlane {
 
   #hasJustRebooted(node: Node): boolean {
     const isRecent = (time: string | undefined): boolean => minutesSince(time, this.#now) < restartMinutes;
-    const pool = this.#inputs.pools.items.find(
-      (candidate) => nameOf(candidate) === (isArbiter(node) ? "arbiter" : "master"),
-    );
+    const pool = findNamed(this.#inputs.pools.items, isArbiter(node) ? "arbiter" : "master");
     if (!pool || node.spec.unschedulable || !isRecent(conditionAt(node, "Ready", "True")?.lastTransitionTime))
       return false;
     if (hasNewConfig(pool)) return true;

@@ -20,7 +20,6 @@ export function membershipOf(node: Node, pools: readonly Pool[]): Membership {
   );
   const customPools = matching.filter((pool) => !["master", "worker"].includes(nameOf(pool)));
   if (customPools.length > 1) return { node, customPools };
-
   return { node, customPools, pool: findNamed(matching, "master") ?? customPools[0] ?? findNamed(matching, "worker") };
 }
 

@@ -1,3 +1,4 @@
+// The list of the fields that a section keeps, and what a reader makes of one that is shorter than its own.
 import type { Shape } from "../../cluster/shape.ts";
 import { wildcardMatcher } from "../../wildcards.ts";
 
