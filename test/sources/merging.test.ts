@@ -157,6 +157,10 @@ describe("a damaged file beside whole ones", () => {
     await expect(sourceFrom(saved())).rejects.toThrow("is cut off");
     cluster.set(operator, "Available", "False");
     expect(resultIn(await judgeFrom(saved()), "operators").findings).toMatchObject([{ code: "operators/unavailable" }]);
+    const stream = `${yamlOf(cluster.operator("network"))}---\n${saved()["ingress.yaml"]}`;
+    expect(reasons(await judgeFrom({ "co.yaml": stream }), "operators")).toEqual([
+      expect.stringContaining("is cut off"),
+    ]);
   });
 
   it("is refused if it is a table, with the command for a usable file", async () => {

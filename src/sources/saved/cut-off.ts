@@ -42,7 +42,7 @@ function hasNeverRun({ status }: Fields): boolean {
 }
 
 /** What the last document of a YAML file lacks, if it stops before its end. */
-export function lostEnd(document: Fields): string | undefined {
+export function lostEnd(document: Fields, isAlone: boolean): string | undefined {
   const { apiVersion, kind, metadata } = document;
   const [declared] = kindsOfType(document);
   if (!isFields(metadata)) {
@@ -55,7 +55,8 @@ export function lostEnd(document: Fields): string | undefined {
   if (!bodies.some((key) => has(document, key))) return bodies.find((key) => key in kept);
   // A manifest that no server has seen has no status to lose.
   if (!metadata.uid && !metadata.resourceVersion && !("status" in document)) return undefined;
-  if (declared.kind === operators.kind && hasNeverRun(document)) return undefined;
+  // After other objects it may as well be a cut, which would hide all that followed.
+  if (isAlone && declared.kind === operators.kind && hasNeverRun(document)) return undefined;
   const needsStatus = alwaysWithStatus.test(String(apiVersion)) && "spec" in kept;
   const late = lateFields[declared.kind] ?? (needsStatus ? "status" : undefined);
   return late === undefined || has(document, late) ? undefined : late.replace(".last.", "[].");

@@ -85,7 +85,7 @@ export class Sorter implements DocumentSink {
   }
 
   #requireEnd(last: Fields): void {
-    const lost = lostEnd(last);
+    const lost = lostEnd(last, this.recognised === 0);
     if (lost === undefined) return;
     for (const kind of kindsOfType(last)) this.kinds.add(kind);
     throw new Damage(`${cutOff}: its last object has no ${lost}`);
