@@ -1,15 +1,20 @@
 import page from "../docs/checks/cluster-version.md";
-import { type Context, defineCheck, needs, type Observation, ref, unknown, wholeMinutes } from "../src/check/check.ts";
-import type { Gap } from "../src/check/report.ts";
-import type { ClusterVersion } from "../src/cluster/cluster-version.ts";
+import type { ClusterVersion } from "../src/cluster/inputs/cluster-version.ts";
+import type { ClusterOperator } from "../src/cluster/inputs/operators.ts";
 import { type Condition, conditionAt, conditionOf, minutesSince } from "../src/cluster/meta.ts";
-import type { ClusterOperator } from "../src/cluster/operators.ts";
 import type { Reading } from "../src/cluster/reading.ts";
-import { blamedIn, isHealthy, severityAfter } from "../src/platform/operator-health.ts";
-import { targetName } from "../src/platform/target.ts";
-import { awaitsEtcdBackup, lastUpdateMinutes, pendingRequest, updateUnderWay } from "../src/platform/update-state.ts";
-import { atLeast } from "../src/platform/versions.ts";
-import { duration, explanation } from "../src/wording.ts";
+import { type Context, defineCheck, needs, type Observation, ref, unknown, wholeMinutes } from "../src/engine/check.ts";
+import { blamedIn, isHealthy, severityAfter } from "../src/platform/operators/health.ts";
+import { targetName } from "../src/platform/release/target.ts";
+import {
+  awaitsEtcdBackup,
+  lastUpdateMinutes,
+  pendingRequest,
+  updateUnderWay,
+} from "../src/platform/release/update-state.ts";
+import { atLeast } from "../src/platform/release/versions.ts";
+import type { Gap } from "../src/report/report.ts";
+import { duration, explanation } from "../src/util/wording.ts";
 
 export const clusterVersionCheck = defineCheck({
   id: "cluster-version",

@@ -1,20 +1,20 @@
-import type { Check } from "../src/check/check.ts";
-import { addonsCheck } from "./addons.ts";
-import { alertsCheck } from "./alerts.ts";
+import type { Check } from "../src/engine/check.ts";
+import { addonsCheck } from "./addons/index.ts";
+import { alertsCheck } from "./alerts/index.ts";
 import { clusterVersionCheck } from "./cluster-version.ts";
-import { diskCheck } from "./disk.ts";
-import { drainsCheck } from "./drains.ts";
-import { machinesCheck } from "./machines.ts";
-import { nodesCheck } from "./nodes.ts";
+import { diskCheck } from "./disk/index.ts";
+import { drainsCheck } from "./drains/index.ts";
+import { machinesCheck } from "./machines/index.ts";
+import { nodesCheck } from "./nodes/index.ts";
 import { operatorsCheck } from "./operators.ts";
-import { payloadCheck } from "./payload.ts";
-import { platformPodsCheck } from "./platform-pods.ts";
+import { payloadCheck } from "./payload/index.ts";
+import { platformPodsCheck } from "./platform-pods/index.ts";
 import { poolsCheck } from "./pools.ts";
-import { quorumCheck } from "./quorum.ts";
+import { quorumCheck } from "./quorum/index.ts";
 import { removedApisCheck } from "./removed-apis.ts";
-import { staticPodsCheck } from "./static-pods.ts";
-import { updatePathCheck } from "./update-path.ts";
-import { webhooksCheck } from "./webhooks.ts";
+import { staticPodsCheck } from "./static-pods/index.ts";
+import { updatePathCheck } from "./update-path/index.ts";
+import { webhooksCheck } from "./webhooks/index.ts";
 import { workloadsCheck } from "./workloads.ts";
 
 /** In the order of the report. */

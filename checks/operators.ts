@@ -1,4 +1,6 @@
 import page from "../docs/checks/operators.md";
+import { type ClusterOperator, operatorVersion } from "../src/cluster/inputs/operators.ts";
+import { type Condition, conditionAt, conditionOf, minutesSince, nameOf } from "../src/cluster/meta.ts";
 import {
   type Context,
   defineCheck,
@@ -7,19 +9,17 @@ import {
   ref,
   unknown,
   wholeMinutes,
-} from "../src/check/check.ts";
-import { type Condition, conditionAt, conditionOf, minutesSince, nameOf } from "../src/cluster/meta.ts";
-import { type ClusterOperator, operatorVersion } from "../src/cluster/operators.ts";
+} from "../src/engine/check.ts";
+import { missingPodsIn } from "../src/platform/control-plane/static-pods.ts";
 import {
   faultsOf,
   isHealthy,
   type OperatorFault,
   releaseOperators,
   severityAfter,
-} from "../src/platform/operator-health.ts";
-import { missingPodsIn } from "../src/platform/static-pods.ts";
-import { updateUnderWay } from "../src/platform/update-state.ts";
-import { count, duration, explanation, shell } from "../src/wording.ts";
+} from "../src/platform/operators/health.ts";
+import { updateUnderWay } from "../src/platform/release/update-state.ts";
+import { count, duration, explanation, shell } from "../src/util/wording.ts";
 
 export const operatorsCheck = defineCheck({
   id: "operators",

@@ -1,13 +1,19 @@
 import page from "../docs/checks/pools.md";
-import { type Context, defineCheck, needsSome, type Observation, ref, unknown } from "../src/check/check.ts";
-import type { Gap } from "../src/check/report.ts";
-import { poolsToPause } from "../src/check/steps.ts";
+import type { Node } from "../src/cluster/inputs/nodes.ts";
+import { type Pool, pausedAnnotation } from "../src/cluster/inputs/pools.ts";
 import { conditionAt, nameOf } from "../src/cluster/meta.ts";
-import type { Node } from "../src/cluster/nodes.ts";
 import { describeCauses, holdOf, recordOf } from "../src/cluster/pause-record.ts";
-import { type Pool, pausedAnnotation } from "../src/cluster/pools.ts";
-import { quorumOf } from "../src/platform/etcd.ts";
-import { isArbiter, isDegraded, isInFlight, isJoining, isWindows, notReadyReasons } from "../src/platform/nodes.ts";
+import { type Context, defineCheck, needsSome, type Observation, ref, unknown } from "../src/engine/check.ts";
+import { poolsToPause } from "../src/engine/steps.ts";
+import { quorumOf } from "../src/platform/control-plane/etcd.ts";
+import {
+  isArbiter,
+  isDegraded,
+  isInFlight,
+  isJoining,
+  isWindows,
+  notReadyReasons,
+} from "../src/platform/nodes/nodes.ts";
 import {
   effectiveMaxUnavailable,
   isDeferred,
@@ -16,9 +22,10 @@ import {
   membershipOf,
   patchPoolCommand,
   slotsHeld,
-} from "../src/platform/pools.ts";
-import { atLeast } from "../src/platform/versions.ts";
-import { count, explanation, listOf, shell } from "../src/wording.ts";
+} from "../src/platform/nodes/pools.ts";
+import { atLeast } from "../src/platform/release/versions.ts";
+import type { Gap } from "../src/report/report.ts";
+import { count, explanation, listOf, shell } from "../src/util/wording.ts";
 
 export const poolsCheck = defineCheck({
   id: "pools",

@@ -1,13 +1,13 @@
 import page from "../docs/checks/removed-apis.md";
-import { defineCheck, needs, type Observation, type Outcome, ref, unknown } from "../src/check/check.ts";
+import type { RequestCount } from "../src/cluster/inputs/request-counts.ts";
 import { nameOf } from "../src/cluster/meta.ts";
 import { covers } from "../src/cluster/reading.ts";
-import type { RequestCount } from "../src/cluster/request-counts.ts";
-import { groupBy } from "../src/collections.ts";
-import { releaseNamespaces } from "../src/platform/platform-pods.ts";
-import { askForImage, type Target, targetName } from "../src/platform/target.ts";
-import { kubernetesOf, minorName, minorOf } from "../src/platform/versions.ts";
-import { count, excerpt, listOf, shell } from "../src/wording.ts";
+import { defineCheck, needs, type Observation, type Outcome, ref, unknown } from "../src/engine/check.ts";
+import { askForImage, type Target, targetName } from "../src/platform/release/target.ts";
+import { kubernetesOf, minorName, minorOf } from "../src/platform/release/versions.ts";
+import { releaseNamespaces } from "../src/platform/workloads/platform-pods.ts";
+import { groupBy } from "../src/util/collections.ts";
+import { count, excerpt, listOf, shell } from "../src/util/wording.ts";
 
 export const removedApisCheck = defineCheck({
   id: "removed-apis",

@@ -1,11 +1,11 @@
 import page from "../docs/checks/workloads.md";
-import { defineCheck, needs, type Observation, unknown, wants } from "../src/check/check.ts";
-import { groupBy } from "../src/collections.ts";
+import { defineCheck, needs, type Observation, unknown, wants } from "../src/engine/check.ts";
 import { forecastOf } from "../src/rehearsal/forecast.ts";
 import { basicGaps, isBlind, sceneGaps } from "../src/rehearsal/gaps.ts";
+import { rehearsalInputs } from "../src/rehearsal/model/model.ts";
 import { type OutageKind, outagesOf } from "../src/rehearsal/outages.ts";
-import { rehearsalInputs } from "../src/rehearsal/scene.ts";
-import { count, listOf } from "../src/wording.ts";
+import { groupBy } from "../src/util/collections.ts";
+import { count, listOf } from "../src/util/wording.ts";
 
 const kinds: Record<OutageKind, { code: string; label: string; effect: string; remedy: string }> = {
   "one-replica": {

@@ -1,10 +1,11 @@
 // Add-ons that OLM cannot install or keep up to date. None of this stops an update, but the add-on may not survive it.
-import { type Context, type Observation, ref, wholeMinutes } from "../../src/check/check.ts";
-import type { Severity } from "../../src/check/report.ts";
+
+import type { Extension, ServiceVersion, Subscription } from "../../src/cluster/inputs/olm.ts";
 import { conditionAt, conditionOf, minutesSince, nameOf, qualifiedName } from "../../src/cluster/meta.ts";
-import type { Extension, ServiceVersion, Subscription } from "../../src/cluster/olm.ts";
-import { groupBy } from "../../src/collections.ts";
-import { duration, explanation, listOf, shell } from "../../src/wording.ts";
+import { type Context, type Observation, ref, wholeMinutes } from "../../src/engine/check.ts";
+import type { Severity } from "../../src/report/report.ts";
+import { groupBy } from "../../src/util/collections.ts";
+import { duration, explanation, listOf, shell } from "../../src/util/wording.ts";
 
 /** Every drain of an add-on's pod takes it through Failed (ComponentUnhealthy), Pending and Installing. */
 function severityAfter(minutes: number): Severity {

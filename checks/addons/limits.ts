@@ -1,19 +1,20 @@
 // Add-ons whose maximum OpenShift version stops a hop, and the way past it.
-import { type Context, needs, type Observation, ref } from "../../src/check/check.ts";
-import type { Gap } from "../../src/check/report.ts";
-import { conditionAt, findNamed, nameOf, qualifiedName } from "../../src/cluster/meta.ts";
+
 import {
   type InstallPlan,
   propertiesAnnotation,
   type ServiceVersion,
   type Subscription,
-} from "../../src/cluster/olm.ts";
-import { releaseInput } from "../../src/cluster/payload.ts";
+} from "../../src/cluster/inputs/olm.ts";
+import { releaseInput } from "../../src/cluster/inputs/payload.ts";
+import { conditionAt, findNamed, nameOf, qualifiedName } from "../../src/cluster/meta.ts";
 import type { Inputs } from "../../src/cluster/snapshot.ts";
-import { type AddonLimit, limitIn } from "../../src/platform/addon-limits.ts";
-import { askForImage, type Target, targetName } from "../../src/platform/target.ts";
-import { minorName, minorsBetween } from "../../src/platform/versions.ts";
-import { excerpt, shell } from "../../src/wording.ts";
+import { type Context, needs, type Observation, ref } from "../../src/engine/check.ts";
+import { type AddonLimit, limitIn } from "../../src/platform/operators/addon-limits.ts";
+import { askForImage, type Target, targetName } from "../../src/platform/release/target.ts";
+import { minorName, minorsBetween } from "../../src/platform/release/versions.ts";
+import type { Gap } from "../../src/report/report.ts";
+import { excerpt, shell } from "../../src/util/wording.ts";
 
 /** The limits hold minor updates only. */
 function minorUpdate({ update: { target } }: Context): Target | undefined {

@@ -1,17 +1,18 @@
 // The alerts that fire when nothing is wrong.
-import type { Context } from "../../src/check/check.ts";
-import type { ObjectRef } from "../../src/check/report.ts";
-import type { Alert } from "../../src/cluster/alerts.ts";
+
+import type { Alert } from "../../src/cluster/inputs/alerts.ts";
+import { isFinished, type Pod } from "../../src/cluster/inputs/pods.ts";
 import { findIn, type KubeObject, minutesSince, nameOf } from "../../src/cluster/meta.ts";
-import { isFinished, type Pod } from "../../src/cluster/pods.ts";
 import { covers } from "../../src/cluster/reading.ts";
 import type { Inputs } from "../../src/cluster/snapshot.ts";
-import { groupBy } from "../../src/collections.ts";
-import { rulingOn } from "../../src/platform/managed/index.ts";
-import { managedInputs } from "../../src/platform/managed/ruling.ts";
-import { isArbiter, isInFlight, isMaster, longestUpdateMinutes } from "../../src/platform/nodes.ts";
-import { rollingSince } from "../../src/platform/rollout.ts";
-import { selects } from "../../src/platform/selectors.ts";
+import type { Context } from "../../src/engine/check.ts";
+import { isArbiter, isInFlight, isMaster, longestUpdateMinutes } from "../../src/platform/nodes/nodes.ts";
+import { rollingSince } from "../../src/platform/nodes/rollout.ts";
+import { rulingOn } from "../../src/platform/operators/budgets/index.ts";
+import { managedInputs } from "../../src/platform/operators/budgets/ruling.ts";
+import { selects } from "../../src/platform/workloads/selectors.ts";
+import type { ObjectRef } from "../../src/report/report.ts";
+import { groupBy } from "../../src/util/collections.ts";
 
 export const excuseInputs = [...managedInputs, "budgets", "pools", "operators"] as const;
 

@@ -1,6 +1,7 @@
 // What an alert is about, by its labels.
-import type { ObjectRef } from "../../src/check/report.ts";
-import type { Alert } from "../../src/cluster/alerts.ts";
+
+import type { Alert } from "../../src/cluster/inputs/alerts.ts";
+import type { ObjectRef } from "../../src/report/report.ts";
 
 /** The first is the one to fix. An alert that names no object stands for itself. */
 export function subjectsOf({ labels }: Alert, nodeNames: ReadonlySet<string>): [ObjectRef, ...ObjectRef[]] {

@@ -1,11 +1,12 @@
 // The two filesystems that an OS update needs and that the kubelet does not see.
-import { type Observation, ref } from "../../src/check/check.ts";
+
+import type { Filesystem } from "../../src/cluster/inputs/metrics.ts";
+import type { Node } from "../../src/cluster/inputs/nodes.ts";
 import { nameOf } from "../../src/cluster/meta.ts";
-import type { Filesystem } from "../../src/cluster/metrics.ts";
-import type { Node } from "../../src/cluster/nodes.ts";
-import { osImageBytes } from "../../src/platform/disk-need.ts";
-import { kubeletRoot, mountOf } from "../../src/platform/exported-disks.ts";
-import { shell, size } from "../../src/wording.ts";
+import { type Observation, ref } from "../../src/engine/check.ts";
+import { kubeletRoot, mountOf } from "../../src/platform/disk/exported-disks.ts";
+import { osImageBytes } from "../../src/platform/disk/need.ts";
+import { shell, size } from "../../src/util/wording.ts";
 
 /** Two sets of kernel and initramfs fit the stock 384 MiB partition, so one takes no more than half of it. */
 const largestKernelBytes = 192 * 2 ** 20;

@@ -1,9 +1,9 @@
 // The smallest change that lets a stalled drain go on.
-import type { Budget } from "../../src/cluster/budgets.ts";
+import type { Budget } from "../../src/cluster/inputs/budgets.ts";
 import { nameOf } from "../../src/cluster/meta.ts";
-import { countsOf } from "../../src/platform/budgets.ts";
-import type { Stall } from "../../src/rehearsal/stall.ts";
-import { shell } from "../../src/wording.ts";
+import { countsOf } from "../../src/platform/workloads/budgets.ts";
+import type { Stall } from "../../src/rehearsal/simulation/stall.ts";
+import { shell } from "../../src/util/wording.ts";
 
 export function remedyFor(stall: Stall): string {
   const { cause, budget: facts, actors, site } = stall;

@@ -1,11 +1,12 @@
 // Words for a stall: where, which pod, which budget, and why.
-import { type Observation, ref } from "../../src/check/check.ts";
-import type { ObjectRef } from "../../src/check/report.ts";
+
 import { controllerOf, nameOf, qualifiedName } from "../../src/cluster/meta.ts";
+import { type Observation, ref } from "../../src/engine/check.ts";
 import { doubtAbout } from "../../src/rehearsal/doubts.ts";
 import type { Obstacle } from "../../src/rehearsal/forecast.ts";
-import type { Stall } from "../../src/rehearsal/stall.ts";
-import { listOf } from "../../src/wording.ts";
+import type { Stall } from "../../src/rehearsal/simulation/stall.ts";
+import type { ObjectRef } from "../../src/report/report.ts";
+import { listOf } from "../../src/util/wording.ts";
 import { remedyFor } from "./remedies.ts";
 
 const codes: Record<Stall["cause"], string> = {

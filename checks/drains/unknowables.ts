@@ -1,16 +1,17 @@
 // What takes part in a drain and cannot be rehearsed.
-import { type Observation, ref } from "../../src/check/check.ts";
+
+import type { Webhook } from "../../src/cluster/inputs/webhooks.ts";
 import { nameOf, qualifiedName } from "../../src/cluster/meta.ts";
 import type { Inputs } from "../../src/cluster/snapshot.ts";
-import type { Webhook } from "../../src/cluster/webhooks.ts";
-import { groupBy } from "../../src/collections.ts";
-import { drainCleaner } from "../../src/platform/managed/strimzi.ts";
-import { selects } from "../../src/platform/selectors.ts";
-import { configurationsOf, intercepts } from "../../src/platform/webhooks.ts";
+import { type Observation, ref } from "../../src/engine/check.ts";
+import { configurationsOf, intercepts } from "../../src/platform/admission/webhooks.ts";
+import { drainCleaner } from "../../src/platform/operators/budgets/strimzi.ts";
+import { selects } from "../../src/platform/workloads/selectors.ts";
 import { hasOwnScheduler } from "../../src/rehearsal/doubts.ts";
 import type { Forecast } from "../../src/rehearsal/forecast.ts";
-import type { Actor, RehearsalInputs } from "../../src/rehearsal/scene.ts";
-import { listOf, shell } from "../../src/wording.ts";
+import type { Actor, RehearsalInputs } from "../../src/rehearsal/model/model.ts";
+import { groupBy } from "../../src/util/collections.ts";
+import { listOf, shell } from "../../src/util/wording.ts";
 
 type DrainInputs = RehearsalInputs & Pick<Inputs, "mutatingWebhooks">;
 

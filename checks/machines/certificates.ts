@@ -1,9 +1,9 @@
-import { type Context, type Observation, ref, wholeMinutes } from "../../src/check/check.ts";
-import type { SigningRequest } from "../../src/cluster/machines.ts";
+import type { SigningRequest } from "../../src/cluster/inputs/machines.ts";
 import { minutesSince, nameOf } from "../../src/cluster/meta.ts";
 import type { Inputs } from "../../src/cluster/snapshot.ts";
-import { groupBy } from "../../src/collections.ts";
-import { duration, shell } from "../../src/wording.ts";
+import { type Context, type Observation, ref, wholeMinutes } from "../../src/engine/check.ts";
+import { groupBy } from "../../src/util/collections.ts";
+import { duration, shell } from "../../src/util/wording.ts";
 
 const signers = new Map([
   [

@@ -1,12 +1,18 @@
 // A health check does not know that a node is being updated. To it, a slow reboot is a dead machine.
-import { type Context, type Observation, ref } from "../../src/check/check.ts";
-import { type HealthCheck, healthCheckPause, type Machine, remediationStrategy } from "../../src/cluster/machines.ts";
+
+import {
+  type HealthCheck,
+  healthCheckPause,
+  type Machine,
+  remediationStrategy,
+} from "../../src/cluster/inputs/machines.ts";
 import { controllerOf, nameOf, qualifiedName } from "../../src/cluster/meta.ts";
 import type { Inputs } from "../../src/cluster/snapshot.ts";
-import { parseDuration } from "../../src/duration.ts";
-import { pendingNodes, type RolloutInputs } from "../../src/platform/rollout.ts";
-import { selects } from "../../src/platform/selectors.ts";
-import { count, duration, shell } from "../../src/wording.ts";
+import { type Context, type Observation, ref } from "../../src/engine/check.ts";
+import { pendingNodes, type RolloutInputs } from "../../src/platform/nodes/rollout.ts";
+import { selects } from "../../src/platform/workloads/selectors.ts";
+import { parseDuration } from "../../src/util/duration.ts";
+import { count, duration, shell } from "../../src/util/wording.ts";
 
 export function hastyHealthChecks(
   inputs: RolloutInputs & Pick<Inputs, "machines" | "machineHealthChecks">,

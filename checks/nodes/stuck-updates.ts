@@ -1,11 +1,12 @@
 // A node in flight is excused from much, but not for ever: with its daemon dead, nothing reports that it is stuck.
-import { type Context, type Observation, ref, wholeMinutes } from "../../src/check/check.ts";
+
+import type { Node } from "../../src/cluster/inputs/nodes.ts";
+import type { Pool } from "../../src/cluster/inputs/pools.ts";
 import { minutesSince, nameOf } from "../../src/cluster/meta.ts";
-import type { Node } from "../../src/cluster/nodes.ts";
-import type { Pool } from "../../src/cluster/pools.ts";
-import { badCondition, cordonedAt, isInFlight, longestUpdateMinutes } from "../../src/platform/nodes.ts";
-import { membershipOf } from "../../src/platform/pools.ts";
-import { duration, shell } from "../../src/wording.ts";
+import { type Context, type Observation, ref, wholeMinutes } from "../../src/engine/check.ts";
+import { badCondition, cordonedAt, isInFlight, longestUpdateMinutes } from "../../src/platform/nodes/nodes.ts";
+import { membershipOf } from "../../src/platform/nodes/pools.ts";
+import { duration, shell } from "../../src/util/wording.ts";
 
 export function stuckUpdates(nodes: readonly Node[], pools: readonly Pool[], { now, update }: Context): Observation[] {
   // One that is NotReady has its reboot allowance.

@@ -1,8 +1,8 @@
 // What a node's own pull of the release proves.
-import type { Observation } from "../../src/check/check.ts";
-import type { Gap } from "../../src/check/report.ts";
-import { targetName } from "../../src/platform/target.ts";
-import { shell } from "../../src/wording.ts";
+import type { Observation } from "../../src/engine/check.ts";
+import { targetName } from "../../src/platform/release/target.ts";
+import type { Gap } from "../../src/report/report.ts";
+import { shell } from "../../src/util/wording.ts";
 import type { Survey } from "./survey.ts";
 
 export function nodeFindings({ probe: { node: pull, image }, target }: Survey): Observation[] {

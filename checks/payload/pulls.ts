@@ -1,6 +1,5 @@
 // What the registries answered, for manifests and for their parts.
-import type { Observation } from "../../src/check/check.ts";
-import type { Gap } from "../../src/check/report.ts";
+
 import {
   type Answer,
   type ImageProof,
@@ -9,9 +8,11 @@ import {
   type PullRoute,
   payloadInput,
   servedBy,
-} from "../../src/cluster/payload.ts";
-import { parseImage } from "../../src/platform/image-reference.ts";
-import { count, listOf, shell } from "../../src/wording.ts";
+} from "../../src/cluster/inputs/payload.ts";
+import type { Observation } from "../../src/engine/check.ts";
+import { parseImage } from "../../src/platform/release/image-reference.ts";
+import type { Gap } from "../../src/report/report.ts";
+import { count, listOf, shell } from "../../src/util/wording.ts";
 import {
   effect,
   type Group,

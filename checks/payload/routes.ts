@@ -1,7 +1,8 @@
 // Images that the cluster's own settings leave with nowhere to come from. These need no registry.
-import type { Observation } from "../../src/check/check.ts";
-import type { ImageProof, PullRoute } from "../../src/cluster/payload.ts";
-import { excerpt, listOf, shell } from "../../src/wording.ts";
+
+import type { ImageProof, PullRoute } from "../../src/cluster/inputs/payload.ts";
+import type { Observation } from "../../src/engine/check.ts";
+import { excerpt, listOf, shell } from "../../src/util/wording.ts";
 import { effect, groupsOf, imageEvidence, repositoryOf, repositoryRef, type Survey, subject } from "./survey.ts";
 
 interface DeadEnd {

@@ -1,17 +1,18 @@
 // The release's GPG signature, which the cluster-version operator checks, and the sigstore ones, which nodes check.
-import type { Observation } from "../../src/check/check.ts";
-import type { Gap } from "../../src/check/report.ts";
+
 import {
   payloadInput,
   type SignatureFault,
   type SignatureVerdict,
   type SigstoreVerdict,
   servedBy,
-} from "../../src/cluster/payload.ts";
-import { managedNamespace, signatureLabel } from "../../src/cluster/signatures.ts";
-import { parseImage } from "../../src/platform/image-reference.ts";
-import { askForImage, targetName } from "../../src/platform/target.ts";
-import { listOf, shell } from "../../src/wording.ts";
+} from "../../src/cluster/inputs/payload.ts";
+import { managedNamespace, signatureLabel } from "../../src/cluster/inputs/signatures.ts";
+import type { Observation } from "../../src/engine/check.ts";
+import { parseImage } from "../../src/platform/release/image-reference.ts";
+import { askForImage, targetName } from "../../src/platform/release/target.ts";
+import type { Gap } from "../../src/report/report.ts";
+import { listOf, shell } from "../../src/util/wording.ts";
 import { type Group, groupsOf, imageEvidence, repositoryOf, repositoryRef, type Survey, subject } from "./survey.ts";
 
 const codes: Record<SignatureFault, string> = {

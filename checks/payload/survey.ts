@@ -1,10 +1,11 @@
 // The probe's result as the parts of this check share it, and the words for a group of images.
-import type { ObjectRef } from "../../src/check/report.ts";
-import { type ImageProof, type PayloadProbe, type PullAttempt, servedBy } from "../../src/cluster/payload.ts";
-import { groupBy } from "../../src/collections.ts";
-import { parseImage } from "../../src/platform/image-reference.ts";
-import type { Target } from "../../src/platform/target.ts";
-import { listOf, shell } from "../../src/wording.ts";
+
+import { type ImageProof, type PayloadProbe, type PullAttempt, servedBy } from "../../src/cluster/inputs/payload.ts";
+import { parseImage } from "../../src/platform/release/image-reference.ts";
+import type { Target } from "../../src/platform/release/target.ts";
+import type { ObjectRef } from "../../src/report/report.ts";
+import { groupBy } from "../../src/util/collections.ts";
+import { listOf, shell } from "../../src/util/wording.ts";
 
 export interface Survey {
   probe: PayloadProbe;

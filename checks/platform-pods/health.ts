@@ -1,16 +1,16 @@
-import { type Context, type Observation, ref, wholeMinutes } from "../../src/check/check.ts";
+import type { Node } from "../../src/cluster/inputs/nodes.ts";
+import { containerStatusesOf, isTerminating, type Pod } from "../../src/cluster/inputs/pods.ts";
 import { conditionAt, minutesSince, nameOf, qualifiedName } from "../../src/cluster/meta.ts";
-import type { Node } from "../../src/cluster/nodes.ts";
-import { containerStatusesOf, isTerminating, type Pod } from "../../src/cluster/pods.ts";
 import type { Inputs } from "../../src/cluster/snapshot.ts";
-import { groupBy } from "../../src/collections.ts";
-import { guardSetOfPod } from "../../src/platform/guards.ts";
-import { matchesNodeAffinity } from "../../src/platform/node-fit.ts";
-import { badCondition, isInFlight, longestUpdateMinutes } from "../../src/platform/nodes.ts";
-import { operatorOf } from "../../src/platform/platform-pods.ts";
-import { crashes, isCrashing, troubleOf } from "../../src/platform/pod-trouble.ts";
-import { claimNamesOf, isOverdue, isRollingOut, workloadOf } from "../../src/platform/workloads.ts";
-import { count, duration, listOf, shell } from "../../src/wording.ts";
+import { type Context, type Observation, ref, wholeMinutes } from "../../src/engine/check.ts";
+import { guardSetOfPod } from "../../src/platform/control-plane/guards.ts";
+import { matchesNodeAffinity } from "../../src/platform/nodes/node-fit.ts";
+import { badCondition, isInFlight, longestUpdateMinutes } from "../../src/platform/nodes/nodes.ts";
+import { operatorOf } from "../../src/platform/workloads/platform-pods.ts";
+import { crashes, isCrashing, troubleOf } from "../../src/platform/workloads/pod-trouble.ts";
+import { claimNamesOf, isOverdue, isRollingOut, workloadOf } from "../../src/platform/workloads/workloads.ts";
+import { groupBy } from "../../src/util/collections.ts";
+import { count, duration, listOf, shell } from "../../src/util/wording.ts";
 import { subjectsOf } from "./subjects.ts";
 
 const youthMinutes = 10;

@@ -1,10 +1,10 @@
-import { ref } from "../../src/check/check.ts";
-import type { ObjectRef } from "../../src/check/report.ts";
+import type { ClusterOperator } from "../../src/cluster/inputs/operators.ts";
+import type { Pod } from "../../src/cluster/inputs/pods.ts";
 import { qualifiedName } from "../../src/cluster/meta.ts";
-import type { ClusterOperator } from "../../src/cluster/operators.ts";
-import type { Pod } from "../../src/cluster/pods.ts";
-import { operatorOf } from "../../src/platform/platform-pods.ts";
-import { listOf } from "../../src/wording.ts";
+import { ref } from "../../src/engine/check.ts";
+import { operatorOf } from "../../src/platform/workloads/platform-pods.ts";
+import type { ObjectRef } from "../../src/report/report.ts";
+import { listOf } from "../../src/util/wording.ts";
 
 /** The pods, their nodes and the operators that run them. */
 export function subjectsOf(pods: readonly Pod[], operators: readonly ClusterOperator[]): ObjectRef[] {

@@ -1,8 +1,8 @@
-import type { Observation } from "../../src/check/check.ts";
-import type { EtcdInfo } from "../../src/cluster/etcd-info.ts";
-import { groupBy } from "../../src/collections.ts";
-import { etcdRef } from "../../src/platform/etcd.ts";
-import { excerpt, listOf } from "../../src/wording.ts";
+import type { EtcdInfo } from "../../src/cluster/inputs/etcd-info.ts";
+import type { Observation } from "../../src/engine/check.ts";
+import { etcdRef } from "../../src/platform/control-plane/etcd.ts";
+import { groupBy } from "../../src/util/collections.ts";
+import { excerpt, listOf } from "../../src/util/wording.ts";
 
 const etcdctl = "oc -n openshift-etcd rsh -c etcdctl etcd-NODE etcdctl";
 

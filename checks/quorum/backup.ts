@@ -1,9 +1,9 @@
-import { type Context, type Observation, wholeMinutes } from "../../src/check/check.ts";
 import { conditionAt, findNamed, minutesSince, nameOf } from "../../src/cluster/meta.ts";
 import type { Inputs } from "../../src/cluster/snapshot.ts";
-import { etcdRef } from "../../src/platform/etcd.ts";
-import { badCondition, isMaster } from "../../src/platform/nodes.ts";
-import { duration, shell } from "../../src/wording.ts";
+import { type Context, type Observation, wholeMinutes } from "../../src/engine/check.ts";
+import { etcdRef } from "../../src/platform/control-plane/etcd.ts";
+import { badCondition, isMaster } from "../../src/platform/nodes/nodes.ts";
+import { duration, shell } from "../../src/util/wording.ts";
 
 const recentMinutes = 24 * 60;
 

@@ -1,12 +1,13 @@
 // etcd's size and its disks, where there are metrics.
-import type { Observation } from "../../src/check/check.ts";
-import type { Gap, ObjectRef } from "../../src/check/report.ts";
+
+import { type EtcdMemberMetrics, syncWindowMinutes } from "../../src/cluster/inputs/metrics.ts";
+import type { Node } from "../../src/cluster/inputs/nodes.ts";
 import { nameOf } from "../../src/cluster/meta.ts";
-import { type EtcdMemberMetrics, syncWindowMinutes } from "../../src/cluster/metrics.ts";
-import type { Node } from "../../src/cluster/nodes.ts";
 import type { Reading } from "../../src/cluster/reading.ts";
-import { etcdRef } from "../../src/platform/etcd.ts";
-import { excerpt, listOf, shell, size } from "../../src/wording.ts";
+import type { Observation } from "../../src/engine/check.ts";
+import { etcdRef } from "../../src/platform/control-plane/etcd.ts";
+import type { Gap, ObjectRef } from "../../src/report/report.ts";
+import { excerpt, listOf, shell, size } from "../../src/util/wording.ts";
 
 // The thresholds of OpenShift's alerts etcdDatabaseQuotaLowSpace, etcdHighFsyncDurations and etcdHighCommitDurations.
 const large = 0.75;

@@ -1,17 +1,18 @@
 // A guard that is not ready closes its budget, and then no other master can be drained.
-import { type Context, needs, type Observation, ref, wants, wholeMinutes } from "../../src/check/check.ts";
-import type { Gap } from "../../src/check/report.ts";
-import type { Budget } from "../../src/cluster/budgets.ts";
+
+import type { Budget } from "../../src/cluster/inputs/budgets.ts";
+import type { Node } from "../../src/cluster/inputs/nodes.ts";
+import type { Pod } from "../../src/cluster/inputs/pods.ts";
 import { minutesSince, nameOf, qualifiedName } from "../../src/cluster/meta.ts";
-import type { Node } from "../../src/cluster/nodes.ts";
-import type { Pod } from "../../src/cluster/pods.ts";
 import { covers } from "../../src/cluster/reading.ts";
 import type { Inputs } from "../../src/cluster/snapshot.ts";
-import { type ControlPlane, cannotExcuse } from "../../src/platform/control-plane.ts";
-import { type GuardSet, guardSetOf, guardSetsOf, isGuardOf } from "../../src/platform/guards.ts";
-import { badCondition } from "../../src/platform/nodes.ts";
-import { type PodTrouble, troubleOf } from "../../src/platform/pod-trouble.ts";
-import { count, duration, excerpt, shell } from "../../src/wording.ts";
+import { type Context, needs, type Observation, ref, wants, wholeMinutes } from "../../src/engine/check.ts";
+import { type ControlPlane, cannotExcuse } from "../../src/platform/control-plane/control-plane.ts";
+import { type GuardSet, guardSetOf, guardSetsOf, isGuardOf } from "../../src/platform/control-plane/guards.ts";
+import { badCondition } from "../../src/platform/nodes/nodes.ts";
+import { type PodTrouble, troubleOf } from "../../src/platform/workloads/pod-trouble.ts";
+import type { Gap } from "../../src/report/report.ts";
+import { count, duration, excerpt, shell } from "../../src/util/wording.ts";
 
 type GuardInputs = Pick<Inputs, "nodes" | "pods" | "budgets" | "guardEvents">;
 

@@ -1,16 +1,21 @@
-import { type Context, type Observation, ref, wholeMinutes } from "../../src/check/check.ts";
-import type { Severity } from "../../src/check/report.ts";
+import type { Node } from "../../src/cluster/inputs/nodes.ts";
+import type { RevisionStatus, StaticPodOperator } from "../../src/cluster/inputs/operators.ts";
+import type { Pod } from "../../src/cluster/inputs/pods.ts";
 import { conditionAt, conditionOf, findNamed, minutesSince, nameOf } from "../../src/cluster/meta.ts";
-import type { Node } from "../../src/cluster/nodes.ts";
-import type { RevisionStatus, StaticPodOperator } from "../../src/cluster/operators.ts";
-import type { Pod } from "../../src/cluster/pods.ts";
 import { covers } from "../../src/cluster/reading.ts";
 import type { Inputs } from "../../src/cluster/snapshot.ts";
-import { restartMinutes, rolloutMinutes } from "../../src/platform/control-plane.ts";
-import { badCondition, isInFlight } from "../../src/platform/nodes.ts";
-import { isCrashing, troubleOf } from "../../src/platform/pod-trouble.ts";
-import { installedRevision, missingPodsIn, type Operand, staticPodName } from "../../src/platform/static-pods.ts";
-import { count, duration, explanation, listOf, shell } from "../../src/wording.ts";
+import { type Context, type Observation, ref, wholeMinutes } from "../../src/engine/check.ts";
+import { restartMinutes, rolloutMinutes } from "../../src/platform/control-plane/control-plane.ts";
+import {
+  installedRevision,
+  missingPodsIn,
+  type Operand,
+  staticPodName,
+} from "../../src/platform/control-plane/static-pods.ts";
+import { badCondition, isInFlight } from "../../src/platform/nodes/nodes.ts";
+import { isCrashing, troubleOf } from "../../src/platform/workloads/pod-trouble.ts";
+import type { Severity } from "../../src/report/report.ts";
+import { count, duration, explanation, listOf, shell } from "../../src/util/wording.ts";
 
 /** One operand on one master. */
 interface Seat {

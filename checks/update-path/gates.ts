@@ -1,15 +1,16 @@
 // What the cluster itself puts in an update's way: Upgradeable=False and each of its causes.
-import { type Context, type Observation, ref } from "../../src/check/check.ts";
-import { describeRef } from "../../src/check/report.ts";
-import type { ClusterVersion } from "../../src/cluster/cluster-version.ts";
+
+import type { ClusterVersion } from "../../src/cluster/inputs/cluster-version.ts";
+import type { ClusterOperator } from "../../src/cluster/inputs/operators.ts";
 import { type Condition, conditionAt, nameOf } from "../../src/cluster/meta.ts";
-import type { ClusterOperator } from "../../src/cluster/operators.ts";
 import { covers } from "../../src/cluster/reading.ts";
 import type { Inputs } from "../../src/cluster/snapshot.ts";
-import { openGates } from "../../src/platform/admin-gates.ts";
-import type { Target } from "../../src/platform/target.ts";
-import { atLeast } from "../../src/platform/versions.ts";
-import { excerpt, listOf, shell } from "../../src/wording.ts";
+import { type Context, type Observation, ref } from "../../src/engine/check.ts";
+import { openGates } from "../../src/platform/release/admin-gates.ts";
+import type { Target } from "../../src/platform/release/target.ts";
+import { atLeast } from "../../src/platform/release/versions.ts";
+import { describeRef } from "../../src/report/report.ts";
+import { excerpt, listOf, shell } from "../../src/util/wording.ts";
 
 type GateInputs = Pick<Inputs, "operators" | "adminGates" | "adminAcks">;
 

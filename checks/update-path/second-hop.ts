@@ -1,13 +1,14 @@
 // What can be known of the second hop of --via while the cluster has yet to make the first.
-import { type Observation, ref, wants } from "../../src/check/check.ts";
-import type { Gap } from "../../src/check/report.ts";
-import { upgradeableToAnnotation } from "../../src/cluster/cloud-credential.ts";
-import type { ClusterVersion } from "../../src/cluster/cluster-version.ts";
+
+import { upgradeableToAnnotation } from "../../src/cluster/inputs/cloud-credential.ts";
+import type { ClusterVersion } from "../../src/cluster/inputs/cluster-version.ts";
 import type { Inputs } from "../../src/cluster/snapshot.ts";
-import { openGates } from "../../src/platform/admin-gates.ts";
-import { type Target, targetName } from "../../src/platform/target.ts";
-import { isStopover, minorName, minorsBetween, newest } from "../../src/platform/versions.ts";
-import { excerpt, shell } from "../../src/wording.ts";
+import { type Observation, ref, wants } from "../../src/engine/check.ts";
+import { openGates } from "../../src/platform/release/admin-gates.ts";
+import { type Target, targetName } from "../../src/platform/release/target.ts";
+import { isStopover, minorName, minorsBetween, newest } from "../../src/platform/release/versions.ts";
+import type { Gap } from "../../src/report/report.ts";
+import { excerpt, shell } from "../../src/util/wording.ts";
 import { acknowledge } from "./gates.ts";
 
 type HopInputs = Pick<Inputs, "secondHopPayload" | "adminGates" | "adminAcks" | "cloudCredential">;

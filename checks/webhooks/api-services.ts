@@ -1,10 +1,10 @@
-import { type Context, type Observation, ref, wholeMinutes } from "../../src/check/check.ts";
 import { conditionOf, minutesSince, nameOf } from "../../src/cluster/meta.ts";
 import type { Inputs } from "../../src/cluster/snapshot.ts";
-import { groupBy } from "../../src/collections.ts";
-import { operatorOf } from "../../src/platform/platform-pods.ts";
-import type { UnavailableApi } from "../../src/platform/webhooks.ts";
-import { duration, explanation, listOf, shell } from "../../src/wording.ts";
+import { type Context, type Observation, ref, wholeMinutes } from "../../src/engine/check.ts";
+import type { UnavailableApi } from "../../src/platform/admission/webhooks.ts";
+import { operatorOf } from "../../src/platform/workloads/platform-pods.ts";
+import { groupBy } from "../../src/util/collections.ts";
+import { duration, explanation, listOf, shell } from "../../src/util/wording.ts";
 import { ailingPartsOf, type Backends } from "./backends.ts";
 
 /** One finding a service: OpenShift's own API server stands behind nine APIs. */

@@ -1,18 +1,19 @@
 // What answers for a service.
-import { ref } from "../../src/check/check.ts";
-import type { ObjectRef } from "../../src/check/report.ts";
+
+import { isFinished, type Pod } from "../../src/cluster/inputs/pods.ts";
+import type { Endpoint, Service } from "../../src/cluster/inputs/services.ts";
 import { nameOf } from "../../src/cluster/meta.ts";
 import { ObjectIndex } from "../../src/cluster/object-index.ts";
-import { isFinished, type Pod } from "../../src/cluster/pods.ts";
 import { covers } from "../../src/cluster/reading.ts";
-import type { Endpoint, Service } from "../../src/cluster/services.ts";
 import type { Inputs } from "../../src/cluster/snapshot.ts";
-import { groupBy } from "../../src/collections.ts";
-import { isInFlight } from "../../src/platform/nodes.ts";
-import { isCrashing, troubleOf } from "../../src/platform/pod-trouble.ts";
-import { hasLabels } from "../../src/platform/selectors.ts";
-import type { ServiceName } from "../../src/platform/webhooks.ts";
-import { isRollingOut } from "../../src/platform/workloads.ts";
+import { ref } from "../../src/engine/check.ts";
+import type { ServiceName } from "../../src/platform/admission/webhooks.ts";
+import { isInFlight } from "../../src/platform/nodes/nodes.ts";
+import { isCrashing, troubleOf } from "../../src/platform/workloads/pod-trouble.ts";
+import { hasLabels } from "../../src/platform/workloads/selectors.ts";
+import { isRollingOut } from "../../src/platform/workloads/workloads.ts";
+import type { ObjectRef } from "../../src/report/report.ts";
+import { groupBy } from "../../src/util/collections.ts";
 
 export const backendInputs = ["services", "endpointSlices", "pods", "nodes"] as const;
 type BackendInputs = Pick<Inputs, (typeof backendInputs)[number]>;

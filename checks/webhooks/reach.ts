@@ -1,15 +1,15 @@
 // Whose requests a webhook's selectors let through to it.
 
-import type { Budget } from "../../src/cluster/budgets.ts";
 import type { TextMap } from "../../src/cluster/fields.ts";
+import type { Budget } from "../../src/cluster/inputs/budgets.ts";
+import { isFinished, type Pod } from "../../src/cluster/inputs/pods.ts";
 import { type LabelSelector, nameOf } from "../../src/cluster/meta.ts";
-import { isFinished, type Pod } from "../../src/cluster/pods.ts";
 import type { Inputs } from "../../src/cluster/snapshot.ts";
-import { guardSetOfPod } from "../../src/platform/guards.ts";
-import { releaseNamespaces } from "../../src/platform/platform-pods.ts";
-import { SelectorIndex } from "../../src/platform/selector-index.ts";
-import { isEmptySelector, selects } from "../../src/platform/selectors.ts";
-import type { Gatekeeper, Step } from "../../src/platform/webhooks.ts";
+import type { Gatekeeper, Step } from "../../src/platform/admission/webhooks.ts";
+import { guardSetOfPod } from "../../src/platform/control-plane/guards.ts";
+import { releaseNamespaces } from "../../src/platform/workloads/platform-pods.ts";
+import { SelectorIndex } from "../../src/platform/workloads/selector-index.ts";
+import { isEmptySelector, selects } from "../../src/platform/workloads/selectors.ts";
 
 type ReachInputs = Pick<Inputs, "pods" | "namespaces" | "operators" | "nodes" | "budgets">;
 

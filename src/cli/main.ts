@@ -1,11 +1,11 @@
-import { exitCodes } from "../check/exit-codes.ts";
-import { describeFailure, UserError } from "../errors.ts";
-import { runExitTasks } from "../exit-tasks.ts";
-import { printable, withoutCredentials } from "../wording.ts";
-import { withoutSecretArguments } from "./flags.ts";
+import { exitCodes } from "../engine/exit-codes.ts";
+import { describeFailure, UserError } from "../util/errors.ts";
+import { runExitTasks } from "../util/exit-tasks.ts";
+import { printable, withoutCredentials } from "../util/wording.ts";
+import { withoutSecretArguments } from "./flags/common.ts";
 import { offerInterrupt } from "./interrupts.ts";
+import { flushStdout, isClosedPipe } from "./output/stdout.ts";
 import { runProgram } from "./program.ts";
-import { flushStdout, isClosedPipe } from "./stdout.ts";
 
 function fail(error: unknown): number {
   const message = withoutCredentials(withoutSecretArguments(describeFailure(error), process.argv));

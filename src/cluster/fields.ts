@@ -1,7 +1,7 @@
 // Building blocks for the fields that an input keeps. As in Go, an absent or null field reads as its
 // zero value; a field of the wrong type fails the whole object.
 import * as z from "zod";
-import { wildcardMatcher } from "../wildcards.ts";
+import { wildcardMatcher } from "../util/wildcards.ts";
 
 export const text = z
   .string()

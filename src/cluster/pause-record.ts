@@ -1,8 +1,8 @@
 // What the guard writes on a pool. Users store these annotations, so every later release must read them.
 import * as z from "zod";
-import { parseJson } from "../json.ts";
-import { listOf } from "../wording.ts";
-import { fieldManager, overriddenAnnotation, type Pool, pausedAnnotation } from "./pools.ts";
+import { parseJson } from "../util/json.ts";
+import { listOf } from "../util/wording.ts";
+import { fieldManager, overriddenAnnotation, type Pool, pausedAnnotation } from "./inputs/pools.ts";
 
 export const hazardKinds = [
   "drain-stuck",

@@ -1,36 +1,43 @@
-import { addonResources } from "./addons.ts";
-import { alerts } from "./alerts.ts";
-import { clusterAutoscalers, machineAutoscalers } from "./autoscalers.ts";
-import { budgets } from "./budgets.ts";
-import { cloudCredential } from "./cloud-credential.ts";
-import { clusterVersion } from "./cluster-version.ts";
-import { adminAcks, adminGates } from "./config-maps.ts";
-import { constraints } from "./constraints.ts";
-import { etcdBackups } from "./etcd-backups.ts";
-import type { EtcdInfo } from "./etcd-info.ts";
-import { guardEvents } from "./events.ts";
-import { infrastructure } from "./infrastructure.ts";
-import type { Kubelet } from "./kubelet.ts";
-import { kubeletConfigs } from "./kubelet-configs.ts";
-import { machineConfigs, machineHealthChecks, machines, signingRequests } from "./machines.ts";
-import { etcdMetrics, filesystems } from "./metrics.ts";
-import type { Feed } from "./monitoring.ts";
-import { namespaces, quotas, scheduler } from "./namespaces.ts";
-import { nodes } from "./nodes.ts";
-import { olmResources } from "./olm.ts";
-import { etcd, kubeApiServer, kubeControllerManager, kubeScheduler, operators } from "./operators.ts";
-import type { PayloadProbe, ReleaseMetadata, ReleaseSizes } from "./payload.ts";
-import { pods } from "./pods.ts";
-import { pools } from "./pools.ts";
+import { addonResources } from "./inputs/addons.ts";
+import { alerts } from "./inputs/alerts.ts";
+import { clusterAutoscalers, machineAutoscalers } from "./inputs/autoscalers.ts";
+import { budgets } from "./inputs/budgets.ts";
+import { cloudCredential } from "./inputs/cloud-credential.ts";
+import { clusterVersion } from "./inputs/cluster-version.ts";
+import { adminAcks, adminGates } from "./inputs/config-maps.ts";
+import { etcdBackups } from "./inputs/etcd-backups.ts";
+import type { EtcdInfo } from "./inputs/etcd-info.ts";
+import { guardEvents } from "./inputs/events.ts";
+import { infrastructure } from "./inputs/infrastructure.ts";
+import type { Kubelet } from "./inputs/kubelet.ts";
+import { kubeletConfigs } from "./inputs/kubelet-configs.ts";
+import { machineConfigs, machineHealthChecks, machines, signingRequests } from "./inputs/machines.ts";
+import { etcdMetrics, filesystems } from "./inputs/metrics.ts";
+import type { Feed } from "./inputs/monitoring.ts";
+import { namespaces, quotas, scheduler } from "./inputs/namespaces.ts";
+import { nodes } from "./inputs/nodes.ts";
+import { olmResources } from "./inputs/olm.ts";
+import { etcd, kubeApiServer, kubeControllerManager, kubeScheduler, operators } from "./inputs/operators.ts";
+import type { PayloadProbe, ReleaseMetadata, ReleaseSizes } from "./inputs/payload.ts";
+import { pods } from "./inputs/pods.ts";
+import { pools } from "./inputs/pools.ts";
+import { requestCounts } from "./inputs/request-counts.ts";
+import { roleResources } from "./inputs/roles.ts";
+import { constraints } from "./inputs/sccs.ts";
+import { apiServices, endpointSlices, services } from "./inputs/services.ts";
+import { claims, csiNodes, volumes } from "./inputs/volumes.ts";
+import { mutatingWebhooks, validatingWebhooks } from "./inputs/webhooks.ts";
+import {
+  daemonSets,
+  deployments,
+  jobs,
+  replicaSets,
+  replicationControllers,
+  statefulSets,
+} from "./inputs/workloads.ts";
 import type { Reading } from "./reading.ts";
-import { requestCounts } from "./request-counts.ts";
 import type { Resource } from "./resource.ts";
-import { roleResources } from "./roles.ts";
-import { apiServices, endpointSlices, services } from "./services.ts";
 import type { TargetRequest } from "./target-request.ts";
-import { claims, csiNodes, volumes } from "./volumes.ts";
-import { mutatingWebhooks, validatingWebhooks } from "./webhooks.ts";
-import { daemonSets, deployments, jobs, replicaSets, replicationControllers, statefulSets } from "./workloads.ts";
 
 export const resources = {
   clusterVersion,

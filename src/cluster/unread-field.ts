@@ -1,5 +1,5 @@
 // A capture from an earlier release lacks the fields that were added since. Their zero values would be lies.
-import { UserError } from "../errors.ts";
+import { UserError } from "../util/errors.ts";
 import { type Reading, type Shortfall, unread } from "./reading.ts";
 import type { Inputs } from "./snapshot.ts";
 

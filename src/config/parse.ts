@@ -1,8 +1,8 @@
 // Reads a config file's text, and says on which line it is wrong.
 import { type Document, isAlias, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit } from "yaml";
 import * as z from "zod";
-import { messageOf, UserError } from "../errors.ts";
-import { count, excerpt } from "../wording.ts";
+import { messageOf, UserError } from "../util/errors.ts";
+import { count, excerpt } from "../util/wording.ts";
 import { nearest } from "./nearest.ts";
 import { type Config, configSchema, formatVersion } from "./schema.ts";
 

@@ -1,9 +1,9 @@
 // The config file is a contract: docs/config.schema.json is generated from this, and keys are only ever added.
 import * as z from "zod";
-import { failOnLevels } from "../check/exit-codes.ts";
 import { hazardKinds } from "../cluster/pause-record.ts";
-import { durationPattern, parseDuration } from "../duration.ts";
-import { optionalHazards } from "../guard/hazards.ts";
+import { failOnLevels } from "../engine/exit-codes.ts";
+import { durationPattern, parseDuration } from "../util/duration.ts";
+import { optionalHazards } from "../watch/guard/hazards.ts";
 import { faultInCheck, faultInCode } from "./names.ts";
 
 export const formatVersion = 1;

@@ -1,5 +1,5 @@
 // Picks, from a watch's events, those that should wake a person.
-import type { WatchEvent } from "../guard/events.ts";
+import type { WatchEvent } from "../report/events.ts";
 import { compose, linesFor, type Message } from "./message.ts";
 
 const always: readonly WatchEvent["type"][] = ["paused", "would-pause", "resumed", "overridden", "finished"];

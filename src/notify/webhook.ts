@@ -1,12 +1,12 @@
 // Posts messages in order, beside whatever else is going on. The URL is a credential: no part of it is ever told.
 import type { Agent } from "node:http";
 import { setTimeout as sleep } from "node:timers/promises";
-import { codeOf, UserError } from "../errors.ts";
-import { agentFor } from "../net/agents.ts";
-import { DeadlineError, send } from "../net/http.ts";
-import { withRetries } from "../net/retry.ts";
-import { proxyFor, proxyFromEnvironment } from "../platform/proxy.ts";
-import { count } from "../wording.ts";
+import { proxyFor, proxyFromEnvironment } from "../platform/release/proxy.ts";
+import { agentFor } from "../sources/net/agents.ts";
+import { DeadlineError, send } from "../sources/net/http.ts";
+import { withRetries } from "../sources/net/retry.ts";
+import { codeOf, UserError } from "../util/errors.ts";
+import { count } from "../util/wording.ts";
 import type { Message } from "./message.ts";
 
 const timeoutMs = 10_000;

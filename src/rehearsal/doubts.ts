@@ -1,8 +1,9 @@
 // What could let a rehearsed stall through after all.
-import type { Context } from "../check/check.ts";
-import type { Pod } from "../cluster/pods.ts";
-import type { Actor, RehearsalInputs } from "./scene.ts";
-import type { Stall } from "./stall.ts";
+
+import type { Pod } from "../cluster/inputs/pods.ts";
+import type { Context } from "../engine/check.ts";
+import type { Actor, RehearsalInputs } from "./model/model.ts";
+import type { Stall } from "./simulation/stall.ts";
 
 /** What might give a pod that fits nowhere a new node. */
 export function newNodeSource(

@@ -1,11 +1,11 @@
 // How long the rehearsed rollout takes on a clock.
-import type { ClusterVersion } from "../cluster/cluster-version.ts";
+import type { ClusterVersion } from "../cluster/inputs/cluster-version.ts";
+import type { Node } from "../cluster/inputs/nodes.ts";
 import { conditionAt } from "../cluster/meta.ts";
-import type { Node } from "../cluster/nodes.ts";
-import { groupBy } from "../collections.ts";
-import { lastUpdateMinutes } from "../platform/update-state.ts";
-import { duration } from "../wording.ts";
-import type { Turn } from "./rehearse.ts";
+import { lastUpdateMinutes } from "../platform/release/update-state.ts";
+import { groupBy } from "../util/collections.ts";
+import { duration } from "../util/wording.ts";
+import type { Turn } from "./simulation/rollout.ts";
 
 export interface Estimate {
   lowMinutes: number;

@@ -1,12 +1,12 @@
 // Rehearses the rollout in several variants, and sorts its stalls into those that are certain and those that may be.
-import type { Context } from "../check/check.ts";
-import { groupBy } from "../collections.ts";
-import { cornersOf } from "./corners.ts";
-import { prepare } from "./prepare.ts";
-import { type Rehearsal, rehearse } from "./rehearse.ts";
-import type { Actor, BudgetFacts, RehearsalInputs, Scene } from "./scene.ts";
-import type { Stall } from "./stall.ts";
-import { Variant } from "./variants.ts";
+import type { Context } from "../engine/check.ts";
+import { groupBy } from "../util/collections.ts";
+import { prepare } from "./model/build.ts";
+import type { Actor, BudgetFacts, RehearsalInputs, Scene } from "./model/model.ts";
+import { type Rehearsal, rehearse } from "./simulation/rollout.ts";
+import type { Stall } from "./simulation/stall.ts";
+import { Variant } from "./simulation/variants.ts";
+import { cornersOf } from "./tight-spots.ts";
 
 /** All that one budget, or one pod that has none, holds up. */
 export interface Obstacle {

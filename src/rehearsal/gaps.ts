@@ -1,11 +1,12 @@
 // Which unread inputs could change the rehearsal's answer.
-import { type Context, needs, needsSome, wants } from "../check/check.ts";
-import type { Gap } from "../check/report.ts";
+
 import { controllerOf } from "../cluster/meta.ts";
 import type { Reading } from "../cluster/reading.ts";
-import { listOf } from "../wording.ts";
-import { ownerInput } from "./owners.ts";
-import type { RehearsalInputs, Scene } from "./scene.ts";
+import { type Context, needs, needsSome, wants } from "../engine/check.ts";
+import type { Gap } from "../report/report.ts";
+import { listOf } from "../util/wording.ts";
+import type { RehearsalInputs, Scene } from "./model/model.ts";
+import { ownerInput } from "./model/owners.ts";
 
 /** With no node or no pod read, there is nothing to rehearse. */
 export function isBlind({ nodes, pods }: RehearsalInputs): boolean {

@@ -1,10 +1,11 @@
 // The users' applications that go down although the rollout finishes.
-import type { ObjectRef } from "../check/report.ts";
-import { groupBy } from "../collections.ts";
-import { platformNamespaces } from "../platform/platform-namespaces.ts";
+
+import { platformNamespaces } from "../platform/workloads/platform-namespaces.ts";
+import type { ObjectRef } from "../report/report.ts";
+import { groupBy } from "../util/collections.ts";
 import type { Forecast } from "./forecast.ts";
-import type { Move } from "./rehearse.ts";
-import type { Actor, RehearsalInputs } from "./scene.ts";
+import type { Actor, RehearsalInputs } from "./model/model.ts";
+import type { Move } from "./simulation/rollout.ts";
 
 export type OutageKind =
   | "one-replica"

@@ -1,6 +1,6 @@
-import { quorumOf } from "../platform/etcd.ts";
+import { quorumOf } from "../platform/control-plane/etcd.ts";
 import { type Forecast, forecastFor } from "./forecast.ts";
-import type { PoolFacts } from "./scene.ts";
+import type { PoolFacts } from "./model/model.ts";
 
 /**
  * The largest `maxUnavailable` with which a pool meets no stall in any variant, and causes none elsewhere; null if

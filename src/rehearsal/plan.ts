@@ -1,16 +1,16 @@
 // The rehearsal as a document. Like the report, it is a contract: docs/plan.schema.json is generated from this.
 import * as z from "zod";
-import type { Context } from "../check/check.ts";
-import { type Report, reportSchema } from "../check/report.ts";
 import { findNamed, minutesSince, qualifiedName } from "../cluster/meta.ts";
 import type { Inputs } from "../cluster/snapshot.ts";
-import { groupBy } from "../collections.ts";
-import { hasNewConfig, membershipOf } from "../platform/pools.ts";
+import type { Context } from "../engine/check.ts";
+import { hasNewConfig, membershipOf } from "../platform/nodes/pools.ts";
+import { type Report, reportSchema } from "../report/report.ts";
+import { groupBy } from "../util/collections.ts";
 import { type Estimate, operatorsEstimate, paceOf, poolEstimate } from "./duration.ts";
 import { type Forecast, forecastOf } from "./forecast.ts";
+import type { PoolFacts } from "./model/model.ts";
 import { largestMaxUnavailable } from "./pace.ts";
-import type { Turn } from "./rehearse.ts";
-import type { PoolFacts } from "./scene.ts";
+import type { Turn } from "./simulation/rollout.ts";
 
 const estimate = z
   .object({ lowMinutes: z.int(), highMinutes: z.int(), basis: z.string() })

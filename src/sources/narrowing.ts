@@ -1,7 +1,7 @@
 // Inputs that are large, and matter only where other inputs point. They wait for those, and read no further.
 import type { Inputs, ResourceId } from "../cluster/snapshot.ts";
-import { contestsOf } from "../platform/constraints.ts";
-import { gatekeepersOf, unavailableApis } from "../platform/webhooks.ts";
+import { contestsOf } from "../platform/admission/sccs.ts";
+import { gatekeepersOf, unavailableApis } from "../platform/admission/webhooks.ts";
 
 type Read = <Id extends ResourceId>(...ids: Id[]) => Promise<Pick<Inputs, Id>>;
 

@@ -1,5 +1,5 @@
 // Reads what the registry probe needs from the cluster, runs it, and cuts its result into the checks' inputs.
-import type { Node } from "../cluster/nodes.ts";
+import type { Node } from "../cluster/inputs/nodes.ts";
 import {
   offline,
   type PayloadProbe,
@@ -10,20 +10,20 @@ import {
   servedBy,
   sizesInput,
   type UnreadSetting,
-} from "../cluster/payload.ts";
+} from "../cluster/inputs/payload.ts";
 import { type Reading, unread } from "../cluster/reading.ts";
 import type { InputId, Inputs } from "../cluster/snapshot.ts";
 import type { TargetRequest } from "../cluster/target-request.ts";
-import { chooseHops } from "../platform/hops.ts";
-import { formatImage, isSameImage, parseImage } from "../platform/image-reference.ts";
-import { isWindows } from "../platform/nodes.ts";
-import { askForImage, type Target } from "../platform/target.ts";
-import { topologyOf } from "../platform/topology.ts";
-import type { Credentials } from "../registry/credentials.ts";
-import type { NodeReport } from "../registry/probe.ts";
-import { readPullSettings } from "../registry/pull-settings.ts";
-import { readSignatureSettings } from "../registry/signature-settings.ts";
-import { excerpt } from "../wording.ts";
+import { isWindows } from "../platform/nodes/nodes.ts";
+import { topologyOf } from "../platform/nodes/topology.ts";
+import { chooseHops } from "../platform/release/hops.ts";
+import { formatImage, isSameImage, parseImage } from "../platform/release/image-reference.ts";
+import { askForImage, type Target } from "../platform/release/target.ts";
+import { excerpt } from "../util/wording.ts";
+import type { Credentials } from "./registry/credentials.ts";
+import type { NodeReport } from "./registry/probe.ts";
+import { readPullSettings } from "./registry/pull-settings.ts";
+import { readSignatureSettings } from "./registry/signature-settings.ts";
 import type { ProofQuestion, Source } from "./source.ts";
 
 export interface RegistryAccess {
@@ -97,7 +97,7 @@ async function probeTarget(
   const sizable =
     order.inputs.has("releaseSizes") && since.every(({ image }) => isSameImage(image, formatImage(release)));
   const architectures = architecturesOf(nodes.items);
-  const { probePayload } = await import("../registry/probe.ts");
+  const { probePayload } = await import("./registry/probe.ts");
   const probe = await probePayload({
     release,
     version: target.version ?? running?.version ?? null,

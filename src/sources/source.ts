@@ -1,13 +1,13 @@
-import type { EtcdInfo } from "../cluster/etcd-info.ts";
-import type { Kubelet } from "../cluster/kubelet.ts";
+import type { EtcdInfo } from "../cluster/inputs/etcd-info.ts";
+import type { Kubelet } from "../cluster/inputs/kubelet.ts";
+import type { Feed } from "../cluster/inputs/monitoring.ts";
+import type { Node } from "../cluster/inputs/nodes.ts";
+import type { PayloadProbe } from "../cluster/inputs/payload.ts";
 import type { KubeObject } from "../cluster/meta.ts";
-import type { Feed } from "../cluster/monitoring.ts";
-import type { Node } from "../cluster/nodes.ts";
-import type { PayloadProbe } from "../cluster/payload.ts";
 import type { Reading } from "../cluster/reading.ts";
 import type { Resource } from "../cluster/resource.ts";
 import type { TargetRequest } from "../cluster/target-request.ts";
-import { cached } from "../collections.ts";
+import { cached } from "../util/collections.ts";
 
 /** What a probe was to find out. */
 export interface ProofQuestion {

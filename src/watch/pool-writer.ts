@@ -1,13 +1,13 @@
 // The guard's only writes.
 
+import { fieldManager, type Pool, pools } from "../cluster/inputs/pools.ts";
 import type { PoolPatch } from "../cluster/pause-record.ts";
-import { fieldManager, type Pool, pools } from "../cluster/pools.ts";
 import { apiPath } from "../cluster/resource.ts";
-import { parseJson } from "../json.ts";
-import { readAll, send } from "../net/http.ts";
 import { ApiError } from "../sources/live/api-client.ts";
 import type { Connection } from "../sources/live/connection.ts";
 import { project } from "../sources/live/list.ts";
+import { readAll, send } from "../sources/net/http.ts";
+import { parseJson } from "../util/json.ts";
 
 export function poolPath(name: string): string {
   return apiPath({ ...pools, name: encodeURIComponent(name) });

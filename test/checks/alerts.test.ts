@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import path from "node:path";
 import { describe, expect, it } from "vitest";
-import { alertsReply } from "../../src/cluster/alerts.ts";
+import { alertsReply } from "../../src/cluster/inputs/alerts.ts";
 import { Cluster } from "../fixtures/cluster.ts";
 import { judgeWith, report, resultIn } from "../fixtures/judge.ts";
 import { alert, monitoringOf } from "../fixtures/monitoring.ts";

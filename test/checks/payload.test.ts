@@ -1,8 +1,8 @@
 // What needs no registry. Nothing here is online, so the real names are never followed.
 import { describe, expect, it } from "vitest";
-import { imagePolicies } from "../../src/cluster/signatures.ts";
-import { acceptsIdentity, isApplied, requirementsFor } from "../../src/platform/image-policies.ts";
-import { parseImage } from "../../src/platform/image-reference.ts";
+import { imagePolicies } from "../../src/cluster/inputs/signatures.ts";
+import { acceptsIdentity, isApplied, requirementsFor } from "../../src/platform/release/image-policies.ts";
+import { parseImage } from "../../src/platform/release/image-reference.ts";
 import { Cluster } from "../fixtures/cluster.ts";
 import { snapshotOf } from "../fixtures/judge.ts";
 import { disconnect } from "../fixtures/live.ts";

@@ -1,10 +1,10 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import path from "node:path";
 import { describe, expect, it } from "vitest";
-import { explain, topics } from "../../src/cli/explain.ts";
+import { explain, topics } from "../../src/cli/commands/explain.ts";
 import { plugin, root } from "../fixtures/plugin.ts";
 
-const source = ["checks", "src/guard"]
+const source = ["checks", "src/watch/guard"]
   .flatMap((folder) =>
     readdirSync(path.join(root, folder), { recursive: true }).map((file) => path.join(root, folder, file)),
   )

@@ -4,7 +4,7 @@ import Ajv from "ajv/dist/2020.js";
 import jsYaml from "js-yaml";
 import { describe, expect, it } from "vitest";
 import * as z from "zod";
-import { reportSchema } from "../../src/check/report.ts";
+import { reportSchema } from "../../src/report/report.ts";
 import { Cluster } from "../fixtures/cluster.ts";
 import { entry, plugin, root, run, saveCluster } from "../fixtures/plugin.ts";
 

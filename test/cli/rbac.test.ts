@@ -1,8 +1,8 @@
 import { readFileSync } from "node:fs";
 import { describe, expect, it } from "vitest";
 import { parseAllDocuments } from "yaml";
-import { grants } from "../../src/access/grants.ts";
-import { compact } from "../../src/access/rules.ts";
+import { grants } from "../../src/rbac/grants.ts";
+import { compact } from "../../src/rbac/rules.ts";
 import { plugin, root } from "../fixtures/plugin.ts";
 
 async function printed(...args) {

@@ -3,7 +3,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import path from "node:path";
 import { expect, it } from "vitest";
-import { shell } from "../../src/wording.ts";
+import { shell } from "../../src/util/wording.ts";
 import { midUpgrade, underPressure } from "../fixtures/mid-upgrade.ts";
 import { entry } from "../fixtures/plugin.ts";
 import { sharedLabs } from "../fixtures/watched-lab.ts";

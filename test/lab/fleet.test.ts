@@ -3,7 +3,7 @@ import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { afterAll, beforeAll, expect, it, onTestFinished } from "vitest";
 import * as z from "zod";
-import { fleetSchema } from "../../src/check/fleet.ts";
+import { fleetSchema } from "../../src/report/fleet.ts";
 import { fleetKubeconfig, startSilentServer } from "../fixtures/fleet.ts";
 import { clusterOffering, startLive } from "../fixtures/live.ts";
 import { entry, root, run, save, scratch } from "../fixtures/plugin.ts";

@@ -1,6 +1,6 @@
 import { expect, it } from "vitest";
-import { parseImage } from "../../src/platform/image-reference.ts";
-import { pullRoute } from "../../src/platform/pull-route.ts";
+import { parseImage } from "../../src/platform/release/image-reference.ts";
+import { pullRoute } from "../../src/platform/release/pull-route.ts";
 import { digestOf } from "../fixtures/objects.ts";
 import { contents, judgeSaved, mirroredCluster, started } from "../fixtures/payload.ts";
 import { everydayTools } from "./describe.ts";

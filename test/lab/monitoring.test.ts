@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { afterAll, afterEach, beforeAll, expect, it, onTestFinished } from "vitest";
-import { etcdMetrics } from "../../src/cluster/metrics.ts";
+import { etcdMetrics } from "../../src/cluster/inputs/metrics.ts";
 import { connect } from "../../src/sources/live/connection.ts";
 import { resolveLogin } from "../../src/sources/live/kubeconfig.ts";
 import { openMonitoredSource } from "../../src/sources/monitoring/monitored-source.ts";

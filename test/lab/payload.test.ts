@@ -1,6 +1,6 @@
 // A release and its mirror, with one thing wrong at a time.
 import { afterAll, beforeAll, expect, it } from "vitest";
-import { estimatedNeeds } from "../../src/platform/disk-need.ts";
+import { estimatedNeeds } from "../../src/platform/disk/need.ts";
 import { resultIn } from "../fixtures/judge.ts";
 import { clusterOffering, disconnect, startLive } from "../fixtures/live.ts";
 import { config, configMap, mirrorSet, object, pullSecret } from "../fixtures/objects.ts";

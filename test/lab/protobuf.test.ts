@@ -1,9 +1,8 @@
 import { afterAll, beforeAll, expect, it, onTestFinished, vi } from "vitest";
 import * as z from "zod";
 import { struct, text } from "../../src/cluster/fields.ts";
+import { pods } from "../../src/cluster/inputs/pods.ts";
 import { metadata } from "../../src/cluster/meta.ts";
-import { pods } from "../../src/cluster/pods.ts";
-import { get, readAll } from "../../src/net/http.ts";
 import { ApiClient } from "../../src/sources/live/api-client.ts";
 import { connect } from "../../src/sources/live/connection.ts";
 import { resolveLogin } from "../../src/sources/live/kubeconfig.ts";
@@ -11,6 +10,7 @@ import { listAll } from "../../src/sources/live/list.ts";
 import { itemsDecoder } from "../../src/sources/live/protobuf/decoder.ts";
 import { Envelope, protobufType } from "../../src/sources/live/protobuf/envelope.ts";
 import fieldNumbers from "../../src/sources/live/protobuf/field-numbers.json";
+import { get, readAll } from "../../src/sources/net/http.ts";
 import { describeLab, startLab } from "./lab.ts";
 import { deriveFieldNumbers, largeResources } from "./protobuf/descriptors.ts";
 import { specimensOf } from "./protobuf/specimens.ts";

@@ -1,8 +1,8 @@
 // Service accounts that hold exactly the roles that `rbac` prints.
 import { afterAll, beforeAll, expect, it, onTestFinished } from "vitest";
-import { extraGrantIds } from "../../src/access/grant-ids.ts";
-import { rbac } from "../../src/cli/rbac.ts";
+import { rbac } from "../../src/cli/commands/rbac.ts";
 import { resources } from "../../src/cluster/snapshot.ts";
+import { extraGrantIds } from "../../src/rbac/grant-ids.ts";
 import { resultIn } from "../fixtures/judge.ts";
 import { clusterOffering, startLive } from "../fixtures/live.ts";
 import { underPressure } from "../fixtures/mid-upgrade.ts";

@@ -1,6 +1,6 @@
 // A complete mirror behind a front that misbehaves. No fault may pass for a missing image, nor hide one.
 import { afterAll, beforeAll, expect, it } from "vitest";
-import { requestsPerHost } from "../../src/registry/network.ts";
+import { requestsPerHost } from "../../src/sources/registry/network.ts";
 import { pullSecret } from "../fixtures/objects.ts";
 import { auth, contents, judgeSaved, login, mirroredCluster, started } from "../fixtures/payload.ts";
 import { describeLab } from "./lab.ts";

@@ -1,6 +1,6 @@
 import { gzipSync } from "node:zlib";
 import { describe, expect, it } from "vitest";
-import { nodes } from "../../src/cluster/nodes.ts";
+import { nodes } from "../../src/cluster/inputs/nodes.ts";
 import { image, judgeTree, reasons, statuses, withUserStall } from "../fixtures/dump-judging.ts";
 import {
   hasXz,

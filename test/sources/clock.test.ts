@@ -1,6 +1,6 @@
 import { expect, it } from "vitest";
+import { WatchClock } from "../../src/sources/informers/watch-clock.ts";
 import { clusterTime } from "../../src/sources/live/clock.ts";
-import { WatchClock } from "../../src/sources/watch/watch-clock.ts";
 
 const at = (minutes) => Date.parse("2026-03-02T09:00:00Z") + minutes * 60_000;
 const node = (minutes, status = "True") => ({

@@ -1,11 +1,11 @@
 import path from "node:path";
 import { gzipSync } from "node:zlib";
 import { describe, expect, it } from "vitest";
-import { addonResources } from "../../src/cluster/addons.ts";
-import { budgets } from "../../src/cluster/budgets.ts";
-import { machines } from "../../src/cluster/machines.ts";
-import { pods } from "../../src/cluster/pods.ts";
-import { volumes } from "../../src/cluster/volumes.ts";
+import { addonResources } from "../../src/cluster/inputs/addons.ts";
+import { budgets } from "../../src/cluster/inputs/budgets.ts";
+import { machines } from "../../src/cluster/inputs/machines.ts";
+import { pods } from "../../src/cluster/inputs/pods.ts";
+import { volumes } from "../../src/cluster/inputs/volumes.ts";
 import { Cluster } from "../fixtures/cluster.ts";
 import { captureFrom, image, judgeTree, reasons, statuses, withUserStall } from "../fixtures/dump-judging.ts";
 import {

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
 import { describe, expect, it } from "vitest";
-import { pods } from "../../src/cluster/pods.ts";
+import { pods } from "../../src/cluster/inputs/pods.ts";
 import { Cluster } from "../fixtures/cluster.ts";
 import { captureFrom, judgeTree, reasons, statuses } from "../fixtures/dump-judging.ts";
 import {

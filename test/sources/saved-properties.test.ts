@@ -3,10 +3,10 @@ import { gzipSync } from "node:zlib";
 import fc from "fast-check";
 import jsYaml from "js-yaml";
 import { describe, expect, it } from "vitest";
-import { UserError } from "../../src/errors.ts";
 import { Meter } from "../../src/sources/saved/limits.ts";
 import { JsonSplitter } from "../../src/sources/saved/text/json.ts";
 import { YamlSplitter } from "../../src/sources/saved/text/yaml.ts";
+import { UserError } from "../../src/util/errors.ts";
 import { Cluster } from "../fixtures/cluster.ts";
 import {
   absencesOf,

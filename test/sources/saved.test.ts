@@ -3,7 +3,7 @@ import path from "node:path";
 import { gzipSync } from "node:zlib";
 import jsYaml from "js-yaml";
 import { describe, expect, it } from "vitest";
-import { pods } from "../../src/cluster/pods.ts";
+import { pods } from "../../src/cluster/inputs/pods.ts";
 import { Cluster } from "../fixtures/cluster.ts";
 import { sourceFor } from "../fixtures/dumps.ts";
 import { resultIn } from "../fixtures/judge.ts";

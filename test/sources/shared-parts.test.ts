@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
-import { pods } from "../../src/cluster/pods.ts";
-import { Siblings } from "../../src/sources/watch/shared-parts.ts";
+import { pods } from "../../src/cluster/inputs/pods.ts";
+import { Siblings } from "../../src/sources/informers/shared-parts.ts";
 import { Cluster } from "../fixtures/cluster.ts";
 
 const replicas = () =>

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import fc from "fast-check";
 import { expect, it } from "vitest";
-import { kubeletStats } from "../../src/cluster/kubelet.ts";
+import { kubeletStats } from "../../src/cluster/inputs/kubelet.ts";
 import { parseSummary } from "../../src/sources/live/summary.ts";
 
 const sample = "../shared/captures/samples/kubelet-stats-summary.json";

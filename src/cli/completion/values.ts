@@ -1,9 +1,9 @@
 // What a flag or an argument can take, by the placeholder in its usage. Nothing here asks the network.
 import { readdirSync, statSync } from "node:fs";
 import path from "node:path";
-import { extraGrantIds } from "../../access/grant-ids.ts";
-import { formats } from "../flags.ts";
-import { pauseOnChoices } from "../watch-flags.ts";
+import { extraGrantIds } from "../../rbac/grant-ids.ts";
+import { formats } from "../flags/common.ts";
+import { pauseOnChoices } from "../flags/watch.ts";
 
 /** The pages that `explain` prints, listed by the build: loading the checks themselves would be too slow. */
 declare const EXPLAINED_TOPICS: readonly { id: string; codes: string[] }[];

@@ -1,6 +1,6 @@
 // The list of the fields that a section keeps, and what a reader makes of one that is shorter than its own.
 import type { Shape } from "../../cluster/shape.ts";
-import { wildcardMatcher } from "../../wildcards.ts";
+import { wildcardMatcher } from "../../util/wildcards.ts";
 
 function memberPath(path: string, name: string): string {
   return path ? `${path}.${name}` : name;

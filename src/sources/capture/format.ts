@@ -1,7 +1,7 @@
 // The lines of a capture: a header, sections that each count their items, and an end. See docs/capture.md.
 import * as z from "zod";
-import type { EtcdInfo } from "../../cluster/etcd-info.ts";
-import { kubeletConfig, kubeletStats } from "../../cluster/kubelet.ts";
+import type { EtcdInfo } from "../../cluster/inputs/etcd-info.ts";
+import { kubeletConfig, kubeletStats } from "../../cluster/inputs/kubelet.ts";
 import { shortfall } from "../../cluster/reading.ts";
 
 const words = z.array(z.string());

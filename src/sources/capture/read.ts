@@ -1,18 +1,18 @@
 // A capture as a source. It answers only what was asked when it was taken.
 import type * as z from "zod";
-import { etcdInfoInput } from "../../cluster/etcd-info.ts";
 import { describeMismatch } from "../../cluster/fields.ts";
-import { pullSecret } from "../../cluster/image-config.ts";
-import { type Kubelet, kubeletInput } from "../../cluster/kubelet.ts";
+import { etcdInfoInput } from "../../cluster/inputs/etcd-info.ts";
+import { pullSecret } from "../../cluster/inputs/image-config.ts";
+import { type Kubelet, kubeletInput } from "../../cluster/inputs/kubelet.ts";
+import { type PayloadProbe, payloadInput, payloadProbe } from "../../cluster/inputs/payload.ts";
+import { settingResources } from "../../cluster/inputs/release-settings.ts";
 import { type KubeObject, nameOf } from "../../cluster/meta.ts";
-import { type PayloadProbe, payloadInput, payloadProbe } from "../../cluster/payload.ts";
 import { covers, type Reading, type Shortfall, unread } from "../../cluster/reading.ts";
-import { settingResources } from "../../cluster/release-settings.ts";
 import { type Resource, resourceName } from "../../cluster/resource.ts";
 import { shapeOf } from "../../cluster/shape.ts";
 import { UnreadField } from "../../cluster/unread-field.ts";
-import { parseJson } from "../../json.ts";
-import { listOf } from "../../wording.ts";
+import { parseJson } from "../../util/json.ts";
+import { listOf } from "../../util/wording.ts";
 import type { ProofQuestion, Source } from "../source.ts";
 import { markerFor } from "./field-list.ts";
 import { type Request, savedEtcdInfo, savedKubelet } from "./format.ts";

@@ -1,10 +1,10 @@
 // Gathers a snapshot, and keeps each answer that the source gave on the way.
 import type * as z from "zod";
-import { imageConfig, pullSecret } from "../../cluster/image-config.ts";
-import type { Feed } from "../../cluster/monitoring.ts";
-import { payloadInput, payloadProbe } from "../../cluster/payload.ts";
+import { imageConfig, pullSecret } from "../../cluster/inputs/image-config.ts";
+import type { Feed } from "../../cluster/inputs/monitoring.ts";
+import { payloadInput, payloadProbe } from "../../cluster/inputs/payload.ts";
+import { caMap, settingResources } from "../../cluster/inputs/release-settings.ts";
 import type { Reading } from "../../cluster/reading.ts";
-import { caMap, settingResources } from "../../cluster/release-settings.ts";
 import type { Resource } from "../../cluster/resource.ts";
 import type { Snapshot } from "../../cluster/snapshot.ts";
 import type { TargetRequest } from "../../cluster/target-request.ts";

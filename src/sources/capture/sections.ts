@@ -1,6 +1,6 @@
 // Splits a capture into its sections. Items stay bytes until a check asks for them.
-import { codeOf, messageOf, UserError } from "../../errors.ts";
-import { parseJson } from "../../json.ts";
+import { codeOf, messageOf, UserError } from "../../util/errors.ts";
+import { parseJson } from "../../util/json.ts";
 import { end, type Header, header, type SectionHead, sectionHead } from "./format.ts";
 import { formatVersion } from "./marker.ts";
 

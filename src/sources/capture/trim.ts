@@ -1,13 +1,13 @@
 // What is written of a parsed value: only declared fields, no zero values, and no credential in any text.
 
-import type { ConfigMap } from "../../cluster/config-maps.ts";
-import { clusterProxy } from "../../cluster/image-config.ts";
+import type { ConfigMap } from "../../cluster/inputs/config-maps.ts";
+import { clusterProxy } from "../../cluster/inputs/image-config.ts";
+import { releaseVerification } from "../../cluster/inputs/signatures.ts";
 import type { KubeObject } from "../../cluster/meta.ts";
 import type { Resource } from "../../cluster/resource.ts";
 import { type Shape, zeroOf } from "../../cluster/shape.ts";
-import { releaseVerification } from "../../cluster/signatures.ts";
 import { resources } from "../../cluster/snapshot.ts";
-import { withoutCredentials } from "../../wording.ts";
+import { withoutCredentials } from "../../util/wording.ts";
 import { mapItems } from "./field-list.ts";
 
 type Trimmer = (value: unknown) => unknown;

@@ -1,10 +1,10 @@
 import pLimit from "p-limit";
 import * as z from "zod";
 import { struct, text } from "../../cluster/fields.ts";
-import { parseJson } from "../../json.ts";
-import { get, type Reply, readAll } from "../../net/http.ts";
-import { withRetries } from "../../net/retry.ts";
-import { excerpt } from "../../wording.ts";
+import { parseJson } from "../../util/json.ts";
+import { excerpt } from "../../util/wording.ts";
+import { get, type Reply, readAll } from "../net/http.ts";
+import { withRetries } from "../net/retry.ts";
 import type { Connection } from "./connection.ts";
 import { Envelope, protobufType } from "./protobuf/envelope.ts";
 

@@ -1,5 +1,5 @@
 // What time it is in the cluster. A load balancer may write the Date header, and any clock on the way may be wrong.
-import type { Node } from "../../cluster/nodes.ts";
+import type { Node } from "../../cluster/inputs/nodes.ts";
 
 /** A kubelet writes its heartbeat every five minutes, so the true time is a little after the usual one. */
 const beforeHeartbeatMs = 2 * 60_000;

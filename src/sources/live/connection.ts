@@ -2,9 +2,9 @@ import { readFileSync } from "node:fs";
 import type { Agent } from "node:http";
 import type { RequestOptions } from "node:https";
 import { KubeConfig } from "@kubernetes/client-node/dist/config.js";
-import { messageOf, UserError } from "../../errors.ts";
-import { agentFor } from "../../net/agents.ts";
-import { proxyFor, proxyFromEnvironment } from "../../platform/proxy.ts";
+import { proxyFor, proxyFromEnvironment } from "../../platform/release/proxy.ts";
+import { messageOf, UserError } from "../../util/errors.ts";
+import { agentFor } from "../net/agents.ts";
 import { runExecPlugin } from "./exec-plugin.ts";
 import type { Login } from "./kubeconfig.ts";
 

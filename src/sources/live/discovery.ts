@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { apiRoot, type Resource } from "../../cluster/resource.ts";
-import { codeOf, messageOf, UserError } from "../../errors.ts";
-import { isTlsTrustError } from "../../net/retry.ts";
+import { codeOf, messageOf, UserError } from "../../util/errors.ts";
+import { isTlsTrustError } from "../net/retry.ts";
 import { type ApiClient, hasStatus } from "./api-client.ts";
 import { project } from "./list.ts";
 

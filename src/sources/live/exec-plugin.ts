@@ -6,9 +6,9 @@ import { text as readText } from "node:stream/consumers";
 import type { Cluster } from "@kubernetes/client-node/dist/config_types.js";
 import * as z from "zod";
 import { flag, list, text } from "../../cluster/fields.ts";
-import { codeOf, messageOf, UserError } from "../../errors.ts";
-import { parseJson } from "../../json.ts";
-import { excerpt } from "../../wording.ts";
+import { codeOf, messageOf, UserError } from "../../util/errors.ts";
+import { parseJson } from "../../util/json.ts";
+import { excerpt } from "../../util/wording.ts";
 
 export const execPlugin = z.object({
   apiVersion: text,

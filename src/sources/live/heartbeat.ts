@@ -1,9 +1,9 @@
 // Tells a cluster that hangs from a request that does. Left to its requests, each with a deadline and a second try,
 // a hanging cluster would keep a fleet waiting for many deadlines.
-import { clusterVersion } from "../../cluster/cluster-version.ts";
+import { clusterVersion } from "../../cluster/inputs/cluster-version.ts";
 import { apiPath } from "../../cluster/resource.ts";
-import { UserError } from "../../errors.ts";
-import { DeadlineError, get, readAll } from "../../net/http.ts";
+import { UserError } from "../../util/errors.ts";
+import { DeadlineError, get, readAll } from "../net/http.ts";
 import type { Connection } from "./connection.ts";
 import { explainFailure } from "./discovery.ts";
 

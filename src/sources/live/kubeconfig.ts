@@ -7,7 +7,7 @@ import type { Cluster, User } from "@kubernetes/client-node/dist/config_types.js
 import jsYaml from "js-yaml";
 import * as z from "zod";
 import { describeMismatch, list, optional, struct, text } from "../../cluster/fields.ts";
-import { messageOf, UserError } from "../../errors.ts";
+import { messageOf, UserError } from "../../util/errors.ts";
 import { decodeText } from "../text-file.ts";
 import { type ExecPlugin, execPlugin } from "./exec-plugin.ts";
 import { kubeconfigFiles } from "./kubeconfig-files.ts";

@@ -1,12 +1,12 @@
 import * as z from "zod";
-import { clusterVersion } from "../../cluster/cluster-version.ts";
-import { type Kubelet, kubeletConfig, kubeletStats } from "../../cluster/kubelet.ts";
+import { clusterVersion } from "../../cluster/inputs/cluster-version.ts";
+import { type Kubelet, kubeletConfig, kubeletStats } from "../../cluster/inputs/kubelet.ts";
+import { type Node, nodes } from "../../cluster/inputs/nodes.ts";
 import { type KubeObject, nameOf } from "../../cluster/meta.ts";
-import { type Node, nodes } from "../../cluster/nodes.ts";
 import type { Reading, Shortfall } from "../../cluster/reading.ts";
 import { apiPath, permissionFor, type Resource, resourceName } from "../../cluster/resource.ts";
-import { messageOf } from "../../errors.ts";
-import { shell } from "../../wording.ts";
+import { messageOf } from "../../util/errors.ts";
+import { shell } from "../../util/wording.ts";
 import type { Source } from "../source.ts";
 import { type ApiClient, hasStatus, type Parse } from "./api-client.ts";
 import { clusterTime } from "./clock.ts";

@@ -1,14 +1,14 @@
 // --probe-node: the one place where a preflight writes. It creates one pod, and deletes it.
 import { randomBytes } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Node } from "../../cluster/nodes.ts";
-import { messageOf } from "../../errors.ts";
-import { beforeExit } from "../../exit-tasks.ts";
-import { parseJson } from "../../json.ts";
-import { readAll, send } from "../../net/http.ts";
-import { withRetries } from "../../net/retry.ts";
-import type { NodeReport } from "../../registry/probe.ts";
-import { excerpt } from "../../wording.ts";
+import type { Node } from "../../cluster/inputs/nodes.ts";
+import { messageOf } from "../../util/errors.ts";
+import { beforeExit } from "../../util/exit-tasks.ts";
+import { parseJson } from "../../util/json.ts";
+import { excerpt } from "../../util/wording.ts";
+import { readAll, send } from "../net/http.ts";
+import { withRetries } from "../net/retry.ts";
+import type { NodeReport } from "../registry/probe.ts";
 import { ApiError, hasStatus } from "./api-client.ts";
 import type { Connection } from "./connection.ts";
 import { project } from "./list.ts";

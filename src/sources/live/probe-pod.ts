@@ -1,13 +1,13 @@
 // The pod that --probe-node runs, and what its status and log say.
 import * as z from "zod";
 import { list, optional, struct, text } from "../../cluster/fields.ts";
+import type { Node } from "../../cluster/inputs/nodes.ts";
+import type { NodePull } from "../../cluster/inputs/payload.ts";
 import { nameOf } from "../../cluster/meta.ts";
-import type { Node } from "../../cluster/nodes.ts";
-import type { NodePull } from "../../cluster/payload.ts";
-import { UserError } from "../../errors.ts";
-import { isMaster, isWindows, notReadyReasons } from "../../platform/nodes.ts";
-import { metadataFile, policyMark, referencesFile } from "../../registry/release.ts";
-import { excerpt } from "../../wording.ts";
+import { isMaster, isWindows, notReadyReasons } from "../../platform/nodes/nodes.ts";
+import { UserError } from "../../util/errors.ts";
+import { excerpt } from "../../util/wording.ts";
+import { metadataFile, policyMark, referencesFile } from "../registry/release.ts";
 
 /** Where the cluster runs its own download of a release, so that no project's pull secret or policy interferes. */
 export const probeNamespace = "openshift-cluster-version";

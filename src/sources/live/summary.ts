@@ -1,5 +1,5 @@
 // A kubelet's summary has 3 KB of CPU, memory and volume figures for each pod, and one of those figures is kept.
-import { parseJson } from "../../json.ts";
+import { parseJson } from "../../util/json.ts";
 
 const podsKey = '"pods":';
 /** Neither holds an object, or text with a brace. */

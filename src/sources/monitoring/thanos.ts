@@ -2,18 +2,18 @@
 import { createSecureContext, rootCertificates, type SecureContext } from "node:tls";
 import * as z from "zod";
 import { list, text } from "../../cluster/fields.ts";
+import { type Feed, ingressCa, monitoringNamespace, type Route, thanosRoute } from "../../cluster/inputs/monitoring.ts";
 import { conditionAt } from "../../cluster/meta.ts";
-import { type Feed, ingressCa, monitoringNamespace, type Route, thanosRoute } from "../../cluster/monitoring.ts";
 import { type Reading, type Shortfall, unread } from "../../cluster/reading.ts";
-import { messageOf } from "../../errors.ts";
-import { parseJson } from "../../json.ts";
-import { agentFor } from "../../net/agents.ts";
-import { get, type Reply, readAll } from "../../net/http.ts";
-import { isTlsTrustError } from "../../net/retry.ts";
-import { proxyFor, proxyFromEnvironment } from "../../platform/proxy.ts";
-import { excerpt, shell } from "../../wording.ts";
+import { proxyFor, proxyFromEnvironment } from "../../platform/release/proxy.ts";
+import { messageOf } from "../../util/errors.ts";
+import { parseJson } from "../../util/json.ts";
+import { excerpt, shell } from "../../util/wording.ts";
 import type { Connection } from "../live/connection.ts";
 import { servesGroup } from "../live/discovery.ts";
+import { agentFor } from "../net/agents.ts";
+import { get, type Reply, readAll } from "../net/http.ts";
+import { isTlsTrustError } from "../net/retry.ts";
 import type { Source } from "../source.ts";
 
 /** Shorter than the API's: many networks reach the API server and silently drop what goes to the routers. */

@@ -1,14 +1,14 @@
 // A kind that appears in the files is taken as complete, unless other saved objects show that it is not.
-import { addonResources } from "../../cluster/addons.ts";
-import { budgets } from "../../cluster/budgets.ts";
+import { addonResources } from "../../cluster/inputs/addons.ts";
+import { budgets } from "../../cluster/inputs/budgets.ts";
+import { nodes } from "../../cluster/inputs/nodes.ts";
+import { isFinished, isTerminating, type Pod, pods } from "../../cluster/inputs/pods.ts";
+import { pools } from "../../cluster/inputs/pools.ts";
+import { claims, volumes } from "../../cluster/inputs/volumes.ts";
 import { controllerOf, type KubeObject, nameOf, qualifiedName } from "../../cluster/meta.ts";
-import { nodes } from "../../cluster/nodes.ts";
-import { isFinished, isTerminating, type Pod, pods } from "../../cluster/pods.ts";
-import { pools } from "../../cluster/pools.ts";
 import type { Resource } from "../../cluster/resource.ts";
-import { claims, volumes } from "../../cluster/volumes.ts";
-import { machineConfigNote } from "../../platform/nodes.ts";
-import { count } from "../../wording.ts";
+import { machineConfigNote } from "../../platform/nodes/nodes.ts";
+import { count } from "../../util/wording.ts";
 
 export type Saved = <T extends KubeObject>(resource: Resource<T>) => T[];
 

@@ -1,7 +1,7 @@
 // How much of a kind the files can be taken to hold. Absence is never health: only a claim makes it mean anything.
 import * as z from "zod";
 import { list, struct, text } from "../../cluster/fields.ts";
-import { groupBy } from "../../collections.ts";
+import { groupBy } from "../../util/collections.ts";
 import { describeFault, type Faults } from "./faults.ts";
 import { insightsAccount } from "./insights.ts";
 import { type Kind, kindsNamedBy } from "./kinds.ts";

@@ -1,8 +1,8 @@
 // YAML that is cut off usually still parses: a node without its conditions, a budget without its selector. oc writes
 // keys in order, so an object is whole enough if it has a field that servers always write after what matters most.
 
+import { operators } from "../../cluster/inputs/operators.ts";
 import { conditionAt, conditions } from "../../cluster/meta.ts";
-import { operators } from "../../cluster/operators.ts";
 import { kindsOfType } from "./kinds.ts";
 import { type Fields, isFields } from "./text/splitter.ts";
 

@@ -1,4 +1,4 @@
-import { codeOf, messageOf, UserError } from "../../errors.ts";
+import { codeOf, messageOf, UserError } from "../../util/errors.ts";
 
 /** What is wrong with one file, to follow its name. The run goes on, and what the file held is unknown. */
 export class Damage extends Error {}

@@ -1,8 +1,8 @@
 // The output of etcdctl that must-gather saves in etcd_info.
 import * as z from "zod";
-import type { EtcdInfo } from "../../cluster/etcd-info.ts";
 import { flag, list, optional, text } from "../../cluster/fields.ts";
-import type { EtcdMemberMetrics } from "../../cluster/metrics.ts";
+import type { EtcdInfo } from "../../cluster/inputs/etcd-info.ts";
+import type { EtcdMemberMetrics } from "../../cluster/inputs/metrics.ts";
 import type { SavedExtra } from "./saved-state.ts";
 
 // IDs are 64 bits, and parsing rounds them, alike in each file. They are only compared, and never shown.

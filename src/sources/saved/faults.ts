@@ -1,6 +1,6 @@
 // What each damaged file puts in doubt.
-import { UserError } from "../../errors.ts";
-import { count, listOf } from "../../wording.ts";
+import { UserError } from "../../util/errors.ts";
+import { count, listOf } from "../../util/wording.ts";
 import { BrokenBytes, saveAgain, TableGiven, Unsupported } from "./damage.ts";
 import { type Kind, kindsNamedBy } from "./kinds.ts";
 import type { Fault, PlacedFile, SavedState } from "./saved-state.ts";

@@ -1,7 +1,7 @@
 import { createReadStream, type Dirent, readFileSync, statSync } from "node:fs";
 import { readdir, stat } from "node:fs/promises";
 import path from "node:path";
-import { codeOf, messageOf, UserError } from "../../errors.ts";
+import { codeOf, messageOf, UserError } from "../../util/errors.ts";
 import { asDamage } from "./damage.ts";
 
 /** A file on disk or in an archive. Nothing is read until it is opened. */

@@ -1,15 +1,15 @@
 // Files of two clusters would merge into a third that does not exist.
-import { clusterVersion } from "../../cluster/cluster-version.ts";
-import { infrastructure } from "../../cluster/infrastructure.ts";
+import { clusterVersion } from "../../cluster/inputs/cluster-version.ts";
+import { infrastructure } from "../../cluster/inputs/infrastructure.ts";
+import { namespaces } from "../../cluster/inputs/namespaces.ts";
+import { nodes } from "../../cluster/inputs/nodes.ts";
+import { operators } from "../../cluster/inputs/operators.ts";
+import { pools } from "../../cluster/inputs/pools.ts";
 import { type KubeObject, nameOf } from "../../cluster/meta.ts";
-import { namespaces } from "../../cluster/namespaces.ts";
-import { nodes } from "../../cluster/nodes.ts";
-import { operators } from "../../cluster/operators.ts";
-import { pools } from "../../cluster/pools.ts";
 import type { Resource } from "../../cluster/resource.ts";
-import { UserError } from "../../errors.ts";
-import { isMaster } from "../../platform/nodes.ts";
-import { excerpt } from "../../wording.ts";
+import { isMaster } from "../../platform/nodes/nodes.ts";
+import { UserError } from "../../util/errors.ts";
+import { excerpt } from "../../util/wording.ts";
 
 /** Each file's objects of a kind. */
 type ByFile = <T extends KubeObject>(resource: Resource<T>) => Promise<{ path: string; objects: readonly T[] }[]>;

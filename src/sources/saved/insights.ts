@@ -2,7 +2,7 @@
 import * as z from "zod";
 import { integer, list, text } from "../../cluster/fields.ts";
 import { findNamed, type KubeObject, nameOf } from "../../cluster/meta.ts";
-import { excerpt } from "../../wording.ts";
+import { excerpt } from "../../util/wording.ts";
 import type { Kind } from "./kinds.ts";
 import type { Holding, SavedState } from "./saved-state.ts";
 

@@ -1,9 +1,9 @@
 // The kinds that are worth keeping from saved files, derived from the inputs' declarations.
-import { pullSecret } from "../../cluster/image-config.ts";
-import { settingResources } from "../../cluster/release-settings.ts";
+import { pullSecret } from "../../cluster/inputs/image-config.ts";
+import { settingResources } from "../../cluster/inputs/release-settings.ts";
 import type { Resource } from "../../cluster/resource.ts";
 import { resources } from "../../cluster/snapshot.ts";
-import { groupBy } from "../../collections.ts";
+import { groupBy } from "../../util/collections.ts";
 import type { Fields } from "./text/splitter.ts";
 
 /** Inputs that keep the same fields of one kind, such as the ConfigMaps, share one. */

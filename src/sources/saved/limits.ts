@@ -1,4 +1,4 @@
-import { UserError } from "../../errors.ts";
+import { UserError } from "../../util/errors.ts";
 
 const MiB = 2 ** 20;
 const GiB = 2 ** 30;

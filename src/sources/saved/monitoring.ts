@@ -1,9 +1,9 @@
 // What dumps hold of a cluster's monitoring and of etcd's own reports. Each is a state, so the newest stands alone.
-import { alerts, alertsReply } from "../../cluster/alerts.ts";
-import type { EtcdInfo } from "../../cluster/etcd-info.ts";
-import { etcdMetrics } from "../../cluster/metrics.ts";
-import type { Feed } from "../../cluster/monitoring.ts";
-import { etcd } from "../../cluster/operators.ts";
+import { alerts, alertsReply } from "../../cluster/inputs/alerts.ts";
+import type { EtcdInfo } from "../../cluster/inputs/etcd-info.ts";
+import { etcdMetrics } from "../../cluster/inputs/metrics.ts";
+import type { Feed } from "../../cluster/inputs/monitoring.ts";
+import { etcd } from "../../cluster/inputs/operators.ts";
 import { type Reading, unread } from "../../cluster/reading.ts";
 import { etcdInfoIn, etcdSizesIn } from "./etcd-files.ts";
 import { describeFault, type Faults } from "./faults.ts";

@@ -1,5 +1,5 @@
 // Where files disagree, the newer one wins.
-import type { Kubelet } from "../../cluster/kubelet.ts";
+import type { Kubelet } from "../../cluster/inputs/kubelet.ts";
 import { type KubeObject, qualifiedName } from "../../cluster/meta.ts";
 
 /** Objects that were read together. */

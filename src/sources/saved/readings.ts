@@ -1,15 +1,15 @@
 // Joins what the files and any captures hold of an input into one reading.
-import { budgets } from "../../cluster/budgets.ts";
-import { clusterVersion } from "../../cluster/cluster-version.ts";
+import { budgets } from "../../cluster/inputs/budgets.ts";
+import { clusterVersion } from "../../cluster/inputs/cluster-version.ts";
+import { namespaces } from "../../cluster/inputs/namespaces.ts";
+import { nodes } from "../../cluster/inputs/nodes.ts";
+import { pods } from "../../cluster/inputs/pods.ts";
+import { pools } from "../../cluster/inputs/pools.ts";
+import { volumes } from "../../cluster/inputs/volumes.ts";
 import { type KubeObject, nameOf, qualifiedName } from "../../cluster/meta.ts";
-import { namespaces } from "../../cluster/namespaces.ts";
-import { nodes } from "../../cluster/nodes.ts";
-import { pods } from "../../cluster/pods.ts";
-import { pools } from "../../cluster/pools.ts";
 import type { Reading, Shortfall } from "../../cluster/reading.ts";
 import { apiPath, type Resource, resourceName } from "../../cluster/resource.ts";
-import { volumes } from "../../cluster/volumes.ts";
-import { count, listOf, shell } from "../../wording.ts";
+import { count, listOf, shell } from "../../util/wording.ts";
 import { contradictionOf, type Saved, uncountedNodes } from "./contradictions.ts";
 import { type Claim, coverageOf, wholeListName } from "./coverage.ts";
 import type { Faults } from "./faults.ts";

@@ -1,12 +1,12 @@
-import { mirrorResources } from "../../cluster/image-config.ts";
-import type { Kubelet } from "../../cluster/kubelet.ts";
+import { mirrorResources } from "../../cluster/inputs/image-config.ts";
+import type { Kubelet } from "../../cluster/inputs/kubelet.ts";
+import type { Node } from "../../cluster/inputs/nodes.ts";
 import { type KubeObject, nameOf } from "../../cluster/meta.ts";
-import type { Node } from "../../cluster/nodes.ts";
 import type { Reading } from "../../cluster/reading.ts";
 import { type Resource, resourceName } from "../../cluster/resource.ts";
-import { groupBy } from "../../collections.ts";
-import { UserError } from "../../errors.ts";
-import { count, duration, listOf } from "../../wording.ts";
+import { groupBy } from "../../util/collections.ts";
+import { UserError } from "../../util/errors.ts";
+import { count, duration, listOf } from "../../util/wording.ts";
 import type { Source } from "../source.ts";
 import { saveAgain, TableGiven } from "./damage.ts";
 import { describeFault, Faults, refusalOf } from "./faults.ts";

@@ -1,5 +1,5 @@
 // All that was found in the files, with where each part came from.
-import type { Kubelet } from "../../cluster/kubelet.ts";
+import type { Kubelet } from "../../cluster/inputs/kubelet.ts";
 import type { KubeObject } from "../../cluster/meta.ts";
 import type { CaptureSource } from "../capture/read.ts";
 import { BrokenBytes, type Damage } from "./damage.ts";

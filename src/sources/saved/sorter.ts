@@ -1,9 +1,9 @@
 // Sorts one file's documents into the saved state.
 import type * as z from "zod";
-import { alertsReply } from "../../cluster/alerts.ts";
 import { describeMismatch } from "../../cluster/fields.ts";
-import { type Kubelet, kubeletConfig, kubeletStats } from "../../cluster/kubelet.ts";
-import { excerpt } from "../../wording.ts";
+import { alertsReply } from "../../cluster/inputs/alerts.ts";
+import { type Kubelet, kubeletConfig, kubeletStats } from "../../cluster/inputs/kubelet.ts";
+import { excerpt } from "../../util/wording.ts";
 import { lostEnd } from "./cut-off.ts";
 import { cutOff, Damage } from "./damage.ts";
 import { isReadIn, type Kind, kindsNamedBy, kindsOfType, typeOf } from "./kinds.ts";

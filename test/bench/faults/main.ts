@@ -1,7 +1,7 @@
 // npm run bench:faults: seeded faults between the plugin and the lab's API server, registry and kubelets.
 import { parseArgs } from "node:util";
 import pLimit from "p-limit";
-import { groupBy } from "../../../src/collections.ts";
+import { groupBy } from "../../../src/util/collections.ts";
 import installTools from "../../lab/setup.ts";
 import { parseSeeds } from "../seeds.ts";
 import { advisory, blocked, healthy } from "./clusters.ts";

@@ -1,7 +1,7 @@
-import { viewOf } from "../../../src/check/runner.ts";
-import { defaultSettings } from "../../../src/check/settings.ts";
+import { viewOf } from "../../../src/engine/runner.ts";
+import { defaultSettings } from "../../../src/engine/settings.ts";
 import { forecastOf } from "../../../src/rehearsal/forecast.ts";
-import { rehearsalInputs } from "../../../src/rehearsal/scene.ts";
+import { rehearsalInputs } from "../../../src/rehearsal/model/model.ts";
 import { gather } from "../../../src/sources/gather.ts";
 import { largeCluster } from "../../fixtures/large-cluster.ts";
 import { sourceOf } from "../../fixtures/source.ts";

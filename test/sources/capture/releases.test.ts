@@ -4,7 +4,7 @@ import path from "node:path";
 import { createGunzip, gunzipSync } from "node:zlib";
 import { describe, expect, it } from "vitest";
 import { version } from "../../../package.json";
-import { settingResources } from "../../../src/cluster/release-settings.ts";
+import { settingResources } from "../../../src/cluster/inputs/release-settings.ts";
 import { resources } from "../../../src/cluster/snapshot.ts";
 import { openCapture } from "../../../src/sources/capture/read.ts";
 import { linesIn } from "../../fixtures/capture.ts";

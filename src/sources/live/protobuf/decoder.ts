@@ -4,7 +4,7 @@ import * as z from "zod";
 import { describeMismatch, keptKeys, text } from "../../../cluster/fields.ts";
 import type { KubeObject } from "../../../cluster/meta.ts";
 import { apiRoot, type Resource } from "../../../cluster/resource.ts";
-import { wildcardMatcher } from "../../../wildcards.ts";
+import { wildcardMatcher } from "../../../util/wildcards.ts";
 import { malformed } from "./envelope.ts";
 import fieldNumbers from "./field-numbers.json";
 import { layersOf } from "./layers.ts";

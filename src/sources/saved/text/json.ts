@@ -1,4 +1,4 @@
-import { parseJson } from "../../../json.ts";
+import { parseJson } from "../../../util/json.ts";
 import { cutOff, Damage } from "../damage.ts";
 import type { Meter } from "../limits.ts";
 import { failureIn, isPasted } from "./pasted.ts";

@@ -1,5 +1,5 @@
 import jsYaml from "js-yaml";
-import { pools } from "../../../cluster/pools.ts";
+import { pools } from "../../../cluster/inputs/pools.ts";
 import { Damage } from "../damage.ts";
 import type { Meter } from "../limits.ts";
 import { failureIn, isPasted } from "./pasted.ts";

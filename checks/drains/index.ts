@@ -1,0 +1,74 @@
+import page from "../../docs/checks/drains.md";
+import { qualifiedName } from "../../src/cluster/meta.ts";
+import { defineCheck, type Observation, ref, unknown } from "../../src/engine/check.ts";
+import { newNodeSource } from "../../src/rehearsal/doubts.ts";
+import { type Forecast, forecastOf } from "../../src/rehearsal/forecast.ts";
+import { basicGaps, isBlind, sceneGaps } from "../../src/rehearsal/gaps.ts";
+import { rehearsalInputs, type Scene } from "../../src/rehearsal/model/model.ts";
+import type { Gap } from "../../src/report/report.ts";
+import { count } from "../../src/util/wording.ts";
+import { stallFinding } from "./stalls.ts";
+import { unknowables } from "./unknowables.ts";
+
+export const drainsCheck = defineCheck({
+  id: "drains",
+  essential: true,
+  page,
+  inputs: [...rehearsalInputs, "mutatingWebhooks"],
+  run(inputs, context) {
+    if (context.topology === "SingleReplica") return { skipped: "no node is drained on a single-node cluster" };
+    const gaps = basicGaps(inputs, context);
+    if (isBlind(inputs)) return unknown("the rollout could not be rehearsed", gaps);
+    const forecast = forecastOf(inputs, context);
+    const growth = newNodeSource(inputs, context);
+    const stalls = forecast.obstacles.map((obstacle) => stallFinding(obstacle, forecast.variants, growth));
+    gaps.push(...sceneGaps(inputs, forecast.scene));
+    return {
+      summary: summarise(
+        forecast,
+        stalls,
+        gaps.some(({ decisive }) => decisive),
+      ),
+      findings: [...stalls, ...unknowables(inputs, forecast), ...reopening(forecast)],
+      gaps,
+      behindBlockers: forecast.stallsRegardless ? [furtherStall(inputs.budgets.input)] : [],
+    };
+  },
+});
+
+function furtherStall(input: string): Gap {
+  const reason = "past the waived stalls, every likely rehearsal stalls again, though not always at the same budget";
+  return { input, reason, remedy: "Mend what the drains/may-stall warnings name.", decisive: true };
+}
+
+function summarise({ obstacles, likeliest }: Forecast, findings: readonly Observation[], partial: boolean): string {
+  const worst = Math.max(
+    0,
+    findings.findIndex(({ severity }) => severity === "blocker"),
+  );
+  const stall = obstacles[worst]?.stalls[0];
+  if (!stall)
+    return partial
+      ? "no stall in what was read"
+      : `${count(likeliest.turns.length, "node")} rehearsed, and every drain finishes`;
+  const verb = findings[worst]?.code === "drains/may-stall" ? "may" : "would";
+  return `the ${stall.deferred ? "paused " : ""}${stall.pool} pool ${verb} stop at ${stall.site.name}, node ${stall.position} of ${stall.poolSize}`;
+}
+
+function reopening({ scene, obstacles }: Forecast): Observation[] {
+  const stalled = new Set(obstacles.map(({ stalls }) => stalls[0].budget));
+  const isReopening = ({ budget, actors, ruling }: Scene["budgets"][number]): boolean =>
+    !ruling &&
+    budget.status.disruptionsAllowed === 0 &&
+    actors.some(({ health, start }) => health === "starting" || start === "leaving");
+  return scene.budgets
+    .filter((facts) => isReopening(facts) && !stalled.has(facts))
+    .map(({ budget }) => ({
+      code: "drains/budget-reopening",
+      severity: "note",
+      objects: [ref("PodDisruptionBudget", budget)],
+      message: `Budget ${qualifiedName(budget)} allows no eviction just now, while its pods are being replaced. The rehearsal takes them to become ready.`,
+      remedy: "Let the rollout finish.",
+      evidence: { disruptionsAllowed: 0 },
+    }));
+}

@@ -1,0 +1,233 @@
+import page from "../../docs/checks/nodes.md";
+import type { Node } from "../../src/cluster/inputs/nodes.ts";
+import type { Pool } from "../../src/cluster/inputs/pools.ts";
+import { type Condition, conditionOf, minutesSince, nameOf } from "../../src/cluster/meta.ts";
+import {
+  type Context,
+  defineCheck,
+  needsSome,
+  type Observation,
+  ref,
+  unknown,
+  wholeMinutes,
+} from "../../src/engine/check.ts";
+import {
+  badCondition,
+  isDegraded,
+  isInFlight,
+  isJoining,
+  isWindows,
+  machineConfigNote,
+  notReadyReasons,
+} from "../../src/platform/nodes/nodes.ts";
+import { isDeferred, membershipOf } from "../../src/platform/nodes/pools.ts";
+import { allowedKubeletLag, kubernetesMinor, minorOf } from "../../src/platform/release/versions.ts";
+import type { Gap, Severity } from "../../src/report/report.ts";
+import { count, duration, explanation, listOf, shell } from "../../src/util/wording.ts";
+
+import { machineConfigLogs, stuckUpdates } from "./stuck-updates.ts";
+
+export const nodesCheck = defineCheck({
+  id: "nodes",
+  essential: true,
+  page,
+  inputs: ["nodes", "pools"],
+  run({ nodes, pools }, context) {
+    const all = nodes.items;
+    if (all.length === 0) return unknown("no nodes were read", needsSome(nodes));
+    const findings = all.flatMap((node) => {
+      const stake = stakeOf(node, pools.items, context);
+      return [
+        ...readiness(node, stake, context),
+        ...pressure(node, stake, context),
+        ...cordon(node, stake),
+        ...degraded(node),
+      ];
+    });
+    const inFlight = all.filter(isInFlight).length;
+    const ready = all.filter(
+      (node) => notReadyReasons(node).length === 0 && !isDegraded(node) && !isInFlight(node),
+    ).length;
+    return {
+      summary: `${ready} of ${count(all.length, "node")} ready${inFlight > 0 ? `, ${inFlight} being updated` : ""}`,
+      findings: [...findings, ...stuckUpdates(all, pools.items, context), ...kubeletSkew(all, context)],
+      gaps: [...needsSome(nodes), ...silentNodes(all, nodes.input)],
+    };
+  },
+});
+
+/** What it means for the update that the machine-config operator will not pick this node. */
+interface Stake {
+  severity: Severity;
+  effect: string;
+}
+
+function stakeOf(node: Node, pools: readonly Pool[], { topology }: Context): Stake {
+  const { pool } = membershipOf(node, pools);
+  if (topology === "External") return { severity: "warning", effect: "That can hold up its NodePool." };
+  if (isWindows(node) || (!pool && pools.length > 0))
+    return { severity: "warning", effect: "No pool updates it, so no pool waits for it." };
+  if (pool && isDeferred(pool)) {
+    return { severity: "warning", effect: `The paused ${nameOf(pool)} pool could not finish once it is unpaused.` };
+  }
+  return {
+    severity: "blocker",
+    effect: `Such a node is neither picked nor counted as updated, so ${pool ? `the ${nameOf(pool)}` : "its"} pool would wait for ever with no error.`,
+  };
+}
+
+function lasting(
+  node: Node,
+  condition: Condition,
+  now: number,
+): Pick<Observation, "objects" | "evidence"> & { minutes: number } {
+  const minutes = minutesSince(condition.lastTransitionTime, now);
+  const evidence = {
+    condition: condition.type,
+    status: condition.status,
+    reason: condition.reason,
+    minutes: wholeMinutes(minutes),
+  };
+  return { objects: [ref("Node", node)], evidence, minutes };
+}
+
+function readiness(node: Node, stake: Stake, { now, update, settings }: Context): Observation[] {
+  const condition = badCondition(node, "Ready") ?? badCondition(node, "NetworkUnavailable");
+  if (!condition) return [];
+  const { minutes, ...about } = lasting(node, condition, now);
+  const rebooting = isInFlight(node);
+  if (rebooting && minutes < settings.rebootAllowanceMinutes) return [];
+
+  // The network and DNS operators roll their pods on every Linux node, whatever its pool.
+  let severity: Severity = isWindows(node) ? "warning" : "blocker";
+  let effect =
+    stake.severity === "blocker" || isWindows(node)
+      ? stake.effect
+      : "Operators that run a pod on every node may wait for it.";
+  if (rebooting) effect = "It has not come back from its update, and holds its pool.";
+  else if (isJoining(node, now)) [severity, effect] = ["note", "It is still joining the cluster."];
+  else if (update.target?.stage === "under-way" && minutes < 5) severity = "warning";
+  const state = condition.type === "Ready" ? "NotReady" : "without its network";
+  return [
+    {
+      code: "nodes/not-ready",
+      severity,
+      ...about,
+      message: `${nameOf(node)} has been ${state} for ${duration(minutes)} (${explanation(condition)}). ${effect}`,
+      remedy: shell`Bring it back or replace it. Start with: oc describe node ${nameOf(node)}`,
+    },
+  ];
+}
+
+function pressure(node: Node, stake: Stake, { now }: Context): Observation[] {
+  return ["DiskPressure", "MemoryPressure", "PIDPressure"].flatMap((type): Observation[] => {
+    const condition = conditionOf(node, type);
+    // A silent kubelet turns every condition Unknown; that is one fault, not four.
+    if (!condition || condition.status === "False" || (condition.status !== "True" && badCondition(node, "Ready")))
+      return [];
+    const { minutes, ...about } = lasting(node, condition, now);
+    const state = `${nameOf(node)} has been under ${type} for ${duration(minutes)}.`;
+    if (type === "DiskPressure") {
+      const remedy = shell`Free space or grow the disk. To drop unused images: oc debug node/${nameOf(node)} -- chroot /host crictl rmi --prune`;
+      const effect = isInFlight(node) ? "It holds its pool for as long as that lasts, with no error." : stake.effect;
+      return [
+        { code: "nodes/disk-pressure", severity: stake.severity, ...about, message: `${state} ${effect}`, remedy },
+      ];
+    }
+    return [
+      {
+        code: "nodes/pressure",
+        qualifier: type,
+        severity: "warning",
+        ...about,
+        message: `${state} It evicts pods, and may not take those that a drain moves.`,
+        remedy: shell`Find what uses it up: oc describe node ${nameOf(node)}`,
+      },
+    ];
+  });
+}
+
+function cordon(node: Node, stake: Stake): Observation[] {
+  if (!node.spec.unschedulable || isInFlight(node) || isDegraded(node)) return [];
+  return [
+    {
+      code: "nodes/cordoned",
+      severity: stake.severity,
+      objects: [ref("Node", node)],
+      message: `${nameOf(node)} is cordoned. ${stake.effect}`,
+      remedy: shell`Once it may take pods again: oc adm uncordon ${nameOf(node)}`,
+      evidence: { unschedulable: true },
+    },
+  ];
+}
+
+function degraded(node: Node): Observation[] {
+  if (!isDegraded(node)) return [];
+  const [state, reason] = [machineConfigNote(node, "state"), machineConfigNote(node, "reason")];
+  return [
+    {
+      code: "nodes/degraded",
+      severity: "blocker",
+      objects: [ref("Node", node)],
+      message: `${nameOf(node)} is ${state}: ${explanation({ message: reason })}. No update completes while a pool is degraded.`,
+      remedy: /failed to drain/.test(reason)
+        ? "Free the pod that cannot be evicted; the drain goes on by itself. It is named in: oc -n openshift-machine-config-operator logs deployment/machine-config-controller"
+        : machineConfigLogs(node),
+      evidence: {
+        state,
+        currentConfig: machineConfigNote(node, "currentConfig"),
+        desiredConfig: machineConfigNote(node, "desiredConfig"),
+      },
+    },
+  ];
+}
+
+function kubeletSkew(nodes: readonly Node[], { update: { target }, secondHop, version }: Context): Observation[] {
+  const release = minorOf(secondHop?.version ?? target?.version ?? version);
+  const current = minorOf(version);
+  if (!release || !current) return [];
+  const oldest = kubernetesMinor(release) - allowedKubeletLag(release);
+  // Nodes at the cluster's own version are not behind; a target that is too far for them is update-path's finding.
+  const limit = Math.min(oldest, kubernetesMinor(current));
+  const behind = nodes.filter((node) => (minorOf(node.status.nodeInfo.kubeletVersion)?.minor ?? limit) < limit);
+  const [first, ...others] = behind.map((node) => ref("Node", node));
+  if (!first) return [];
+  const refused = target !== null && target.kind !== "patch" && target.stage !== "under-way";
+  const versions = [...new Set(behind.map((node) => node.status.nodeInfo.kubeletVersion))];
+  return [
+    {
+      code: "nodes/kubelet-skew",
+      severity: refused ? "blocker" : "warning",
+      objects: [first, ...others],
+      message: `The kubelet on ${listOf(behind.map(nameOf))} is at ${listOf(versions)}, and ${release.major}.${release.minor} supports none older than 1.${oldest}.${refused ? " The cluster refuses the update." : ""}`,
+      remedy: "Update these nodes first, usually by unpausing their pool: oc get machineconfigpools",
+      evidence: { kubeletVersions: versions, oldestSupported: `1.${oldest}` },
+    },
+  ];
+}
+
+function silentNodes(nodes: readonly Node[], input: string): Gap[] {
+  const gap = (lacking: Node[], what: string, decisive: boolean): Gap[] =>
+    lacking.length === 0
+      ? []
+      : [
+          {
+            input,
+            reason: `no ${what} is reported by ${listOf(lacking.map(nameOf), 2)}`,
+            remedy: "Look at them: oc get nodes -o wide",
+            decisive,
+          },
+        ];
+  return [
+    ...gap(
+      nodes.filter((node) => !conditionOf(node, "Ready")),
+      "Ready condition",
+      true,
+    ),
+    ...gap(
+      nodes.filter((node) => !minorOf(node.status.nodeInfo.kubeletVersion)),
+      "kubelet version",
+      false,
+    ),
+  ];
+}

@@ -1,0 +1,86 @@
+import { constraintAnnotation, type Pod } from "../../src/cluster/inputs/pods.ts";
+import type { Constraint } from "../../src/cluster/inputs/sccs.ts";
+import { nameOf } from "../../src/cluster/meta.ts";
+import { needs, type Observation, ref } from "../../src/engine/check.ts";
+import { ConstraintGrants, type GrantInputs, grantInputs } from "../../src/platform/admission/scc-grants.ts";
+import { type ConstraintInputs, contestsOf, isStock, unpinnedPods } from "../../src/platform/admission/sccs.ts";
+import type { Gap } from "../../src/report/report.ts";
+import { groupBy } from "../../src/util/collections.ts";
+import { listOf, shell } from "../../src/util/wording.ts";
+import { podNames, subjectsOf } from "./subjects.ts";
+
+const kind = "SecurityContextConstraints";
+
+export function judgeConstraints(inputs: ConstraintInputs & GrantInputs): { findings: Observation[]; gaps: Gap[] } {
+  const grants = new ConstraintGrants(inputs);
+  const outcomes = contestsOf(inputs).map(({ pod, own, rivals }) => {
+    const [winner] = rivals.flatMap((rival) => {
+      const grant = grants.of(rival, pod);
+      return grant ? [{ pod, own, rival, grant }] : [];
+    });
+    return { pod, winner };
+  });
+  const captures = groupBy(
+    outcomes.flatMap(({ winner }) => winner ?? []),
+    ({ rival }) => rival,
+  );
+  const capturing = [...captures].map(([rival, own]): Observation => {
+    const pods = own.map(({ pod }) => pod);
+    const displaced = [...new Set(own.map((capture) => nameOf(capture.own)))];
+    const through = [...new Set(own.map(({ grant }) => grant))];
+    const rank = own.some((capture) => rival.priority > capture.own.priority)
+      ? `has priority ${rival.priority}, so it is`
+      : "is, at equal priority,";
+    return {
+      code: "platform-pods/constraint-would-capture",
+      severity: "warning",
+      objects: [ref(kind, rival), ...subjectsOf(pods, inputs.operators.items)],
+      message: `Constraint ${nameOf(rival)} ${rank} tried before ${listOf(displaced, 3)}. When the update restarts ${podNames(pods)}, it would apply, through ${listOf(through, 2)}. ${harmOf(rival)}`,
+      remedy: remedyFor(rival),
+      evidence: { priority: rival.priority, displaces: displaced, grantedBy: through, pods: pods.length },
+    };
+  });
+  const undecided = outcomes.filter(({ winner }) => !winner).map(({ pod }) => pod.metadata.namespace);
+  return {
+    findings: [...foreign(inputs), ...capturing],
+    gaps: [...needs(inputs.constraints), ...grantInputs.flatMap((id) => needs(inputs[id], undecided))],
+  };
+}
+
+function foreign(inputs: ConstraintInputs): Observation[] {
+  const byName = new Map(inputs.constraints.items.map((constraint) => [nameOf(constraint), constraint]));
+  const admittedBy = ({ metadata }: Pod): string => metadata.annotations[constraintAnnotation] ?? "";
+  return [...groupBy(unpinnedPods(inputs), admittedBy)].flatMap(([name, pods]): Observation[] => {
+    const constraint = byName.get(name);
+    if (isStock(name, constraint)) return [];
+    // Its pods get a stock one when they next start.
+    const isGone = !constraint && !inputs.constraints.shortfall;
+    return [
+      {
+        code: "platform-pods/foreign-constraint",
+        severity: isGone ? "note" : "warning",
+        objects: [{ kind, name }, ...subjectsOf(pods, inputs.operators.items)],
+        message: `Constraint ${name}, which is not the platform's, admitted ${podNames(pods)}. ${isGone ? "It no longer exists." : harmOf(constraint)}`,
+        remedy: isGone
+          ? "Nothing is needed: the pods get their own constraint when they restart."
+          : constraint
+            ? remedyFor(constraint)
+            : shell`See why it was chosen: oc describe scc ${name}`,
+        evidence: { priority: constraint?.priority ?? null, pods: pods.length },
+      },
+    ];
+  });
+}
+
+function harmOf(constraint: Constraint | undefined): string {
+  const change = constraint?.readOnlyRootFilesystem ? "a read-only root filesystem" : "another user or other limits";
+  return `The new release's pods may not start with ${change}, and the update would wait for them.`;
+}
+
+function remedyFor(constraint: Constraint): string {
+  const name = nameOf(constraint);
+  const pin = shell`Have its own workloads ask for it with the annotation ${`openshift.io/required-scc=${name}`}`;
+  return constraint.priority > 0
+    ? `${pin}, then drop its priority: ${shell`oc patch scc ${name} --type merge -p '{"priority":null}'`}`
+    : shell`Grant it only to the service accounts that need it, or make it no stricter than the one it displaces: oc adm policy who-can use scc ${name}`;
+}

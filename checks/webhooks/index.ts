@@ -1,0 +1,41 @@
+import page from "../../docs/checks/webhooks.md";
+import { defineCheck, needs, unknown } from "../../src/engine/check.ts";
+import { gatekeepersOf, unavailableApis } from "../../src/platform/admission/webhooks.ts";
+import { count } from "../../src/util/wording.ts";
+import { gatekeeperInputs, judgeGatekeepers } from "./admission.ts";
+import { judgeApis } from "./api-services.ts";
+import { Backends, backendInputs } from "./backends.ts";
+
+export const webhooksCheck = defineCheck({
+  id: "webhooks",
+  essential: false,
+  unwatched: true,
+  page,
+  inputs: ["validatingWebhooks", "mutatingWebhooks", "apiServices", ...backendInputs, ...gatekeeperInputs],
+  run(inputs, context) {
+    const { validatingWebhooks, mutatingWebhooks, apiServices } = inputs;
+    const readings = [validatingWebhooks, mutatingWebhooks, apiServices];
+    const gaps = readings.flatMap((reading) => needs(reading));
+    if (readings.every(({ items, shortfall }) => shortfall && items.length === 0))
+      return unknown("no webhooks or API services were read", gaps);
+
+    const backends = new Backends(inputs);
+    const gatekeepers = gatekeepersOf(inputs);
+    const webhooks = judgeGatekeepers(gatekeepers, backends, inputs, context);
+    const down = unavailableApis(apiServices.items);
+    const atRisk = webhooks.findings.flatMap(({ evidence }) => evidence.webhooks).length;
+    const ofWebhooks =
+      atRisk > 0
+        ? `${count(atRisk, "webhook")} may stop the update`
+        : `none ${webhooks.gaps.some(({ decisive }) => decisive) || validatingWebhooks.shortfall || mutatingWebhooks.shortfall ? "known to be " : ""}in the way`;
+    const ofApis =
+      down.length > 0
+        ? `${count(down.length, "API service")} unavailable`
+        : `API services ${apiServices.shortfall ? "not known" : "available"}`;
+    return {
+      summary: `${ofWebhooks}; ${ofApis}`,
+      findings: [...webhooks.findings, ...judgeApis(down, backends, inputs, context)],
+      gaps: [...gaps, ...webhooks.gaps],
+    };
+  },
+});

@@ -1,0 +1,60 @@
+// Where a watch's events go: JSON lines, log lines, or a live screen.
+
+import { renderJsonLine } from "../../render/data.ts";
+import { renderEventLines, renderSummary } from "../../render/text/watch-lines.ts";
+import { renderScreen, type Screen } from "../../render/text/watch-screen.ts";
+import type { EventOf, WatchEvent } from "../../report/events.ts";
+import type { ClusterFlags } from "../flags/common.ts";
+import { terminalOf } from "./terminal.ts";
+
+export interface Output {
+  show(event: WatchEvent): void;
+  /** Gives the terminal back. */
+  close(): void;
+}
+
+// The alternate screen, with the cursor hidden and no wrapping of a line that is too long.
+const enterScreen = "\u001b[?1049h\u001b[?25l\u001b[?7l";
+const leaveScreen = "\u001b[?7h\u001b[?25h\u001b[?1049l";
+const [home, clearLine, clearBelow] = ["\u001b[H", "\u001b[K", "\u001b[J"];
+
+export function openOutput(format: ClusterFlags["output"], state: () => Omit<Screen, "started">): Output {
+  const { stdout } = process;
+  if (format === "json") return { show: (event) => stdout.write(renderJsonLine(event)), close() {} };
+  if (terminalOf(stdout).columns === undefined)
+    return { show: (event) => stdout.write(renderEventLines(event)), close() {} };
+
+  let started: EventOf<"started"> | undefined;
+  let timer: NodeJS.Timeout | undefined;
+  function draw(): void {
+    const { colour, columns = 80 } = terminalOf(stdout);
+    const lines = renderScreen(
+      { ...state(), started },
+      { colour, columns: columns - 1, wrapsCommands: true },
+      stdout.rows || 24,
+    );
+    stdout.write(home + lines.join(`${clearLine}\n`) + clearLine + clearBelow);
+  }
+  function close(): void {
+    if (!timer) return;
+    clearInterval(timer);
+    timer = undefined;
+    stdout.off("resize", draw).write(leaveScreen);
+  }
+  // Before an error is printed, too.
+  process.on("exit", close).on("uncaughtExceptionMonitor", close);
+
+  // It opens with the first event, so that an error at the start is left on the normal screen.
+  function show(event: WatchEvent): void {
+    if (event.type === "started") started = event;
+    if (event.type === "finished") {
+      close();
+      stdout.write(renderSummary(event, terminalOf(stdout)));
+      return;
+    }
+    if (!timer) stdout.on("resize", draw).write(enterScreen);
+    timer ??= setInterval(draw, 1000);
+    draw();
+  }
+  return { show, close };
+}

@@ -1,6 +1,0 @@
-import type { Terminal } from "../report/page.ts";
-
-export function terminalOf(stream: NodeJS.WriteStream): Terminal {
-  if (!stream.isTTY || process.env.TERM === "dumb") return { colour: false };
-  return { colour: !process.env.NO_COLOR, columns: stream.columns || 80 };
-}

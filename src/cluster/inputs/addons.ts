@@ -1,0 +1,52 @@
+// The resources of operators that hold a disruption budget at zero on purpose.
+import * as z from "zod";
+import { flag, integer, optional, struct, text, textMap, words } from "../fields.ts";
+import { conditions, type Metadata, metadata } from "../meta.ts";
+import type { Resource } from "../resource.ts";
+
+function addon<Shape extends z.ZodRawShape>(
+  apiVersion: string,
+  kind: string,
+  shape: Shape,
+): Resource<z.output<z.ZodObject<Shape>> & { metadata: Metadata }> {
+  const [group = "", version = ""] = apiVersion.split("/");
+  const schema = z.object({ metadata: metadata() }).and(z.object(shape));
+  return { group, version, kind, plural: `${kind.toLowerCase()}s`, namespaced: true, schema };
+}
+
+const evictionStrategy = text;
+
+export const addonResources = {
+  virtualMachineInstances: addon("kubevirt.io/v1", "VirtualMachineInstance", {
+    spec: struct({ evictionStrategy }),
+    status: struct({ conditions }),
+  }),
+  kubeVirts: addon("kubevirt.io/v1", "KubeVirt", { spec: struct({ configuration: struct({ evictionStrategy }) }) }),
+  cephClusters: addon("ceph.rook.io/v1", "CephCluster", {
+    status: struct({
+      ceph: struct({ health: text, details: optional(z.record(z.string(), struct({ message: text }))) }),
+    }),
+  }),
+  cnpgClusters: addon("postgresql.cnpg.io/v1", "Cluster", {
+    spec: struct({
+      instances: integer,
+      enablePDB: optional(z.boolean()),
+      nodeMaintenanceWindow: struct({ inProgress: flag, reusePVC: optional(z.boolean()) }),
+    }),
+  }),
+  zalandoClusters: addon("acid.zalan.do/v1", "postgresql", { spec: struct({ maintenanceWindows: words }) }),
+  zalandoConfigurations: addon("acid.zalan.do/v1", "OperatorConfiguration", {
+    configuration: struct({ kubernetes: struct({ node_readiness_label: textMap() }) }),
+  }),
+  longhornVolumes: addon("longhorn.io/v1beta2", "Volume", {
+    status: struct({
+      state: text,
+      currentNodeID: text,
+      kubernetesStatus: struct({ namespace: text, pvcName: text }),
+    }),
+  }),
+  longhornReplicas: addon("longhorn.io/v1beta2", "Replica", {
+    spec: struct({ volumeName: text, nodeID: text, healthyAt: text, failedAt: text }),
+  }),
+  longhornSettings: addon("longhorn.io/v1beta2", "Setting", { value: text }),
+};

@@ -1,0 +1,32 @@
+import * as z from "zod";
+import { integer, intOrPercent, struct, text } from "../fields.ts";
+import { conditions, labelSelector, metadata } from "../meta.ts";
+import { defineResource } from "../resource.ts";
+
+const schema = z.object({
+  metadata: metadata(),
+  spec: struct({
+    selector: labelSelector,
+    minAvailable: intOrPercent,
+    maxUnavailable: intOrPercent,
+    unhealthyPodEvictionPolicy: text,
+  }),
+  status: struct({
+    observedGeneration: integer,
+    disruptionsAllowed: integer,
+    currentHealthy: integer,
+    desiredHealthy: integer,
+    expectedPods: integer,
+    conditions,
+  }),
+});
+export type Budget = z.output<typeof schema>;
+
+export const budgets = defineResource({
+  group: "policy",
+  version: "v1",
+  plural: "poddisruptionbudgets",
+  kind: "PodDisruptionBudget",
+  namespaced: true,
+  schema,
+});

@@ -1,0 +1,43 @@
+import * as z from "zod";
+import { flag, integer, list, optional, struct, text } from "../fields.ts";
+import { conditions, metadata } from "../meta.ts";
+import { defineResource } from "../resource.ts";
+
+const release = struct({ version: text, image: text });
+export type Release = z.output<typeof release>;
+
+const conditionalUpdate = z.object({
+  release,
+  risks: list(z.object({ name: text, message: text, url: text })),
+  conditions,
+});
+
+const schema = z.object({
+  metadata: metadata(),
+  spec: struct({
+    clusterID: text,
+    channel: text,
+    upstream: text,
+    desiredUpdate: optional(struct({ version: text, image: text, architecture: text, force: flag })),
+    signatureStores: optional(z.array(z.object({ url: text, ca: struct({ name: text }) }))),
+    overrides: list(z.object({ kind: text, namespace: text, name: text, unmanaged: flag })),
+  }),
+  status: struct({
+    observedGeneration: integer,
+    desired: release,
+    history: list(z.object({ state: text, version: text, image: text, startedTime: text, completionTime: text })),
+    availableUpdates: list(release),
+    conditionalUpdates: list(conditionalUpdate),
+    conditions,
+  }),
+});
+export type ClusterVersion = z.output<typeof schema>;
+
+export const clusterVersion = defineResource({
+  group: "config.openshift.io",
+  version: "v1",
+  plural: "clusterversions",
+  kind: "ClusterVersion",
+  name: "version",
+  schema,
+});

@@ -1,0 +1,13 @@
+import * as z from "zod";
+import { struct } from "../fields.ts";
+import { conditions, metadata } from "../meta.ts";
+import { defineResource } from "../resource.ts";
+
+/** Served only behind the feature gate AutomatedEtcdBackup. */
+export const etcdBackups = defineResource({
+  group: "operator.openshift.io",
+  version: "v1alpha1",
+  plural: "etcdbackups",
+  kind: "EtcdBackup",
+  schema: z.object({ metadata: metadata(), status: struct({ conditions }) }),
+});

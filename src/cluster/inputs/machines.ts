@@ -1,0 +1,62 @@
+import * as z from "zod";
+import { intOrPercent, list, optional, struct, text } from "../fields.ts";
+import { labelSelector, metadata } from "../meta.ts";
+import { defineResource } from "../resource.ts";
+
+const machineApi = { group: "machine.openshift.io", version: "v1beta1", namespaced: true } as const;
+
+const machine = z.object({
+  metadata: metadata(),
+  status: struct({ phase: text, errorReason: text, errorMessage: text, nodeRef: struct({ name: text }) }),
+});
+export type Machine = z.output<typeof machine>;
+
+export const machines = defineResource({ ...machineApi, plural: "machines", kind: "Machine", schema: machine });
+
+export const healthCheckPause = "cluster.x-k8s.io/paused";
+export const remediationStrategy = "machine.openshift.io/remediation-strategy";
+
+const healthCheck = z.object({
+  metadata: metadata([healthCheckPause, remediationStrategy]),
+  spec: struct({
+    selector: labelSelector,
+    maxUnhealthy: intOrPercent,
+    unhealthyConditions: list(z.object({ type: text, status: text, timeout: text })),
+    remediationTemplate: struct({ kind: text }),
+  }),
+  status: struct({ expectedMachines: optional(z.number()) }),
+});
+export type HealthCheck = z.output<typeof healthCheck>;
+
+export const machineHealthChecks = defineResource({
+  ...machineApi,
+  plural: "machinehealthchecks",
+  kind: "MachineHealthCheck",
+  schema: healthCheck,
+});
+
+export const machineConfigs = defineResource({
+  group: "machineconfiguration.openshift.io",
+  version: "v1",
+  plural: "machineconfigs",
+  kind: "MachineConfig",
+  // Their bodies hold the pull secret.
+  metadataOnly: true,
+  schema: z.object({ metadata: metadata() }),
+});
+
+const signingRequest = z.object({
+  metadata: metadata(),
+  // The request is public, and only it names a node that has yet to join.
+  spec: struct({ signerName: text, username: text, request: text }),
+  status: struct({ conditions: list(z.object({ type: text })) }),
+});
+export type SigningRequest = z.output<typeof signingRequest>;
+
+export const signingRequests = defineResource({
+  group: "certificates.k8s.io",
+  version: "v1",
+  plural: "certificatesigningrequests",
+  kind: "CertificateSigningRequest",
+  schema: signingRequest,
+});

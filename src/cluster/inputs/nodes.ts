@@ -1,0 +1,24 @@
+import * as z from "zod";
+import { flag, integer, list, struct, text, textMap, words } from "../fields.ts";
+import { conditionFields, metadata } from "../meta.ts";
+import { defineResource } from "../resource.ts";
+
+export const machineConfigPrefix = "machineconfiguration.openshift.io/";
+
+const schema = z.object({
+  metadata: metadata([`${machineConfigPrefix}*`]),
+  spec: struct({
+    unschedulable: flag,
+    taints: list(z.object({ key: text, value: text, effect: text, timeAdded: text })),
+  }),
+  status: struct({
+    conditions: list(z.object({ ...conditionFields, lastHeartbeatTime: text })),
+    capacity: textMap(["ephemeral-storage"]),
+    allocatable: textMap(),
+    nodeInfo: struct({ kubeletVersion: text, osImage: text, architecture: text }),
+    images: list(z.object({ names: words, sizeBytes: integer })),
+  }),
+});
+export type Node = z.output<typeof schema>;
+
+export const nodes = defineResource({ group: "", version: "v1", plural: "nodes", kind: "Node", schema });

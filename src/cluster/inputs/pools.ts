@@ -1,0 +1,35 @@
+import * as z from "zod";
+import { flag, integer, intOrPercent, list, optional, struct, text } from "../fields.ts";
+import { conditions, labelSelector, metadata } from "../meta.ts";
+import { defineResource } from "../resource.ts";
+
+export const fieldManager = "upgrade-preflight";
+export const pausedAnnotation = "upgrade-preflight/paused";
+export const overriddenAnnotation = "upgrade-preflight/overridden";
+
+/** Enough of the managed fields to tell who owns `spec.paused`. */
+const managedFields = list(
+  z.object({ manager: text, fieldsV1: struct({ "f:spec": struct({ "f:paused": optional(struct({})) }) }) }),
+);
+
+const schema = z.object({
+  metadata: metadata(["upgrade-preflight/*", "argocd.argoproj.io/*", "sriovnetwork.openshift.io/*"]).and(
+    z.object({ managedFields }),
+  ),
+  spec: struct({
+    nodeSelector: labelSelector,
+    paused: flag,
+    maxUnavailable: intOrPercent,
+    configuration: struct({ name: text, source: list(z.object({ name: text })) }),
+  }),
+  status: struct({ configuration: struct({ name: text }), machineCount: integer, conditions }),
+});
+export type Pool = z.output<typeof schema>;
+
+export const pools = defineResource({
+  group: "machineconfiguration.openshift.io",
+  version: "v1",
+  plural: "machineconfigpools",
+  kind: "MachineConfigPool",
+  schema,
+});

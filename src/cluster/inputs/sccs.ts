@@ -1,0 +1,33 @@
+import * as z from "zod";
+import { flag, integer, optional, struct, text, words } from "../fields.ts";
+import { metadata } from "../meta.ts";
+import { defineResource } from "../resource.ts";
+
+const userId = optional(z.number());
+
+const schema = z.object({
+  metadata: metadata(),
+  priority: integer,
+  users: words,
+  groups: words,
+  allowPrivilegedContainer: flag,
+  allowHostNetwork: flag,
+  allowHostPorts: flag,
+  allowHostPID: flag,
+  volumes: words,
+  allowedCapabilities: words,
+  defaultAddCapabilities: words,
+  requiredDropCapabilities: words,
+  readOnlyRootFilesystem: flag,
+  runAsUser: struct({ type: text, uid: userId, uidRangeMin: userId, uidRangeMax: userId }),
+  seLinuxContext: struct({ type: text }),
+});
+export type Constraint = z.output<typeof schema>;
+
+export const constraints = defineResource({
+  group: "security.openshift.io",
+  version: "v1",
+  plural: "securitycontextconstraints",
+  kind: "SecurityContextConstraints",
+  schema,
+});

@@ -1,0 +1,47 @@
+// What decides which signatures a release needs.
+import * as z from "zod";
+import { struct, text, words } from "../fields.ts";
+import { metadata } from "../meta.ts";
+import { defineResource } from "../resource.ts";
+import { configMap } from "./config-maps.ts";
+
+export const managedNamespace = "openshift-config-managed";
+export const signatureLabel = "release.openshift.io/verification-signatures";
+
+/** The running release's keyrings and signature stores. */
+export const releaseVerification = configMap(managedNamespace, "release-verification");
+
+export const signatureMaps = defineResource({ ...releaseVerification, name: undefined, labelSelector: signatureLabel });
+
+const imagePolicy = z.object({
+  metadata: metadata(["*release.openshift.io/*"]),
+  spec: struct({
+    scopes: words,
+    policy: struct({
+      rootOfTrust: struct({ policyType: text, publicKey: struct({ keyData: text, rekorKeyData: text }) }),
+      signedIdentity: struct({
+        matchPolicy: text,
+        exactRepository: struct({ repository: text }),
+        remapIdentity: struct({ prefix: text, signedPrefix: text }),
+      }),
+    }),
+  }),
+});
+export type ImagePolicy = z.output<typeof imagePolicy>;
+
+const config = { group: "config.openshift.io", version: "v1" };
+
+export const imagePolicies = defineResource({
+  ...config,
+  plural: "clusterimagepolicies",
+  kind: "ClusterImagePolicy",
+  schema: imagePolicy,
+});
+
+export const featureGate = defineResource({
+  ...config,
+  plural: "featuregates",
+  kind: "FeatureGate",
+  name: "cluster",
+  schema: z.object({ metadata: metadata(), spec: struct({ featureSet: text }) }),
+});

@@ -1,0 +1,25 @@
+import * as z from "zod";
+import { list, optional, struct, text, words } from "../fields.ts";
+import { labelSelector, metadata } from "../meta.ts";
+import type { Resource } from "../resource.ts";
+
+const webhook = z.object({
+  name: text,
+  failurePolicy: text,
+  clientConfig: struct({ service: optional(struct({ namespace: text, name: text, path: text })) }),
+  namespaceSelector: labelSelector,
+  objectSelector: labelSelector,
+  matchConditions: list(z.object({ name: text })),
+  rules: list(z.object({ apiGroups: words, operations: words, resources: words, scope: text })),
+});
+export type Webhook = z.output<typeof webhook>;
+
+const schema = z.object({ metadata: metadata(), webhooks: list(webhook) });
+export type WebhookConfiguration = z.output<typeof schema>;
+
+function configurations(kind: string): Resource<WebhookConfiguration> {
+  return { group: "admissionregistration.k8s.io", version: "v1", plural: `${kind.toLowerCase()}s`, kind, schema };
+}
+
+export const validatingWebhooks = configurations("ValidatingWebhookConfiguration");
+export const mutatingWebhooks = configurations("MutatingWebhookConfiguration");

@@ -1,0 +1,95 @@
+import type { KubeObject } from "../cluster/meta.ts";
+import { covers, type Reading } from "../cluster/reading.ts";
+import type { InputId, Inputs } from "../cluster/snapshot.ts";
+import type { Topology } from "../platform/nodes/topology.ts";
+import type { Target, UpdateChoice } from "../platform/release/target.ts";
+import type { Finding, Gap, ObjectRef } from "../report/report.ts";
+import type { Settings } from "./settings.ts";
+
+/** What every check is told besides its inputs. */
+export interface Context {
+  now: number;
+  /** The last version that was applied completely. */
+  version: string | null;
+  topology: Topology | null;
+  /** What the cluster would start next: with --via, the first hop. */
+  update: UpdateChoice;
+  /** With --via, until the first hop is made. */
+  secondHop: Target | null;
+  /** With --via, where the worker pools are meant to stay paused until the end. */
+  controlPlaneOnly: boolean;
+  /** The pools that --pool asks about. The checks see them as unpaused. */
+  unpausing: readonly string[];
+  /** Without a target, only what is rolling now is judged, and not some next update. */
+  presentOnly: boolean;
+  settings: Settings;
+}
+
+/** A finding before the runner gives it an id. */
+export interface Observation extends Omit<Finding, "id" | "objects" | "causedBy" | "waiver"> {
+  objects: [ObjectRef, ...ObjectRef[]];
+  /** Tells apart findings that share a code and a first object: a risk, a gate, a mount. */
+  qualifier?: string;
+}
+
+export type Outcome =
+  | {
+      summary: string;
+      findings: Observation[];
+      gaps: Gap[];
+      /** What the blockers kept the check from looking at. These gaps count once the blockers are waived. */
+      behindBlockers?: Gap[];
+    }
+  | { skipped: string };
+
+export type Judgement = Exclude<Outcome, { skipped: string }>;
+
+export interface Check<Id extends InputId = InputId> {
+  id: string;
+  essential: boolean;
+  /** The guard has no use for it, so --watch neither runs it nor watches its inputs. */
+  unwatched?: true;
+  /** Its page in docs/checks, which `explain` prints. */
+  page: string;
+  inputs: readonly Id[];
+  run(inputs: Pick<Inputs, Id>, context: Context): Outcome;
+}
+
+export function defineCheck<Id extends InputId>(check: Check<Id>): Check<Id> {
+  return check;
+}
+
+export function ref(kind: string, { metadata: { namespace, name } }: KubeObject): ObjectRef {
+  return namespace ? { kind, namespace, name } : { kind, name };
+}
+
+function gapIn(reading: Reading<unknown>, decisive: boolean, namespaces?: readonly string[]): Gap[] {
+  if (!reading.shortfall || namespaces?.every((namespace) => covers(reading, namespace))) return [];
+  return [{ input: reading.input, ...reading.shortfall, decisive }];
+}
+
+/** The gap, if any, in an input that the answer depends on: all of it, or these namespaces. */
+export function needs(reading: Reading<unknown>, namespaces?: readonly string[]): Gap[] {
+  return gapIn(reading, true, namespaces);
+}
+
+/** The gap, if any, in an input that only refines the answer. */
+export function wants(reading: Reading<unknown>, namespaces?: readonly string[]): Gap[] {
+  return gapIn(reading, false, namespaces);
+}
+
+/** As `needs`, for a kind that every cluster has: finding none proves nothing. */
+export function needsSome(reading: Reading<unknown>): Gap[] {
+  if (reading.shortfall || reading.items.length > 0) return needs(reading);
+  const reason = `no ${reading.input} were found, although every OpenShift cluster has them`;
+  return [{ input: reading.input, reason, remedy: `Look at them: oc get ${reading.input}`, decisive: true }];
+}
+
+export function unknown(summary: string, gaps: Gap[]): Judgement {
+  return { summary, findings: [], gaps };
+}
+
+/** For `evidence`: JSON has no infinity. */
+export function wholeMinutes(minutes: number): number | null {
+  return Number.isFinite(minutes) ? Math.floor(minutes) : null;
+}

@@ -1,0 +1,203 @@
+import type { Inputs, Snapshot } from "../cluster/snapshot.ts";
+import type { TargetRequest } from "../cluster/target-request.ts";
+import { aroundUnreadFields } from "../cluster/unread-field.ts";
+import { isArbiter, isMaster } from "../platform/nodes/nodes.ts";
+import { topologyOf } from "../platform/nodes/topology.ts";
+import { chooseHops } from "../platform/release/hops.ts";
+import type { Target } from "../platform/release/target.ts";
+import { currentVersion } from "../platform/release/update-state.ts";
+import {
+  type CheckResult,
+  type Finding,
+  type Gap,
+  type Report,
+  severityRank,
+  unknownEssentials,
+} from "../report/report.ts";
+import { count, withoutCredentials } from "../util/wording.ts";
+import { withCauses } from "./causes.ts";
+import type { Check, Context, Observation } from "./check.ts";
+import type { Settings } from "./settings.ts";
+import { poolsToPause, stepsOf, whyNotYet } from "./steps.ts";
+import { upgradeCommand } from "./upgrade-command.ts";
+import { clusterNames, type Waiver, Waivers } from "./waivers.ts";
+import { withPoolSpecs } from "./what-if.ts";
+
+export interface Question {
+  checks: readonly Check[];
+  /** Check id to the flag that left it out. */
+  leftOut: ReadonlyMap<string, string>;
+  target: TargetRequest;
+  settings: Settings;
+  /** The flags that make `oc` address the same cluster. */
+  clusterFlags: readonly string[];
+  /** Expiry goes by `today`, however old the snapshot is. */
+  waivers?: { all: readonly Waiver[]; today: number };
+}
+
+/** A snapshot as the checks see it, once the question has been put to it. */
+export interface View extends Snapshot {
+  context: Context;
+}
+
+export function viewOf(snapshot: Snapshot, { target, settings }: Pick<Question, "target" | "settings">): View {
+  return aroundUnreadFields(snapshot.inputs, (inputs) =>
+    viewFor({ ...snapshot, inputs }, snapshot.request ?? target, settings),
+  );
+}
+
+function viewFor(snapshot: Snapshot, target: TargetRequest, settings: Settings): View {
+  const unpausing = target.pools ?? [];
+  const inputs = withPoolSpecs(snapshot.inputs, "--pool", new Map(unpausing.map((name) => [name, { paused: false }])));
+  const [clusterVersion] = inputs.clusterVersion.items;
+  const context: Context = {
+    now: snapshot.observedAt,
+    version: clusterVersion ? currentVersion(clusterVersion) : null,
+    topology: topologyOf(inputs.infrastructure.items[0], inputs.nodes.items),
+    ...chooseHops(inputs.clusterVersion, target, {
+      next: inputs.releaseMetadata.items[0],
+      second: inputs.secondHopPayload.items[0]?.metadata,
+    }),
+    controlPlaneOnly: target.via !== undefined,
+    unpausing,
+    presentOnly: unpausing.length > 0 || target.scope === "present",
+    settings,
+  };
+  return { ...snapshot, inputs, context };
+}
+
+export function report(view: View, question: Question): Report {
+  return withHeldInputs(view, (inputs, context) => reportOn({ ...view, inputs, context }, question));
+}
+
+/** What is worked out once for a context must not be shared between a try that had an input and one that lacks it. */
+export function withHeldInputs<T>(
+  { inputs, context }: Pick<View, "inputs" | "context">,
+  use: (inputs: Inputs, context: Context) => T,
+): T {
+  return aroundUnreadFields(inputs, (held) => use(held, held === inputs ? context : { ...context }));
+}
+
+function reportOn({ context, ...snapshot }: View, question: Question): Report {
+  const cluster = describeCluster(snapshot, context);
+  // A watch outlasts the day on which it was asked.
+  const now = Math.max(question.waivers?.today ?? 0, context.now);
+  const waivers = new Waivers(question.waivers?.all ?? [], clusterNames(cluster.name, snapshot.inputs), now);
+  const results = question.checks.map((check) => {
+    const flag = question.leftOut.get(check.id);
+    return flag ? skipped(check, `left out by ${flag}`) : runCheck(check, snapshot.inputs, context, waivers);
+  });
+  const checks = withCauses(results, snapshot.inputs);
+  const verdict = verdictOf(checks);
+  const { update, secondHop } = context;
+  const leftOut = [...question.leftOut.keys()];
+  const judged = { verdict, checks, leftOut };
+  const mayStart = !whyNotYet(snapshot.inputs, context, judged) && poolsToPause(snapshot.inputs, context).length === 0;
+  return {
+    schemaVersion: 1,
+    cluster,
+    target: describeRelease(secondHop ?? update.target),
+    via: secondHop && describeRelease(update.target),
+    targetStage: update.target?.stage ?? null,
+    verdict,
+    upgradeCommand: mayStart ? upgradeCommand(context, question.clusterFlags, checks) : null,
+    steps: stepsOf(snapshot.inputs, context, judged, question.clusterFlags),
+    leftOut,
+    assumptions: [...snapshot.assumptions],
+    waivers: waivers.uses(checks),
+    checks,
+  };
+}
+
+function describeRelease(target: Target | null): Report["target"] {
+  return target && { version: target.version, image: target.image, kind: target.kind, chosenBy: target.chosenBy };
+}
+
+function verdictOf(checks: readonly CheckResult[]): Report["verdict"] {
+  if (checks.some((check) => check.status === "block")) return "blocked";
+  return unknownEssentials(checks).length > 0 ? "incomplete" : "ready";
+}
+
+function skipped({ id, essential }: Check, summary: string): CheckResult {
+  return { id, essential, status: "skipped", summary, gaps: [], findings: [] };
+}
+
+function runCheck(check: Check, inputs: Inputs, context: Context, waivers: Waivers): CheckResult {
+  const outcome = withHeldInputs({ inputs, context }, check.run);
+  if ("skipped" in outcome) return skipped(check, outcome.skipped);
+  const findings = identify(outcome.findings)
+    .map((finding) => waivers.mark(finding))
+    .sort((a, b) => severityRank(a.severity) - severityRank(b.severity));
+  const standing = findings.filter(({ waiver }) => !waiver);
+  const waived = findings.length - standing.length;
+  const unseen = (findings.some(isBlocker) && outcome.behindBlockers) || [];
+  const isBlocked = standing.some(isBlocker);
+  const gaps = distinct([...outcome.gaps, ...(isBlocked ? [] : unseen)]);
+  return {
+    id: check.id,
+    essential: check.essential,
+    status: statusOf(standing, gaps),
+    summary: waived > 0 ? `${outcome.summary} (${count(waived, "finding")} waived)` : outcome.summary,
+    gaps,
+    findings,
+    ...(isBlocked && unseen.length > 0 && { stoppedShort: true }),
+  };
+}
+
+function isBlocker({ severity }: Finding): boolean {
+  return severity === "blocker";
+}
+
+function statusOf(findings: readonly Finding[], gaps: readonly Gap[]): CheckResult["status"] {
+  if (findings.some(isBlocker)) return "block";
+  if (gaps.some((gap) => gap.decisive)) return "unknown";
+  return findings.some((finding) => finding.severity === "warning") ? "warn" : "pass";
+}
+
+export function identify(observations: readonly Observation[]): Finding[] {
+  const seen = new Map<string, number>();
+  return observations.map(({ qualifier, code, severity, objects, message, remedy, evidence }) => {
+    const [{ kind, namespace, name }] = objects;
+    const key = [code, [kind, namespace, name].filter(Boolean).join("/"), qualifier].filter(Boolean).join(":");
+    const occurrence = (seen.get(key) ?? 0) + 1;
+    seen.set(key, occurrence);
+    const id = occurrence === 1 ? key : `${key}#${occurrence}`;
+    return {
+      id,
+      code,
+      severity,
+      objects,
+      message: withoutCredentials(message).replaceAll("….", "…"),
+      remedy,
+      evidence,
+      causedBy: [],
+    };
+  });
+}
+
+/** One gap for each cause, decisive if any part of the check needed it. */
+function distinct(gaps: readonly Gap[]): Gap[] {
+  const byCause = new Map<string, Gap>();
+  for (const { input, reason, remedy, decisive } of gaps) {
+    const key = `${input} ${reason}`;
+    if (!byCause.get(key)?.decisive) byCause.set(key, { input, reason: withoutCredentials(reason), remedy, decisive });
+  }
+  return [...byCause.values()].sort((a, b) => Number(b.decisive) - Number(a.decisive));
+}
+
+function describeCluster({ inputs, observedAt }: Snapshot, { version, topology }: Context): Report["cluster"] {
+  const infrastructure = inputs.infrastructure.items[0]?.status;
+  const nameInUrl = /^https:\/\/api\.([^.]+)\./.exec(infrastructure?.apiServerURL ?? "")?.[1];
+  const nodes = inputs.nodes.items;
+  const masters = nodes.filter(isMaster).length;
+  const workers = nodes.filter((node) => !isMaster(node) && !isArbiter(node)).length;
+  return {
+    name:
+      nameInUrl || infrastructure?.infrastructureName || inputs.clusterVersion.items[0]?.spec.clusterID || "unknown",
+    version,
+    topology,
+    masters: nodes.length > 0 ? masters : null,
+    workers: nodes.length > 0 ? workers : null,
+    observedAt: new Date(observedAt).toISOString(),
+  };
+}

@@ -1,0 +1,116 @@
+// What is left to do in a two-hop update, in order.
+
+import type { Pool } from "../cluster/inputs/pools.ts";
+import { nameOf } from "../cluster/meta.ts";
+import type { Inputs } from "../cluster/snapshot.ts";
+import { poolsThatWait } from "../platform/release/hops.ts";
+import { type Target, targetName } from "../platform/release/target.ts";
+import { hasOffers, updateUnderWay } from "../platform/release/update-state.ts";
+import { minorOf, minorsBetween } from "../platform/release/versions.ts";
+import type { Report, Step } from "../report/report.ts";
+import { commandLine, listOf } from "../util/wording.ts";
+import type { Context } from "./check.ts";
+import { upgradeCommand } from "./upgrade-command.ts";
+
+type StepInputs = Pick<Inputs, "pools" | "nodes" | "clusterVersion">;
+type Judged = Pick<Report, "verdict" | "checks" | "leftOut">;
+
+/** The first hop would reboot their nodes, which two hops at once is meant to spare them. */
+export function poolsToPause({ pools, nodes }: Pick<Inputs, "pools" | "nodes">, { secondHop }: Context): Pool[] {
+  return secondHop ? poolsThatWait(pools.items, nodes.items).filter(({ spec }) => !spec.paused) : [];
+}
+
+/** What must come before any update is started, whatever is waived. */
+export function whyNotYet(
+  { clusterVersion }: Pick<Inputs, "clusterVersion">,
+  { update }: Context,
+  { verdict, checks, leftOut }: Judged,
+): string | undefined {
+  if (verdict !== "ready") return "Mend what is reported, and run again until it is ready.";
+  const unjudged = checks.filter(({ id, essential }) => essential && leftOut.includes(id)).map(({ id }) => id);
+  if (unjudged.length > 0) return `Run again without leaving out ${listOf(unjudged)}, until it is ready.`;
+  const isBusy = update.target?.stage === "planned" && clusterVersion.items.some(updateUnderWay);
+  return isBusy ? "Let the update that is under way finish, and run again." : undefined;
+}
+
+export function stepsOf(
+  inputs: StepInputs,
+  context: Context,
+  judgement: Judged,
+  clusterFlags: readonly string[],
+): Step[] {
+  const { update, secondHop, controlPlaneOnly, topology } = context;
+  if (!controlPlaneOnly || topology === "External" || "unknown" in update) return [];
+  const { checks } = judgement;
+  const oc = (verb: string, ...args: string[]): string =>
+    commandLine(["oc", ...verb.split(" "), ...clusterFlags, ...args]);
+  const pause = (pool: Pool, paused: boolean): string =>
+    oc("patch", "machineconfigpool", nameOf(pool), "--type", "merge", "-p", JSON.stringify({ spec: { paused } }));
+
+  function hop(target: Target): Step[] {
+    // A cluster that has offers will list the second hop by then, or should refuse it.
+    const explicit =
+      target.namedByImage && !inputs.clusterVersion.items.some(hasOffers) ? ["--allow-explicit-upgrade"] : [];
+    const judged = target === update.target ? upgradeCommand(context, clusterFlags, checks) : null;
+    const start = {
+      description: `Start the update to ${targetName(target)}.`,
+      command: judged ? commandLine(judged) : oc("adm upgrade", ...naming(target), ...explicit),
+    };
+    const watch = {
+      description: "Follow it to its end.",
+      command: oc("upgrade-preflight", "--watch", ...naming(target)),
+    };
+    return target.stage === "planned" ? [start, watch] : [watch];
+  }
+
+  function betweenHops(target: Target): Step[] {
+    const chores = checks.flatMap(({ findings }) => findings.filter(({ evidence }) => evidence.betweenHops === true));
+    const channel = channelFor(inputs, target);
+    return [
+      ...chores.map(({ message, remedy }) => ({ description: `${message} ${remedy}`, command: null })),
+      ...(channel
+        ? [
+            {
+              description: "Switch to a channel that offers the second hop.",
+              command: oc("adm upgrade channel", channel),
+            },
+          ]
+        : []),
+      {
+        description: "Judge the second hop, now that the cluster knows its offers and gates.",
+        command: oc("upgrade-preflight", ...naming(target), "--via", "auto"),
+      },
+    ];
+  }
+
+  const toPause = poolsToPause(inputs, context);
+  const waiting = poolsThatWait(inputs.pools.items, inputs.nodes.items).filter(
+    (pool) => pool.spec.paused || toPause.includes(pool),
+  );
+  const first = whyNotYet(inputs, context, judgement);
+  return [
+    ...(first ? [{ description: first, command: null }] : []),
+    ...toPause.map((pool) => ({ description: `Pause the ${nameOf(pool)} pool.`, command: pause(pool, true) })),
+    ...(update.target ? hop(update.target) : []),
+    ...(secondHop ? [...betweenHops(secondHop), ...hop(secondHop)] : []),
+    ...waiting.map((pool) => ({
+      description: `Judge the ${nameOf(pool)} pool, unpause it and follow its nodes.`,
+      command: [
+        oc("upgrade-preflight", "--pool", nameOf(pool)),
+        pause(pool, false),
+        oc("upgrade-preflight", "--watch", "--pool", nameOf(pool)),
+      ].join(" && "),
+    })),
+  ];
+}
+
+function naming(target: Target): string[] {
+  return target.namedByImage && target.image ? ["--to-image", target.image] : ["--to", targetName(target)];
+}
+
+function channelFor({ clusterVersion: { items } }: StepInputs, { version }: Target): string | undefined {
+  const [, tier, upTo] = /^(.*)-(\d+\.\d+)$/.exec(items[0]?.spec.channel ?? "") ?? [];
+  const wanted = minorOf(version);
+  if (!wanted || !items.some(hasOffers) || !(minorsBetween(upTo, version) > 0)) return undefined;
+  return `${tier}-${wanted.major}.${wanted.minor}`;
+}

@@ -1,0 +1,79 @@
+// Who may use a security context constraint. Admission asks for the pod's service account, and for its creator.
+
+import type { Pod } from "../../cluster/inputs/pods.ts";
+import type { Binding, Role } from "../../cluster/inputs/roles.ts";
+import type { Constraint } from "../../cluster/inputs/sccs.ts";
+import { controllerOf, nameOf, qualifiedName } from "../../cluster/meta.ts";
+import { ObjectIndex } from "../../cluster/object-index.ts";
+import type { Inputs } from "../../cluster/snapshot.ts";
+import { groupBy } from "../../util/collections.ts";
+
+export const grantInputs = ["clusterRoles", "clusterRoleBindings", "roles", "roleBindings"] as const;
+export type GrantInputs = Pick<Inputs, (typeof grantInputs)[number]>;
+
+const creators = new Map([
+  ["ReplicaSet", "replicaset-controller"],
+  ["DaemonSet", "daemon-set-controller"],
+  ["StatefulSet", "statefulset-controller"],
+  ["Job", "job-controller"],
+]);
+
+function identitiesOf(namespace: string, account: string): string[] {
+  return [
+    `User system:serviceaccount:${namespace}:${account}`,
+    `Group system:serviceaccounts:${namespace}`,
+    "Group system:serviceaccounts",
+    "Group system:authenticated",
+  ];
+}
+
+interface Grant {
+  identity: string;
+  binding: Binding;
+  rules: Role["rules"];
+}
+
+export class ConstraintGrants {
+  readonly #byIdentity: ReadonlyMap<string, Grant[]>;
+
+  constructor({ clusterRoles, clusterRoleBindings, roles, roleBindings }: GrantInputs) {
+    const index = new ObjectIndex([...clusterRoles.items, ...roles.items]);
+    const grants = [...clusterRoleBindings.items, ...roleBindings.items].flatMap((binding) => {
+      const { metadata, roleRef, subjects } = binding;
+      const rules = index.get(roleRef.kind === "Role" ? metadata.namespace : "", roleRef.name)?.rules ?? [];
+      if (rules.length === 0) return [];
+      return subjects.map(({ kind, namespace, name }) => ({
+        identity:
+          kind === "ServiceAccount"
+            ? `User system:serviceaccount:${namespace || metadata.namespace}:${name}`
+            : `${kind} ${name}`,
+        binding,
+        rules,
+      }));
+    });
+    this.#byIdentity = groupBy(grants, ({ identity }) => identity);
+  }
+
+  /** What lets this pod use the constraint, in words. */
+  of(constraint: Constraint, pod: Pod): string | undefined {
+    const { namespace } = pod.metadata;
+    const creator = creators.get(controllerOf(pod)?.kind ?? "");
+    const identities = [
+      ...identitiesOf(namespace, pod.spec.serviceAccountName || "default"),
+      ...(creator ? identitiesOf("kube-system", creator) : []),
+    ];
+    const user = constraint.users.find((name) => identities.includes(`User ${name}`));
+    if (user) return `its user ${user}`;
+    const group = constraint.groups.find((name) => identities.includes(`Group ${name}`));
+    if (group) return `its group ${group}`;
+    const { binding } =
+      identities
+        .flatMap((identity) => this.#byIdentity.get(identity) ?? [])
+        .find(
+          ({ binding: { metadata }, rules }) =>
+            (metadata.namespace === "" || metadata.namespace === namespace) &&
+            rules.some(({ resourceNames }) => resourceNames.length === 0 || resourceNames.includes(nameOf(constraint))),
+        ) ?? {};
+    return binding && `${binding.metadata.namespace ? "RoleBinding" : "ClusterRoleBinding"} ${qualifiedName(binding)}`;
+  }
+}

@@ -1,0 +1,101 @@
+// Which admission webhooks an update depends on, and which service answers for each.
+
+import { includesOrAll } from "../../cluster/fields.ts";
+import type { ApiService } from "../../cluster/inputs/services.ts";
+import {
+  mutatingWebhooks,
+  validatingWebhooks,
+  type Webhook,
+  type WebhookConfiguration,
+} from "../../cluster/inputs/webhooks.ts";
+import { conditionAt, findNamed } from "../../cluster/meta.ts";
+import type { Inputs } from "../../cluster/snapshot.ts";
+
+/** What an update asks of the API server, as `OPERATION resource/subresource` in the core group. */
+const requests = {
+  /** Making a replacement and getting it to run. */
+  starts: ["CREATE pods", "CREATE pods/binding", "UPDATE pods/status"],
+  evictions: ["CREATE pods/eviction"],
+  /** The kubelet's last step for an evicted pod. */
+  deletions: ["DELETE pods"],
+  nodes: ["UPDATE nodes", "UPDATE nodes/status"],
+};
+export type Step = keyof typeof requests;
+
+function matches({ rules }: Webhook, request: string): boolean {
+  const [operation = "", resource = "", subresource = ""] = request.split(/[ /]/);
+  return rules.some(
+    ({ apiGroups, operations, resources, scope }) =>
+      includesOrAll(apiGroups, "") &&
+      includesOrAll(operations, operation) &&
+      scope !== (resource === "nodes" ? "Namespaced" : "Cluster") &&
+      // A bare `*` covers no subresource.
+      resources.some((rule) => {
+        const [ruled = "", subruled = ""] = rule.split("/");
+        return includesOrAll([ruled], resource) && includesOrAll([subruled], subresource);
+      }),
+  );
+}
+
+export function intercepts(webhook: Webhook, step: Step): boolean {
+  return requests[step].some((request) => matches(webhook, request));
+}
+
+export interface ServiceName {
+  namespace: string;
+  name: string;
+}
+
+/** A webhook that refuses a step of an update whenever its service does not answer. */
+export interface Gatekeeper {
+  kind: string;
+  configuration: WebhookConfiguration;
+  webhook: Webhook;
+  steps: Step[];
+  service: ServiceName;
+}
+
+export type WebhookInputs = Pick<Inputs, "validatingWebhooks" | "mutatingWebhooks" | "apiServices">;
+
+export function configurationsOf(
+  inputs: Omit<WebhookInputs, "apiServices">,
+): Pick<Gatekeeper, "kind" | "configuration">[] {
+  return [
+    ...inputs.validatingWebhooks.items.map((configuration) => ({ kind: validatingWebhooks.kind, configuration })),
+    ...inputs.mutatingWebhooks.items.map((configuration) => ({ kind: mutatingWebhooks.kind, configuration })),
+  ];
+}
+
+export function gatekeepersOf(inputs: WebhookInputs): Gatekeeper[] {
+  return configurationsOf(inputs).flatMap(({ kind, configuration }) =>
+    configuration.webhooks.flatMap((webhook) => {
+      const steps = (Object.keys(requests) as Step[]).filter((step) => intercepts(webhook, step));
+      const service = serviceOf(webhook, inputs.apiServices.items);
+      return webhook.failurePolicy !== "Ignore" && steps.length > 0 && service
+        ? [{ kind, configuration, webhook, steps, service }]
+        : [];
+    }),
+  );
+}
+
+/** Some are served as an aggregated API, and name the API server itself. One with a URL has no service. */
+function serviceOf(
+  { clientConfig: { service } }: Webhook,
+  apiServices: readonly ApiService[],
+): ServiceName | undefined {
+  if (service?.namespace !== "default" || service.name !== "kubernetes") return service;
+  const [, , group, version] = service.path.split("/");
+  return findNamed(apiServices, `${version}.${group}`)?.spec.service;
+}
+
+export interface UnavailableApi {
+  api: ApiService;
+  service: ServiceName;
+}
+
+/** Those that the API server serves itself have no service, and are always available. */
+export function unavailableApis(all: readonly ApiService[]): UnavailableApi[] {
+  return all.flatMap((api) =>
+    api.spec.service && !conditionAt(api, "Available", "True") ? [{ api, service: api.spec.service }] : [],
+  );
+}

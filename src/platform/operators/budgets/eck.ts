@@ -1,0 +1,20 @@
+import { shell } from "../../../util/wording.ts";
+import { type BudgetManager, isShut, selectedLabel } from "./ruling.ts";
+
+/** Unlike the others', a zero here is real: ECK does nothing about a cordon. */
+export const eck: BudgetManager = (budget, pods) => {
+  const { namespace, name } = budget.metadata;
+  const cluster =
+    selectedLabel(budget, "elasticsearch.k8s.elastic.co/cluster-name") ?? /^(.+)-es-default$/.exec(name)?.[1];
+  if (cluster === undefined) return undefined;
+
+  const remedy = shell`Get it green, and give each role a second node. Leave the budget to ECK: oc -n ${namespace} get elasticsearch ${cluster}`;
+  if (!isShut(budget, pods)) return { operator: "ECK", stance: "counts", remedy, heals: true };
+  return {
+    operator: "ECK",
+    stance: "holds",
+    heals: true,
+    reason: "Elasticsearch is not green, or has just one master, data or ingest node",
+    remedy,
+  };
+};

@@ -1,0 +1,61 @@
+import { controllerOf, findNamed, nameOf } from "../../../cluster/meta.ts";
+import { groupBy } from "../../../util/collections.ts";
+import { listOf, shell } from "../../../util/wording.ts";
+import type { BudgetManager, Ruling, Surroundings } from "./ruling.ts";
+
+/** Longhorn deletes an instance manager's budget once its node can safely go. */
+export const longhorn: BudgetManager = (budget, [manager], surroundings) => {
+  const { namespace, name } = budget.metadata;
+  if (
+    !manager ||
+    !(manager.metadata.labels["longhorn.io/component"] === "instance-manager" || name.startsWith("instance-manager-"))
+  )
+    return undefined;
+  const { longhornVolumes, longhornReplicas, longhornSettings } = surroundings.inputs;
+  const node = manager.spec.nodeName;
+  const ruling: Ruling = {
+    operator: "Longhorn",
+    stance: "yields",
+    dependsOn: [longhornVolumes, longhornReplicas].map((reading) => ({ reading, namespace })),
+  };
+
+  const pinned = volumesThatStayAttached(node, surroundings);
+  if (pinned.length > 0) {
+    const reason = `${listOf(pinned)} would stay attached to the node, as no pod that the drain evicts uses it`;
+    return { ...ruling, stance: "holds", reason, remedy: "Detach it in Longhorn before the update." };
+  }
+  const policy = findNamed(longhornSettings.items, "node-drain-policy")?.value || "block-if-contains-last-replica";
+  const last = volumesWithLastReplicaOn(node, surroundings);
+  if (policy !== "block-if-contains-last-replica" || last.length === 0) return ruling;
+  return {
+    ...ruling,
+    stance: "holds",
+    reason: `the node has the last healthy replica of ${listOf(last)}`,
+    remedy: shell`Give the volume a second healthy replica, or choose another policy: oc -n ${namespace} edit settings.longhorn.io node-drain-policy`,
+  };
+};
+
+function volumesThatStayAttached(node: string, { inputs, podsIn }: Surroundings): string[] {
+  const staying = inputs.longhornVolumes.items.filter(({ status: { state, currentNodeID, kubernetesStatus } }) => {
+    if (state !== "attached" || currentNodeID !== node) return false;
+    const users = podsIn(kubernetesStatus.namespace).filter(({ spec }) =>
+      spec.volumes.some((volume) => volume.persistentVolumeClaim?.claimName === kubernetesStatus.pvcName),
+    );
+    return (
+      users.length === 0 || users.some((pod) => pod.spec.nodeName === node && controllerOf(pod)?.kind === "DaemonSet")
+    );
+  });
+  return staying.map((volume) => `volume ${nameOf(volume)}`);
+}
+
+function volumesWithLastReplicaOn(node: string, { inputs, rollingSince }: Surroundings): string[] {
+  // A replica that this rollout took down is rebuilt when its node returns.
+  const counts = (failedAt: string): boolean =>
+    failedAt === "" || Date.parse(failedAt) >= (rollingSince ?? Number.POSITIVE_INFINITY);
+  const healthy = inputs.longhornReplicas.items
+    .map(({ spec }) => spec)
+    .filter(({ healthyAt, failedAt }) => healthyAt !== "" && counts(failedAt));
+  return [...groupBy(healthy, ({ volumeName }) => volumeName)]
+    .filter(([, replicas]) => replicas.every(({ nodeID }) => nodeID === node))
+    .map(([volume]) => `volume ${volume}`);
+}

@@ -1,0 +1,118 @@
+import type { ClusterVersion, Release } from "../../cluster/inputs/cluster-version.ts";
+import type { ReleaseMetadata } from "../../cluster/inputs/payload.ts";
+import { conditionOf } from "../../cluster/meta.ts";
+import type { Reading, Shortfall } from "../../cluster/reading.ts";
+import type { TargetRequest } from "../../cluster/target-request.ts";
+import { count, excerpt, listOf } from "../../util/wording.ts";
+import { currentVersion, hasOffers, isSameRelease, pendingRequest, updateUnderWay } from "./update-state.ts";
+import { isOlder, newest, type UpdateKind, updateKind } from "./versions.ts";
+
+export interface Target {
+  version: string | null;
+  image: string | null;
+  kind: UpdateKind | null;
+  chosenBy: "flag" | "requested" | "under-way" | "newest-patch" | "newest-minor";
+  stage: "planned" | "requested" | "under-way";
+  offer: "recommended" | "conditional" | "none";
+  namedByImage: boolean;
+  /** When the cluster began it, if it is under way. */
+  startedAt?: string;
+}
+
+export type UpdateChoice =
+  { target: Target } | { target: null; upToDate: string } | { target: null; unknown: Shortfall & { input: string } };
+
+export const askForImage = "Name the release by its digest: --to-image REGISTRY/REPOSITORY@sha256:DIGEST";
+
+export function chooseUpdate(
+  reading: Reading<ClusterVersion>,
+  request: TargetRequest,
+  metadata?: ReleaseMetadata,
+): UpdateChoice {
+  const [clusterVersion] = reading.items;
+  const named = request.version || request.image ? { version: request.version, image: request.image } : undefined;
+  if (!clusterVersion) {
+    if (named) return { target: describe(undefined, named, "flag", metadata) };
+    const shortfall = reading.shortfall ?? { reason: "there is no ClusterVersion", remedy: askForImage };
+    return { target: null, unknown: { input: reading.input, ...shortfall } };
+  }
+  const choose = (release: Partial<Release>, by: Target["chosenBy"]): UpdateChoice => ({
+    target: describe(clusterVersion, release, by, metadata),
+  });
+  const { desired, availableUpdates } = clusterVersion.status;
+  const underWay = updateUnderWay(clusterVersion);
+
+  if (named) {
+    const reached = !underWay && isSameRelease(named, desired);
+    return reached ? { target: null, upToDate: `the cluster is already at ${desired.version}` } : choose(named, "flag");
+  }
+  const latest = newest(availableUpdates.filter(({ version }) => !isOlder(version, desired.version)));
+  if (request.latest && latest) return choose(latest, "flag");
+
+  const pending = pendingRequest(clusterVersion);
+  if (pending) return choose(pending, "requested");
+  if (underWay) return choose(desired, "under-way");
+
+  if (request.pools?.length && !request.latest)
+    return { target: null, upToDate: `only the unpausing of ${listOf(request.pools)} is judged` };
+
+  if (request.scope) return { target: null, upToDate: "no update is requested" };
+
+  const patch = newestOffer(clusterVersion, "patch");
+  if (patch) return choose(patch, "newest-patch");
+  const minor = newestOffer(clusterVersion, "minor") ?? latest;
+  return minor ? choose(minor, "newest-minor") : withoutOffer(clusterVersion, reading.input);
+}
+
+function newestOffer({ status: { availableUpdates, desired } }: ClusterVersion, kind: UpdateKind): Release | undefined {
+  return newest(
+    availableUpdates.filter(
+      ({ version }) => updateKind(desired.version, version) === kind && isOlder(desired.version, version),
+    ),
+  );
+}
+
+function withoutOffer(clusterVersion: ClusterVersion, input: string): UpdateChoice {
+  if (!hasOffers(clusterVersion)) return { target: null, unknown: { input, ...offersUnknown(clusterVersion) } };
+  const risky = clusterVersion.status.conditionalUpdates.length;
+  const upToDate = `no update is recommended in ${clusterVersion.spec.channel || "the channel"}`;
+  return {
+    target: null,
+    upToDate: risky > 0 ? `${upToDate} (${count(risky, "offer")} with known risks; judge one with --to)` : upToDate,
+  };
+}
+
+export function offersUnknown(clusterVersion: ClusterVersion): Shortfall {
+  const retrieved = conditionOf(clusterVersion, "RetrievedUpdates");
+  const why = [retrieved?.reason, excerpt(retrieved?.message ?? "", 160)].filter(Boolean).join(": ");
+  return { reason: `the cluster cannot retrieve its update offers${why && ` (${why})`}`, remedy: askForImage };
+}
+
+function describe(
+  clusterVersion: ClusterVersion | undefined,
+  wanted: Partial<Release>,
+  chosenBy: Target["chosenBy"],
+  metadata?: ReleaseMetadata,
+): Target {
+  const matches = (release: Release | undefined): boolean => release !== undefined && isSameRelease(wanted, release);
+  const recommended = clusterVersion?.status.availableUpdates.find(matches);
+  const conditional = clusterVersion?.status.conditionalUpdates.map(({ release }) => release).find(matches);
+  const requested = [clusterVersion && pendingRequest(clusterVersion)].find(matches);
+  const running = clusterVersion && !requested ? [updateUnderWay(clusterVersion)].find(matches) : undefined;
+  const known = [wanted, running, requested, recommended, conditional];
+  const version = known.find((release) => release?.version)?.version ?? metadata?.version ?? null;
+  return {
+    version,
+    image: known.find((release) => release?.image)?.image ?? null,
+    kind: updateKind(clusterVersion ? currentVersion(clusterVersion) : null, version),
+    chosenBy,
+    stage: running ? "under-way" : requested ? "requested" : "planned",
+    offer: recommended ? "recommended" : conditional ? "conditional" : "none",
+    namedByImage: !wanted.version,
+    startedAt: running?.startedTime,
+  };
+}
+
+export function targetName(target: Pick<Target, "version" | "image">): string {
+  return target.version || target.image || "the target";
+}

@@ -1,0 +1,34 @@
+// What pods alone show of the workloads behind them.
+
+import { isTerminating, type Pod } from "../../cluster/inputs/pods.ts";
+import { controllerOf, minutesSince } from "../../cluster/meta.ts";
+import type { ObjectRef } from "../../report/report.ts";
+
+/** A Deployment stands for its ReplicaSets. A bare or static pod has none. */
+export function workloadOf(pod: Pod): Required<ObjectRef> | undefined {
+  const owner = controllerOf(pod);
+  if (!owner || owner.kind === "Node") return undefined;
+  const { namespace, labels } = pod.metadata;
+  const hash = labels["pod-template-hash"];
+  return hash && owner.name.endsWith(`-${hash}`)
+    ? { kind: "Deployment", namespace, name: owner.name.slice(0, -hash.length - 1) }
+    : { kind: owner.kind, namespace, name: owner.name };
+}
+
+export function revisionOf({ metadata: { labels } }: Pod): string {
+  return `${labels["pod-template-hash"]} ${labels["controller-revision-hash"]}`;
+}
+
+/** `deletionTimestamp` is already the end of the grace period. */
+export function isOverdue(pod: Pod, now: number): boolean {
+  return isTerminating(pod) && minutesSince(pod.metadata.deletionTimestamp, now) >= 10;
+}
+
+/** Whether one workload's unfinished pods are being replaced. */
+export function isRollingOut(pods: readonly Pod[], now: number): boolean {
+  return pods.some((pod) => isTerminating(pod) && !isOverdue(pod, now)) || new Set(pods.map(revisionOf)).size > 1;
+}
+
+export function claimNamesOf({ spec }: Pod): string[] {
+  return spec.volumes.flatMap(({ persistentVolumeClaim }) => persistentVolumeClaim?.claimName ?? []);
+}

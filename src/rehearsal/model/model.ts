@@ -1,0 +1,182 @@
+// What a rehearsal starts from. It is built once, and no run changes it.
+
+import type { Budget } from "../../cluster/inputs/budgets.ts";
+import type { NodeSelectorTerm, SpreadConstraint, Toleration } from "../../cluster/inputs/pod-spec.ts";
+import type { Pod } from "../../cluster/inputs/pods.ts";
+import type { Controller } from "../../cluster/inputs/workloads.ts";
+import type { Inputs } from "../../cluster/snapshot.ts";
+import { controlPlaneInputs } from "../../platform/control-plane/control-plane.ts";
+import type { MachineFate } from "../../platform/operators/budgets/kubevirt.ts";
+import { managedInputs, type Ruling } from "../../platform/operators/budgets/ruling.ts";
+import type { ObjectRef } from "../../report/report.ts";
+import type { Reach, Site } from "./reach.ts";
+
+export type { Site };
+
+export const rehearsalInputs = [
+  ...controlPlaneInputs,
+  ...managedInputs,
+  "budgets",
+  "namespaces",
+  "quotas",
+  "scheduler",
+  "deployments",
+  "replicaSets",
+  "replicationControllers",
+  "statefulSets",
+  "daemonSets",
+  "jobs",
+  "claims",
+  "volumes",
+  "csiNodes",
+  "clusterAutoscalers",
+  "machineAutoscalers",
+] as const;
+export type RehearsalInputs = Pick<Inputs, (typeof rehearsalInputs)[number]>;
+
+/** The pods that one selector picks in some namespaces. */
+export interface Cohort {
+  index: number;
+  /** The anti-affinity terms that keep its members away. */
+  shunnedBy: Term[];
+}
+
+export interface Term {
+  index: number;
+  cohort: Cohort;
+  topologyKey: string;
+}
+
+/** How a pod wants to be placed among others. A workload's pods share one. */
+export interface Relations {
+  attracts: Term[];
+  repels: Term[];
+  spreads: (SpreadConstraint & { cohort: Cohort })[];
+  softSpreads: (SpreadConstraint & { cohort: Cohort })[];
+  /** Negative for anti-affinity. */
+  preferences: { term: Term; weight: number }[];
+  nodePreferences: { weight: number; preference: NodeSelectorTerm }[];
+}
+
+export interface HostPort {
+  port: number;
+  protocol: string;
+  ip: string;
+}
+
+/** All that the scheduler knows of a pod. */
+export interface Blueprint {
+  requests: { resource: number; amount: number }[];
+  reach: Reach;
+  relations: Relations;
+  tolerations: readonly Toleration[];
+  hostPorts: HostPort[];
+  /** The CSI volumes that it attaches. */
+  attachments: { driver: string; volume: string }[];
+  /** Its ReadWriteOncePod claims. */
+  exclusiveClaims: string[];
+  /** Why no node can take it, whatever changes. */
+  unplaceable?: string;
+}
+
+/** What a budget's arithmetic and a user both see as the application: a Deployment, not its ReplicaSets. */
+export interface Workload {
+  index: number;
+  ref: ObjectRef;
+  /** `none` fails a budget that counts against replicas; `unknown` leaves it to the budget's own status. */
+  scale: number | "none" | "unknown";
+}
+
+/** What makes a pod's replacement. */
+export interface Owner {
+  index: number;
+  ref: ObjectRef;
+  /** `other` is an operator's own kind, taken to replace what is evicted. */
+  manner: "replicas" | "ordered" | "parallel" | "job" | "other";
+  object?: Controller;
+  workload: Workload;
+  actors: Actor[];
+  /** Why it cannot create pods now. */
+  refusal?: string;
+}
+
+export interface BudgetFacts {
+  index: number;
+  budget: Budget;
+  actors: Actor[];
+  ruling?: Ruling;
+  /** The replicas of the controllers whose scale was not read. */
+  unknownScale: number;
+  /** The controller's own complaint, where the rehearsal cannot work out when that would end. */
+  syncFailure?: string;
+  /** Its status does not follow its spec or its pods. */
+  stale?: boolean;
+}
+
+/** A pod, and the line of replacements that follow it. */
+export interface Actor {
+  index: number;
+  pod: Pod;
+  priority: number;
+  /** `resident` pods, a DaemonSet's or the kubelet's, are not drained. `lost` ones have nobody to replace them. */
+  role: "owned" | "resident" | "guard" | "lost";
+  owner?: Owner;
+  workload?: Workload;
+  site?: Site;
+  /** `absent` is a pod that should exist and does not yet. `leaving` is terminating in good time. */
+  start: "placed" | "pending" | "absent" | "finished" | "leaving" | "overdue";
+  /** `starting` is unready in a rollout that advances; `sick` stays unready, and so do its replacements. */
+  health: "healthy" | "starting" | "sick";
+  blueprint: Blueprint;
+  replacement: Blueprint;
+  /** Why admission would refuse its replacement. */
+  refusal?: string;
+  cohorts: readonly Cohort[];
+  budgets: readonly BudgetFacts[];
+  /** What it counts for in its namespace's exhausted quotas. */
+  quotaUse: readonly { quota: QuotaFacts; amount: number }[];
+  machine?: MachineFate;
+}
+
+export interface QuotaFacts {
+  index: number;
+  name: string;
+  resource: string;
+  /** Negative when the namespace is over it. */
+  spare: number;
+}
+
+export interface PoolFacts {
+  name: string;
+  /** The nodes that it has yet to finish, in the operator's order. */
+  queue: Site[];
+  size: number;
+  maxUnavailable: number;
+  paused: boolean;
+  /** The nodes whose drain is over, or that need none. */
+  undrained: ReadonlySet<Site>;
+}
+
+export interface Scene {
+  sites: Site[];
+  actors: Actor[];
+  /** Above every actor's index, and so above every workload's and owner's. */
+  castSize: number;
+  owners: Owner[];
+  budgets: BudgetFacts[];
+  quotas: QuotaFacts[];
+  pools: PoolFacts[];
+  /** Names by index. The first three are `pods`, `cpu` and `memory`. */
+  resources: string[];
+  lowestPriority: number;
+  profile: string;
+  /** `unhealthyPodEvictionPolicy` counts from 4.14, and so does the wait of the operator's own master. */
+  modern: boolean;
+}
+
+/** A StatefulSet's pod ends in its ordinal. */
+export function ordinalOf({ pod }: Actor): number {
+  return Number(/\d+$/.exec(pod.metadata.name)?.[0]);
+}
+
+export const [podsResource, cpuResource, memoryResource] = [0, 1, 2];

@@ -1,0 +1,72 @@
+// The scene's nodes and pools.
+
+import type { Node } from "../../cluster/inputs/nodes.ts";
+import { nameOf } from "../../cluster/meta.ts";
+import { isDegraded, isDone, isFailing, isInFlight, isPastDrain, notReadyReasons } from "../../platform/nodes/nodes.ts";
+import { effectiveMaxUnavailable, isDeferred, masterFirst, membershipOf } from "../../platform/nodes/pools.ts";
+import { inPickOrder, pendingNodes, type RolloutQuestion } from "../../platform/nodes/rollout.ts";
+import { amountOf } from "../../platform/workloads/requests.ts";
+import { groupBy } from "../../util/collections.ts";
+import type { PoolFacts, RehearsalInputs, Site } from "./model.ts";
+
+/** The rehearsal sets and lifts these itself. */
+const passingTaints =
+  /^(UpdateInProgress|node\.kubernetes\.io\/(unschedulable|not-ready|unreachable|disk-pressure|network-unavailable))$/;
+
+function startOf(node: Node): Site["start"] {
+  if (isInFlight(node) || isFailing(node)) return isPastDrain(node) || isDone(node) ? "rebooting" : "draining";
+  return notReadyReasons(node).length > 0 ? "out" : "serving";
+}
+
+export function sitesOf({ nodes, csiNodes }: RehearsalInputs, resources: string[]): Site[] {
+  const drivers = new Map(csiNodes.items.map((csiNode) => [nameOf(csiNode), csiNode.spec.drivers]));
+  const offered = new Set([...resources, ...nodes.items.flatMap(({ status }) => Object.keys(status.allocatable))]);
+  resources.splice(0, resources.length, ...offered);
+  return nodes.items.toSorted(inPickOrder).map((node, index) => {
+    const { allocatable } = node.status;
+    // A node that states nothing is taken to have room; the check reports that as a gap.
+    const unstated = Object.keys(allocatable).length === 0 ? Number.POSITIVE_INFINITY : 0;
+    const limits = (drivers.get(nameOf(node)) ?? []).flatMap(({ name, allocatable: { count } }): [string, number][] =>
+      count === undefined ? [] : [[name, count]],
+    );
+    return {
+      index,
+      name: nameOf(node),
+      node,
+      allocatable: resources.map((name) =>
+        allocatable[name] === undefined ? unstated : amountOf(name, allocatable[name]),
+      ),
+      taints: node.spec.taints.filter(({ key }) => !passingTaints.test(key)),
+      attachLimits: new Map(limits),
+      start: startOf(node),
+    };
+  });
+}
+
+export function poolsOf(inputs: RehearsalInputs, question: RolloutQuestion, sites: readonly Site[]): PoolFacts[] {
+  const pending = new Map(pendingNodes(inputs, question).map((entry) => [entry.node, entry]));
+  const memberships = groupBy(sites, ({ node }) => membershipOf(node, inputs.pools.items).pool);
+  const groups = groupBy(
+    sites.filter(({ node }) => pending.has(node)),
+    ({ node }) => {
+      const pool = pending.get(node)?.pool;
+      return pool ? nameOf(pool) : (node.metadata.labels["hypershift.openshift.io/nodePool"] ?? "nodes");
+    },
+  );
+  const facts = [...groups].map(([name, queue]): PoolFacts => {
+    const pool = pending.get(queue[0].node)?.pool;
+    const size = (pool && memberships.get(pool)?.length) ?? queue.length;
+    // The operator never picks a node that is out of service. That is another check's finding; here it is mended last.
+    const isHeldBack = ({ start, node }: Site): number =>
+      Number(start === "out" || (start === "serving" && isDegraded(node)));
+    return {
+      name,
+      queue: queue.toSorted((a, b) => isHeldBack(a) - isHeldBack(b)),
+      size,
+      maxUnavailable: effectiveMaxUnavailable(pool?.spec.maxUnavailable, size) ?? 1,
+      paused: pool !== undefined && isDeferred(pool),
+      undrained: new Set(queue.filter(({ node }) => !pending.get(node)?.drains)),
+    };
+  });
+  return facts.sort(masterFirst);
+}

@@ -1,0 +1,126 @@
+import { isReady, mirrorPodAnnotation, type Pod } from "../../cluster/inputs/pods.ts";
+import type { Controller } from "../../cluster/inputs/workloads.ts";
+import { conditionAt, controllerOf, type KubeObject, minutesSince, type OwnerReference } from "../../cluster/meta.ts";
+import { ObjectIndex } from "../../cluster/object-index.ts";
+import { covers, type Reading } from "../../cluster/reading.ts";
+import { guardSetOfPod } from "../../platform/control-plane/guards.ts";
+import type { ObjectRef } from "../../report/report.ts";
+import { excerpt } from "../../util/wording.ts";
+import type { Actor, Owner, RehearsalInputs, Workload } from "./model.ts";
+
+type ControllerInput = "replicaSets" | "replicationControllers" | "statefulSets" | "jobs" | "daemonSets";
+
+const controllerInputs = new Map<string, ControllerInput>([
+  ["ReplicaSet", "replicaSets"],
+  ["ReplicationController", "replicationControllers"],
+  ["StatefulSet", "statefulSets"],
+  ["Job", "jobs"],
+  ["DaemonSet", "daemonSets"],
+]);
+
+/** The input that holds a pod's controller, if it is one of Kubernetes' own. */
+export function ownerInput({ kind, apiVersion }: OwnerReference): ControllerInput | undefined {
+  return /^((apps|batch|extensions)\/)?(v1\w*)?$/.test(apiVersion) ? controllerInputs.get(kind) : undefined;
+}
+
+type Lineage = Pick<Actor, "role" | "owner" | "workload"> & { missing?: boolean };
+
+/** Finds what would replace each pod. */
+export class Owners {
+  readonly all: Owner[] = [];
+  readonly #inputs: RehearsalInputs;
+  readonly #now: number;
+  readonly #lineages = new Map<string, Lineage>();
+  readonly #workloads = new Map<string, Workload>();
+  readonly #objects = new Map<Reading<KubeObject>, ObjectIndex<KubeObject>>();
+  #last?: { reference: OwnerReference; namespace: string; lineage: Lineage };
+
+  constructor(inputs: RehearsalInputs, now: number) {
+    this.#inputs = inputs;
+    this.#now = now;
+  }
+
+  of(pod: Pod): Lineage {
+    const { namespace, annotations, creationTimestamp } = pod.metadata;
+    // OLM recreates a catalog's pod, although older releases do not mark it as the controller.
+    const reference = controllerOf(pod) ?? pod.metadata.ownerReferences.find(({ kind }) => kind === "CatalogSource");
+    if (mirrorPodAnnotation in annotations) return { role: "resident" };
+    if (!reference) return { role: guardSetOfPod(pod) ? "guard" : "lost" };
+    const lineage = this.#lineageOf(reference, namespace);
+    // A pod that is only starting may have a controller that was created after its kind was listed.
+    return lineage.missing && (isReady(pod) || minutesSince(creationTimestamp, this.#now) >= 10)
+      ? { role: "lost", workload: lineage.workload }
+      : lineage;
+  }
+
+  #lineageOf(reference: OwnerReference, namespace: string): Lineage {
+    // Pods come sorted by name, so most have the owner of the one before.
+    const last = this.#last;
+    if (
+      last?.reference.name === reference.name &&
+      last.reference.kind === reference.kind &&
+      last.namespace === namespace
+    )
+      return last.lineage;
+    const key = `${reference.kind} ${namespace}/${reference.name}`;
+    const lineage = this.#lineages.get(key) ?? this.#resolve(reference, namespace);
+    this.#lineages.set(key, lineage);
+    this.#last = { reference, namespace, lineage };
+    return lineage;
+  }
+
+  #resolve(reference: OwnerReference, namespace: string): Lineage {
+    const ref = { kind: reference.kind, namespace, name: reference.name };
+    const input = ownerInput(reference);
+    if (input === "daemonSets") {
+      const missing = !this.#find(this.#inputs.daemonSets, ref) && covers(this.#inputs.daemonSets, namespace);
+      return { role: "resident", workload: this.#workload(ref, "none"), missing };
+    }
+    const object = input && this.#find(this.#inputs[input], ref);
+    const failure = object && conditionAt(object, "ReplicaFailure", "True");
+    const owner: Owner = {
+      index: this.all.length,
+      ref,
+      manner: mannerOf(ref.kind, object),
+      object,
+      workload: this.#workloadOf(ref, object, input === "jobs"),
+      actors: [],
+      // An eviction gives quota back, so quotas are played through instead.
+      refusal: failure && !/exceeded quota/.test(failure.message) ? excerpt(failure.message, 200) : undefined,
+    };
+    this.all.push(owner);
+    return {
+      role: "owned",
+      owner,
+      workload: owner.workload,
+      missing: input && !object && covers(this.#inputs[input], namespace),
+    };
+  }
+
+  #workloadOf(ref: Required<ObjectRef>, object: Controller | undefined, isJob: boolean): Workload {
+    const parent = object && controllerOf(object);
+    if (isJob) return this.#workload(ref, "none");
+    if (parent?.kind !== "Deployment") return this.#workload(ref, object?.spec.replicas ?? "unknown");
+    const deployment = { ...ref, kind: parent.kind, name: parent.name };
+    return this.#workload(deployment, this.#find(this.#inputs.deployments, deployment)?.spec.replicas ?? "unknown");
+  }
+
+  #workload(ref: Required<ObjectRef>, scale: Workload["scale"]): Workload {
+    const key = `${ref.kind} ${ref.namespace}/${ref.name}`;
+    const workload = this.#workloads.get(key) ?? { index: this.#workloads.size, ref, scale };
+    this.#workloads.set(key, workload);
+    return workload;
+  }
+
+  #find<T extends KubeObject>(reading: Reading<T>, { namespace, name }: Required<ObjectRef>): T | undefined {
+    const index = this.#objects.get(reading) ?? new ObjectIndex(reading.items);
+    this.#objects.set(reading, index);
+    return index.get(namespace, name) as T | undefined;
+  }
+}
+
+function mannerOf(kind: string, object: Controller | undefined): Owner["manner"] {
+  if (!object) return "other";
+  if (kind === "StatefulSet") return object.spec.podManagementPolicy === "Parallel" ? "parallel" : "ordered";
+  return kind === "Job" ? "job" : "replicas";
+}

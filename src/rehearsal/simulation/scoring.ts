@@ -1,0 +1,104 @@
+// The scheduler's main preferences, at their default weights. They only say which choices are likely.
+import { matchesTerm, type Taint, tolerates } from "../../platform/nodes/node-fit.ts";
+import { cpuResource, memoryResource } from "../model/model.ts";
+import { Census, domainOf, type Host, type SimPod, type World } from "./state.ts";
+
+const waitingTaint: Taint = { key: "UpdateInProgress", effect: "PreferNoSchedule" };
+const hostname = "kubernetes.io/hostname";
+
+/** What the scheduler applies to a workload that has no spread of its own. */
+const defaultSpreads = [
+  { topologyKey: hostname, maxSkew: 3 },
+  { topologyKey: "topology.kubernetes.io/zone", maxSkew: 5 },
+];
+
+export function scoresOf(world: World, pod: SimPod, hosts: readonly Host[]): number[] {
+  const { profile } = world.scene;
+  if (profile === "NoScoring") return hosts.map(() => 0);
+  const scores = hosts.map((host) => resourceScore(pod, host, profile === "HighNodeUtilization"));
+  const award = (
+    weight: number,
+    values: number[],
+    scale: (value: number, least: number, most: number) => number,
+  ): void => {
+    const [least, most] = [Math.min(...values), Math.max(...values)];
+    if (most > least)
+      for (const [index, value] of values.entries())
+        scores[index] = (scores[index] ?? 0) + weight * 100 * scale(value, least, most);
+  };
+  const { tolerations, relations } = pod.blueprint;
+  const mindsWaiting = !tolerates(tolerations, waitingTaint);
+  const softTaints = ({ site, awaitsUpdate }: Host): number =>
+    site.taints.reduce(
+      (total, taint) => total + Number(taint.effect === "PreferNoSchedule" && !tolerates(tolerations, taint)),
+      Number(awaitsUpdate && mindsWaiting),
+    );
+  award(3, hosts.map(softTaints), (value, _, most) => 1 - value / most);
+  award(2, crowding(world, pod, hosts), (value, least, most) => (most + least - value) / most);
+  if (relations.nodePreferences.length > 0) {
+    const liking = ({ site }: Host): number =>
+      relations.nodePreferences.reduce(
+        (total, { weight, preference }) => total + (matchesTerm(site.node, preference) ? weight : 0),
+        0,
+      );
+    award(2, hosts.map(liking), (value, _, most) => value / most);
+  }
+  if (relations.preferences.length > 0) {
+    const terms = relations.preferences.map(({ term, weight }) => ({
+      weight,
+      near: nearby(world.censusOf(term.cohort), term.topologyKey),
+    }));
+    const company = (host: Host): number => terms.reduce((total, { weight, near }) => total + weight * near(host), 0);
+    award(2, hosts.map(company), (value, least, most) => (value - least) / (most - least));
+  }
+  return scores;
+}
+
+/** For a pod with a wide choice, where only the strongest preferences tell: an updated node, no sibling, and room. */
+export function roughScore(world: World, pod: SimPod, host: Host, isShared: boolean): number {
+  return (
+    (host.awaitsUpdate ? 0 : 300) +
+    (isShared ? 0 : 100) +
+    resourceScore(pod, host, world.scene.profile === "HighNodeUtilization")
+  );
+}
+
+function resourceScore({ blueprint }: SimPod, { used, site }: Host, packs: boolean): number {
+  let cpu = used[cpuResource] ?? 0;
+  let memory = used[memoryResource] ?? 0;
+  for (const { resource, amount } of blueprint.requests) {
+    if (resource === cpuResource) cpu += amount;
+    else if (resource === memoryResource) memory += amount;
+  }
+  cpu /= site.allocatable[cpuResource] || 1;
+  memory /= site.allocatable[memoryResource] || 1;
+  const fullness = (cpu + memory) / 2;
+  return packs ? 100 * fullness : 100 * (1 - fullness) + 100 * (1 - Math.abs(cpu - memory) / 2);
+}
+
+function nearby(census: Census, topologyKey: string): (host: Host) => number {
+  if (topologyKey === hostname) return (host) => census.byHost.get(host) ?? 0;
+  const domains = census.byDomain(topologyKey);
+  return (host) => domains.get(domainOf(host, topologyKey) ?? "\0") ?? 0;
+}
+
+function crowding(world: World, { actor, blueprint: { relations } }: SimPod, hosts: readonly Host[]): number[] {
+  const totals = hosts.map(() => 0);
+  const add = (census: Census, { topologyKey, maxSkew }: (typeof defaultSpreads)[number]): void => {
+    const near = nearby(census, topologyKey);
+    const weight = Math.log(2 + (topologyKey === hostname ? hosts.length : 3));
+    for (const [index, host] of hosts.entries())
+      if (domainOf(host, topologyKey) !== undefined)
+        totals[index] = (totals[index] ?? 0) + near(host) * weight + maxSkew - 1;
+  };
+  for (const spread of relations.softSpreads) add(world.censusOf(spread.cohort), spread);
+  const { owner } = actor;
+  if (!owner || owner.manner === "job" || relations.spreads.length + relations.softSpreads.length > 0) return totals;
+  const siblings = new Census();
+  for (const sibling of owner.actors) {
+    const host = world.podOf(sibling)?.host;
+    if (host) siblings.add(host, 1);
+  }
+  for (const spread of defaultSpreads) add(siblings, spread);
+  return totals;
+}

@@ -1,0 +1,86 @@
+// The figures that the HTML page draws, cut from a judgement so that its snapshot need not be kept.
+import { assessNodes } from "../../checks/disk/index.ts";
+import { nameOf } from "../cluster/meta.ts";
+import type { Inputs } from "../cluster/snapshot.ts";
+import type { Context } from "../engine/check.ts";
+import { type View, withHeldInputs } from "../engine/runner.ts";
+import type { DiskAssessment } from "../platform/disk/room.ts";
+import type { Estimate } from "../rehearsal/duration.ts";
+import { forecastOf } from "../rehearsal/forecast.ts";
+import { isBlind } from "../rehearsal/gaps.ts";
+import { type PoolPlan, poolRolloutsOf, type Step, stepsOf, wholeEstimate } from "../rehearsal/plan.ts";
+import type { Turn } from "../rehearsal/simulation/rollout.ts";
+import { findingsOf, type Report } from "../report/report.ts";
+import { groupBy } from "../util/collections.ts";
+
+export interface NodeDisks {
+  node: string;
+  /** Empty if it was not measured. */
+  disks: DiskAssessment[];
+}
+
+/** Without the largest `maxUnavailable`, which would take more rehearsals. */
+export type PoolTimeline = Omit<PoolPlan, "largestMaxUnavailable">;
+
+export interface Rollout {
+  pools: PoolTimeline[];
+  duration: Estimate | null;
+  /** The nodes whose stall no likely choice avoids. */
+  certainStalls: ReadonlySet<string>;
+  /** By node, the codes of blockers that are about the node itself. */
+  blockers: ReadonlyMap<string, string[]>;
+  /** Something that the rehearsal depends on was not read. */
+  partial: boolean;
+}
+
+export interface Charts {
+  disks: NodeDisks[];
+  rollout?: Rollout;
+}
+
+export function chartsOf({ checks }: Report, view: View): Charts {
+  const ran = (...ids: string[]): Report["checks"] =>
+    checks.filter(({ id, status }) => ids.includes(id) && status !== "skipped");
+  const nodes = ran("disk").length > 0 ? withHeldInputs(view, assessNodes) : [];
+  // These checks have left the forecast behind, so nothing is rehearsed again.
+  const rehearsing = ran("drains", "workloads");
+  const rollout = rehearsing.length > 0 ? withHeldInputs(view, rolloutOf) : undefined;
+  const partial = rehearsing.some(({ gaps }) => gaps.some(({ decisive }) => decisive));
+  return {
+    disks: nodes.map(({ node, disks }) => ({ node: nameOf(node), disks })),
+    rollout: rollout && { ...rollout, blockers: nodeBlockers(checks), partial },
+  };
+}
+
+function nodeBlockers(checks: Report["checks"]): Rollout["blockers"] {
+  const onNodes = findingsOf(checks, "blocker").filter(({ objects }) => objects[0]?.kind === "Node");
+  const byNode = [...groupBy(onNodes, ({ objects }) => objects[0]?.name ?? "")];
+  return new Map(byNode.map(([node, own]) => [node, [...new Set(own.map(({ code }) => code))]]));
+}
+
+/** The plan counts a round when it ends, which would draw a stalled node long after its drain began. */
+function byStart(steps: readonly Step[], turns: readonly Turn[]): Step[] {
+  const starts = [...new Set(turns.map(({ startsAt }) => startsAt))].sort((a, b) => a - b);
+  return steps.map((step, index) => ({ ...step, round: starts.indexOf(turns[index]?.startsAt ?? 0) + 1 }));
+}
+
+function rolloutOf(inputs: Inputs, context: Context): Omit<Rollout, "blockers" | "partial"> | undefined {
+  if (isBlind(inputs)) return undefined;
+  const forecast = forecastOf(inputs, context);
+  const pools = poolRolloutsOf(forecast, inputs).map(
+    ({ pool: { name, size, paused, maxUnavailable }, turns, duration }): PoolTimeline => ({
+      name,
+      size,
+      paused,
+      maxUnavailable,
+      duration,
+      order: byStart(stepsOf(turns, forecast), turns),
+    }),
+  );
+  const certain = forecast.obstacles.filter((obstacle) => obstacle.certain).flatMap(({ stalls }) => stalls);
+  return {
+    pools,
+    duration: wholeEstimate(pools, inputs, context),
+    certainStalls: new Set(certain.map(({ site }) => site.name)),
+  };
+}

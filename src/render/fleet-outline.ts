@@ -1,0 +1,134 @@
+// What a report on several clusters says: the matrix's columns, and each thing once, with the clusters that have it.
+import { type Fleet, judgedIn } from "../report/fleet.ts";
+import type { PastFinding } from "../report/report.ts";
+import { groupBy } from "../util/collections.ts";
+import { commandLine, count, listOf } from "../util/wording.ts";
+import { type Outline, outlineOf } from "./outline.ts";
+import { labelOf, remarksOn, stepLines } from "./phrases.ts";
+import { describeWaiver } from "./waivers.ts";
+
+/** Words that are the same for each of these clusters. */
+export interface Entry {
+  contexts: string[];
+  text: string;
+  remedy?: string;
+}
+
+export interface Section {
+  tone: "blocker" | "warning" | "unknown" | "plain";
+  /** A severity or a heading. */
+  label: string;
+  /** A finding code. */
+  subject?: string;
+  clusters: number;
+  entries: Entry[];
+  /** It says something of every cluster, which must not be cut short. */
+  whole?: boolean;
+}
+
+export interface FleetOutline {
+  columns: string[];
+  sections: Section[];
+  commands: string[];
+  tally: string;
+}
+
+export const fixesNeedContext = "A fix acts on the current context: add --context NAME to its command.";
+
+type Said = Omit<Entry, "contexts"> & { context: string };
+
+function section(heading: Omit<Section, "clusters" | "entries">, said: readonly Said[]): Section[] {
+  const contextsOf = (some: readonly Said[]): string[] => [...new Set(some.map(({ context }) => context))];
+  const entries = [...groupBy(said, ({ text, remedy }) => `${text}\n${remedy}`).values()]
+    .map((alike): Entry => ({ contexts: contextsOf(alike), text: alike[0].text, remedy: alike[0].remedy }))
+    .sort((a, b) => b.contexts.length - a.contexts.length);
+  return entries.length > 0 ? [{ ...heading, clusters: contextsOf(said).length, entries }] : [];
+}
+
+export function fleetOutlineOf({ clusters }: Fleet): FleetOutline {
+  const judged = judgedIn(clusters).map((one) => ({ ...one, outline: outlineOf(one.report) }));
+  const listed = (label: string, linesOf: (one: (typeof judged)[number]) => string[], whole = false): Section[] =>
+    section(
+      { tone: "plain", label, whole },
+      judged.flatMap((one) => linesOf(one).map((text) => ({ context: one.context, text }))),
+    );
+  const compares = judged.some(({ report }) => report.baseline);
+  const dead = clusters.flatMap(({ context, error }) => (error === null ? [] : { context, text: error }));
+  const verdicts = (["blocked", "incomplete", "ready"] as const).map(
+    (wanted) => `${clusters.filter(({ verdict }) => verdict === wanted).length} ${wanted}`,
+  );
+  return {
+    columns: [...new Set(judged.flatMap(({ outline }) => outline.checks.map(({ id }) => id)))],
+    sections: [
+      ...section({ tone: "unknown", label: "Not judged", whole: true }, dead),
+      ...problemSections(judged),
+      ...unknownSection(judged),
+      ...listed(
+        "Waived",
+        ({ outline }) =>
+          outline.waived.flatMap(({ code, message, waiver }) =>
+            waiver ? `${message} ${describeWaiver(waiver)} (${code})` : [],
+          ),
+        true,
+      ),
+      // Too many for a whole fleet, but they are most of what a team has.
+      ...listed("Notes", ({ report, outline }) => (report.narrowed ? outline.notes.map(withCode) : [])),
+      ...listed("Gone since the baseline", ({ report }) => (report.baseline?.gone ?? []).map(withCode)),
+      ...listed(
+        "Remarks",
+        ({ report }) => [...(compares && !report.baseline ? ["It is not in the baseline."] : []), ...remarksOn(report)],
+        true,
+      ),
+      ...listed("Steps", ({ report }) => stepLines(report), true),
+    ],
+    commands: judged.flatMap(({ report }) => (report.upgradeCommand ? commandLine(report.upgradeCommand) : [])),
+    tally: `${verdicts.join(", ")}, of ${count(clusters.length, "cluster")}`,
+  };
+}
+
+function withCode({ message, code }: PastFinding): string {
+  return `${message} (${code})`;
+}
+
+type Outlined = { context: string; outline: Outline };
+
+function problemSections(judged: readonly Outlined[]): Section[] {
+  const problems = judged.flatMap(({ context, outline }) =>
+    outline.problems.flat().map((one) => ({ context, ...one })),
+  );
+  return [...groupBy(problems, ({ root, severity }) => `${root.code} ${severity}`).values()]
+    .flatMap((alike) =>
+      section(
+        { tone: alike[0].severity, label: alike[0].severity, subject: alike[0].root.code },
+        alike.map(({ context, root, symptoms }) => {
+          const age = root.sinceBaseline ? `${labelOf(root)}: ` : "";
+          const codes = [...new Set(symptoms.map((symptom) => `${symptom.code} (${labelOf(symptom)})`))];
+          const explains = codes.length > 0 ? ` It explains ${listOf(codes, codes.length)}.` : "";
+          return { context, text: age + root.message + explains, remedy: root.remedy };
+        }),
+      ),
+    )
+    .sort((a, b) => Number(b.tone === "blocker") - Number(a.tone === "blocker") || b.clusters - a.clusters);
+}
+
+function unknownSection(judged: readonly Outlined[]): Section[] {
+  const said = judged.flatMap(({ context, outline }) =>
+    outline.unknowns.map(({ checks, reason, remedy }) => ({
+      context,
+      text: `${reason} (${checks.join(", ")}).`,
+      remedy,
+    })),
+  );
+  return section({ tone: "unknown", label: "Unknown" }, said);
+}
+
+/** The first entries of a section, and a sentence for the rest. */
+export function abridged({ entries, whole }: Section, limit: number): { shown: Entry[]; rest?: string } {
+  if (whole || entries.length <= limit) return { shown: entries };
+  const others = entries.slice(limit);
+  const contexts = listOf([...new Set(others.flatMap((entry) => entry.contexts))], 8);
+  return {
+    shown: entries.slice(0, limit),
+    rest: `And ${others.length} more like these, in ${contexts}. All are in the JSON and HTML reports.`,
+  };
+}

@@ -1,0 +1,89 @@
+import type { Problem } from "../../engine/problems.ts";
+import type { CheckResult, Finding, PastFinding, Report } from "../../report/report.ts";
+import { groupBy } from "../../util/collections.ts";
+import { commandLine, count } from "../../util/wording.ts";
+import type { Charts } from "../charts.ts";
+import { type Content, type Markup, markup } from "../markup.ts";
+import { outlineOf } from "../outline.ts";
+import { describeCluster, describeUpdate, labelOf, marks, remarksOn, statusWords, tallyOf } from "../phrases.ts";
+import { describeWaiver } from "../waivers.ts";
+import { diskSection } from "./disks.ts";
+import { banner, card, commandBlock, firstFew, htmlPage, remedyBlock, section } from "./parts.ts";
+import { rolloutSection } from "./timeline.ts";
+
+export function renderHtml(report: Report, charts: Charts): string {
+  const { cluster, verdict, checks } = report;
+  return htmlPage(`${verdict.toUpperCase()}: ${cluster.name} upgrade preflight`, [
+    banner(cluster.name, describeUpdate(report), verdict, tallyOf(checks)),
+    clusterBody(report, charts),
+  ]);
+}
+
+export function clusterBody(report: Report, charts: Charts): Content {
+  const { problems, unknowns, waived, notes, checks, unseen } = outlineOf(report);
+  const { upgradeCommand, steps, baseline, assumptions } = report;
+  const stepItems = steps.map(
+    ({ description, command }) => markup`<li>${description}${command && commandBlock(command)}</li>`,
+  );
+  return [
+    markup`<p class="muted">${describeCluster(report)}</p>\n`,
+    remarksOn(report).map((remark) => markup`<p class="remark">${remark}</p>\n`),
+    section("Start it with", [upgradeCommand && commandBlock(commandLine(upgradeCommand))]),
+    section(
+      "Causes and fixes",
+      problems.flatMap((alike) => firstFew(alike.map(problemCard))),
+    ),
+    section(
+      "Unknown",
+      firstFew(
+        unknowns.map(({ checks: ids, reason, remedy }) =>
+          card("unknown", "unknown", markup`<code>${ids.join(", ")}</code>`, [
+            markup`<p>${reason}.</p>`,
+            remedyBlock("Next", remedy),
+          ]),
+        ),
+      ),
+    ),
+    section("Steps", [steps.length > 0 && markup`<ol>${stepItems}</ol>`]),
+    section("Checks", [markup`<table class="checks">${checks.map(checkRow)}</table>`]),
+    diskSection(charts.disks),
+    rolloutSection(charts.rollout),
+    section("Waived", findingLines(waived)),
+    section("Gone since the baseline", findingLines(baseline?.gone ?? [])),
+    section("Notes", findingLines(notes)),
+    section(
+      "Taken for granted",
+      [...assumptions, ...unseen.map((reason) => `Not seen: ${reason}.`)].map(
+        (line) => markup`<p class="muted">${line}</p>\n`,
+      ),
+    ),
+  ];
+}
+
+function problemCard({ root, symptoms, severity }: Problem): Markup {
+  const explained = markup`<div class="symptoms"><b>It explains ${count(symptoms.length, "other finding")}</b>
+${findingLines(symptoms)}</div>`;
+  return card(severity, labelOf(root), markup`<code>${root.code}</code>`, [
+    markup`<p>${root.message}</p>`,
+    remedyBlock("Fix", root.remedy),
+    symptoms.length > 0 && explained,
+  ]);
+}
+
+function findingLines(findings: readonly (PastFinding & Partial<Finding>)[]): Content[] {
+  return [...groupBy(findings, ({ code, severity }) => `${code} ${severity}`).values()].flatMap((alike) =>
+    firstFew(
+      alike.map(
+        (finding) => markup`<p class="line"><b>${labelOf(finding)}:</b> ${finding.message}
+${finding.waiver && markup`<em>${describeWaiver(finding.waiver)}</em>`} <code>${finding.code}</code></p>
+`,
+      ),
+    ),
+  );
+}
+
+function checkRow({ id, status, summary }: CheckResult): Markup {
+  return markup`<tr class="${status}"><th scope="row">${id}</th>
+<td><b>${marks[status][0]} ${statusWords[status]}</b></td><td>${summary}</td></tr>
+`;
+}

@@ -1,0 +1,150 @@
+// For a ticket or a pull request, where length is limited: long runs of one finding are cut short.
+
+import type { Problem } from "../../engine/problems.ts";
+import type { Fleet } from "../../report/fleet.ts";
+import type { Finding, PastFinding, Report } from "../../report/report.ts";
+import { groupBy } from "../../util/collections.ts";
+import { commandLine, count, listOf } from "../../util/wording.ts";
+import { abridged, fixesNeedContext, fleetOutlineOf, type Section } from "../fleet-outline.ts";
+import { outlineOf, type Unknown } from "../outline.ts";
+import {
+  describeCluster,
+  describeUpdate,
+  labelOf,
+  legend,
+  marks,
+  remarksOn,
+  statusWords,
+  tallyOf,
+} from "../phrases.ts";
+import { remedyParts } from "../remedy-parts.ts";
+import { describeWaiver } from "../waivers.ts";
+import { code, prose, table } from "./escape.ts";
+
+const shownPerCode = 5;
+
+export function renderMarkdown(report: Report): string {
+  const { problems, unknowns, waived, notes, checks, unseen } = outlineOf(report);
+  const { cluster, verdict, upgradeCommand, steps, baseline } = report;
+  return blocks([
+    `# Upgrade preflight: ${prose(cluster.name)}, ${prose(describeUpdate(report))}`,
+    `**${verdict.toUpperCase()}**: ${tallyOf(report.checks)}`,
+    prose(describeCluster(report)),
+    ...remarksOn(report).map((remark) => `> ${prose(remark)}`),
+    upgradeCommand ? `Start it with: ${code(commandLine(upgradeCommand))}` : "",
+    ...part(
+      "Causes and fixes",
+      problems.flatMap((alike) => cutShort(alike, ({ root }) => root, problemItem)),
+    ),
+    ...part("Unknown", unknownItems(unknowns)),
+    ...part(
+      "Steps",
+      steps.map(({ description, command }, index) => `${index + 1}. ${prose(description)} ${code(command ?? "")}`),
+    ),
+    ...part("Checks", [
+      table(
+        ["Check", "Status", "Summary"],
+        checks.map(({ id, status, summary }) => [id, `${marks[status][0]} ${statusWords[status]}`, prose(summary)]),
+      ),
+    ]),
+    ...part("Waived", findingItems(waived)),
+    ...part("Gone since the baseline", findingItems(baseline?.gone ?? [])),
+    ...part("Notes", findingItems(notes)),
+    ...part("Taken for granted", [
+      ...report.assumptions.map((assumption) => `- Assumed: ${prose(assumption)}`),
+      ...unseen.map((reason) => `- Not seen: ${prose(reason)}.`),
+    ]),
+  ]);
+}
+
+export function renderFleetMarkdown(fleet: Fleet): string {
+  const { columns, sections, commands, tally } = fleetOutlineOf(fleet);
+  const rows = fleet.clusters.map(({ context, verdict, report }) => [
+    prose(context),
+    verdict === "ready" ? verdict : `**${verdict}**`,
+    report ? prose(describeUpdate(report)) : "not judged",
+    ...columns.map((id) => marks[report?.checks.find((check) => check.id === id)?.status ?? "unknown"][0]),
+  ]);
+  return blocks([
+    `# Upgrade preflight: ${count(fleet.clusters.length, "cluster")}`,
+    `**${fleet.verdict.toUpperCase()}**: ${tally}`,
+    table(["Context", "Verdict", "Update", ...columns], rows),
+    `${legend}. ${prose(fixesNeedContext)}`,
+    ...sections.flatMap(sectionPart),
+    ...part(
+      "Ready to start",
+      commands.map((command) => `- ${code(command)}`),
+    ),
+  ]);
+}
+
+function blocks(texts: readonly string[]): string {
+  return `${texts.filter(Boolean).join("\n\n")}\n`;
+}
+
+function part(heading: string, lines: readonly string[]): string[] {
+  return lines.length > 0 ? [`## ${heading}`, lines.join("\n")] : [];
+}
+
+function findingItem(finding: PastFinding & Partial<Finding>): string {
+  const waiver = finding.waiver ? ` ${prose(describeWaiver(finding.waiver))}` : "";
+  return `- **${labelOf(finding)}** ${code(finding.code)}: ${withCommands(finding.message)}${waiver}`;
+}
+
+function findingItems(findings: readonly PastFinding[]): string[] {
+  return [...groupBy(findings, (finding) => `${finding.code} ${finding.severity}`).values()].flatMap((alike) =>
+    cutShort(
+      alike,
+      (finding) => finding,
+      (finding) => [findingItem(finding)],
+    ),
+  );
+}
+
+function problemItem({ root, symptoms }: Problem): string[] {
+  const explained = findingItems(symptoms).map((line) => `    ${line}`);
+  const explains = explained.length > 0 ? ["  - It explains:", ...explained] : [];
+  return [findingItem(root), remedyItem("Fix", root.remedy), ...explains];
+}
+
+function unknownItems(unknowns: readonly Unknown[]): string[] {
+  const rest = unknowns.slice(shownPerCode);
+  const ids = [...new Set(rest.flatMap(({ checks }) => checks))].join(", ");
+  return [
+    ...unknowns
+      .slice(0, shownPerCode)
+      .flatMap(({ checks, reason, remedy }) => [
+        `- **${checks.join(", ")}**: ${prose(reason)}.`,
+        remedyItem("Next", remedy),
+      ]),
+    ...(rest.length > 0 ? [`- And ${rest.length} more, in ${ids}. All are in the JSON and HTML reports.`] : []),
+  ];
+}
+
+function remedyItem(label: string, remedy: string): string {
+  return `  - **${label}:** ${withCommands(remedy)}`;
+}
+
+function withCommands(text: string): string {
+  return remedyParts(text)
+    .map((one) => (one.isCommand ? code(one.text) : prose(one.text)))
+    .reduce((line, next) => line + (line === "" || /^[,;.]( |$)/.test(next) ? "" : " ") + next, "");
+}
+
+function cutShort<T>(alike: readonly T[], findingOf: (one: T) => PastFinding, write: (one: T) => string[]): string[] {
+  const rest = alike.slice(shownPerCode).map((one) => findingOf(one).objects[0]?.name ?? "");
+  const more = `- And ${rest.length} more like these: ${prose(listOf(rest, 8))}. All are in the JSON and HTML reports.`;
+  return [...alike.slice(0, shownPerCode).flatMap(write), ...(rest.length > 0 ? [more] : [])];
+}
+
+function sectionPart(section: Section): string[] {
+  const { tone, label, subject, clusters } = section;
+  const { shown, rest } = abridged(section, shownPerCode);
+  return part(`${label}: ${subject ? `${code(subject)}, in ` : ""}${count(clusters, "cluster")}`, [
+    ...shown.flatMap(({ contexts, text, remedy }) => [
+      `- In ${prose(listOf(contexts, 8))}: ${prose(text)}`,
+      ...(remedy ? [remedyItem(tone === "unknown" ? "Next" : "Fix", remedy)] : []),
+    ]),
+    ...(rest ? [`- ${prose(rest)}`] : []),
+  ]);
+}

@@ -1,0 +1,39 @@
+// What a document about one cluster says, in its order. Markdown and HTML only differ in how they write it.
+import { type Problem, problemsIn } from "../engine/problems.ts";
+import { type CheckResult, type Finding, findingsOf, type Report, waivedIn } from "../report/report.ts";
+import { groupBy } from "../util/collections.ts";
+
+/** All that one remedy would make known. */
+export interface Unknown {
+  checks: string[];
+  reason: string;
+  remedy: string;
+}
+
+export interface Outline {
+  /** Those of one code are together, so that a format can cut a long run short. */
+  problems: [Problem, ...Problem[]][];
+  unknowns: Unknown[];
+  waived: Finding[];
+  notes: Finding[];
+  checks: CheckResult[];
+  /** The gaps that leave the answer alone. */
+  unseen: string[];
+}
+
+export function outlineOf({ checks, leftOut }: Report): Outline {
+  const gaps = checks.flatMap((check) => check.gaps.map((gap) => ({ check: check.id, ...gap })));
+  const decisive = gaps.filter((gap) => gap.decisive);
+  return {
+    problems: [...groupBy(problemsIn(checks), ({ root, severity }) => `${root.code} ${severity}`).values()],
+    unknowns: [...groupBy(decisive, ({ remedy }) => remedy)].map(([remedy, alike]) => ({
+      checks: [...new Set(alike.map(({ check }) => check))],
+      reason: [...new Set(alike.map(({ reason }) => reason))].join("; "),
+      remedy,
+    })),
+    waived: waivedIn(checks),
+    notes: findingsOf(checks, "note"),
+    checks: checks.filter(({ id }) => !leftOut.includes(id)),
+    unseen: [...new Set(gaps.filter((gap) => !gap.decisive).map(({ reason }) => reason))],
+  };
+}

@@ -1,0 +1,152 @@
+// Words and marks that every format shares.
+import {
+  type CheckResult,
+  type Finding,
+  findingsOf,
+  type Report,
+  unknownEssentials,
+  waivedIn,
+} from "../report/report.ts";
+import { count, listOf } from "../util/wording.ts";
+import type { Colour } from "./text/page.ts";
+import { waiverRemarks } from "./waivers.ts";
+
+export const marks: Record<CheckResult["status"], [string, Colour]> = {
+  pass: ["✔", "green"],
+  warn: ["!", "yellow"],
+  unknown: ["?", "magenta"],
+  block: ["✖", "red"],
+  skipped: ["-", "dim"],
+};
+
+export const statusWords: Record<CheckResult["status"], string> = {
+  pass: "passes",
+  warn: "warns",
+  unknown: "unknown",
+  block: "blocks",
+  skipped: "skipped",
+};
+
+export const legend = (["pass", "warn", "block", "unknown", "skipped"] as const)
+  .map((status) => `${marks[status][0]} ${statusWords[status]}`)
+  .join(", ");
+
+export const verdictColours: Record<Report["verdict"], Colour> = {
+  ready: "green",
+  blocked: "red",
+  incomplete: "magenta",
+};
+
+const origins: Record<NonNullable<Report["target"]>["chosenBy"], string> = {
+  flag: "named on the command line",
+  requested: "the update that is requested",
+  "under-way": "the update that is under way",
+  "newest-patch": "the newest recommended patch",
+  "newest-minor": "the newest recommended minor",
+};
+
+export type Heading = Pick<Report, "cluster" | "target"> & Partial<Pick<Report, "via">>;
+
+export function describeUpdate({ cluster, target, via }: Heading): string {
+  const hops = [via, target].flatMap((hop) => (hop ? ` → ${hop.version ?? hop.image}` : [])).join("");
+  const to = target && `${hops}${via ? " (two hops)" : target.kind ? ` (${target.kind})` : ""}`;
+  return `${cluster.version ?? "version unknown"}${to ?? ""}`;
+}
+
+export function describeNodes({ masters, workers }: Report["cluster"]): string {
+  return masters === null ? "" : `${count(masters, "master")}, ${count(workers ?? 0, "worker")}`;
+}
+
+export function describeTarget(target: Report["target"]): string {
+  return target
+    ? `Target: ${origins[target.chosenBy]}.`
+    : "No target: judging whether the cluster could take any update.";
+}
+
+function toTheMinute(time: string): string {
+  return time.replace(/T(\d\d:\d\d).*Z$/, " $1 UTC");
+}
+
+/** A document is read later, so it says when. */
+export function describeCluster({ cluster, target }: Heading): string {
+  const nodes = describeNodes(cluster);
+  return `As of ${toTheMinute(cluster.observedAt)}${nodes && `, with ${nodes}`}. ${describeTarget(target)}`;
+}
+
+export function stepLines({ steps }: Report): string[] {
+  return steps.map(({ description, command }, index) => `${index + 1}. ${description}${command ? ` ${command}` : ""}`);
+}
+
+export type Labelled = Pick<Finding, "severity" | "waiver" | "sinceBaseline">;
+
+/** Such as "blocker", "new blocker" or "unchanged waived warning". */
+export function labelOf({ severity, waiver, sinceBaseline }: Labelled): string {
+  return [sinceBaseline, waiver && "waived", severity].filter(Boolean).join(" ");
+}
+
+type Hidden = NonNullable<CheckResult["hidden"]>;
+
+function hiddenIn(checks: readonly CheckResult[], kind: keyof Hidden): number {
+  return checks.reduce((sum, { hidden }) => sum + (hidden?.[kind] ?? 0), 0);
+}
+
+/** What -n left out of these checks, or nothing. */
+export function describeHidden(checks: readonly CheckResult[]): string {
+  const kinds = (["blocker", "warning", "note", "waived"] as const).filter((kind) => hiddenIn(checks, kind) > 0);
+  return listOf(kinds.map((kind) => count(hiddenIn(checks, kind), kind === "waived" ? "waived finding" : kind)));
+}
+
+/** For the whole cluster, as the verdict is. */
+export function tallyOf(checks: readonly CheckResult[]): string {
+  const unknown = unknownEssentials(checks).length;
+  const waived = waivedIn(checks).length + hiddenIn(checks, "waived");
+  return [
+    ...(["blocker", "warning"] as const).map((level) =>
+      count(findingsOf(checks, level).length + hiddenIn(checks, level), level),
+    ),
+    ...(waived > 0 ? [`${waived} waived`] : []),
+    ...(unknown > 0 ? [`${count(unknown, "check")} unknown`] : []),
+  ].join(", ");
+}
+
+/** What a reader must know to take the report for what it is. */
+export function remarksOn(report: Report): string[] {
+  return [...waiverRemarks(report), ...scopeRemarks(report)];
+}
+
+export function scopeRemarks(report: Report): string[] {
+  const { leftOut, verdict, checks } = report;
+  // An advisory check that was not read may have had a blocker.
+  const unread = verdict === "ready" ? checks.filter(({ status }) => status === "unknown").map(({ id }) => id) : [];
+  return [
+    ...baselineRemarks(report),
+    ...narrowingRemarks(report),
+    ...(leftOut.length > 0 ? [`Left out, and not covered by the verdict: ${leftOut.join(", ")}`] : []),
+    ...(unread.length > 0 ? [`Unknown, and not covered by the verdict: ${unread.join(", ")}`] : []),
+  ];
+}
+
+function baselineRemarks({ baseline, cluster, checks }: Report): string[] {
+  if (!baseline) return [];
+  const { cluster: then, gone, unchecked, unseenThen } = baseline;
+  const findings = checks.flatMap((check) => check.findings);
+  const fresh = findings.filter(({ sinceBaseline }) => sinceBaseline === "new").length;
+  const when = `${then.version ?? "version unknown"}, ${toTheMinute(then.observedAt)}`;
+  const codes = listOf([...new Set(unchecked.map(({ code }) => code))]);
+  return [
+    [
+      `Since the baseline (${when}): ${fresh} new, ${findings.length - fresh} unchanged, ${gone.length} gone.`,
+      then.name !== cluster.name && `It is of another cluster, ${then.name}.`,
+      unchecked.length > 0 && `This run cannot tell what became of ${count(unchecked.length, "finding")}: ${codes}.`,
+      unseenThen.length > 0 && `It did not see all of ${listOf(unseenThen)}, so what is new there may be old.`,
+    ]
+      .filter(Boolean)
+      .join(" "),
+  ];
+}
+
+function narrowingRemarks({ narrowed, checks }: Report): string[] {
+  if (!narrowed) return [];
+  const scope = `Showing only namespace ${narrowed.namespace}${narrowed.exists === false ? ", which does not exist" : ""}`;
+  return [`${scope}; that hides ${describeHidden(checks) || "nothing"}. The verdict is the whole cluster's.`];
+}

@@ -1,0 +1,239 @@
+import { type Problem, problemsIn } from "../../engine/problems.ts";
+import {
+  type CheckResult,
+  type Finding,
+  type PastFinding,
+  type Report,
+  unknownEssentials,
+  waivedIn,
+} from "../../report/report.ts";
+import { groupBy } from "../../util/collections.ts";
+import { commandLine, count, listOf } from "../../util/wording.ts";
+import {
+  describeNodes,
+  describeTarget,
+  describeUpdate,
+  type Heading,
+  type Labelled,
+  labelOf,
+  marks,
+  scopeRemarks,
+  tallyOf,
+  verdictColours,
+} from "../phrases.ts";
+import { describeWaiver, waiverRemarks } from "../waivers.ts";
+import { type Colour, Page, type Terminal } from "./page.ts";
+
+const severityColours: Record<Finding["severity"], Colour> = { blocker: "red", warning: "yellow", note: "dim" };
+
+/** One fault on five hundred nodes should not bury the other findings. */
+const shownPerCode = 5;
+const shownNotes = 3;
+
+/** What the flags said that a report does not record. */
+export interface Invocation {
+  allowUnknown?: readonly string[];
+  /** Those that make `oc` address the same cluster. */
+  clusterFlags?: readonly string[];
+}
+
+export function renderText(report: Report, terminal: Terminal, invocation: Invocation = {}): string {
+  const page = new Page(terminal);
+  writeHeader(page, report);
+  writeFirstFix(page, report.checks);
+  writeChecks(
+    page,
+    report.checks
+      .filter(({ id }) => !report.leftOut.includes(id))
+      .map((check) => (isQuiet(report) ? withoutOutages(check) : check)),
+  );
+  page.blank();
+  writeGone(page, report.baseline?.gone ?? []);
+  writeSteps(page, report.steps);
+  writeWaiverRemarks(page, report);
+  for (const remark of scopeRemarks(report)) page.text(remark);
+  if (report.upgradeCommand) page.command("Start it with: ", commandLine(report.upgradeCommand), 0);
+  writeVerdict(page, report, invocation);
+  return page.toString();
+}
+
+function isQuiet({ verdict, checks, leftOut }: Report): boolean {
+  const isNarrowed = checks.some(({ hidden }) => hidden) || leftOut.length === checks.length - 1;
+  return verdict === "ready" && !isNarrowed && problemsIn(checks).length === 0;
+}
+
+/** Every cluster has applications that restart. Their notes would keep a healthy report from fitting on one screen. */
+function withoutOutages(check: CheckResult): CheckResult {
+  const findings = check.findings.filter(({ severity }) => severity !== "note");
+  if (check.id !== "workloads" || findings.length === check.findings.length) return check;
+  return { ...check, summary: `${check.summary} (see plan)`, findings };
+}
+
+export function writeHeader(page: Page, report: Heading & Pick<Report, "assumptions">): void {
+  const { cluster, target, assumptions } = report;
+  page.text([cluster.name, describeUpdate(report), describeNodes(cluster)].filter(Boolean).join("  "), {
+    colour: "bold",
+  });
+  page.text(describeTarget(target), { colour: "dim" });
+  for (const assumption of assumptions) page.text(assumption, { colour: "dim" });
+  page.blank();
+}
+
+function writeFirstFix(page: Page, checks: readonly CheckResult[]): void {
+  const [first] = problemsIn(checks);
+  if (first?.severity !== "blocker") return;
+  const explains = first.symptoms.length > 0 ? ` That explains ${count(first.symptoms.length, "other finding")}.` : "";
+  page.text(`${gist(first.root.message)}${explains} [${first.root.code}]`, {
+    label: "Fix first: ",
+    labelColour: "red",
+  });
+  page.blank();
+}
+
+function writeGone(page: Page, gone: readonly PastFinding[]): void {
+  for (const group of groupBy(gone, ({ code, severity }) => code + severity).values()) {
+    for (const { severity, message, code } of group.slice(0, shownPerCode))
+      page.text(`${message} [${code}]`, { label: `gone ${severity}: `, labelColour: "green" });
+    writeRest(page, group.slice(shownPerCode));
+  }
+  if (gone.length > 0) page.blank();
+}
+
+function writeSteps(page: Page, steps: Report["steps"]): void {
+  if (steps.length === 0) return;
+  page.text("Steps:", { colour: "bold" });
+  for (const [index, { description, command }] of steps.entries()) {
+    page.text(description, { label: `${String(index + 1).padStart(3)}. `, hanging: true });
+    if (command) page.command("", command, 7);
+  }
+  page.blank();
+}
+
+export function writeChecks(page: Page, checks: readonly CheckResult[]): void {
+  const problems = problemsIn(checks);
+  const width = Math.max(...checks.map(({ id }) => id.length));
+  const remedies = new Set<string>();
+  for (const check of checks) {
+    writeCheck(page, check, width, problems);
+    // One cause, such as a file that is cut off, may leave several inputs unread.
+    const reasons = new Set<string>();
+    for (const { reason, remedy, decisive } of check.gaps) {
+      if (!decisive) continue;
+      if (!reasons.has(reason)) page.text(`${reason}.`, { indent: 4, label: "unknown: ", labelColour: "magenta" });
+      reasons.add(reason);
+      // Several checks often lack the same input.
+      if (!remedies.has(remedy)) page.command("Next: ", remedy);
+      remedies.add(remedy);
+    }
+    const minor = [...new Set(check.gaps.map(({ reason }) => reason))].filter((reason) => !reasons.has(reason));
+    if (minor.length > 0) page.text(`${minor.join("; ")}.`, { indent: 4, label: "not seen: ", labelColour: "dim" });
+  }
+}
+
+function writeCheck(
+  page: Page,
+  { id, status, summary, findings, hidden }: CheckResult,
+  width: number,
+  problems: readonly Problem[],
+): void {
+  const [mark, colour] = marks[status];
+  const own = new Set(findings);
+  const explainers = problems
+    .filter(({ root, symptoms }) => !own.has(root) && symptoms.some((symptom) => own.has(symptom)))
+    .map(({ root }) => root.code.replace(/\/.*/, ""));
+  const see = explainers.length > 0 ? ` (see ${listOf([...new Set(explainers)])})` : "";
+  const elsewhere = hidden?.blocker || hidden?.warning ? " (findings outside the namespace are not shown)" : "";
+  page.text(summary + see + elsewhere, { label: `${mark} ${id.padEnd(width)}  `, labelColour: colour, hanging: true });
+  for (const group of groupBy(
+    problems.filter(({ root }) => own.has(root)),
+    ({ root }) => root.code + root.severity,
+  ).values()) {
+    for (const problem of group.slice(0, shownPerCode)) writeProblem(page, problem);
+    writeRest(
+      page,
+      group.slice(shownPerCode).map(({ root }) => root),
+    );
+  }
+  writeWaived(page, waivedIn([{ findings }]));
+  const notes = findings.filter(({ severity, waiver }) => severity === "note" && !waiver);
+  for (const note of notes.slice(0, shownNotes)) writeFinding(page, note);
+  const where = id === "workloads" ? "plan and -o json" : "-o json";
+  if (notes.length > shownNotes)
+    page.text(`And ${count(notes.length - shownNotes, "more note")}; all are in ${where}.`, {
+      indent: 4,
+      colour: "dim",
+    });
+}
+
+/** Each waiver's findings, then its reason. */
+function writeWaived(page: Page, findings: readonly Finding[]): void {
+  for (const group of groupBy(findings, ({ code, waiver }) => JSON.stringify([code, waiver])).values()) {
+    for (const finding of group.slice(0, shownPerCode)) writeFinding(page, finding);
+    writeRest(page, group.slice(shownPerCode));
+    if (group[0].waiver) page.text(describeWaiver(group[0].waiver), { indent: 6 });
+  }
+}
+
+function writeRest(page: Page, rest: readonly PastFinding[]): void {
+  const names = rest.map(({ objects }) => objects[0]?.name ?? "");
+  if (rest.length > 0)
+    page.text(`And ${rest.length} more like these: ${listOf(names, 8)}. All are in -o json.`, { indent: 4 });
+}
+
+export function writeWaiverRemarks(page: Page, report: Pick<Report, "waivers" | "checks">): void {
+  for (const remark of waiverRemarks(report)) page.text(remark, { colour: "yellow" });
+}
+
+/** A symptom has no fix of its own, so one line stands for all of its kind. */
+function writeProblem(page: Page, { root, symptoms }: Problem): void {
+  writeFinding(page, root);
+  for (const [first, ...others] of groupBy(symptoms, (symptom) => symptom.code + labelOf(symptom)).values()) {
+    const names = others.map(({ objects }) => objects[0]?.name ?? "");
+    const likewise = others.length > 0 ? ` Likewise ${listOf(names, 4)}.` : "";
+    page.text(`${gist(first.message)}${likewise} [${first.code}]`, {
+      indent: 6,
+      label: `↳ ${labelOf(first)}: `,
+      labelColour: severityColours[first.severity],
+    });
+  }
+}
+
+/** A message's first sentence, without the cluster's own words in brackets. */
+function gist(message: string): string {
+  const [sentence = ""] = message.replace(/ \((?:[^()]|\([^()]*\))*\)/g, "").split(/(?<=[.…]) (?=[A-Z]|oc |\S+\/)/);
+  return sentence.length > 160 ? `${sentence.slice(0, 159)}…` : sentence;
+}
+
+export function writeFinding(
+  page: Page,
+  finding: Labelled & Pick<Finding, "message" | "remedy" | "code">,
+  indent = 4,
+  withFix = finding.severity !== "note",
+): void {
+  const { severity, message, remedy, code, waiver } = finding;
+  page.text(`${message} [${code}]`, {
+    indent,
+    label: `${labelOf(finding)}: `,
+    labelColour: waiver ? "dim" : severityColours[severity],
+  });
+  if (withFix && !waiver) page.command("Fix: ", remedy, indent + 2);
+}
+
+export function writeVerdict(
+  page: Page,
+  { verdict, checks }: Pick<Report, "verdict" | "checks">,
+  { allowUnknown = [], clusterFlags = [] }: Invocation,
+): void {
+  if (clusterFlags.length > 0 && problemsIn(checks).length > 0)
+    page.command("A fix acts on oc's current cluster. For this one, add: ", commandLine(clusterFlags), 0);
+  const unknown = unknownEssentials(checks);
+  if (verdict === "incomplete") {
+    const flag = `--allow-unknown ${unknown.join(",")}`;
+    page.command(
+      unknown.every((id) => allowUnknown.includes(id)) ? "Accepted by " : "To go ahead without knowing: ",
+      flag,
+      0,
+    );
+  }
+  page.text(`: ${tallyOf(checks)}`, { label: verdict.toUpperCase(), labelColour: verdictColours[verdict] });
+}

@@ -1,0 +1,70 @@
+// A watch's events for a log, and its summary for any reader.
+import type { News, WatchEvent } from "../../report/events.ts";
+import { commandLine, duration } from "../../util/wording.ts";
+import { describeWaiver } from "../waivers.ts";
+import { type Colour, Page, type Terminal } from "./page.ts";
+import { range } from "./plan.ts";
+import { writeFinding } from "./report.ts";
+
+export const eventColours: Partial<Record<WatchEvent["type"], Colour>> = {
+  paused: "red",
+  "would-pause": "yellow",
+  overridden: "yellow",
+  disconnected: "magenta",
+  resumed: "green",
+};
+
+export function renderEventLines(event: WatchEvent): string {
+  const page = new Page({ colour: false });
+  const line = (type: string, text: string): void =>
+    page.text(`${event.time.replace(/\.\d+/, "")} ${type.padEnd(12)} ${text}`);
+  if (event.type === "finding" && event.finding.waiver)
+    line("waived", `${event.message} [${event.finding.code}] ${describeWaiver(event.finding.waiver)}`);
+  else if (event.type === "finding")
+    line(event.finding.severity, `${event.message} [${event.finding.code}] Fix: ${event.finding.remedy}`);
+  else if (event.type === "cleared") line(event.type, event.finding.id);
+  else if (event.type === "progress")
+    line(
+      event.type,
+      event.timeLeft && event.phase !== "waiting" ? `${event.message}; ${range(event.timeLeft)} left` : event.message,
+    );
+  else line(event.type, event.message);
+  return page.toString() + (event.type === "finished" ? `\n${renderSummary(event, { colour: false })}` : "");
+}
+
+export function renderSummary(
+  { result, message, phases, found, open, actions, heldPools, resumeCommand }: Extract<News, { type: "finished" }>,
+  terminal: Terminal,
+): string {
+  const page = new Page(terminal);
+  const heading = (label: string, text: string): void =>
+    page.text(text, { label: text ? label.padEnd(8) : label, labelColour: "bold", hanging: true });
+  heading(
+    "Took",
+    phases.map(({ phase, seconds }) => `${phase} ${duration(seconds / 60)}`).join(", ") || "the cluster was never seen",
+  );
+  const alarms = found.filter(({ severity }) => severity !== "note");
+  heading(
+    "Found",
+    alarms.map(({ code, times }) => (times > 1 ? `${code} (${times} times)` : code)).join(", ") ||
+      "no blocker or warning",
+  );
+  heading("Did", actions.length > 0 ? "" : "nothing");
+  for (const { time, type, message: text } of actions)
+    page.text(text, {
+      indent: 2,
+      label: `${time.slice(11, 19)} `,
+      labelColour: eventColours[type as WatchEvent["type"]],
+    });
+  const lasting = open.filter(({ severity }) => severity !== "note");
+  if (lasting.length > 0) heading("Open", "");
+  for (const finding of lasting.slice(0, 20)) writeFinding(page, finding);
+  page.blank();
+  if (resumeCommand)
+    page.command(`Still paused: ${heldPools.join(", ")}. To lift that: `, commandLine(resumeCommand), 0);
+  page.text(`: ${message}`, {
+    label: result.toUpperCase().replace("-", " "),
+    labelColour: result === "finished" ? "green" : "red",
+  });
+  return page.toString();
+}

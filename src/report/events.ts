@@ -1,0 +1,100 @@
+// What `--watch -o json` prints, one a line. It is a contract: docs/events.schema.json is generated from this.
+import * as z from "zod";
+import { hazardKinds } from "../cluster/pause-record.ts";
+import { findingSchema, reportSchema } from "./report.ts";
+
+export const phases = ["waiting", "requested", "operators", "nodes", "settling"] as const;
+export type Phase = (typeof phases)[number];
+
+const { cluster, target } = reportSchema.shape;
+
+const progress = z.object({
+  phase: z.enum(phases),
+  target,
+  operators: z.object({ done: z.int(), total: z.int() }),
+  pools: z.array(
+    z.object({ name: z.string(), done: z.int(), total: z.int(), pausedBy: z.enum(["guard", "other"]).nullable() }),
+  ),
+  nodes: z.array(
+    z.object({
+      name: z.string(),
+      pool: z.string(),
+      step: z.enum(["picked", "draining", "rebooting", "returning", "degraded"]),
+      since: z.string().describe("When the watch first saw it at this step."),
+    }),
+  ),
+  timeLeft: z
+    .object({ lowMinutes: z.int(), highMinutes: z.int() })
+    .nullable()
+    .describe("With every stall taken as mended."),
+});
+export type Progress = z.output<typeof progress>;
+
+const aboutPause = z.object({
+  pool: z.string(),
+  hazard: z.enum(hazardKinds).nullable().describe("Of the first cause; null if a later release wrote the pause."),
+  node: z.string().nullable(),
+});
+
+const results = ["finished", "unhealthy", "refused", "superseded", "timed-out", "interrupted"] as const;
+
+function event<Type extends string, Shape extends z.ZodRawShape>(
+  type: Type,
+  shape: Shape,
+): z.ZodObject<ReturnType<typeof common<Type>> & Shape> {
+  return z.object({ ...common(type), ...shape });
+}
+
+function common<Type extends string>(
+  type: Type,
+): { schemaVersion: z.ZodLiteral<1>; time: z.ZodString; type: z.ZodLiteral<Type>; message: z.ZodString } {
+  return {
+    schemaVersion: z.literal(1),
+    time: z.string(),
+    type: z.literal(type),
+    message: z.string().describe("For people; it may change."),
+  };
+}
+
+export const eventSchema = z
+  .discriminatedUnion("type", [
+    event("started", {
+      cluster,
+      target,
+      autoPause: z.boolean(),
+      protectedPools: z
+        .array(z.string())
+        .describe("With --auto-pause, proved by a dry run; else those that it would protect."),
+      excusedPools: z.array(z.string()).describe("Paused by others, and not waited for."),
+    }),
+    event("progress", progress.shape),
+    event("finding", { finding: findingSchema }),
+    event("cleared", { finding: findingSchema }),
+    event("paused", {
+      ...aboutPause.shape,
+      adopted: z.boolean().describe("Another guard, or an earlier one, wrote it."),
+    }),
+    event("would-pause", aboutPause.shape),
+    event("resumed", aboutPause.shape),
+    event("overridden", aboutPause.shape),
+    event("disconnected", { reason: z.string() }),
+    event("reconnected", { blindSeconds: z.int() }),
+    event("finished", {
+      result: z.enum(results),
+      exitCode: z.int(),
+      phases: z.array(z.object({ phase: z.enum(phases), seconds: z.int() })),
+      found: z.array(z.object({ code: z.string(), severity: findingSchema.shape.severity, times: z.int() })),
+      open: z.array(findingSchema),
+      actions: z.array(z.object({ time: z.string(), type: z.string(), pool: z.string(), message: z.string() })),
+      heldPools: z.array(z.string()).describe("The guard's pauses, which stay."),
+      excusedPools: z.array(z.string()),
+      resumeCommand: z.array(z.string()).nullable(),
+    }),
+  ])
+  .meta({ title: "upgrade-preflight watch event" });
+
+export type WatchEvent = z.output<typeof eventSchema>;
+export type EventOf<Type extends WatchEvent["type"]> = Extract<WatchEvent, { type: Type }>;
+
+/** An event before it is stamped. */
+export type News = { [Type in WatchEvent["type"]]: Omit<EventOf<Type>, "schemaVersion" | "time"> }[WatchEvent["type"]];

@@ -1,0 +1,180 @@
+// One judgement of the watched cluster: the checks, the hazards, and where the upgrade stands.
+
+import { stillProbing } from "../../cluster/inputs/payload.ts";
+import type { Pool } from "../../cluster/inputs/pools.ts";
+import { findNamed, nameOf } from "../../cluster/meta.ts";
+import { holdOf, keyOf, recordOf } from "../../cluster/pause-record.ts";
+import type { Snapshot } from "../../cluster/snapshot.ts";
+import type { TargetRequest } from "../../cluster/target-request.ts";
+import { identify, type Question, report, viewOf } from "../../engine/runner.ts";
+import { withPoolSpecs } from "../../engine/what-if.ts";
+import { isPastDrain } from "../../platform/nodes/nodes.ts";
+import { hasNewConfig, isRequiredForUpgrade } from "../../platform/nodes/pools.ts";
+import type { Progress } from "../../report/events.ts";
+import type { Finding, Report } from "../../report/report.ts";
+import { type Standing, standingOf } from "./ending.ts";
+import { hazardFindings, heldDrains, missingPools, pauseFindings, unreadInput } from "./findings.ts";
+import { chooseGoal, type Goal, releaseOf } from "./goal.ts";
+import { Hazards, type OptionalHazard } from "./hazards.ts";
+import type { Holds } from "./holds.ts";
+import type { PoolSituation } from "./policy.ts";
+import { type PoolView, poolViewsOf } from "./pool-views.ts";
+import { progressOf } from "./progress.ts";
+
+export interface Assessment {
+  cluster: Report["cluster"];
+  pools: PoolView[];
+  situations: PoolSituation[];
+  findings: Finding[];
+  standing: Standing;
+  progress: Progress;
+  excused: string[];
+}
+
+export interface AssessorOptions {
+  question: Question;
+  autoPause: boolean;
+  pauseOn: readonly OptionalHazard[];
+  /** The only pools that may be paused. */
+  guardedPools?: readonly string[];
+}
+
+/** Judges snapshot after snapshot, and remembers what no single one shows. */
+export class Assessor {
+  readonly #options: AssessorOptions;
+  readonly #holds: Holds;
+  readonly #drainedAt = new Map<string, number>();
+  readonly #crashedBefore = new Set<string>();
+  /** The pools that have been seen with a config to roll out. */
+  readonly #rolled = new Set<string>();
+  #goal?: Goal;
+  #excused?: Set<string>;
+  #hasBegun = false;
+  #progress?: Progress;
+
+  constructor(options: AssessorOptions, holds: Holds) {
+    this.#options = options;
+    this.#holds = holds;
+  }
+
+  mayPause(pool: Pool): boolean {
+    return !isRequiredForUpgrade(pool) && this.#options.guardedPools?.includes(nameOf(pool)) !== false;
+  }
+
+  /** What the checks are to be asked about, now that the goal is known. */
+  requestFor(inputs: Snapshot["inputs"]): TargetRequest {
+    const asked = this.#options.question.target;
+    if (!this.#goal || this.#goal.kind === "request") this.#goal = chooseGoal(inputs, asked, !this.#goal);
+    const goal = this.#goal;
+    // A pool that is not paused has no unpausing left to judge. One that does not exist is reported by the view.
+    const pools = asked.pools?.filter((name) => findNamed(inputs.pools.items, name)?.spec.paused ?? !this.#progress);
+    return {
+      ...(goal.kind === "release" && releaseOf(goal, asked)),
+      pools,
+      scope: goal.kind === "request" ? "asked" : "present",
+    };
+  }
+
+  assess(snapshot: Snapshot): Assessment {
+    const question = { ...this.#options.question, target: this.requestFor(snapshot.inputs) };
+    const goal = this.#goal ?? { kind: "request" };
+    const realPools = snapshot.inputs.pools.items;
+    // What the guard holds is judged as it would go on, since that is the reason to hold it.
+    const unheld = new Map(
+      realPools.filter((pool) => holdOf(pool) === "own").map((pool) => [nameOf(pool), { paused: false }]),
+    );
+    const view = viewOf({ ...snapshot, inputs: withPoolSpecs(snapshot.inputs, "", unheld) }, question);
+    const { context } = view;
+    const judged = report(view, question);
+    const pools = poolViewsOf(realPools, view.inputs, context);
+    const stage = context.update.target?.stage;
+    this.#hasBegun ||= stage === "requested" || stage === "under-way";
+    this.#noteDrains(pools, context.now);
+
+    const hazards = new Hazards(
+      view,
+      judged,
+      pools,
+      { drainedAt: this.#drainedAt, crashedBefore: this.#crashedBefore },
+      this.#options.pauseOn,
+    );
+    for (const workload of hazards.crashing.onOldNodes) this.#crashedBefore.add(workload);
+    const isUnderWay =
+      goal.kind === "pools" || (goal.kind === "release" && (stage === undefined || stage === "under-way"));
+    const situations = pools.map((pool) => this.#situationOf(pool, hazards, isUnderWay));
+    const excused = this.#stillExcused(pools);
+    const standing = standingOf({
+      view,
+      goal,
+      pools,
+      excused,
+      hazards: situations.flatMap((pool) => pool.hazards),
+      hasBegun: this.#hasBegun,
+    });
+    const progress = progressOf(view, goal, pools, standing.nodesDone, this.#progress);
+    this.#progress = progress;
+
+    const isExcused = ({ code, objects }: Finding): boolean =>
+      code === "pools/paused" && excused.has(objects[0]?.name ?? "");
+    const own = [
+      ...situations.flatMap((situation) => hazardFindings(situation, this.#options.autoPause)),
+      ...pools.flatMap((pool, index) =>
+        pool.hold === "own"
+          ? pauseFindings(pool, situations[index] as PoolSituation, this.#holds.pickedBefore(pool.pool))
+          : [],
+      ),
+      ...heldDrains(view, progress),
+      ...missingPools(this.#options.guardedPools ?? [], pools),
+      ...judged.checks.flatMap(({ id, essential, gaps }) =>
+        essential
+          ? gaps
+              // Every watch begins with a probe, which is no news.
+              .filter(({ decisive, reason }) => decisive && !reason.includes(stillProbing.reason))
+              .slice(0, 1)
+              .map((gap) => unreadInput(id, gap))
+          : [],
+      ),
+    ];
+    const findings = [
+      ...judged.checks
+        .flatMap((check) => check.findings)
+        .filter((finding) => finding.severity !== "note" && !isExcused(finding)),
+      ...identify(own),
+    ];
+    return { cluster: judged.cluster, pools, situations, findings, standing, progress, excused: [...excused] };
+  }
+
+  #situationOf(view: PoolView, hazards: Hazards, isUnderWay: boolean): PoolSituation {
+    const { name, pool, hold, waiting } = view;
+    if (hasNewConfig(pool)) this.#rolled.add(name);
+    const overridden = new Set(this.#holds.overridden(pool).map(keyOf));
+    // While nothing rolls, and while someone else holds the pool, there is nothing for a pause to prevent.
+    const isMoving =
+      hold === "own" || (hold === "none" && isUnderWay && (this.#goal?.kind !== "pools" || this.#rolled.has(name)));
+    return {
+      name,
+      hold,
+      pausable: this.mayPause(pool) && waiting.length > 0,
+      hazards: isMoving ? hazards.of(view).filter((hazard) => !overridden.has(keyOf(hazard))) : [],
+      causes:
+        hold === "own"
+          ? (recordOf(pool)?.causes ?? []).map((cause) => ({ ...cause, recovery: hazards.recoveryOf(cause) }))
+          : [],
+    };
+  }
+
+  #noteDrains(pools: readonly PoolView[], now: number): void {
+    const drained = new Set(pools.flatMap(({ inFlight }) => inFlight.filter(isPastDrain).map(nameOf)));
+    for (const name of this.#drainedAt.keys()) if (!drained.has(name)) this.#drainedAt.delete(name);
+    for (const name of drained) this.#drainedAt.set(name, this.#drainedAt.get(name) ?? now);
+  }
+
+  #stillExcused(pools: readonly PoolView[]): Set<string> {
+    const named = this.#options.question.target.pools ?? [];
+    const foreign = pools
+      .filter(({ hold, pool, name }) => hold === "foreign" && !isRequiredForUpgrade(pool) && !named.includes(name))
+      .map(({ name }) => name);
+    this.#excused ??= new Set(foreign);
+    return new Set(foreign.filter((name) => this.#excused?.has(name)));
+  }
+}

@@ -1,0 +1,185 @@
+// When a watch is over: a pure function of where the upgrade stands, its own history and the clock.
+
+import type { ClusterVersion } from "../../cluster/inputs/cluster-version.ts";
+import { conditionAt, nameOf } from "../../cluster/meta.ts";
+import type { View } from "../../engine/runner.ts";
+import { faultsOf } from "../../platform/operators/health.ts";
+import { awaitsEtcdBackup, updateUnderWay } from "../../platform/release/update-state.ts";
+import { duration, excerpt, listOf } from "../../util/wording.ts";
+import type { Goal } from "./goal.ts";
+import type { Hazard } from "./policy.ts";
+import type { PoolView } from "./pool-views.ts";
+
+const minute = 60_000;
+const settleMs = 5 * minute;
+const unhealthyMs = 30 * minute;
+const refusedMs = 10 * minute;
+/** A refusal may be the previous request's for a moment, so it must be seen as well as dated. */
+const confirmMs = 3000;
+
+export interface Standing {
+  /** No node is left to update. */
+  nodesDone: boolean;
+  /** All that keeps it from being finished and healthy. */
+  troubles: string[];
+  /** The last time that the cluster itself records for the upgrade's end or an operator's recovery. */
+  lastChange: number;
+  /** `loading` is the moment between two refusals. `backup` is the wait for an etcd backup. */
+  request?: { state: "refused"; since: number; message: string } | { state: "loading" | "backup" };
+  /** The cluster has taken up another release instead. */
+  movedOnTo?: string;
+}
+
+export interface StandingFacts {
+  view: View;
+  goal: Goal;
+  pools: readonly PoolView[];
+  /** Paused by others when the watch began, and still so. */
+  excused: ReadonlySet<string>;
+  hazards: readonly Hazard[];
+  /** The goal has been seen requested or under way. */
+  hasBegun: boolean;
+}
+
+export function standingOf({
+  view: { inputs, context },
+  goal,
+  pools,
+  excused,
+  hazards,
+  hasBegun,
+}: StandingFacts): Standing {
+  const [version] = inputs.clusterVersion.items;
+  const { target } = context.update;
+  const hosted = context.topology === "External";
+  const isReached =
+    goal.kind === "pools" ||
+    (goal.kind === "release" && version?.status.history[0]?.state === "Completed" && "upToDate" in context.update);
+  const awaited = pools.filter(({ name }) => !excused.has(name));
+  const inFlight = pools.flatMap((pool) => pool.inFlight.map(nameOf));
+  const operators = inputs.operators.items;
+  const troubles = [
+    !isReached && "the target is not Completed",
+    (operators.length === 0 || (pools.length === 0 && !hosted)) && "no operators or pools are listed",
+    inFlight.length > 0 && `${listOf(inFlight)} in flight`,
+    ...awaited.map(({ name, hold, isUpdated }) =>
+      hold === "own" ? `the guard holds the ${name} pool` : !isUpdated && `the ${name} pool is not updated`,
+    ),
+    version && conditionAt(version, "Failing", "True") && "the cluster is Failing",
+    ...operators.flatMap((operator) => faultsOf(operator).map((fault) => `operator ${nameOf(operator)} is ${fault}`)),
+    ...hazards.map(({ message }) => message.replace(/\.$/, "")),
+  ];
+  const times = [
+    version?.status.history[0]?.completionTime,
+    ...awaited
+      .flatMap(({ pool, members }) => [
+        conditionAt(pool, "Updated", "True"),
+        ...members.map((node) => conditionAt(node, "Ready", "True")),
+      ])
+      .map((condition) => condition?.lastTransitionTime),
+    ...[...operators, ...(version ? [version] : [])].flatMap(({ status }) =>
+      status.conditions
+        .filter(({ type }) => /^(Available|Degraded|Failing)$/.test(type))
+        .map(({ lastTransitionTime }) => lastTransitionTime),
+    ),
+  ];
+  const hasRolled = isReached || (target?.stage === "under-way" && pools.length > 0);
+  const other = hasBegun && target?.stage === "planned" && version ? updateUnderWay(version) : undefined;
+  return {
+    nodesDone: hasRolled && inFlight.length === 0 && awaited.every(({ waiting }) => waiting.length === 0),
+    troubles: troubles.filter((trouble) => typeof trouble === "string"),
+    lastChange: times.reduce((latest: number, time) => Math.max(latest, Date.parse(time ?? "") || 0), 0),
+    request: version && target?.stage === "requested" ? requestState(version) : undefined,
+    movedOnTo: other && (other.version || other.image),
+  };
+}
+
+function requestState(version: ClusterVersion): Standing["request"] {
+  const refusal = conditionAt(version, "ReleaseAccepted", "False") ?? conditionAt(version, "Invalid", "True");
+  if (!refusal) return { state: "loading" };
+  if (awaitsEtcdBackup(refusal)) return { state: "backup" };
+  const isCurrent = version.status.observedGeneration >= version.metadata.generation;
+  return {
+    state: "refused",
+    since: (isCurrent && Date.parse(refusal.lastTransitionTime)) || Number.POSITIVE_INFINITY,
+    message: excerpt(refusal.message) || refusal.reason,
+  };
+}
+
+export interface Clocks {
+  /** False until the first view. What was over before then is dated by the cluster's own times. */
+  hasLooked: boolean;
+  quietSince?: number;
+  lastNodeAt?: number;
+  refusal?: { since: number; seenAt: number };
+  /** No refusal is counted from before this. */
+  excusedUntil: number;
+}
+
+export const freshClocks: Clocks = { hasLooked: false, excusedUntil: 0 };
+
+export interface Ending {
+  result: "finished" | "unhealthy" | "refused" | "superseded";
+  message: string;
+}
+
+/** `standing` is undefined while the view is stale, which starts the holding times again. */
+export function advance(
+  earlier: Clocks,
+  standing: Standing | undefined,
+  now: number,
+  graceMs?: number,
+): { clocks: Clocks; ending?: Ending } {
+  const { hasLooked, lastNodeAt } = earlier;
+  if (!standing) return { clocks: { hasLooked, lastNodeAt, excusedUntil: hasLooked ? now : 0 } };
+  const { nodesDone, troubles, request, lastChange } = standing;
+  const began = hasLooked ? now : Math.min(now, lastChange || now);
+  const excusedUntil = request?.state === "backup" ? now : earlier.excusedUntil;
+  const opened =
+    request?.state === "refused"
+      ? { since: Math.max(excusedUntil, Math.min(now, request.since)), seenAt: now }
+      : undefined;
+  const clocks: Clocks = {
+    hasLooked: true,
+    excusedUntil,
+    quietSince: nodesDone && troubles.length === 0 ? (earlier.quietSince ?? began) : undefined,
+    lastNodeAt: nodesDone ? (lastNodeAt ?? began) : undefined,
+    refusal: request && request.state !== "backup" ? (earlier.refusal ?? opened) : undefined,
+  };
+  return { clocks, ending: endingOf(clocks, standing, now, graceMs) };
+}
+
+function endingOf(
+  { quietSince, lastNodeAt, refusal }: Clocks,
+  { troubles, request, movedOnTo }: Standing,
+  now: number,
+  graceMs = settleMs,
+): Ending | undefined {
+  if (quietSince !== undefined && now - quietSince >= graceMs)
+    return { result: "finished", message: "The upgrade has finished, and the cluster is healthy." };
+  if (movedOnTo)
+    return {
+      result: "superseded",
+      message: `The cluster is updating to ${movedOnTo} instead. Start a new watch for that.`,
+    };
+  if (lastNodeAt !== undefined && troubles.length > 0 && now - lastNodeAt >= unhealthyMs) {
+    return {
+      result: "unhealthy",
+      message: `The cluster is still unhealthy ${duration((now - lastNodeAt) / minute)} after the last node: ${listOf(troubles)}.`,
+    };
+  }
+  if (
+    refusal &&
+    request?.state === "refused" &&
+    now - refusal.since >= refusedMs &&
+    now - refusal.seenAt >= confirmMs
+  ) {
+    const stays =
+      "The request stays pending, so fixing the cause starts the update by itself. To withdraw it: oc adm upgrade --clear";
+    return {
+      result: "refused",
+      message: `The cluster has refused the request for ${duration((now - refusal.since) / minute)}: ${request.message}. ${stays}`,
+    };
+  }
+  return undefined;
+}

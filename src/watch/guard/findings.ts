@@ -1,0 +1,209 @@
+// What only a watch can find.
+
+import { fieldManager, type Pool } from "../../cluster/inputs/pools.ts";
+import { minutesSince, nameOf, qualifiedName } from "../../cluster/meta.ts";
+import { recordOf } from "../../cluster/pause-record.ts";
+import { type Observation, ref } from "../../engine/check.ts";
+import type { View } from "../../engine/runner.ts";
+import { patchPoolCommand } from "../../platform/nodes/pools.ts";
+import { forecastOf } from "../../rehearsal/forecast.ts";
+import type { Progress } from "../../report/events.ts";
+import type { Gap } from "../../report/report.ts";
+import { duration, listOf, shell } from "../../util/wording.ts";
+import type { PoolSituation } from "./policy.ts";
+import type { PoolView } from "./pool-views.ts";
+
+const clusterRef = { kind: "ClusterVersion", name: "version" };
+const poolRef = (name: string): { kind: string; name: string } => ({ kind: "MachineConfigPool", name });
+
+export function resumeHint(pool: string): string {
+  return shell`oc upgrade-preflight resume ${pool}`;
+}
+
+/** With `autoPause`, a pause by hand would be one that the guard never lifts. */
+export function hazardFindings({ name, hazards, pausable, hold }: PoolSituation, autoPause: boolean): Observation[] {
+  return hazards.map(({ hazard, node, message }) => ({
+    code: "watch/hazard",
+    qualifier: node ? hazard : `${hazard}:${name}`,
+    severity: "warning",
+    objects: node ? [{ kind: "Node", name: node }, poolRef(name)] : [clusterRef, poolRef(name)],
+    message,
+    remedy:
+      pausable && hold === "none" && !autoPause
+        ? `Mend it. To keep the pool from going on meanwhile: ${patchPoolCommand(name, { paused: true })}`
+        : "Mend it; the other findings on this node say how.",
+    evidence: { hazard, pool: name },
+  }));
+}
+
+/** `pickedBefore` are the nodes that had been picked when the pause was decided, if this process saw that. */
+export function pauseFindings(
+  { name, pool, inFlight }: PoolView,
+  { causes }: PoolSituation,
+  pickedBefore: ReadonlySet<string> | undefined,
+): Observation[] {
+  const record = recordOf(pool);
+  const about = { severity: "warning", objects: [poolRef(name)] } satisfies Partial<Observation>;
+  const findings: Observation[] = [];
+  const gone = causes
+    .filter(({ recovery }) => recovery === "vanished")
+    .map(({ node, workloads }) => (workloads ? `the pods on ${node}` : `node ${node}`));
+  if (gone.length > 0 || !record) {
+    const why = record
+      ? `What showed the hazard is gone (${listOf(gone)}), and that is no recovery`
+      : "This release cannot read the pause's annotation";
+    findings.push({
+      code: "watch/pause-needs-a-person",
+      ...about,
+      message: `${why}, so the guard will not resume the ${name} pool.`,
+      remedy: `Once you are satisfied: ${resumeHint(name)}`,
+      evidence: {},
+    });
+  }
+  // The update's own config may first be rendered during a pause, and is no fix.
+  if (record && record.to !== record.from && record.to !== pool.spec.configuration.name) {
+    findings.push({
+      code: "watch/pause-holds-new-config",
+      ...about,
+      message: `A new config was rendered for the ${name} pool, and the guard's pause is holding back what may be the fix.`,
+      remedy: `To roll it out: ${resumeHint(name)}`,
+      evidence: { pausedAt: record.to, rendered: pool.spec.configuration.name },
+    });
+  }
+  for (const node of inFlight.filter((candidate) => pickedBefore?.has(nameOf(candidate)) === false)) {
+    findings.push({
+      code: "watch/node-slipped-through",
+      severity: "warning",
+      objects: [ref("Node", node), poolRef(name)],
+      message: `${nameOf(node)} was picked just as the ${name} pool was paused. A pause does not stop it, so it will be updated.`,
+      remedy: "Expect the same trouble on it.",
+      evidence: {},
+    });
+  }
+  return findings;
+}
+
+/** A drain that waits is normal; the drains check blocks if the wait cannot end. */
+export function heldDrains({ inputs, context }: View, { nodes }: Progress): Observation[] {
+  const waiting = new Map(
+    nodes
+      .filter(({ step, since }) => step === "draining" && minutesSince(since, context.now) >= 0.25)
+      .map(({ name, since }) => [name, since]),
+  );
+  if (waiting.size === 0) return [];
+  const held = forecastOf(inputs, context).scene.actors.filter(
+    ({ pod, role, start }) => waiting.has(pod.spec.nodeName) && role !== "resident" && start === "placed",
+  );
+  return held.flatMap(({ pod, budgets }): Observation[] => {
+    const budget = budgets.find((facts) => facts.budget.status.disruptionsAllowed <= 0)?.budget;
+    if (!budget) return [];
+    const { nodeName } = pod.spec;
+    const { currentHealthy, desiredHealthy } = budget.status;
+    return [
+      {
+        code: "watch/drain-held",
+        qualifier: nameOf(pod),
+        severity: minutesSince(waiting.get(nodeName), context.now) >= 30 ? "warning" : "note",
+        objects: [ref("PodDisruptionBudget", budget), ref("Pod", pod), { kind: "Node", name: nodeName }],
+        message: `The drain of ${nodeName} waits for ${qualifiedName(pod)}: budget ${qualifiedName(budget)} has ${currentHealthy} healthy pods, and wants to keep ${desiredHealthy}.`,
+        remedy: shell`If it lasts, look at the budget's pods: oc -n ${pod.metadata.namespace} describe poddisruptionbudget ${nameOf(budget)}`,
+        evidence: { currentHealthy, desiredHealthy },
+      },
+    ];
+  });
+}
+
+/** No error, as one file serves many clusters, and a guard that refuses to start protects no pool at all. */
+export function missingPools(named: readonly string[], pools: readonly PoolView[]): Observation[] {
+  const names = pools.map(({ name }) => name);
+  return named
+    .filter((name) => !names.includes(name))
+    .map((name) => ({
+      code: "watch/no-such-pool",
+      severity: "warning",
+      objects: [poolRef(name)],
+      message: `The config file lets the guard pause the ${name} pool, and there is none. The pools are: ${listOf(names, 20) || "none"}.`,
+      remedy: "If that is a typo, mend guard.pools and start the watch again.",
+      evidence: { pools: names },
+    }));
+}
+
+export function unreadInput(check: string, { input, reason, remedy }: Gap): Observation {
+  return {
+    code: "watch/input-unread",
+    qualifier: `${check}:${input}`,
+    severity: "note",
+    objects: [clusterRef],
+    message: `The ${check} check is unknown: ${reason}.`,
+    remedy,
+    evidence: { check, input },
+  };
+}
+
+export function blind(minutes: number, reason: string): Observation {
+  return {
+    code: "watch/blind",
+    severity: "blocker",
+    objects: [clusterRef],
+    message: `The cluster has been out of sight for ${duration(minutes)}, longer than a reboot should take: ${reason}.`,
+    remedy: "Check the API server, the network and the credentials. Until then nothing is paused or resumed.",
+    evidence: { minutes: Math.floor(minutes) },
+  };
+}
+
+export function expiringCredentials(expiresAt: number, now: number, { timeLeft }: Progress): Observation[] {
+  const minutes = (expiresAt - now) / 60_000;
+  if (minutes > (timeLeft?.highMinutes ?? 0) + 5) return [];
+  const time = new Date(expiresAt).toISOString();
+  return [
+    {
+      code: "watch/credentials-expire",
+      severity: "warning",
+      objects: [clusterRef],
+      message: `The credentials expire in ${duration(Math.max(0, minutes))}, at ${time}, which may be before the upgrade ends. The guard is blind from then on.`,
+      remedy: "Log in again with oc login. The watch rereads the kubeconfig when its credentials are rejected.",
+      evidence: { expiresAt: time },
+    },
+  ];
+}
+
+export function cannotPause(pool: string, reason: string): Observation {
+  return {
+    code: "watch/cannot-pause",
+    severity: "warning",
+    objects: [poolRef(pool)],
+    message: `The guard cannot pause or resume the ${pool} pool: ${reason}.`,
+    remedy: "Run as a user who may patch machineconfigpools, or mend what the refusal names.",
+    evidence: {},
+  };
+}
+
+const writerMarks: [name: string, mark: RegExp][] = [
+  ["Argo CD", /^argocd/],
+  ["Flux", /toolkit\.fluxcd\.io\/|^(kustomize|helm)-controller$/],
+  ["the SR-IOV operator", /^sriov/],
+  ["an ACM policy", /^config-policy-controller$/],
+];
+
+export function otherWriters(pool: Pool): Observation[] {
+  const { annotations, labels, managedFields } = pool.metadata;
+  const marks = [
+    ...Object.keys(annotations),
+    ...Object.keys(labels),
+    ...managedFields.map(({ manager }) => manager).filter((manager) => manager !== fieldManager),
+  ];
+  const writers = writerMarks
+    .filter(([, mark]) => marks.some((candidate) => mark.test(candidate)))
+    .map(([name]) => name);
+  if (writers.length === 0) return [];
+  return [
+    {
+      code: "watch/other-writer",
+      severity: "warning",
+      objects: [ref("MachineConfigPool", pool)],
+      message: `The ${nameOf(pool)} pool is also written by ${listOf(writers)}, which may undo a pause.`,
+      remedy: "Have it leave spec.paused alone during the upgrade.",
+      evidence: { writers },
+    },
+  ];
+}

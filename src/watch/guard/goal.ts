@@ -1,0 +1,46 @@
+// The one thing that a watch is watching.
+
+import { holdOf } from "../../cluster/pause-record.ts";
+import type { Inputs } from "../../cluster/snapshot.ts";
+import type { TargetRequest } from "../../cluster/target-request.ts";
+import { hasNewConfig } from "../../platform/nodes/pools.ts";
+import { chooseUpdate, type Target } from "../../platform/release/target.ts";
+import { isSameRelease } from "../../platform/release/update-state.ts";
+import { isOlder, updateKind } from "../../platform/release/versions.ts";
+import { UserError } from "../../util/errors.ts";
+
+export type ReleaseGoal = { kind: "release" } & { target: Pick<Target, "version" | "image" | "kind" | "chosenBy"> };
+export type Goal = ReleaseGoal | { kind: "pools" } | { kind: "request" };
+
+/** `isFirst` is false once it has begun to wait: pools that roll later, for some other reason, are not its business. */
+export function chooseGoal({ clusterVersion, pools }: Inputs, request: TargetRequest, isFirst: boolean): Goal {
+  const { target } = chooseUpdate(clusterVersion, { ...request, scope: "asked" });
+  const status = clusterVersion.items[0]?.status;
+  if (target) {
+    const { version, image, kind, chosenBy } = target;
+    const isPast = status?.history.some(
+      (entry) =>
+        entry.state === "Completed" && isSameRelease(request, entry) && isOlder(entry.version, status.desired.version),
+    );
+    if (isPast && target.stage === "planned")
+      throw new UserError(
+        `The cluster is already past ${version ?? image}, at ${status?.desired.version}. Name that, or no target.`,
+      );
+    return { kind: "release", target: { version, image, kind, chosenBy } };
+  }
+  if (status && (request.version || request.image)) {
+    const { version, image } = status.desired;
+    return {
+      kind: "release",
+      target: { version, image, kind: updateKind(status.history[1]?.version ?? version, version), chosenBy: "flag" },
+    };
+  }
+  const isRolling = pools.items.some((pool) => holdOf(pool) === "own" || (hasNewConfig(pool) && !pool.spec.paused));
+  return isFirst && (isRolling || request.pools?.length) ? { kind: "pools" } : { kind: "request" };
+}
+
+/** A version that the user named may be requested under a mirror's name, or for another architecture. */
+export function releaseOf({ target }: ReleaseGoal, request: TargetRequest): { version?: string; image?: string } {
+  if (request.version || request.image) return { version: request.version, image: request.image };
+  return target.version ? { version: target.version } : { image: target.image ?? undefined };
+}

@@ -1,0 +1,180 @@
+// The watch's whole state, with no I/O: snapshots and the clock go in, events and pool writes come out.
+
+import { keyOf, overridePatch, type PoolPatch, pausePatch, resumePatch } from "../../cluster/pause-record.ts";
+import type { Snapshot } from "../../cluster/snapshot.ts";
+import type { Observation } from "../../engine/check.ts";
+import { identify } from "../../engine/runner.ts";
+import type { News } from "../../report/events.ts";
+import { duration } from "../../util/wording.ts";
+import { type Assessment, Assessor, type AssessorOptions } from "./assessment.ts";
+import { advance, type Clocks, type Ending, freshClocks } from "./ending.ts";
+import { blind, cannotPause } from "./findings.ts";
+import { aboutPause, Holds } from "./holds.ts";
+import { Ledger } from "./ledger.ts";
+import { type Action, decide, type History, type HoldingTimes } from "./policy.ts";
+import type { PoolView } from "./pool-views.ts";
+import { describeProgress } from "./progress.ts";
+
+export interface GuardOptions extends AssessorOptions {
+  graceMs?: number;
+  holdingTimes?: HoldingTimes;
+}
+
+export interface PoolWrite {
+  pool: string;
+  patch: PoolPatch;
+}
+
+export interface Step {
+  news: News[];
+  writes: PoolWrite[];
+  ending?: Ending;
+}
+
+/** Progress is repeated this often when nothing happens, to show that the watch is alive. */
+const repeatMs = 300_000;
+
+export class Guard {
+  readonly holds = new Holds();
+  readonly assessor: Assessor;
+  readonly ledger: Ledger;
+  /** The latest, which may be stale. */
+  assessment?: Assessment;
+  outage?: { reason: string; since: number };
+  readonly #options: GuardOptions;
+  /** Findings about the watch itself, which last until they are withdrawn. */
+  readonly #standingFindings = new Map<string, Observation[]>();
+  readonly #unwritable = new Map<string, string>();
+  #history: History = new Map();
+  #clocks: Clocks = freshClocks;
+  #announced = new Set<string>();
+  #lastProgress = { text: "", at: 0 };
+  #news: News[] = [];
+
+  constructor(options: GuardOptions) {
+    this.#options = options;
+    this.assessor = new Assessor(options, this.holds);
+    this.ledger = new Ledger(Math.min(10_000, Math.max(3000, options.graceMs ?? 10_000)));
+  }
+
+  see(snapshot: Snapshot): Assessment {
+    this.#news.push(...this.holds.update(snapshot.inputs.pools.items));
+    this.assessment = this.assessor.assess(snapshot);
+    return this.assessment;
+  }
+
+  note(topic: string, findings: Observation[]): void {
+    this.#standingFindings.set(topic, findings);
+  }
+
+  /** `refusal` is undefined once a write to the pool has gone through. */
+  noteWrite(pool: string, refusal: string | undefined): void {
+    if (refusal) this.#unwritable.set(pool, refusal);
+    else this.#unwritable.delete(pool);
+  }
+
+  /** Nothing is done while the view is stale, and every holding time starts again afterwards. */
+  stepBlind(reason: string, now: number): Step {
+    const news: News[] = this.outage
+      ? []
+      : [
+          {
+            type: "disconnected",
+            reason,
+            message: `The view is stale (${reason}). Nothing is paused or resumed until it is back.`,
+          },
+        ];
+    this.outage = { reason, since: this.outage?.since ?? now };
+    this.#history = decide(this.#history, undefined, now).history;
+    this.#clocks = advance(this.#clocks, undefined, now).clocks;
+    const minutes = (now - this.outage.since) / 60_000;
+    this.note(
+      "blind",
+      minutes > this.#options.question.settings.rebootAllowanceMinutes ? [blind(minutes, reason)] : [],
+    );
+    return { news: [...news, ...this.#findingNews(now)], writes: [] };
+  }
+
+  /** A pool that is not `isFree` gets no write, so that what is remembered as asked for is what was sent. */
+  step(now: number, isFree: (pool: string) => boolean = () => true): Step {
+    const { assessment } = this;
+    if (!assessment) return { news: [], writes: [] };
+    const { graceMs, holdingTimes } = this.#options;
+    const news = [
+      ...this.#reconnection(now),
+      ...this.#news.splice(0),
+      ...this.#progressNews(assessment, now),
+      ...this.#findingNews(now),
+    ];
+    const { history, actions } = decide(this.#history, assessment.situations, now, graceMs, holdingTimes);
+    const { clocks, ending } = advance(this.#clocks, assessment.standing, now, graceMs);
+    this.#history = history;
+    this.#clocks = clocks;
+    news.push(...this.#wouldPause(actions));
+    const writable = assessment.pools.filter(({ name }) => this.#options.autoPause && isFree(name));
+    return { news, writes: this.#writesFor(writable, actions, now), ending };
+  }
+
+  #reconnection(now: number): News[] {
+    if (!this.outage) return [];
+    const blindSeconds = Math.max(0, Math.round((now - this.outage.since) / 1000));
+    this.outage = undefined;
+    this.note("blind", []);
+    return [
+      {
+        type: "reconnected",
+        blindSeconds,
+        message: `The view is current again, after ${duration(blindSeconds / 60)}.`,
+      },
+    ];
+  }
+
+  #progressNews({ progress }: Assessment, now: number): News[] {
+    const text = describeProgress(progress);
+    if (text === this.#lastProgress.text && now - this.#lastProgress.at < repeatMs) return [];
+    this.#lastProgress = { text, at: now };
+    return [{ type: "progress", message: text, ...progress }];
+  }
+
+  #findingNews(now: number): News[] {
+    const refusals = [...this.#unwritable].map(([pool, reason]) => cannotPause(pool, reason));
+    const own = identify([...this.#standingFindings.values(), refusals].flat());
+    const judged = this.assessment?.findings ?? [];
+    // The first view comes from lists, as a preflight's does, and is believed at once.
+    const isFirst = !this.#clocks.hasLooked;
+    return this.ledger.update(
+      [...judged, ...own],
+      now,
+      ({ code }) => isFirst || /^watch\/(?!hazard|input-unread|drain-held)/.test(code),
+    );
+  }
+
+  #wouldPause(actions: readonly Action[]): News[] {
+    const announced = new Set<string>();
+    const news = actions.flatMap((action) => {
+      if (action.type !== "pause" || (this.#options.autoPause && !this.#unwritable.has(action.pool))) return [];
+      const hindrance = this.#options.autoPause ? "could it write to it" : "with --auto-pause";
+      return action.hazards.flatMap((hazard): News[] => {
+        const key = `${action.pool} ${keyOf(hazard)}`;
+        announced.add(key);
+        const message = `Would pause the ${action.pool} pool, ${hindrance}. ${hazard.message}`;
+        return this.#announced.has(key) ? [] : [{ type: "would-pause", ...aboutPause(action.pool, [hazard]), message }];
+      });
+    });
+    this.#announced = announced;
+    return news;
+  }
+
+  #writesFor(pools: readonly PoolView[], actions: readonly Action[], now: number): PoolWrite[] {
+    return pools.flatMap((view): PoolWrite[] => {
+      const { name, pool } = view;
+      const unrecorded = this.holds.unrecorded(pool);
+      if (unrecorded.length > 0) return [{ pool: name, patch: overridePatch(pool, unrecorded) }];
+      const action = actions.find((candidate) => candidate.pool === name);
+      if (!action) return [];
+      if (action.type === "resume") return [{ pool: name, patch: resumePatch(pool) }];
+      if (action.type === "pause") this.holds.asking(view, action.hazards, now);
+      return [{ pool: name, patch: pausePatch(pool, action.hazards, now) }];
+    });
+  }
+}

@@ -1,0 +1,199 @@
+// Whether the node whose turn is next would get stuck in a way that waiting cannot fix.
+
+import type { Kubelet } from "../../cluster/inputs/kubelet.ts";
+import type { Node } from "../../cluster/inputs/nodes.ts";
+import { mirrorPodAnnotation, type Pod } from "../../cluster/inputs/pods.ts";
+import { conditionAt, controllerOf, nameOf, qualifiedName } from "../../cluster/meta.ts";
+import type { View } from "../../engine/runner.ts";
+import { sizedNeeds } from "../../platform/disk/release-needs.ts";
+import { assessDisks, type DiskAssessment } from "../../platform/disk/room.ts";
+import { membershipOf } from "../../platform/nodes/pools.ts";
+import { pendingNodes, rollingSince } from "../../platform/nodes/rollout.ts";
+import { doubtAbout, newNodeSource } from "../../rehearsal/doubts.ts";
+import { forecastOf } from "../../rehearsal/forecast.ts";
+import { basicGaps, isBlind, sceneGaps } from "../../rehearsal/gaps.ts";
+import type { Stall } from "../../rehearsal/simulation/stall.ts";
+import type { Finding } from "../../report/report.ts";
+import { listOf, size } from "../../util/wording.ts";
+import { hazardOn } from "./node-hazard.ts";
+import type { Hazard, Recovery } from "./policy.ts";
+
+export class NextNodes {
+  readonly #view: View;
+  /** Undefined while an input that could change them is unread. */
+  readonly #hopeless: Stall[] | undefined;
+  readonly #findings: readonly Finding[];
+
+  /** These hazards are the checks' own forecasts, so one whose finding is waived is no reason to pause. */
+  constructor(view: View, findings: readonly Finding[]) {
+    this.#view = view;
+    this.#findings = findings;
+    this.#hopeless = hopelessStalls(view)?.filter((stall) => !isWaived(stall, findings));
+  }
+
+  stuckDrain(node: Node): Hazard[] {
+    const stall = this.#hopeless?.find(({ site }) => site.node === node);
+    if (!stall) return [];
+    const pods = listOf(
+      stall.actors.map(({ pod }) => qualifiedName(pod)),
+      3,
+    );
+    return [
+      hazardOn(
+        node,
+        "drain-stuck",
+        `is next, and its drain could never finish: ${stall.budget ? `budget ${qualifiedName(stall.budget.budget)} holds ${pods}` : `${pods} cannot leave`}`,
+      ),
+    ];
+  }
+
+  drainRecovery(node: Node): Recovery {
+    if (!this.#hopeless) return "unknown";
+    return this.stuckDrain(node).length > 0 ? "ill" : "well";
+  }
+
+  shortDisk(node: Node): Hazard[] {
+    const short =
+      this.#pullsRelease(node) && !this.#isShortageWaived(node) ? this.#disksAfterDrain(node).find(isShort) : undefined;
+    if (!short) return [];
+    const figures =
+      short.unit === "bytes"
+        ? `${size(short.headroom)} above its eviction line, against at least ${size(short.need.low)}`
+        : "too few inodes";
+    return [hazardOn(node, "disk-short", `is next, and lacks room for its update even once drained (${figures})`)];
+  }
+
+  diskRecovery(node: Node): Recovery {
+    const { inputs, context } = this.#view;
+    if (!pendingNodes(inputs, context).some((pending) => pending.node === node) || this.#isShortageWaived(node))
+      return "well";
+    const disks = this.#disksAfterDrain(node);
+    if (disks.length === 0 || disks.some(({ partial, dependsOnReclaim }) => partial || dependsOnReclaim))
+      return "unknown";
+    return disks.some(isShort) ? "ill" : "well";
+  }
+
+  #isShortageWaived(node: Node): boolean {
+    const shortages = this.#findings.filter(
+      ({ code, objects }) => /^disk\/(no-room|past-eviction-line)$/.test(code) && objects[0]?.name === nameOf(node),
+    );
+    return shortages.length > 0 && shortages.every(({ waiver }) => waiver);
+  }
+
+  /** A config that is rolled out with no new release pulls none. Workers may outlast the update that rendered theirs. */
+  #pullsRelease(node: Node): boolean {
+    const { inputs, context } = this.#view;
+    if (context.update.target || isBehindRelease(node, inputs.nodes.items)) return true;
+    const { pool } = membershipOf(node, inputs.pools.items);
+    const outdatedAt = pool && conditionAt(pool, "Updated", "False")?.lastTransitionTime;
+    const completedAt = inputs.clusterVersion.items[0]?.status.history[0]?.completionTime;
+    return Date.parse(outdatedAt ?? "") <= Date.parse(completedAt ?? "");
+  }
+
+  /** The drain frees its pods' own files, and makes their images collectable. */
+  #disksAfterDrain(node: Node): DiskAssessment[] {
+    const { inputs, context } = this.#view;
+    const { target } = context.update;
+    const kubelet = inputs.kubelets.items.find((candidate) => candidate.node === nameOf(node));
+    if (!kubelet || kubelet.shortfall || inputs.pods.shortfall) return [];
+    const own = inputs.pods.items.filter(({ spec }) => spec.nodeName === nameOf(node));
+    const staying = context.topology === "SingleReplica" ? own : own.filter(staysThroughDrain);
+    const needs = sizedNeeds(
+      context.settings.diskNeeds,
+      inputs.releaseSizes.items[0],
+      inputs.nodes.items,
+      inputs.pods.items,
+    );
+    const startedAt = target?.startedAt ?? inputs.clusterVersion.items[0]?.status.history[0]?.startedTime;
+    return assessDisks(
+      node,
+      withoutPods(
+        kubelet,
+        own.filter((pod) => !staying.includes(pod)),
+      ),
+      staying,
+      needs,
+      startedAt,
+    );
+  }
+}
+
+/** A stall is reported under its budget, or with none under its pod. */
+function isWaived({ budget, actors: [{ pod }] }: Stall, findings: readonly Finding[]): boolean {
+  const { namespace, name } = (budget?.budget ?? pod).metadata;
+  const kind = budget ? "PodDisruptionBudget" : "Pod";
+  return findings.some(
+    ({ code, waiver, objects, evidence }) =>
+      waiver &&
+      code.startsWith("drains/") &&
+      "cause" in evidence &&
+      (budget ? objects.slice(0, 1) : objects).some(
+        (object) => object.kind === kind && object.namespace === namespace && object.name === name,
+      ),
+  );
+}
+
+function isShort({ fit }: DiskAssessment): boolean {
+  return fit === "no" || fit === "over-line";
+}
+
+function isBehindRelease({ status: { nodeInfo } }: Node, nodes: readonly Node[]): boolean {
+  return nodes.some(
+    (other) =>
+      other.status.nodeInfo.kubeletVersion !== nodeInfo.kubeletVersion ||
+      other.status.nodeInfo.osImage !== nodeInfo.osImage,
+  );
+}
+
+function staysThroughDrain(pod: Pod): boolean {
+  return mirrorPodAnnotation in pod.metadata.annotations || controllerOf(pod)?.kind === "DaemonSet";
+}
+
+function withoutPods(kubelet: Kubelet, evicted: readonly Pod[]): Kubelet {
+  if (!kubelet.stats) return kubelet;
+  const { node, pods } = kubelet.stats;
+  const names = new Set(evicted.map(qualifiedName));
+  const freed = pods
+    .filter(({ podRef }) => names.has(`${podRef.namespace}/${podRef.name}`))
+    .reduce((total, pod) => total + pod["ephemeral-storage"].usedBytes, 0);
+  const credit = (stats: typeof node.fs): typeof node.fs =>
+    stats.capacityBytes === node.fs.capacityBytes && stats.availableBytes !== undefined
+      ? { ...stats, availableBytes: stats.availableBytes + freed }
+      : stats;
+  return {
+    ...kubelet,
+    stats: { pods, node: { ...node, fs: credit(node.fs), runtime: { imageFs: credit(node.runtime.imageFs) } } },
+  };
+}
+
+function hopelessStalls({ inputs, context }: View): Stall[] | undefined {
+  if (context.topology === "SingleReplica") return [];
+  if (isBlind(inputs)) return undefined;
+  const { scene, obstacles } = forecastOf(inputs, context);
+  if ([...basicGaps(inputs, context), ...sceneGaps(inputs, scene)].some(({ decisive }) => decisive)) return undefined;
+  const newNodes = newNodeSource(inputs, context);
+  const began = rollingSince(inputs, context.now) ?? Number.POSITIVE_INFINITY;
+  return obstacles.flatMap(({ certain, stalls }) =>
+    certain ? stalls.filter((stall) => isHopeless(stall, began) && !doubtAbout(stall, newNodes)) : [],
+  );
+}
+
+/** A budget that is only unhealthy now may recover, and so may a controller or a finalizer. */
+function isHopeless({ cause, budget, absentees, actors }: Stall, rolloutBegan: number): boolean {
+  if (
+    cause === "stale" ||
+    cause === "overdue" ||
+    budget?.ruling?.heals ||
+    actors.every(({ owner }) => owner?.manner === "job")
+  )
+    return false;
+  if (cause !== "unhealthy") return true;
+  // Unless all that it lacks are replacements that this rollout has already left with nowhere to go.
+  return (
+    absentees.length > 0 &&
+    absentees.every(
+      ({ actor, objections }) =>
+        objections.length > 0 && Date.parse(actor.pod.metadata.creationTimestamp) >= rolloutBegan,
+    )
+  );
+}

@@ -1,0 +1,81 @@
+// When to pause and when to resume: a pure function of the situation, the policy's own history and the clock.
+import { type Cause, type HazardKind, type Hold, keyOf } from "../../cluster/pause-record.ts";
+
+const minute = 60_000;
+
+const usualTimes: Record<HazardKind, { pause: number; resume: number }> = {
+  "drain-stuck": { pause: minute, resume: minute },
+  "disk-short": { pause: minute, resume: minute },
+  "disk-pressure": { pause: minute, resume: 15 * minute },
+  "not-ready": { pause: 5 * minute, resume: 15 * minute },
+  "reboot-overdue": { pause: 5 * minute, resume: 15 * minute },
+  "pods-crashing": { pause: 5 * minute, resume: 15 * minute },
+  etcd: { pause: 5 * minute, resume: 15 * minute },
+  operators: { pause: 5 * minute, resume: 15 * minute },
+};
+
+/** The user's own, in milliseconds. */
+export type HoldingTimes = Partial<Record<HazardKind, { pauseAfter?: number; resumeAfter?: number }>>;
+
+export interface Hazard extends Cause {
+  /** A sentence. */
+  message: string;
+}
+
+/** `vanished`: what would show recovery is gone. `unknown`: it cannot be read just now. */
+export type Recovery = "well" | "ill" | "unknown" | "vanished";
+
+export interface PoolSituation {
+  name: string;
+  hold: Hold;
+  /** It is one that the guard may pause, and has a node that is yet to be picked. */
+  pausable: boolean;
+  /** Those that are present, less those that a person has overridden. */
+  hazards: readonly Hazard[];
+  /** Why the guard holds it. Empty if it does not, or if the record cannot be read. */
+  causes: readonly (Cause & { recovery: Recovery })[];
+}
+
+/** Since when each hazard has been present, or each cause mended, without a break. */
+export type History = ReadonlyMap<string, number>;
+
+export type Action =
+  { type: "pause" | "add-causes"; pool: string; hazards: Hazard[] } | { type: "resume"; pool: string };
+
+export interface Decision {
+  history: History;
+  /** Asked for again on every call, until the situation shows them done. */
+  actions: Action[];
+}
+
+/** `pools` is undefined while the view is stale: nothing is done, and every holding time starts again. */
+export function decide(
+  earlier: History,
+  pools: readonly PoolSituation[] | undefined,
+  now: number,
+  graceMs?: number,
+  times: HoldingTimes = {},
+): Decision {
+  const history = new Map<string, number>();
+  const actions: Action[] = [];
+  for (const { name, hold, pausable, hazards, causes } of pools ?? []) {
+    const hasLasted = (step: "pause" | "resume", cause: Cause): boolean => {
+      const key = `${step} ${name} ${keyOf(cause)}`;
+      const since = Math.min(earlier.get(key) ?? now, now);
+      history.set(key, since);
+      return now - since >= (times[cause.hazard]?.[`${step}After`] ?? graceMs ?? usualTimes[cause.hazard][step]);
+    };
+    const ripe = hazards.filter((hazard) => hasLasted("pause", hazard));
+    if (hold === "none" && pausable && ripe.length > 0) actions.push({ type: "pause", pool: name, hazards: ripe });
+    if (hold !== "own" || causes.length === 0) continue;
+
+    const isPresent = (cause: Cause): boolean => hazards.some((hazard) => keyOf(hazard) === keyOf(cause));
+    const mended = causes.filter(
+      (cause) => cause.recovery === "well" && !isPresent(cause) && hasLasted("resume", cause),
+    );
+    const further = ripe.filter((hazard) => !causes.some((cause) => keyOf(cause) === keyOf(hazard)));
+    if (further.length > 0) actions.push({ type: "add-causes", pool: name, hazards: further });
+    else if (mended.length === causes.length && hazards.length === 0) actions.push({ type: "resume", pool: name });
+  }
+  return { history, actions };
+}

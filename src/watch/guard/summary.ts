@@ -1,0 +1,85 @@
+import type { EventOf, News, Phase, WatchEvent } from "../../report/events.ts";
+import { count, listOf } from "../../util/wording.ts";
+import type { Assessment } from "./assessment.ts";
+import type { Guard } from "./guard.ts";
+
+type Finished = EventOf<"finished">;
+
+export function opening(
+  { cluster, progress: { target, phase }, excused }: Assessment,
+  protectedPools: string[],
+  autoPause: boolean,
+): News {
+  const what = target
+    ? `the update to ${target.version ?? target.image}`
+    : phase === "waiting"
+      ? "for a request to update"
+      : "the pools that are rolling";
+  const pools = listOf(protectedPools, 20) || "none";
+  const sentences = [
+    `Watching ${cluster.name} at ${cluster.version}: ${what}.`,
+    autoPause
+      ? `Pools that the guard can protect: ${pools}.`
+      : `It writes nothing; pools that --auto-pause would protect: ${pools}.`,
+    excused.length > 0 && `Paused by others, and not waited for: ${listOf(excused, 20)}.`,
+  ];
+  return {
+    type: "started",
+    cluster,
+    target,
+    autoPause,
+    protectedPools,
+    excusedPools: excused,
+    message: sentences.filter(Boolean).join(" "),
+  };
+}
+
+const mostActions = 200;
+
+/** Keeps what the last event sums up. */
+export class Journal {
+  readonly actions: Finished["actions"] = [];
+  readonly #spent = new Map<Phase, number>();
+  #current?: { phase: Phase; since: number };
+
+  record(event: WatchEvent): void {
+    if (event.type === "progress") this.#enter(event.phase, Date.parse(event.time));
+    if (!("pool" in event)) return;
+    const { time, type, pool, message } = event;
+    if (this.actions.push({ time, type, pool, message }) > mostActions) this.actions.shift();
+  }
+
+  closing(
+    guard: Guard,
+    { result, message, exitCode }: Pick<Finished, "result" | "message" | "exitCode">,
+    clusterFlags: readonly string[],
+    now: number,
+  ): Extract<News, { type: "finished" }> {
+    this.#enter(undefined, now);
+    const heldPools = guard.holds.held();
+    const excusedPools = guard.assessment?.excused ?? [];
+    const left =
+      excusedPools.length > 0
+        ? ` ${count(excusedPools.length, "pool")} paused by others ${excusedPools.length === 1 ? "was" : "were"} not waited for: ${listOf(excusedPools, 20)}.`
+        : "";
+    return {
+      type: "finished",
+      result,
+      exitCode,
+      message: message + left,
+      phases: [...this.#spent].map(([phase, ms]) => ({ phase, seconds: Math.round(ms / 1000) })),
+      found: guard.ledger.tally(),
+      open: guard.ledger.open(),
+      actions: this.actions,
+      heldPools,
+      excusedPools,
+      resumeCommand: heldPools.length > 0 ? ["oc", "upgrade-preflight", "resume", ...heldPools, ...clusterFlags] : null,
+    };
+  }
+
+  #enter(phase: Phase | undefined, now: number): void {
+    if (this.#current)
+      this.#spent.set(this.#current.phase, (this.#spent.get(this.#current.phase) ?? 0) + now - this.#current.since);
+    this.#current = phase && { phase, since: now };
+  }
+}

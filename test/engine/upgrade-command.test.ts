@@ -1,0 +1,46 @@
+import { expect, it } from "vitest";
+import { checks } from "../../checks/index.ts";
+import { questionOf } from "../../src/cli/judge.ts";
+import { renderText } from "../../src/render/text/report.ts";
+import { Cluster } from "../fixtures/cluster.ts";
+import { snapshotOf } from "../fixtures/judge.ts";
+import { releaseOf } from "../fixtures/objects.ts";
+import { reportOf } from "../fixtures/report-of.ts";
+
+/** No registry is asked here, so the payload check is not among them. */
+async function judged(cluster, flags) {
+  const asked = checks.filter(({ id }) => id !== "payload");
+  const question = questionOf(flags, asked, new Map());
+  return reportOf(await snapshotOf(cluster, question), question);
+}
+
+it("is null while an update is under way, even if that is waived", async () => {
+  const cluster = new Cluster();
+  cluster.startUpdate("4.18.10");
+  cluster.version.status.availableUpdates = [releaseOf("4.18.11")];
+  const waivers = [{ code: "cluster-version/already-updating", objects: [], clusters: [], reason: "", expires: null }];
+  expect(await judged(cluster, { to: "4.18.11", waivers })).toMatchObject({ verdict: "ready", upgradeCommand: null });
+});
+
+it("reaches the cluster as the run did, but holds no token", async () => {
+  const { upgradeCommand } = await judged(new Cluster(), {
+    server: "https://api.invalid:6443",
+    certificateAuthority: "ca.crt",
+    token: "secret",
+    as: "admin",
+    asGroup: ["a", "b"],
+  });
+  expect(upgradeCommand.join(" ")).toBe(
+    "oc adm upgrade --server https://api.invalid:6443 --certificate-authority ca.crt --as admin --as-group a --as-group b --to 4.18.10",
+  );
+});
+
+it("says how to aim a fix at the cluster that the flags named", async () => {
+  const cluster = new Cluster();
+  const hint = "For this one, add: --context 'prod east'";
+  const text = async () =>
+    renderText(await judged(cluster, {}), { colour: false }, { clusterFlags: ["--context", "prod east"] });
+  expect(await text()).not.toContain(hint);
+  cluster.addApp("shop/db", ["worker-2"], { budget: { minAvailable: 1 } });
+  expect(await text()).toContain(hint);
+});

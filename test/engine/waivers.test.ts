@@ -1,0 +1,164 @@
+import path from "node:path";
+import { describe, expect, it } from "vitest";
+import { checks } from "../../checks/index.ts";
+import { narrowedTo } from "../../src/engine/narrowing.ts";
+import { problemsIn } from "../../src/engine/problems.ts";
+import { defaultSettings } from "../../src/engine/settings.ts";
+import { waiverRemarks } from "../../src/render/waivers.ts";
+import { readRecording } from "../bench/forecast/recording.ts";
+import { Cluster } from "../fixtures/cluster.ts";
+import { guarding, rolling } from "../fixtures/guarded.ts";
+import { resultIn, snapshotOf } from "../fixtures/judge.ts";
+import { GB, kubelet } from "../fixtures/objects.ts";
+import { root } from "../fixtures/plugin.ts";
+import { reportOf } from "../fixtures/report-of.ts";
+
+const waiver = (code, terms) => ({
+  code,
+  objects: [],
+  clusters: [],
+  reason: "r",
+  expires: null,
+  origin: "f:1",
+  ...terms,
+});
+
+async function waiving(cluster, all, { today = cluster.now, target = {}, unread } = {}) {
+  const leftOut = new Map([["payload", "--skip"]]);
+  const question = { checks, leftOut, target, settings: defaultSettings, clusterFlags: [], waivers: { all, today } };
+  return reportOf(await snapshotOf(cluster, { target, unread }), question);
+}
+
+function withClosedBudgets(...names) {
+  const cluster = new Cluster();
+  for (const name of names) cluster.addApp(name, ["worker-1"], { budget: { minAvailable: 1 } });
+  return cluster;
+}
+const closed = "drains/budget-allows-none";
+
+it.each([
+  [{}, "applied"],
+  [{ objects: [{ kind: "poddisruptionbudget", namespace: "sh*", name: "db" }] }, "applied"],
+  [{ objects: [{ namespace: "shop", name: "d" }] }, "unused"],
+  [{ objects: [{ kind: "Node", name: "worker-1" }] }, "unused"],
+  [{ code: `${closed}:PodDisruptionBudget/shop/db` }, "applied"],
+  [{ clusters: ["api.prod-east.example.com"] }, "applied"],
+  [{ clusters: ["test", "0b5d6f1e-52a4-4c0e-9d0b-3f6a1c2e7d11"] }, "applied"],
+  [{ clusters: ["prod"] }, "other-cluster"],
+  [{ expires: "2026-03-02" }, "applied"],
+  [{ expires: "2026-03-01" }, "expired"],
+  [{ expires: "2026-03-02T10:00:00+02:00" }, "expired"],
+  [{ code: "payload/missing" }, "not-judged"],
+])("a waiver with %j is %s", async (terms, state) => {
+  const { verdict, waivers } = await waiving(withClosedBudgets("shop/db"), [waiver(closed, terms)]);
+  expect([waivers[0].state, verdict]).toEqual([state, state === "applied" ? "ready" : "blocked"]);
+});
+
+it("waives a finding about several nodes only if it names them all, and says which", async () => {
+  const cluster = new Cluster();
+  for (const name of ["worker-0", "worker-1"]) cluster.node(name).status.nodeInfo.kubeletVersion = "v1.26.0";
+  const naming = (name) => waiving(cluster, [waiver("nodes/kubelet-skew", { objects: [{ name }] })]);
+  expect(waiverRemarks(await naming("worker-0"))).toEqual([
+    "The waiver of nodes/kubelet-skew (f:1) is unused. To apply, it would have to name Node worker-0 and Node worker-1.",
+  ]);
+  expect(resultIn(await naming("worker-*"), "nodes").status).toBe("pass");
+});
+
+it("does not say that nothing is left to waive when -n only hides it", async () => {
+  const cluster = withClosedBudgets("shop/db");
+  const report = await waiving(cluster, [waiver(closed, { objects: [{ name: "typo" }] })]);
+  expect(waiverRemarks(narrowedTo("other", report, (await snapshotOf(cluster, {})).inputs))).toEqual([
+    `The waiver of ${closed} (f:1) is unused.`,
+  ]);
+});
+
+it("leaves the stall behind a waived one", async () => {
+  const report = await waiving(withClosedBudgets("shop/a", "shop/b"), [waiver(closed, { objects: [{ name: "a" }] })]);
+  expect(problemsIn(report.checks).map(({ root }) => root.id)).toEqual([`${closed}:PodDisruptionBudget/shop/b`]);
+  expect(report.verdict).toBe("blocked");
+});
+
+it("does not waive a symptom with its cause", async () => {
+  const cluster = new Cluster();
+  cluster.node("worker-1").spec.unschedulable = true;
+  const { verdict, checks: results } = await waiving(cluster, [waiver("nodes/cordoned")]);
+  expect(problemsIn(results)).toMatchObject([
+    { root: { code: "pools/no-capacity", causedBy: ["nodes/cordoned:Node/worker-1"] } },
+  ]);
+  expect(verdict).toBe("blocked");
+});
+
+describe("a waived blocker leaves its check unknown", () => {
+  async function expectUnknown(cluster, code, options) {
+    const id = code.split("/")[0];
+    expect(resultIn(await waiving(cluster, [], options), id).status).toBe("block");
+    const report = await waiving(cluster, [waiver(code)], options);
+    expect([resultIn(report, id).status, report.verdict]).toEqual(["unknown", "incomplete"]);
+  }
+
+  it("when an input was not read", async () => {
+    const cluster = new Cluster();
+    cluster.fillDisk("master-0", { capacity: 30 * GB, used: 18 * GB, images: 14 * GB });
+    delete cluster.kubelets["worker-0"];
+    await expectUnknown(cluster, "disk/no-room");
+  });
+
+  it("when the target was too far for its offer to be judged", () =>
+    expectUnknown(new Cluster(), "update-path/too-far", { target: { version: "4.20.1" } }));
+
+  it("when a target that is not on offer was never read", () =>
+    expectUnknown(new Cluster(), "update-path/not-offered", { target: { version: "4.18.11" } }));
+
+  it("when the rollout would stall anyway, at a budget that the scheduler's choices pick", async () => {
+    const { state } = readRecording(path.join(root, "test/bench/forecast/recordings/seed-54.json.gz"));
+    const cluster = new Cluster();
+    cluster.objects = state.flatMap(({ apiVersion, kind, items }) =>
+      items.map((item) => ({ ...item, apiVersion, kind: kind.replace(/List$/, "") })),
+    );
+    cluster.now = Math.max(...cluster.all("Pod").map(({ metadata }) => Date.parse(metadata.creationTimestamp)));
+    cluster.addApp("shop/db", [cluster.nodes("worker")[0].metadata.name], { budget: { minAvailable: 1 } });
+    const { status, gaps, found } = resultIn(await waiving(cluster, [waiver(closed)]), "drains");
+    expect(found.filter((line) => line.startsWith("blocker"))).toEqual(["blocker budget-allows-none db"]);
+    expect([status, gaps.filter(({ decisive }) => decisive)]).toMatchObject([
+      "unknown",
+      [{ reason: expect.stringContaining("every likely rehearsal stalls again") }],
+    ]);
+  });
+
+  it("when a pool's capacity could not be worked out", async () => {
+    const cluster = new Cluster();
+    cluster.pool("worker").spec.maxUnavailable = "2";
+    await expectUnknown(cluster, "pools/invalid-max-unavailable");
+  });
+});
+
+describe("the guard", () => {
+  function guardingWith(cluster, all, options) {
+    const leftOut = new Map([["payload", "--skip"]]);
+    const waivers = { all, today: cluster.now };
+    const question = { checks, leftOut, target: {}, settings: defaultSettings, clusterFlags: [], waivers };
+    return guarding(cluster, { question, ...options });
+  }
+
+  it("lets a waived drain start, until the waiver expires", async () => {
+    const cluster = rolling();
+    cluster.addApp("shop/db", ["worker-1"], { budget: { minAvailable: 1 } });
+    const watch = guardingWith(cluster, [waiver(closed, { expires: cluster.ago(-3) })]);
+    expect(await watch.pass(2.5)).toEqual([]);
+    expect(await watch.pass(2)).toEqual(["worker"]);
+    const told = watch.of("finding").filter(({ finding }) => finding.code === closed);
+    expect(told.map(({ finding }) => finding.waiver?.reason)).toEqual(["r", undefined]);
+  });
+
+  it("passes over a waived shortage and a waived operator, but not harm on an updated node", async () => {
+    const cluster = rolling();
+    cluster.kubelets["worker-1"] = kubelet("worker-1", { capacity: 30 * GB, used: 24 * GB, images: 0 });
+    cluster.set(cluster.operator("ingress"), "Degraded", "True");
+    const all = ["disk/no-room", "operators/degraded", "nodes/disk-pressure"].map((code) => waiver(code));
+    const watch = guardingWith(cluster, all, { pauseOn: ["operators"], graceMs: 0 });
+    expect(await watch.pass(1)).toEqual([]);
+    cluster.set(cluster.node("worker-0"), "DiskPressure", "True");
+    expect(await watch.pass(1)).toEqual(["worker"]);
+    expect(watch.of("paused")).toMatchObject([{ hazard: "disk-pressure" }]);
+  });
+});

@@ -1,0 +1,125 @@
+import path from "node:path";
+import { expect, it } from "vitest";
+import * as z from "zod";
+import { eventSchema } from "../../../src/report/events.ts";
+import { Cluster } from "../../fixtures/cluster.ts";
+import { guarding, rolling, setPaused } from "../../fixtures/guarded.ts";
+import { releaseOf } from "../../fixtures/objects.ts";
+import { root } from "../../fixtures/plugin.ts";
+
+function finishPool(cluster, name) {
+  const pool = cluster.pool(name);
+  for (const node of cluster.nodes(name)) cluster.advance(node.metadata.name, "done");
+  pool.status.configuration.name = pool.spec.configuration.name;
+  cluster.set(pool, "Updated", "True", { minutes: 0 });
+}
+
+function complete(cluster, ...pools) {
+  for (const name of ["master", ...pools]) finishPool(cluster, name);
+  for (const { status } of cluster.all("ClusterOperator")) status.versions[0].version = "4.18.10";
+  Object.assign(cluster.version.status.history[0], { state: "Completed", completionTime: cluster.ago(0) });
+  for (const progressing of [cluster.version, cluster.operator("machine-config")])
+    cluster.set(progressing, "Progressing", "False", { minutes: 0 });
+}
+
+async function resultAfter(watch, minutes) {
+  await watch.pass(minutes);
+  return watch.ending?.result;
+}
+
+it("has a published event schema that is current", async () => {
+  const schema = z.toJSONSchema(eventSchema, { io: "input" });
+  await expect(`${JSON.stringify(schema, null, 2)}\n`).toMatchFileSnapshot(path.join(root, "docs/events.schema.json"));
+});
+
+it.each([{}, { version: "4.18.10" }])("never takes the old version for success (%j)", async (target) => {
+  expect(await resultAfter(guarding(new Cluster(), { target }), 35)).toBeUndefined();
+});
+
+it("needs the workers too, and then five quiet minutes in a row", async () => {
+  const cluster = rolling();
+  const watch = guarding(cluster);
+  await watch.pass();
+  complete(cluster);
+  expect(await resultAfter(watch, 10)).toBeUndefined();
+  finishPool(cluster, "worker");
+  expect(await resultAfter(watch, 4)).toBeUndefined();
+  cluster.set(cluster.operator("ingress"), "Available", "False", { minutes: 0 });
+  await watch.pass();
+  cluster.set(cluster.operator("ingress"), "Available", "True", { minutes: 0 });
+  expect(await resultAfter(watch, 4.5)).toBeUndefined();
+  watch.blind(1);
+  expect(await resultAfter(watch, 4.5)).toBeUndefined();
+  expect(await resultAfter(watch, 0.5)).toBe("finished");
+});
+
+it.each([
+  ["before the watch", {}, "finished"],
+  ["before the watch, and named by --pool", { pools: ["worker"] }, undefined],
+  ["during the watch", {}, undefined],
+])("a pool that someone paused %s (%j): %s", async (when, target, result) => {
+  const cluster = rolling();
+  const watch = guarding(cluster, { target });
+  if (when.startsWith("during")) await watch.pass();
+  setPaused(cluster.pool("worker"), true, "oc");
+  await watch.pass();
+  complete(cluster);
+  expect(await resultAfter(watch, 6)).toBe(result);
+});
+
+it("judges a named target that is already reached at once, by the cluster's own times", async () => {
+  const target = { version: "4.18.9" };
+  expect(await resultAfter(guarding(new Cluster(), { target }), 0)).toBe("finished");
+  const degraded = new Cluster();
+  degraded.set(degraded.operator("ingress"), "Degraded", "True");
+  expect(await resultAfter(guarding(degraded, { target }), 0)).toBe("unhealthy");
+  const justNow = rolling();
+  complete(justNow, "worker");
+  expect(await resultAfter(guarding(justNow, { target: { version: "4.18.10" } }), 4)).toBeUndefined();
+});
+
+it("gives up on a cluster that is unhealthy 30 minutes after the last node", async () => {
+  const cluster = rolling();
+  const watch = guarding(cluster);
+  await watch.pass();
+  complete(cluster, "worker");
+  cluster.set(cluster.operator("ingress"), "Degraded", "True");
+  expect(await resultAfter(watch, 29.5)).toBeUndefined();
+  expect(await resultAfter(watch, 0.5)).toBe("unhealthy");
+  expect(watch.ending.message).toContain("operator ingress is degraded");
+});
+
+it("gives up after 10 minutes of refusal, through the retries between, and not counting the etcd backup", async () => {
+  const cluster = new Cluster({ version: "4.14.9" });
+  cluster.version.spec.desiredUpdate = releaseOf("4.15.3");
+  const watch = guarding(cluster);
+  const accepted = (status, message, minutes = 0) =>
+    cluster.set(cluster.version, "ReleaseAccepted", status, { minutes, message });
+  accepted("False", 'Precondition "EtcdRecentBackup" failed');
+  expect(await resultAfter(watch, 12)).toBeUndefined();
+  accepted("False", "The update cannot be verified", 12);
+  await watch.pass(5);
+  accepted("Unknown", "Retrieving");
+  await watch.pass(1);
+  accepted("False", "The update cannot be verified");
+  expect(await resultAfter(watch, 3.5)).toBeUndefined();
+  expect(await resultAfter(watch, 0.5)).toBe("refused");
+  expect(watch.ending.message).toMatch(/stays pending.*oc adm upgrade --clear/);
+});
+
+it("watches the pools that are still rolling when no update is", async () => {
+  const cluster = rolling();
+  complete(cluster);
+  const watch = guarding(cluster);
+  expect(await resultAfter(watch, 6)).toBeUndefined();
+  finishPool(cluster, "worker");
+  expect(await resultAfter(watch, 5)).toBe("finished");
+});
+
+it("ends when the cluster takes up another release instead", async () => {
+  const cluster = rolling();
+  const watch = guarding(cluster);
+  await watch.pass();
+  cluster.startUpdate("4.18.11", 0);
+  expect(await resultAfter(watch, 0)).toBe("superseded");
+});
