@@ -19,11 +19,8 @@ const signers = new Map([
 /** The approver takes seconds, or a few minutes for a machine that is still being linked to its node. */
 const approvalMinutes = 5;
 
-export function pendingCertificates(
-  { signingRequests }: Pick<Inputs, "signingRequests">,
-  { now }: Context,
-): Observation[] {
-  const requests = signingRequests.items
+export function pendingCertificates({ csrs }: Pick<Inputs, "csrs">, { now }: Context): Observation[] {
+  const requests = csrs.items
     .filter(({ spec }) => signers.has(spec.signerName))
     .sort((a, b) => b.metadata.creationTimestamp.localeCompare(a.metadata.creationTimestamp));
   const byNode = groupBy(requests, (request) => `${request.spec.signerName} ${nodeOf(request) ?? nameOf(request)}`);

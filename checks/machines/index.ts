@@ -17,11 +17,11 @@ export const machinesCheck = defineCheck({
   essential: false,
   unwatched: true,
   page,
-  inputs: ["machines", "machineHealthChecks", "signingRequests", "machineConfigs", "nodes", "pools", "operators"],
+  inputs: ["machines", "machineHealthChecks", "csrs", "machineConfigs", "nodes", "pools", "operators"],
   run(inputs, context) {
-    const { machines, machineHealthChecks, signingRequests, machineConfigs, nodes } = inputs;
+    const { machines, machineHealthChecks, csrs, machineConfigs, nodes } = inputs;
     const hosted = context.topology === "External";
-    const readings = hosted ? [signingRequests] : [machines, machineHealthChecks, signingRequests, machineConfigs];
+    const readings = hosted ? [csrs] : [machines, machineHealthChecks, csrs, machineConfigs];
     const gaps = [
       ...readings.flatMap((reading) => needs(reading, [machineNamespace])),
       ...(hosted ? wants(nodes) : needs(nodes)),

@@ -8,7 +8,7 @@ import { matchesNodeAffinity } from "../../src/platform/nodes/node-fit.ts";
 import { badCondition, isInFlight, longestUpdateMinutes } from "../../src/platform/nodes/nodes.ts";
 import { operatorOf } from "../../src/platform/workloads/platform-pods.ts";
 import { crashes, isCrashing, troubleOf } from "../../src/platform/workloads/pod-trouble.ts";
-import { claimNamesOf, isOverdue, isRollingOut, workloadOf } from "../../src/platform/workloads/workloads.ts";
+import { isOverdue, isRollingOut, pvcNamesOf, workloadOf } from "../../src/platform/workloads/workloads.ts";
 import { groupBy } from "../../src/util/collections.ts";
 import { count, duration, listOf, shell } from "../../src/util/wording.ts";
 import { subjectsOf } from "./subjects.ts";
@@ -160,7 +160,7 @@ function notStarted(pod: Pod, now: number): Ailment | undefined {
   // The scheduler goes on to say, node by node, that preemption does not help either.
   const state = trouble.text.replace(/\. preemption: .*/, ")");
   const base = { pod, reason: trouble.reason, minutes, text: `${state}, since ${duration(minutes)} ago` };
-  const claims = claimNamesOf(pod);
+  const claims = pvcNamesOf(pod);
   const blamesVolume =
     trouble.state === "unschedulable"
       ? /volume/i.test(conditionAt(pod, "PodScheduled", "False")?.message ?? "")

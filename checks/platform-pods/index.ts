@@ -3,18 +3,18 @@ import { nameOf } from "../../src/cluster/meta.ts";
 import { defineCheck, needs, needsSome, unknown, wants } from "../../src/engine/check.ts";
 import { grantInputs } from "../../src/platform/admission/scc-grants.ts";
 import { type PlatformInputs, platformPodsOf, releaseNamespaces } from "../../src/platform/workloads/platform-pods.ts";
-import { claimNamesOf } from "../../src/platform/workloads/workloads.ts";
+import { pvcNamesOf } from "../../src/platform/workloads/workloads.ts";
 import { count } from "../../src/util/wording.ts";
 import { ailingPods } from "./health.ts";
-import { deletedClaims } from "./pvcs.ts";
-import { judgeConstraints } from "./sccs.ts";
+import { deletedPvcs } from "./pvcs.ts";
+import { judgeSccs } from "./sccs.ts";
 
 export const platformPodsCheck = defineCheck({
   id: "platform-pods",
   essential: false,
   unwatched: true,
   page,
-  inputs: ["pods", "namespaces", "operators", "nodes", "claims", "constraints", ...grantInputs],
+  inputs: ["pods", "namespaces", "operators", "nodes", "pvcs", "sccs", ...grantInputs],
   run(inputs, context) {
     const pods = platformPodsOf(inputs);
     const namespaces = namespacesToRead(inputs);
@@ -24,15 +24,15 @@ export const platformPodsCheck = defineCheck({
     ];
     if (pods.length === 0 && gaps.length > 0) return unknown("no platform pods were read", gaps);
 
-    const constraints = judgeConstraints(inputs);
-    const findings = [...ailingPods(pods, inputs, context), ...deletedClaims(pods, inputs), ...constraints.findings];
+    const constraints = judgeSccs(inputs);
+    const findings = [...ailingPods(pods, inputs, context), ...deletedPvcs(pods, inputs), ...constraints.findings];
     const affected = new Set(
       findings
         .filter(({ severity }) => severity !== "note")
         .flatMap(({ objects }) => objects.filter(({ kind }) => kind === "Pod"))
         .map(({ namespace, name }) => `${namespace}/${name}`),
     );
-    const withClaims = pods.filter((pod) => claimNamesOf(pod).length > 0).map(({ metadata }) => metadata.namespace);
+    const withClaims = pods.filter((pod) => pvcNamesOf(pod).length > 0).map(({ metadata }) => metadata.namespace);
     return {
       summary:
         affected.size > 0
@@ -41,7 +41,7 @@ export const platformPodsCheck = defineCheck({
       findings,
       gaps: [
         ...gaps,
-        ...needs(inputs.claims, withClaims),
+        ...needs(inputs.pvcs, withClaims),
         ...constraints.gaps,
         ...(inputs.namespaces.items.length > 0 ? [] : wants(inputs.namespaces)),
         ...wants(inputs.nodes),

@@ -5,20 +5,20 @@ import { nameOf, qualifiedName } from "../../src/cluster/meta.ts";
 import { ObjectIndex } from "../../src/cluster/object-index.ts";
 import type { Inputs } from "../../src/cluster/snapshot.ts";
 import { type Observation, ref } from "../../src/engine/check.ts";
-import { claimNamesOf, workloadOf } from "../../src/platform/workloads/workloads.ts";
+import { pvcNamesOf, workloadOf } from "../../src/platform/workloads/workloads.ts";
 import { groupBy } from "../../src/util/collections.ts";
 import { shell } from "../../src/util/wording.ts";
 import { podNames, subjectsOf } from "./subjects.ts";
 
-export function deletedClaims(
+export function deletedPvcs(
   pods: readonly Pod[],
-  { claims, operators }: Pick<Inputs, "claims" | "operators">,
+  { pvcs, operators }: Pick<Inputs, "pvcs" | "operators">,
 ): Observation[] {
-  const deleted = new ObjectIndex(claims.items.filter(({ metadata }) => metadata.deletionTimestamp));
+  const deleted = new ObjectIndex(pvcs.items.filter(({ metadata }) => metadata.deletionTimestamp));
   const uses = pods
     .filter((pod) => !isTerminating(pod))
     .flatMap((pod) =>
-      claimNamesOf(pod).flatMap((name) => {
+      pvcNamesOf(pod).flatMap((name) => {
         const claim = deleted.get(pod.metadata.namespace, name);
         return claim ? [{ claim, pod }] : [];
       }),

@@ -1,9 +1,9 @@
-import { constraintAnnotation, type Pod } from "../../src/cluster/inputs/pods.ts";
-import type { Constraint } from "../../src/cluster/inputs/sccs.ts";
+import { type Pod, sccAnnotation } from "../../src/cluster/inputs/pods.ts";
+import type { Scc } from "../../src/cluster/inputs/sccs.ts";
 import { nameOf } from "../../src/cluster/meta.ts";
 import { needs, type Observation, ref } from "../../src/engine/check.ts";
-import { ConstraintGrants, type GrantInputs, grantInputs } from "../../src/platform/admission/scc-grants.ts";
-import { type ConstraintInputs, contestsOf, isStock, unpinnedPods } from "../../src/platform/admission/sccs.ts";
+import { type GrantInputs, grantInputs, SccGrants } from "../../src/platform/admission/scc-grants.ts";
+import { contestsOf, isStock, type SccInputs, unpinnedPods } from "../../src/platform/admission/sccs.ts";
 import type { Gap } from "../../src/report/report.ts";
 import { groupBy } from "../../src/util/collections.ts";
 import { listOf, shell } from "../../src/util/wording.ts";
@@ -11,8 +11,8 @@ import { podNames, subjectsOf } from "./subjects.ts";
 
 const kind = "SecurityContextConstraints";
 
-export function judgeConstraints(inputs: ConstraintInputs & GrantInputs): { findings: Observation[]; gaps: Gap[] } {
-  const grants = new ConstraintGrants(inputs);
+export function judgeSccs(inputs: SccInputs & GrantInputs): { findings: Observation[]; gaps: Gap[] } {
+  const grants = new SccGrants(inputs);
   const outcomes = contestsOf(inputs).map(({ pod, own, rivals }) => {
     const [winner] = rivals.flatMap((rival) => {
       const grant = grants.of(rival, pod);
@@ -43,18 +43,18 @@ export function judgeConstraints(inputs: ConstraintInputs & GrantInputs): { find
   const undecided = outcomes.filter(({ winner }) => !winner).map(({ pod }) => pod.metadata.namespace);
   return {
     findings: [...foreign(inputs), ...capturing],
-    gaps: [...needs(inputs.constraints), ...grantInputs.flatMap((id) => needs(inputs[id], undecided))],
+    gaps: [...needs(inputs.sccs), ...grantInputs.flatMap((id) => needs(inputs[id], undecided))],
   };
 }
 
-function foreign(inputs: ConstraintInputs): Observation[] {
-  const byName = new Map(inputs.constraints.items.map((constraint) => [nameOf(constraint), constraint]));
-  const admittedBy = ({ metadata }: Pod): string => metadata.annotations[constraintAnnotation] ?? "";
+function foreign(inputs: SccInputs): Observation[] {
+  const byName = new Map(inputs.sccs.items.map((constraint) => [nameOf(constraint), constraint]));
+  const admittedBy = ({ metadata }: Pod): string => metadata.annotations[sccAnnotation] ?? "";
   return [...groupBy(unpinnedPods(inputs), admittedBy)].flatMap(([name, pods]): Observation[] => {
     const constraint = byName.get(name);
     if (isStock(name, constraint)) return [];
     // Its pods get a stock one when they next start.
-    const isGone = !constraint && !inputs.constraints.shortfall;
+    const isGone = !constraint && !inputs.sccs.shortfall;
     return [
       {
         code: "platform-pods/foreign-constraint",
@@ -72,12 +72,12 @@ function foreign(inputs: ConstraintInputs): Observation[] {
   });
 }
 
-function harmOf(constraint: Constraint | undefined): string {
+function harmOf(constraint: Scc | undefined): string {
   const change = constraint?.readOnlyRootFilesystem ? "a read-only root filesystem" : "another user or other limits";
   return `The new release's pods may not start with ${change}, and the update would wait for them.`;
 }
 
-function remedyFor(constraint: Constraint): string {
+function remedyFor(constraint: Scc): string {
   const name = nameOf(constraint);
   const pin = shell`Have its own workloads ask for it with the annotation ${`openshift.io/required-scc=${name}`}`;
   return constraint.priority > 0

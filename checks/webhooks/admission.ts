@@ -2,7 +2,7 @@ import type { Pod } from "../../src/cluster/inputs/pods.ts";
 import { controllerOf, minutesSince, nameOf } from "../../src/cluster/meta.ts";
 import type { Inputs } from "../../src/cluster/snapshot.ts";
 import { type Context, needs, type Observation, ref, wants } from "../../src/engine/check.ts";
-import type { Gatekeeper, Step } from "../../src/platform/admission/webhooks.ts";
+import type { AdmissionWebhook, Step } from "../../src/platform/admission/webhooks.ts";
 import { pendingNodes } from "../../src/platform/nodes/rollout.ts";
 import { troubleOf } from "../../src/platform/workloads/pod-trouble.ts";
 import { isEmptySelector } from "../../src/platform/workloads/selectors.ts";
@@ -13,8 +13,11 @@ import { count, excerpt, listOf, shell } from "../../src/util/wording.ts";
 import { ailingPartsOf, type Backend, type Backends } from "./backends.ts";
 import { Reach } from "./reach.ts";
 
-export const gatekeeperInputs = ["namespaces", "operators", "budgets", "pools", "kubeApiServer"] as const;
-type GatekeeperInputs = Pick<Inputs, (typeof gatekeeperInputs)[number] | "pods" | "nodes" | "endpointSlices">;
+export const admissionWebhookInputs = ["namespaces", "operators", "budgets", "pools", "kubeApiServer"] as const;
+type AdmissionWebhookInputs = Pick<
+  Inputs,
+  (typeof admissionWebhookInputs)[number] | "pods" | "nodes" | "endpointSlices"
+>;
 
 const refusals: Record<Step, string> = {
   starts: "new pods",
@@ -25,7 +28,7 @@ const refusals: Record<Step, string> = {
 
 /** The webhooks of one configuration that one service answers for. */
 interface Group {
-  members: [Gatekeeper, ...Gatekeeper[]];
+  members: [AdmissionWebhook, ...AdmissionWebhook[]];
   backend: Backend;
 }
 
@@ -41,10 +44,10 @@ interface Fault {
   remedy: string;
 }
 
-export function judgeGatekeepers(
-  gatekeepers: readonly Gatekeeper[],
+export function judgeAdmissionWebhooks(
+  gatekeepers: readonly AdmissionWebhook[],
   backends: Backends,
-  inputs: GatekeeperInputs,
+  inputs: AdmissionWebhookInputs,
   context: Context,
 ): { findings: Observation[]; gaps: Gap[] } {
   if (gatekeepers.length === 0) return { findings: [], gaps: [] };
@@ -131,7 +134,7 @@ function noEndpoint(
 }
 
 /** Only the API server's operator tries to connect. It writes a line for each webhook that it cannot reach. */
-function unreachable({ members, backend }: Group, { kubeApiServer }: GatekeeperInputs): Fault | undefined {
+function unreachable({ members, backend }: Group, { kubeApiServer }: AdmissionWebhookInputs): Fault | undefined {
   const type = members[0].kind.replace("Webhook", "AdmissionWebhook").concat("Error");
   const condition = kubeApiServer.items[0]?.status.conditions.find(
     (each) => each.type === type && each.status === "True",

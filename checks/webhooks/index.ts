@@ -1,8 +1,8 @@
 import page from "../../docs/checks/webhooks.md";
 import { defineCheck, needs, unknown } from "../../src/engine/check.ts";
-import { gatekeepersOf, unavailableApis } from "../../src/platform/admission/webhooks.ts";
+import { admissionWebhooksOf, unavailableApis } from "../../src/platform/admission/webhooks.ts";
 import { count } from "../../src/util/wording.ts";
-import { gatekeeperInputs, judgeGatekeepers } from "./admission.ts";
+import { admissionWebhookInputs, judgeAdmissionWebhooks } from "./admission.ts";
 import { judgeApis } from "./api-services.ts";
 import { Backends, backendInputs } from "./backends.ts";
 
@@ -11,7 +11,7 @@ export const webhooksCheck = defineCheck({
   essential: false,
   unwatched: true,
   page,
-  inputs: ["validatingWebhooks", "mutatingWebhooks", "apiServices", ...backendInputs, ...gatekeeperInputs],
+  inputs: ["validatingWebhooks", "mutatingWebhooks", "apiServices", ...backendInputs, ...admissionWebhookInputs],
   run(inputs, context) {
     const { validatingWebhooks, mutatingWebhooks, apiServices } = inputs;
     const readings = [validatingWebhooks, mutatingWebhooks, apiServices];
@@ -20,8 +20,8 @@ export const webhooksCheck = defineCheck({
       return unknown("no webhooks or API services were read", gaps);
 
     const backends = new Backends(inputs);
-    const gatekeepers = gatekeepersOf(inputs);
-    const webhooks = judgeGatekeepers(gatekeepers, backends, inputs, context);
+    const gatekeepers = admissionWebhooksOf(inputs);
+    const webhooks = judgeAdmissionWebhooks(gatekeepers, backends, inputs, context);
     const down = unavailableApis(apiServices.items);
     const atRisk = webhooks.findings.flatMap(({ evidence }) => evidence.webhooks).length;
     const ofWebhooks =

@@ -5,7 +5,7 @@ import type { Budget } from "../../src/cluster/inputs/budgets.ts";
 import { isFinished, type Pod } from "../../src/cluster/inputs/pods.ts";
 import { type LabelSelector, nameOf } from "../../src/cluster/meta.ts";
 import type { Inputs } from "../../src/cluster/snapshot.ts";
-import type { Gatekeeper, Step } from "../../src/platform/admission/webhooks.ts";
+import type { AdmissionWebhook, Step } from "../../src/platform/admission/webhooks.ts";
 import { guardSetOfPod } from "../../src/platform/control-plane/guards.ts";
 import { releaseNamespaces } from "../../src/platform/workloads/platform-pods.ts";
 import { SelectorIndex } from "../../src/platform/workloads/selector-index.ts";
@@ -40,7 +40,7 @@ export class Reach {
   }
 
   /** An eviction is an object of its own, with no labels. */
-  sees({ webhook, steps }: Gatekeeper, step: Step, { metadata: { namespace, labels } }: Pod): boolean {
+  sees({ webhook, steps }: AdmissionWebhook, step: Step, { metadata: { namespace, labels } }: Pod): boolean {
     return (
       steps.includes(step) &&
       admits(webhook.objectSelector, step === "evictions" ? {} : labels) &&
@@ -53,7 +53,7 @@ export class Reach {
     return this.#budgets.matching(metadata.namespace, metadata.labels).some(({ status }) => status.desiredHealthy > 0);
   }
 
-  stakesOf(gatekeeper: Gatekeeper): Stakes {
+  stakesOf(gatekeeper: AdmissionWebhook): Stakes {
     const { namespaceSelector, objectSelector } = gatekeeper.webhook;
     if (isEmptySelector(namespaceSelector) && isEmptySelector(objectSelector))
       return { steps: gatekeeper.steps, isVital: true };

@@ -11,7 +11,7 @@ import { guardEvents } from "./inputs/events.ts";
 import { infrastructure } from "./inputs/infrastructure.ts";
 import type { Kubelet } from "./inputs/kubelet.ts";
 import { kubeletConfigs } from "./inputs/kubelet-configs.ts";
-import { machineConfigs, machineHealthChecks, machines, signingRequests } from "./inputs/machines.ts";
+import { csrs, machineConfigs, machineHealthChecks, machines } from "./inputs/machines.ts";
 import { etcdMetrics, filesystems } from "./inputs/metrics.ts";
 import type { Feed } from "./inputs/monitoring.ts";
 import { namespaces, quotas, scheduler } from "./inputs/namespaces.ts";
@@ -23,9 +23,9 @@ import { pods } from "./inputs/pods.ts";
 import { pools } from "./inputs/pools.ts";
 import { requestCounts } from "./inputs/request-counts.ts";
 import { roleResources } from "./inputs/roles.ts";
-import { constraints } from "./inputs/sccs.ts";
+import { sccs } from "./inputs/sccs.ts";
 import { apiServices, endpointSlices, services } from "./inputs/services.ts";
-import { claims, csiNodes, volumes } from "./inputs/volumes.ts";
+import { csiNodes, pvcs, volumes } from "./inputs/volumes.ts";
 import { mutatingWebhooks, validatingWebhooks } from "./inputs/webhooks.ts";
 import {
   daemonSets,
@@ -65,7 +65,7 @@ export const resources = {
   statefulSets,
   daemonSets,
   jobs,
-  claims,
+  pvcs,
   volumes,
   csiNodes,
   validatingWebhooks,
@@ -77,11 +77,11 @@ export const resources = {
   apiServices,
   services,
   endpointSlices,
-  constraints,
+  sccs,
   machines,
   machineHealthChecks,
   machineConfigs,
-  signingRequests,
+  csrs,
   ...roleResources,
   ...olmResources,
   ...addonResources,

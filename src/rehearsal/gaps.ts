@@ -31,7 +31,7 @@ export function sceneGaps(inputs: RehearsalInputs, { actors, budgets, sites }: S
     if (input) point(inputs[input], namespace);
     if (workload?.ref.kind === "Deployment" && own.length > 0) point(inputs.deployments, namespace);
     if (pod.spec.volumes.some((volume) => volume.persistentVolumeClaim)) {
-      point(inputs.claims, namespace);
+      point(inputs.pvcs, namespace);
       point(inputs.volumes);
     }
     for (const { reading, namespace: where } of machine?.dependsOn ?? []) point(reading, where);

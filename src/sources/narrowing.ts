@@ -1,7 +1,7 @@
 // Inputs that are large, and matter only where other inputs point. They wait for those, and read no further.
 import type { Inputs, ResourceId } from "../cluster/snapshot.ts";
 import { contestsOf } from "../platform/admission/sccs.ts";
-import { gatekeepersOf, unavailableApis } from "../platform/admission/webhooks.ts";
+import { admissionWebhooksOf, unavailableApis } from "../platform/admission/webhooks.ts";
 
 type Read = <Id extends ResourceId>(...ids: Id[]) => Promise<Pick<Inputs, Id>>;
 
@@ -10,13 +10,13 @@ type Narrowing = (read: Read) => Promise<string[]>;
 
 const ofBackends: Narrowing = async (read) => {
   const inputs = await read("validatingWebhooks", "mutatingWebhooks", "apiServices");
-  return [...gatekeepersOf(inputs), ...unavailableApis(inputs.apiServices.items)].map(
+  return [...admissionWebhooksOf(inputs), ...unavailableApis(inputs.apiServices.items)].map(
     ({ service }) => service.namespace,
   );
 };
 
 const ofContests: Narrowing = async (read) =>
-  contestsOf(await read("constraints", "pods", "namespaces", "operators")).map(({ pod }) => pod.metadata.namespace);
+  contestsOf(await read("sccs", "pods", "namespaces", "operators")).map(({ pod }) => pod.metadata.namespace);
 
 export const narrowings: Partial<Record<ResourceId, Narrowing>> = {
   services: ofBackends,

@@ -10,7 +10,7 @@ import {
   constraint,
   everything,
   grant,
-  stockConstraints,
+  stockSccs,
   useOf,
 } from "../fixtures/platform.ts";
 
@@ -20,7 +20,7 @@ const creating = (minutes) => ({ minutes, phase: "Pending", waiting: "ContainerC
 
 function withConsole(nodes = ["worker-0", "worker-1"], options = {}) {
   const cluster = new Cluster();
-  cluster.add(...stockConstraints());
+  cluster.add(...stockSccs());
   const namespace = addPlatformNamespace(cluster, "openshift-console", "console");
   const pods = addDeployment(cluster, "openshift-console/console", nodes, options);
   return { cluster, namespace, pods, pod: pods[0] };

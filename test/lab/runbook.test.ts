@@ -116,7 +116,7 @@ describeLab("the runbook's checks", () => {
       noStatus: true,
     });
     const subjects = [{ kind: "ServiceAccount", namespace: "openshift-console", name: "console" }];
-    await add(...platform.stockConstraints(), platform.constraint("vendor", { priority: 20 }));
+    await add(...platform.stockSccs(), platform.constraint("vendor", { priority: 20 }));
     for (const [namespace, answer, found] of [
       ["shop", "no", []],
       ["openshift-console", "yes", ["warning constraint-would-capture vendor"]],

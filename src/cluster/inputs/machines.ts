@@ -53,7 +53,7 @@ const signingRequest = z.object({
 });
 export type SigningRequest = z.output<typeof signingRequest>;
 
-export const signingRequests = defineResource({
+export const csrs = defineResource({
   group: "certificates.k8s.io",
   version: "v1",
   plural: "certificatesigningrequests",

@@ -6,8 +6,8 @@ import { podSpec } from "./pod-spec.ts";
 
 export const mirrorPodAnnotation = "kubernetes.io/config.mirror";
 /** The security context constraint that admitted a pod, and the one that the pod insists on. */
-export const constraintAnnotation = "openshift.io/scc";
-export const requiredConstraintAnnotation = "openshift.io/required-scc";
+export const sccAnnotation = "openshift.io/scc";
+export const requiredSccAnnotation = "openshift.io/required-scc";
 
 const containerStatus = z.object({
   name: text,
@@ -21,7 +21,7 @@ const containerStatus = z.object({
 });
 
 const schema = z.object({
-  metadata: metadata([mirrorPodAnnotation, constraintAnnotation, requiredConstraintAnnotation]),
+  metadata: metadata([mirrorPodAnnotation, sccAnnotation, requiredSccAnnotation]),
   spec: podSpec,
   status: struct({
     phase: text,

@@ -22,9 +22,9 @@ const schema = z.object({
   runAsUser: struct({ type: text, uid: userId, uidRangeMin: userId, uidRangeMax: userId }),
   seLinuxContext: struct({ type: text }),
 });
-export type Constraint = z.output<typeof schema>;
+export type Scc = z.output<typeof schema>;
 
-export const constraints = defineResource({
+export const sccs = defineResource({
   group: "security.openshift.io",
   version: "v1",
   plural: "securitycontextconstraints",

@@ -4,7 +4,7 @@ import { metadata } from "../meta.ts";
 import { defineResource } from "../resource.ts";
 import { nodeSelectorTerms } from "./pod-spec.ts";
 
-export const claims = defineResource({
+export const pvcs = defineResource({
   group: "",
   version: "v1",
   plural: "persistentvolumeclaims",

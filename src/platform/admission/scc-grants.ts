@@ -2,7 +2,7 @@
 
 import type { Pod } from "../../cluster/inputs/pods.ts";
 import type { Binding, Role } from "../../cluster/inputs/roles.ts";
-import type { Constraint } from "../../cluster/inputs/sccs.ts";
+import type { Scc } from "../../cluster/inputs/sccs.ts";
 import { controllerOf, nameOf, qualifiedName } from "../../cluster/meta.ts";
 import { ObjectIndex } from "../../cluster/object-index.ts";
 import type { Inputs } from "../../cluster/snapshot.ts";
@@ -33,7 +33,7 @@ interface Grant {
   rules: Role["rules"];
 }
 
-export class ConstraintGrants {
+export class SccGrants {
   readonly #byIdentity: ReadonlyMap<string, Grant[]>;
 
   constructor({ clusterRoles, clusterRoleBindings, roles, roleBindings }: GrantInputs) {
@@ -55,7 +55,7 @@ export class ConstraintGrants {
   }
 
   /** What lets this pod use the constraint, in words. */
-  of(constraint: Constraint, pod: Pod): string | undefined {
+  of(constraint: Scc, pod: Pod): string | undefined {
     const { namespace } = pod.metadata;
     const creator = creators.get(controllerOf(pod)?.kind ?? "");
     const identities = [

@@ -1,8 +1,8 @@
 // How admission chooses a pod's security context constraint: the first, in rank, that may be used and that fits.
 
 import { includesOrAll } from "../../cluster/fields.ts";
-import { constraintAnnotation, type Pod, requiredConstraintAnnotation } from "../../cluster/inputs/pods.ts";
-import type { Constraint } from "../../cluster/inputs/sccs.ts";
+import { type Pod, requiredSccAnnotation, sccAnnotation } from "../../cluster/inputs/pods.ts";
+import type { Scc } from "../../cluster/inputs/sccs.ts";
 import { nameOf } from "../../cluster/meta.ts";
 import type { Inputs } from "../../cluster/snapshot.ts";
 import { isMirrorPod } from "../control-plane/static-pods.ts";
@@ -29,7 +29,7 @@ const stockNames = new Set([
 ]);
 
 /** A later release's new constraints are owned by its ClusterVersion. So is a copy, which a priority gives away. */
-export function isStock(name: string, constraint: Constraint | undefined): boolean {
+export function isStock(name: string, constraint: Scc | undefined): boolean {
   if (stockNames.has(name)) return true;
   return (
     constraint?.priority === 0 && constraint.metadata.ownerReferences.some(({ kind }) => kind === "ClusterVersion")
@@ -45,7 +45,7 @@ const strategyPoints = new Map([
 ]);
 
 /** The API server's score. The lower, the more restrictive. */
-function pointsOf(constraint: Constraint): number {
+function pointsOf(constraint: Scc): number {
   const { allowedCapabilities: allowed, defaultAddCapabilities: added, requiredDropCapabilities: dropped } = constraint;
   const capabilities =
     5000 +
@@ -65,12 +65,12 @@ function pointsOf(constraint: Constraint): number {
 }
 
 /** By priority, then the most restrictive, then by name. */
-function inRank(a: Constraint, b: Constraint): number {
+function inRank(a: Scc, b: Scc): number {
   return b.priority - a.priority || pointsOf(a) - pointsOf(b) || (nameOf(a) < nameOf(b) ? -1 : 1);
 }
 
 /** `own` is the constraint that admitted the pod: where that assigns users, the pod may not have asked for its own. */
-function fits(constraint: Constraint, { spec }: Pod, own: Constraint): boolean {
+function fits(constraint: Scc, { spec }: Pod, own: Scc): boolean {
   const containers = [...spec.initContainers, ...spec.containers];
   const asksForUser = ["RunAsAny", "MustRunAsNonRoot"].includes(own.runAsUser.type);
   return (
@@ -87,7 +87,7 @@ function fits(constraint: Constraint, { spec }: Pod, own: Constraint): boolean {
   );
 }
 
-function allowsUser({ runAsUser: { type, uid, uidRangeMin, uidRangeMax } }: Constraint, user: number): boolean {
+function allowsUser({ runAsUser: { type, uid, uidRangeMin, uidRangeMax } }: Scc, user: number): boolean {
   if (type === "MustRunAsNonRoot") return user !== 0;
   if (type === "MustRunAs") return user === uid;
   if (type !== "MustRunAsRange") return true;
@@ -95,7 +95,7 @@ function allowsUser({ runAsUser: { type, uid, uidRangeMin, uidRangeMax } }: Cons
   return user >= (uidRangeMin ?? 1e9) && user <= (uidRangeMax ?? Number.POSITIVE_INFINITY);
 }
 
-export type ConstraintInputs = PlatformInputs & Pick<Inputs, "constraints">;
+export type SccInputs = PlatformInputs & Pick<Inputs, "sccs">;
 
 /** The platform pods whose constraint admission chooses. It leaves run-level namespaces alone. */
 export function unpinnedPods(inputs: PlatformInputs): Pod[] {
@@ -106,7 +106,7 @@ export function unpinnedPods(inputs: PlatformInputs): Pod[] {
   );
   return platformPodsOf(inputs).filter((pod) => {
     const { namespace, annotations } = pod.metadata;
-    const isChosen = annotations[constraintAnnotation] && !annotations[requiredConstraintAnnotation];
+    const isChosen = annotations[sccAnnotation] && !annotations[requiredSccAnnotation];
     return isChosen && !isMirrorPod(pod) && !exempt.has(namespace);
   });
 }
@@ -114,15 +114,15 @@ export function unpinnedPods(inputs: PlatformInputs): Pod[] {
 export interface Contest {
   pod: Pod;
   /** The stock constraint that it runs under. */
-  own: Constraint;
+  own: Scc;
   /** The custom ones that rank before it and fit the pod, in rank. */
-  rivals: Constraint[];
+  rivals: Scc[];
 }
 
 /** The pods that a custom constraint would take at their next start, if they may use it. */
-export function contestsOf(inputs: ConstraintInputs): Contest[] {
-  const ranked = inputs.constraints.items.toSorted(inRank);
-  const isCustom = (constraint: Constraint): boolean => !isStock(nameOf(constraint), constraint);
+export function contestsOf(inputs: SccInputs): Contest[] {
+  const ranked = inputs.sccs.items.toSorted(inRank);
+  const isCustom = (constraint: Scc): boolean => !isStock(nameOf(constraint), constraint);
   if (!ranked.some(isCustom)) return [];
   const stock = new Map(
     ranked.flatMap((own, place) =>
@@ -130,7 +130,7 @@ export function contestsOf(inputs: ConstraintInputs): Contest[] {
     ),
   );
   return unpinnedPods(inputs).flatMap((pod) => {
-    const { own, before = [] } = stock.get(pod.metadata.annotations[constraintAnnotation] ?? "") ?? {};
+    const { own, before = [] } = stock.get(pod.metadata.annotations[sccAnnotation] ?? "") ?? {};
     const rivals = own ? before.filter((rival) => fits(rival, pod, own)) : [];
     return own && rivals.length > 0 ? [{ pod, own, rivals }] : [];
   });

@@ -47,7 +47,7 @@ export interface ServiceName {
 }
 
 /** A webhook that refuses a step of an update whenever its service does not answer. */
-export interface Gatekeeper {
+export interface AdmissionWebhook {
   kind: string;
   configuration: WebhookConfiguration;
   webhook: Webhook;
@@ -59,14 +59,14 @@ export type WebhookInputs = Pick<Inputs, "validatingWebhooks" | "mutatingWebhook
 
 export function configurationsOf(
   inputs: Omit<WebhookInputs, "apiServices">,
-): Pick<Gatekeeper, "kind" | "configuration">[] {
+): Pick<AdmissionWebhook, "kind" | "configuration">[] {
   return [
     ...inputs.validatingWebhooks.items.map((configuration) => ({ kind: validatingWebhooks.kind, configuration })),
     ...inputs.mutatingWebhooks.items.map((configuration) => ({ kind: mutatingWebhooks.kind, configuration })),
   ];
 }
 
-export function gatekeepersOf(inputs: WebhookInputs): Gatekeeper[] {
+export function admissionWebhooksOf(inputs: WebhookInputs): AdmissionWebhook[] {
   return configurationsOf(inputs).flatMap(({ kind, configuration }) =>
     configuration.webhooks.flatMap((webhook) => {
       const steps = (Object.keys(requests) as Step[]).filter((step) => intercepts(webhook, step));

@@ -29,6 +29,6 @@ export function isRollingOut(pods: readonly Pod[], now: number): boolean {
   return pods.some((pod) => isTerminating(pod) && !isOverdue(pod, now)) || new Set(pods.map(revisionOf)).size > 1;
 }
 
-export function claimNamesOf({ spec }: Pod): string[] {
+export function pvcNamesOf({ spec }: Pod): string[] {
   return spec.volumes.flatMap(({ persistentVolumeClaim }) => persistentVolumeClaim?.claimName ?? []);
 }

@@ -26,7 +26,7 @@ export const rehearsalInputs = [
   "statefulSets",
   "daemonSets",
   "jobs",
-  "claims",
+  "pvcs",
   "volumes",
   "csiNodes",
   "clusterAutoscalers",
@@ -74,7 +74,7 @@ export interface Blueprint {
   /** The CSI volumes that it attaches. */
   attachments: { driver: string; volume: string }[];
   /** Its ReadWriteOncePod claims. */
-  exclusiveClaims: string[];
+  exclusivePvcs: string[];
   /** Why no node can take it, whatever changes. */
   unplaceable?: string;
 }

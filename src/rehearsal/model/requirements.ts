@@ -20,7 +20,7 @@ import {
 import { Reach } from "./reach.ts";
 import type { Cohorts } from "./relations.ts";
 
-type Storage = Pick<Blueprint, "attachments" | "exclusiveClaims" | "unplaceable"> & { ties: VolumeTie[] };
+type Storage = Pick<Blueprint, "attachments" | "exclusivePvcs" | "unplaceable"> & { ties: VolumeTie[] };
 
 /** What pods of one owner and revision have in common. */
 interface Rules {
@@ -43,14 +43,14 @@ interface Lineage {
 
 type Drawn = Pick<Actor, "blueprint" | "replacement" | "refusal">;
 
-const noStorage: Storage = { ties: [], attachments: [], exclusiveClaims: [] };
+const noStorage: Storage = { ties: [], attachments: [], exclusivePvcs: [] };
 
 export class Blueprints {
   readonly #inputs: RehearsalInputs;
   readonly #sites: readonly Site[];
   readonly #resources: string[];
   readonly #cohorts: Cohorts;
-  readonly #claims: ObjectIndex<RehearsalInputs["claims"]["items"][number]>;
+  readonly #claims: ObjectIndex<RehearsalInputs["pvcs"]["items"][number]>;
   readonly #volumes: ReadonlyMap<string, RehearsalInputs["volumes"]["items"][number]>;
   readonly #projectSelectors: ReadonlyMap<string, TextMap | undefined>;
   readonly #reaches = new Map<string, Reach>();
@@ -62,7 +62,7 @@ export class Blueprints {
     this.#sites = sites;
     this.#resources = resources;
     this.#cohorts = cohorts;
-    this.#claims = new ObjectIndex(inputs.claims.items);
+    this.#claims = new ObjectIndex(inputs.pvcs.items);
     this.#volumes = new Map(inputs.volumes.items.map((volume) => [nameOf(volume), volume]));
     this.#projectSelectors = new Map(
       inputs.namespaces.items.map((namespace) => [nameOf(namespace), projectNodeSelector(namespace, clusterDefault)]),
@@ -91,7 +91,7 @@ export class Blueprints {
     return drawn;
   }
 
-  #blueprint(rules: Rules, amounts: Amounts, { ties, attachments, exclusiveClaims, unplaceable }: Storage): Blueprint {
+  #blueprint(rules: Rules, amounts: Amounts, { ties, attachments, exclusivePvcs, unplaceable }: Storage): Blueprint {
     const requests: Blueprint["requests"] = [{ resource: podsResource, amount: 1 }];
     for (const name in amounts) {
       if (!this.#resources.includes(name)) this.#resources.push(name);
@@ -105,7 +105,7 @@ export class Blueprints {
       tolerations: spec.tolerations,
       hostPorts,
       attachments,
-      exclusiveClaims,
+      exclusivePvcs,
       unplaceable,
     };
   }
@@ -168,19 +168,19 @@ export class Blueprints {
 
   #storageOf(pod: Pod, owner: Owner | undefined): Storage {
     if (!pod.spec.volumes.some((volume) => volume.persistentVolumeClaim)) return noStorage;
-    const storage: Storage = { ties: [], attachments: [], exclusiveClaims: [] };
+    const storage: Storage = { ties: [], attachments: [], exclusivePvcs: [] };
     for (const { persistentVolumeClaim } of pod.spec.volumes) {
       if (!persistentVolumeClaim) continue;
       const name = `${pod.metadata.namespace}/${persistentVolumeClaim.claimName}`;
       const claim = this.#claims.get(pod.metadata.namespace, persistentVolumeClaim.claimName);
 
-      if (claim?.metadata.deletionTimestamp || (!claim && !this.#inputs.claims.shortfall)) {
+      if (claim?.metadata.deletionTimestamp || (!claim && !this.#inputs.pvcs.shortfall)) {
         // A StatefulSet makes a new claim for a new pod.
         const isRemade = owner?.ref.kind === "StatefulSet" && name.endsWith(`-${nameOf(pod)}`);
         if (!isRemade) storage.unplaceable = `its claim ${name} ${claim ? "is being deleted" : "does not exist"}`;
         continue;
       }
-      if (claim?.spec.accessModes.includes("ReadWriteOncePod")) storage.exclusiveClaims.push(name);
+      if (claim?.spec.accessModes.includes("ReadWriteOncePod")) storage.exclusivePvcs.push(name);
       const volume = this.#volumes.get(claim?.spec.volumeName ?? "");
       const tie = volume && tieOf(volume);
       if (tie) storage.ties.push(tie);

@@ -18,7 +18,7 @@ export function filterFor(world: World, pod: SimPod): Filter {
         ...affinity(world, pod),
         ...blueprint.relations.spreads.map((spread) => spreading(world, pod, spread)),
       ];
-  const isClaimed = blueprint.exclusiveClaims.some((claim) => world.claimsInUse.get(claim));
+  const isClaimed = blueprint.exclusivePvcs.some((claim) => world.claimsInUse.get(claim));
   return (host) => {
     const objection = objections[host.site.index];
     if (objection) return objection;

@@ -83,13 +83,13 @@ export class Scheduler {
   }
 
   /** Changes whenever a pod moves that this one's placement refers to. */
-  #neighboursOf({ actor, blueprint: { relations, exclusiveClaims } }: SimPod): number {
+  #neighboursOf({ actor, blueprint: { relations, exclusivePvcs } }: SimPod): number {
     const world = this.#world;
     let version = 0;
     for (const rules of [relations.attracts, relations.repels, relations.spreads])
       for (const { cohort } of rules) version += world.censusOf(cohort).version;
     for (const { shunnedBy } of actor.cohorts) for (const term of shunnedBy) version += world.censusOf(term).version;
-    return exclusiveClaims.some((claim) => world.claimsInUse.get(claim)) ? -1 : version;
+    return exclusivePvcs.some((claim) => world.claimsInUse.get(claim)) ? -1 : version;
   }
 
   /** The best of a few nodes that fit. It fails only if none does. */

@@ -232,7 +232,7 @@ export class World {
       host.used[resource] = (host.used[resource] ?? 0) + change * amount;
     for (const cohort of actor.cohorts) this.censusOf(cohort).add(host, change);
     for (const term of blueprint.relations.repels) this.censusOf(term).add(host, change);
-    for (const claim of blueprint.exclusiveClaims)
+    for (const claim of blueprint.exclusivePvcs)
       this.claimsInUse.set(claim, (this.claimsInUse.get(claim) ?? 0) + change);
   }
 }

@@ -4,7 +4,7 @@ import { budgets } from "../../cluster/inputs/budgets.ts";
 import { nodes } from "../../cluster/inputs/nodes.ts";
 import { isFinished, isTerminating, type Pod, pods } from "../../cluster/inputs/pods.ts";
 import { pools } from "../../cluster/inputs/pools.ts";
-import { claims, volumes } from "../../cluster/inputs/volumes.ts";
+import { pvcs, volumes } from "../../cluster/inputs/volumes.ts";
 import { controllerOf, type KubeObject, nameOf, qualifiedName } from "../../cluster/meta.ts";
 import type { Resource } from "../../cluster/resource.ts";
 import { machineConfigNote } from "../../platform/nodes/nodes.ts";
@@ -21,7 +21,7 @@ const referencesTo: Readonly<Record<string, (saved: Saved) => Reference[]>> = {
   [nodes.kind]: (saved) => running(saved).map((pod) => [pod.spec.nodeName, pod]),
   [pools.kind]: (saved) =>
     saved(nodes).map((node) => [/^rendered-(.+)-[^-]+$/.exec(machineConfigNote(node, "currentConfig"))?.[1], node]),
-  [volumes.kind]: (saved) => saved(claims).map((claim) => [claim.spec.volumeName, claim]),
+  [volumes.kind]: (saved) => saved(pvcs).map((claim) => [claim.spec.volumeName, claim]),
   [addonResources.virtualMachineInstances.kind]: (saved) =>
     running(saved).map((pod) => {
       const owner = controllerOf(pod);
