@@ -1,15 +1,8 @@
 import page from "../docs/checks/operators.md";
 import { type ClusterOperator, operatorVersion } from "../src/cluster/inputs/operators.ts";
 import { type Condition, conditionAt, conditionOf, minutesSince, nameOf } from "../src/cluster/meta.ts";
-import {
-  type Context,
-  defineCheck,
-  needsSome,
-  type Observation,
-  ref,
-  unknown,
-  wholeMinutes,
-} from "../src/engine/check.ts";
+import { type Context, defineCheck, needsSome, ref, unknown, wholeMinutes } from "../src/engine/check.ts";
+import { code, type Observation } from "../src/engine/codes.ts";
 import { missingPodsIn } from "../src/platform/control-plane/static-pods.ts";
 import {
   faultsOf,
@@ -21,11 +14,26 @@ import {
 import { updateUnderWay } from "../src/platform/release/update-state.ts";
 import { count, duration, explanation, shell } from "../src/util/wording.ts";
 
+interface Lasting {
+  since: string;
+  minutes: number | null;
+  reason: string | null;
+}
+
+export const codes = {
+  "operators/unavailable": code<Lasting>(),
+  "operators/degraded": code<Lasting>(),
+  "operators/progressing": code<Lasting>(),
+  "operators/wrong-version": code<{ version: string | null; expected: string }>(),
+};
+type Found = Observation<typeof codes>;
+
 export const operatorsCheck = defineCheck({
   id: "operators",
   essential: true,
   page,
   inputs: ["operators", "clusterVersion"],
+  codes,
   run({ operators, clusterVersion }, context) {
     const all = operators.items;
     if (all.length === 0) return unknown("no operators were read", needsSome(operators));
@@ -64,7 +72,7 @@ function remedyFor(operator: ClusterOperator, condition: Condition | undefined):
   return shell`The kubelet on ${node} did not start the new static pod in ${namespace}. Read why with oc adm node-logs ${node} -u kubelet, then restart it: oc debug node/${node} -- chroot /host systemctl restart kubelet`;
 }
 
-function faulty(operator: ClusterOperator, fault: OperatorFault, { now, settings }: Context): Observation {
+function faulty(operator: ClusterOperator, fault: OperatorFault, { now, settings }: Context): Found {
   const condition = conditionOf(operator, fault === "unavailable" ? "Available" : "Degraded");
   const since = condition ? condition.lastTransitionTime : operator.metadata.creationTimestamp;
   const minutes = minutesSince(since, now);
@@ -81,7 +89,7 @@ function faulty(operator: ClusterOperator, fault: OperatorFault, { now, settings
   };
 }
 
-function progressing(operator: ClusterOperator, updating: boolean, { now }: Context): Observation[] {
+function progressing(operator: ClusterOperator, updating: boolean, { now }: Context): Found[] {
   const condition = conditionAt(operator, "Progressing", "True");
   if (!condition) return [];
   const minutes = minutesSince(condition.lastTransitionTime, now);
@@ -100,7 +108,7 @@ function progressing(operator: ClusterOperator, updating: boolean, { now }: Cont
   ];
 }
 
-function wrongVersion(operator: ClusterOperator, desired: string): Observation {
+function wrongVersion(operator: ClusterOperator, desired: string): Found {
   const version = operatorVersion(operator);
   return {
     code: "operators/wrong-version",

@@ -29,7 +29,7 @@ export function gateFindings(
     if (/Override/.test(type + reason)) return overridden.length > 0;
     if (/Admin(Ack|Gate)/.test(type + reason)) return gates.length > 0;
     if (/ClusterOperators/.test(type + reason)) return operators.length > 0;
-    return operators.some(({ evidence }) => evidence.reason === reason);
+    return operators.some(({ evidence }) => "reason" in evidence && evidence.reason === reason);
   };
   const others = causesOf(version).filter((cause) => !isNamed(cause));
   const minorOnly = [...gates, ...operators, ...others.map((cause) => notUpgradeable(version, cause))];

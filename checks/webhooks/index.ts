@@ -23,7 +23,9 @@ export const webhooksCheck = defineCheck({
     const gatekeepers = admissionWebhooksOf(inputs);
     const webhooks = judgeAdmissionWebhooks(gatekeepers, backends, inputs, context);
     const down = unavailableApis(apiServices.items);
-    const atRisk = webhooks.findings.flatMap(({ evidence }) => evidence.webhooks).length;
+    const atRisk = webhooks.findings.flatMap(({ evidence }) =>
+      "webhooks" in evidence ? evidence.webhooks : [],
+    ).length;
     const ofWebhooks =
       atRisk > 0
         ? `${count(atRisk, "webhook")} may stop the update`

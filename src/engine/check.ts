@@ -3,7 +3,8 @@ import { covers, type Reading } from "../cluster/reading.ts";
 import type { InputId, Inputs } from "../cluster/snapshot.ts";
 import type { Topology } from "../platform/nodes/topology.ts";
 import type { Target, UpdateChoice } from "../platform/release/target.ts";
-import type { Finding, Gap, ObjectRef } from "../report/report.ts";
+import type { Gap, ObjectRef } from "../report/report.ts";
+import type { Codes, Observation } from "./codes.ts";
 import type { Settings } from "./settings.ts";
 
 /** What every check is told besides its inputs. */
@@ -25,26 +26,19 @@ export interface Context {
   settings: Settings;
 }
 
-/** A finding before the runner gives it an id. */
-export interface Observation extends Omit<Finding, "id" | "objects" | "causedBy" | "waiver"> {
-  objects: [ObjectRef, ...ObjectRef[]];
-  /** Tells apart findings that share a code and a first object: a risk, a gate, a mount. */
-  qualifier?: string;
+export type { Observation };
+
+export interface Judgement<Found = Observation> {
+  summary: string;
+  findings: Found[];
+  gaps: Gap[];
+  /** What the blockers kept the check from looking at. These gaps count once the blockers are waived. */
+  behindBlockers?: Gap[];
 }
 
-export type Outcome =
-  | {
-      summary: string;
-      findings: Observation[];
-      gaps: Gap[];
-      /** What the blockers kept the check from looking at. These gaps count once the blockers are waived. */
-      behindBlockers?: Gap[];
-    }
-  | { skipped: string };
+export type Outcome<Found = Observation> = Judgement<Found> | { skipped: string };
 
-export type Judgement = Exclude<Outcome, { skipped: string }>;
-
-export interface Check<Id extends InputId = InputId> {
+export interface Check<Id extends InputId = InputId, Found = Observation> {
   id: string;
   essential: boolean;
   /** The guard has no use for it, so --watch neither runs it nor watches its inputs. */
@@ -52,10 +46,13 @@ export interface Check<Id extends InputId = InputId> {
   /** Its page in docs/checks, which `explain` prints. */
   page: string;
   inputs: readonly Id[];
-  run(inputs: Pick<Inputs, Id>, context: Context): Outcome;
+  codes?: Codes;
+  run(inputs: Pick<Inputs, Id>, context: Context): Outcome<Found>;
 }
 
-export function defineCheck<Id extends InputId>(check: Check<Id>): Check<Id> {
+export function defineCheck<Id extends InputId, Declared extends Codes = Codes>(
+  check: Check<Id, Observation<NoInfer<Declared>>> & { codes?: Declared },
+): Check<Id> {
   return check;
 }
 
@@ -85,7 +82,7 @@ export function needsSome(reading: Reading<unknown>): Gap[] {
   return [{ input: reading.input, reason, remedy: `Look at them: oc get ${reading.input}`, decisive: true }];
 }
 
-export function unknown(summary: string, gaps: Gap[]): Judgement {
+export function unknown(summary: string, gaps: Gap[]): Judgement<never> {
   return { summary, findings: [], gaps };
 }
 

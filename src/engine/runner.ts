@@ -169,7 +169,7 @@ export function identify(observations: readonly Observation[]): Finding[] {
       objects,
       message: withoutCredentials(message).replaceAll("….", "…"),
       remedy,
-      evidence,
+      evidence: { ...evidence },
       causedBy: [],
     };
   });

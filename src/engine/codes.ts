@@ -1,0 +1,34 @@
+// A check declares each code that it can report, with the type of its evidence.
+import type { Finding, ObjectRef } from "../report/report.ts";
+
+export interface Code<Evidence extends object = object> {
+  /** Never set: it only carries the type. */
+  readonly evidence?: Evidence;
+}
+
+export type Codes = Readonly<Record<string, Code>>;
+
+export function code<Evidence extends object>(): Code<Evidence> {
+  return {};
+}
+
+type EvidenceOf<Declared extends Code> = NonNullable<Declared["evidence"]>;
+
+/** A finding before the runner gives it an id. */
+export type Observation<Declared extends Codes = Codes> = {
+  [Id in keyof Declared & string]: Pick<Finding, "severity" | "message" | "remedy"> & {
+    code: Id;
+    objects: [ObjectRef, ...ObjectRef[]];
+    evidence: EvidenceOf<Declared[Id]>;
+    /** Tells apart findings that share a code and a first object: a risk, a gate, a mount. */
+    qualifier?: string;
+  };
+}[keyof Declared & string];
+
+/** A filter for the findings that have one of these codes, which gives their evidence its declared type back. */
+export function withCode<Declared extends Codes, Id extends keyof Declared & string>(
+  _declared: Declared,
+  ...ids: Id[]
+): <Found extends { code: string }>(finding: Found) => finding is Found & Observation<Pick<Declared, Id>> {
+  return (finding): finding is typeof finding & Observation<Pick<Declared, Id>> => ids.includes(finding.code as Id);
+}
