@@ -2,6 +2,7 @@
 import pLimit from "p-limit";
 import type { EarlierReport } from "../engine/baseline.ts";
 import { exitCodeOf, exitCodes } from "../engine/exit-codes.ts";
+import { fleetOf } from "../engine/fleet.ts";
 import type { Webhook } from "../notify/webhook.ts";
 import { type Charts, chartsOf } from "../render/charts.ts";
 import { renderJson, renderYaml } from "../render/data.ts";
@@ -9,7 +10,7 @@ import { renderFleetHtml } from "../render/html/fleet.ts";
 import { renderFleetJunit } from "../render/junit.ts";
 import { renderFleetMarkdown } from "../render/markdown/report.ts";
 import { renderFleetText } from "../render/text/fleet.ts";
-import { type Fleet, fleetOf, type Member } from "../report/fleet.ts";
+import type { Fleet, Member } from "../report/fleet.ts";
 import type { Report } from "../report/report.ts";
 import { gather } from "../sources/gather.ts";
 import { whileAnswering } from "../sources/live/heartbeat.ts";

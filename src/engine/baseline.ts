@@ -1,14 +1,7 @@
 // Compares a report with an earlier one. It only marks: the verdict and the findings stay as they are.
 import * as z from "zod";
-import {
-  type CheckResult,
-  type Finding,
-  pastFindingSchema,
-  type Report,
-  reportSchema,
-  sawAll,
-  severityRank,
-} from "../report/report.ts";
+import { type CheckResult, type Finding, pastFindingSchema, type Report, reportSchema } from "../report/report.ts";
+import { sawAll, severityRank } from "./findings.ts";
 
 /** Only what the comparison needs, so that the report of an older release will do. */
 export const earlierReportSchema = z.object({

@@ -6,17 +6,11 @@ import { topologyOf } from "../platform/nodes/topology.ts";
 import { chooseHops } from "../platform/release/hops.ts";
 import type { Target } from "../platform/release/target.ts";
 import { currentVersion } from "../platform/release/update-state.ts";
-import {
-  type CheckResult,
-  type Finding,
-  type Gap,
-  type Report,
-  severityRank,
-  unknownEssentials,
-} from "../report/report.ts";
+import type { CheckResult, Finding, Gap, Report } from "../report/report.ts";
 import { count, withoutCredentials } from "../util/wording.ts";
 import { withCauses } from "./causes.ts";
 import type { Check, Context, Observation } from "./check.ts";
+import { severityRank, unknownEssentials } from "./findings.ts";
 import type { Settings } from "./settings.ts";
 import { poolsToPause, stepsOf, whyNotYet } from "./steps.ts";
 import { upgradeCommand } from "./upgrade-command.ts";

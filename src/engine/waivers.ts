@@ -1,7 +1,8 @@
 // Takes the findings that the user has accepted out of the verdict. They stay in the report.
 import type { Inputs } from "../cluster/snapshot.ts";
-import { type CheckResult, type Finding, type ObjectRef, sawAll, type WaiverUse } from "../report/report.ts";
+import type { CheckResult, Finding, ObjectRef, WaiverUse } from "../report/report.ts";
 import { wildcardMatcher } from "../util/wildcards.ts";
+import { sawAll } from "./findings.ts";
 
 export type Waiver = Omit<WaiverUse, "state" | "findings">;
 

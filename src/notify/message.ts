@@ -1,7 +1,9 @@
 // What a webhook is sent. Chat services show `text`, and ignore the rest, which is for programs.
+
+import { unknownEssentials } from "../engine/findings.ts";
 import { problemsIn } from "../engine/problems.ts";
 import type { WatchEvent } from "../report/events.ts";
-import { type Report, unknownEssentials } from "../report/report.ts";
+import type { Report } from "../report/report.ts";
 import { commandLine, count, listOf, printable, withoutCredentials } from "../util/wording.ts";
 
 /** There is no `type` at the top, since Mattermost refuses one that is not its own. */

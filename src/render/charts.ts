@@ -3,6 +3,7 @@ import { assessNodes } from "../../checks/disk/index.ts";
 import { nameOf } from "../cluster/meta.ts";
 import type { Inputs } from "../cluster/snapshot.ts";
 import type { Context } from "../engine/check.ts";
+import { findingsOf } from "../engine/findings.ts";
 import { type View, withHeldInputs } from "../engine/runner.ts";
 import type { DiskAssessment } from "../platform/disk/room.ts";
 import type { Estimate } from "../rehearsal/duration.ts";
@@ -10,7 +11,7 @@ import { forecastOf } from "../rehearsal/forecast.ts";
 import { isBlind } from "../rehearsal/gaps.ts";
 import { type PoolPlan, poolRolloutsOf, type Step, stepsOf, wholeEstimate } from "../rehearsal/plan.ts";
 import type { Turn } from "../rehearsal/simulation/rollout.ts";
-import { findingsOf, type Report } from "../report/report.ts";
+import type { Report } from "../report/report.ts";
 import { groupBy } from "../util/collections.ts";
 
 export interface NodeDisks {

@@ -1,5 +1,7 @@
 // What a report on several clusters says: the matrix's columns, and each thing once, with the clusters that have it.
-import { type Fleet, judgedIn } from "../report/fleet.ts";
+
+import { judgedIn } from "../engine/fleet.ts";
+import type { Fleet } from "../report/fleet.ts";
 import type { PastFinding } from "../report/report.ts";
 import { groupBy } from "../util/collections.ts";
 import { commandLine, count, listOf } from "../util/wording.ts";

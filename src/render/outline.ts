@@ -1,6 +1,8 @@
 // What a document about one cluster says, in its order. Markdown and HTML only differ in how they write it.
+
+import { findingsOf, waivedIn } from "../engine/findings.ts";
 import { type Problem, problemsIn } from "../engine/problems.ts";
-import { type CheckResult, type Finding, findingsOf, type Report, waivedIn } from "../report/report.ts";
+import type { CheckResult, Finding, Report } from "../report/report.ts";
 import { groupBy } from "../util/collections.ts";
 
 /** All that one remedy would make known. */

@@ -1,12 +1,7 @@
 // Words and marks that every format shares.
-import {
-  type CheckResult,
-  type Finding,
-  findingsOf,
-  type Report,
-  unknownEssentials,
-  waivedIn,
-} from "../report/report.ts";
+
+import { findingsOf, unknownEssentials, waivedIn } from "../engine/findings.ts";
+import type { CheckResult, Finding, Report } from "../report/report.ts";
 import { count, listOf } from "../util/wording.ts";
 import type { Colour } from "./text/page.ts";
 import { waiverRemarks } from "./waivers.ts";

@@ -26,7 +26,7 @@ const progress = z.object({
   timeLeft: z
     .object({ lowMinutes: z.int(), highMinutes: z.int() })
     .nullable()
-    .describe("With every stall taken as mended."),
+    .describe("With every stall taken as fixed."),
 });
 export type Progress = z.output<typeof progress>;
 

@@ -14,11 +14,6 @@ const severity = z
   .describe("A blocker means that the upgrade will be refused, will stall or will endanger the cluster.");
 export type Severity = z.output<typeof severity>;
 
-/** The worst is lowest. */
-export function severityRank(level: Severity): number {
-  return severity.options.indexOf(level);
-}
-
 const waiverTerms = z.object({
   reason: z.string().nullable().describe("Null for --waive."),
   expires: z.string().nullable().describe("A date or a time; null for --waive."),
@@ -45,7 +40,7 @@ export const findingSchema = z.object({
   message: z.string(),
   remedy: z.string(),
   evidence: z.record(z.string(), z.unknown()).describe("The figures behind the message."),
-  causedBy: z.array(z.string()).describe("The ids of the findings that explain it; mend those first."),
+  causedBy: z.array(z.string()).describe("The ids of the findings that explain it; fix those first."),
   waiver: waiverTerms.optional().describe("It is waived: it keeps its severity, and counts for no status or verdict."),
   sinceBaseline: z.enum(["new", "unchanged"]).optional().describe("With --baseline. One that grew more severe is new."),
 });
@@ -139,27 +134,3 @@ export const reportSchema = z
   })
   .meta({ title: "upgrade-preflight report" });
 export type Report = z.output<typeof reportSchema>;
-
-/** Those that count: waived ones are left out. */
-export function findingsOf(checks: readonly CheckResult[], level: Severity): Finding[] {
-  return checks.flatMap((check) => check.findings.filter((found) => found.severity === level && !found.waiver));
-}
-
-/** Only then does the lack of a finding prove anything. */
-export function sawAll(check?: {
-  status: string;
-  gaps: readonly Pick<Gap, "decisive">[];
-  stoppedShort?: true;
-}): boolean {
-  if (!check || check.status === "skipped" || check.stoppedShort) return false;
-  return !check.gaps.some(({ decisive }) => decisive);
-}
-
-export function waivedIn(checks: readonly Pick<CheckResult, "findings">[]): Finding[] {
-  return checks.flatMap(({ findings }) => findings.filter(({ waiver }) => waiver));
-}
-
-/** The checks that keep the verdict from being ready without blocking it. */
-export function unknownEssentials(checks: readonly CheckResult[]): string[] {
-  return checks.filter((check) => check.essential && check.status === "unknown").map((check) => check.id);
-}

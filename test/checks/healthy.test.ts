@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
+import { findingsOf } from "../../src/engine/findings.ts";
 import { renderText } from "../../src/render/text/report.ts";
-import { findingsOf } from "../../src/report/report.ts";
 import { Cluster, topologies } from "../fixtures/cluster.ts";
 import { report } from "../fixtures/judge.ts";
 import { monitoringOf } from "../fixtures/monitoring.ts";

@@ -1,12 +1,6 @@
+import { unknownEssentials, waivedIn } from "../../engine/findings.ts";
 import { type Problem, problemsIn } from "../../engine/problems.ts";
-import {
-  type CheckResult,
-  type Finding,
-  type PastFinding,
-  type Report,
-  unknownEssentials,
-  waivedIn,
-} from "../../report/report.ts";
+import type { CheckResult, Finding, PastFinding, Report } from "../../report/report.ts";
 import { groupBy } from "../../util/collections.ts";
 import { commandLine, count, listOf } from "../../util/wording.ts";
 import {

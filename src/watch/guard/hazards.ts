@@ -3,9 +3,10 @@
 import type { Node } from "../../cluster/inputs/nodes.ts";
 import { conditionAt, minutesSince, nameOf } from "../../cluster/meta.ts";
 import type { Cause } from "../../cluster/pause-record.ts";
+import { waivedIn } from "../../engine/findings.ts";
 import type { View } from "../../engine/runner.ts";
 import { badCondition, isDegraded, isInFlight, isPastDrain, notReadyReasons } from "../../platform/nodes/nodes.ts";
-import { type Report, waivedIn } from "../../report/report.ts";
+import type { Report } from "../../report/report.ts";
 import { duration, listOf } from "../../util/wording.ts";
 import { CrashingPods } from "./crashing-pods.ts";
 import { NextNodes } from "./next-nodes.ts";

@@ -1,5 +1,6 @@
+import { severityRank } from "../../engine/findings.ts";
 import type { EventOf, News } from "../../report/events.ts";
-import { type Finding, severityRank } from "../../report/report.ts";
+import type { Finding } from "../../report/report.ts";
 
 /**
  * Turns each judgement's findings into `finding` and `cleared` events. Kinds are watched apart, so two of them
