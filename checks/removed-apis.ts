@@ -2,12 +2,18 @@ import page from "../docs/checks/removed-apis.md";
 import type { RequestCount } from "../src/cluster/inputs/request-counts.ts";
 import { nameOf } from "../src/cluster/meta.ts";
 import { covers } from "../src/cluster/reading.ts";
-import { defineCheck, needs, type Observation, type Outcome, ref, unknown } from "../src/engine/check.ts";
+import { defineCheck, needs, type Outcome, ref, unknown } from "../src/engine/check.ts";
+import { code, type Observation } from "../src/engine/codes.ts";
 import { askForImage, type Target, targetName } from "../src/platform/release/target.ts";
 import { kubernetesOf, minorName, minorOf } from "../src/platform/release/versions.ts";
 import { releaseNamespaces } from "../src/platform/workloads/platform-pods.ts";
 import { groupBy } from "../src/util/collections.ts";
 import { count, excerpt, listOf, shell } from "../src/util/wording.ts";
+
+type Calls = { removedInKubernetes: string; hop: number; callers: Caller[]; unnamedRequests: number };
+
+export const codes = { "removed-apis/still-called": code<Calls>() };
+type Found = Observation<typeof codes>;
 
 export const removedApisCheck = defineCheck({
   id: "removed-apis",
@@ -15,7 +21,8 @@ export const removedApisCheck = defineCheck({
   unwatched: true,
   page,
   inputs: ["requestCounts", "namespaces", "operators"],
-  run({ requestCounts, namespaces, operators }, { update, secondHop, version }): Outcome {
+  codes,
+  run({ requestCounts, namespaces, operators }, { update, secondHop, version }): Outcome<Found> {
     if ("upToDate" in update) return { skipped: update.upToDate };
     if ("unknown" in update) return unknown("no target is known", [{ ...update.unknown, decisive: true }]);
     const hops = secondHop ? [update.target, secondHop] : [update.target];
@@ -84,12 +91,7 @@ function callersOf({ status }: RequestCount): Caller[] {
     .sort((a, b) => b.requests - a.requests);
 }
 
-function stillCalled(
-  api: RequestCount,
-  hop: Target,
-  hops: readonly Target[],
-  platform: ReadonlySet<string>,
-): Observation[] {
+function stillCalled(api: RequestCount, hop: Target, hops: readonly Target[], platform: ReadonlySet<string>): Found[] {
   const all = callersOf(api);
   const callers = all.filter((caller) => !isSweeper(caller));
   const own = callers.filter((caller) => !isOfPlatform(caller, platform));

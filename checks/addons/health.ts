@@ -2,19 +2,20 @@
 
 import type { Extension, ServiceVersion, Subscription } from "../../src/cluster/inputs/olm.ts";
 import { conditionAt, conditionOf, minutesSince, nameOf, qualifiedName } from "../../src/cluster/meta.ts";
-import { type Context, type Observation, ref, wholeMinutes } from "../../src/engine/check.ts";
+import { type Context, ref, wholeMinutes } from "../../src/engine/check.ts";
 import type { Severity } from "../../src/report/report.ts";
 import { groupBy } from "../../src/util/collections.ts";
 import { duration, explanation, listOf, shell } from "../../src/util/wording.ts";
+import type { Found } from "./codes.ts";
 
 /** Every drain of an add-on's pod takes it through Failed (ComponentUnhealthy), Pending and Installing. */
 function severityAfter(minutes: number): Severity {
   return minutes < 10 ? "note" : "warning";
 }
 
-export function failedInstalls(installed: readonly ServiceVersion[], { now }: Context): Observation[] {
+export function failedInstalls(installed: readonly ServiceVersion[], { now }: Context): Found[] {
   const replaced = new Set(installed.map(({ metadata, spec }) => `${metadata.namespace}/${spec.replaces}`));
-  return installed.flatMap((addon): Observation[] => {
+  return installed.flatMap((addon): Found[] => {
     const { phase, reason, message } = addon.status;
     // One that is being replaced waits for its successor, which is the one to look at.
     if (phase === "Succeeded" || (phase === "Replacing" && replaced.has(qualifiedName(addon)))) return [];
@@ -47,7 +48,7 @@ const subscriptionFaults = [
 ];
 
 /** One catalog or one conflict breaks many subscriptions alike. */
-export function brokenSubscriptions(subscriptions: readonly Subscription[], { now }: Context): Observation[] {
+export function brokenSubscriptions(subscriptions: readonly Subscription[], { now }: Context): Found[] {
   const broken = subscriptions.flatMap((subscription) => {
     const [condition] = subscriptionFaults.flatMap((type) => conditionAt(subscription, type, "True") ?? []);
     return condition ? [{ subscription, condition }] : [];
@@ -69,8 +70,8 @@ export function brokenSubscriptions(subscriptions: readonly Subscription[], { no
   });
 }
 
-export function failedExtensions(extensions: readonly Extension[], { now }: Context): Observation[] {
-  return extensions.flatMap((extension): Observation[] => {
+export function failedExtensions(extensions: readonly Extension[], { now }: Context): Found[] {
+  return extensions.flatMap((extension): Found[] => {
     const progressing = conditionOf(extension, "Progressing");
     const stuck = progressing && /^(Retrying|Blocked)$/.test(progressing.reason) ? progressing : undefined;
     const condition = stuck ?? conditionAt(extension, "Installed", "False");

@@ -2,8 +2,10 @@ import page from "../../docs/checks/addons.md";
 import { copiedLabel, propertiesAnnotation } from "../../src/cluster/inputs/olm.ts";
 import { covers } from "../../src/cluster/reading.ts";
 import { defineCheck, needs, type Outcome, wants } from "../../src/engine/check.ts";
+import { withCode } from "../../src/engine/codes.ts";
 import { limitIn } from "../../src/platform/operators/addon-limits.ts";
 import { count } from "../../src/util/wording.ts";
+import { codes, type Found } from "./codes.ts";
 import { brokenSubscriptions, failedExtensions, failedInstalls } from "./health.ts";
 import { extensionLimits, unknownTarget, versionLimits } from "./limits.ts";
 
@@ -16,7 +18,8 @@ export const addonsCheck = defineCheck({
   unwatched: true,
   page,
   inputs: ["serviceVersions", "subscriptions", "installPlans", "extensions", "operators"],
-  run({ serviceVersions, subscriptions, installPlans, extensions, operators }, context): Outcome {
+  codes,
+  run({ serviceVersions, subscriptions, installPlans, extensions, operators }, context): Outcome<Found> {
     const lists = [serviceVersions, subscriptions, extensions];
     if (lists.every((list) => covers(list) && list.items.length === 0))
       return { skipped: "does not apply: nothing is installed through OLM" };
@@ -46,13 +49,11 @@ export const addonsCheck = defineCheck({
       ...(limits.length > 0 ? wants(installPlans) : []),
     ];
 
-    const having = (...codes: string[]): number =>
-      findings.filter(({ code, severity }) => codes.includes(code) && (severity !== "note" || code.endsWith("hops")))
-        .length;
+    const alarms = findings.filter(({ severity }) => severity !== "note");
     const remarks = [
-      [having("addons/version-limit", "addons/invalid-limit"), "in the update's way"],
-      [having("addons/upgrade-between-hops"), "to upgrade between the hops"],
-      [having("addons/install-failed", "addons/subscription-broken"), "in trouble"],
+      [alarms.filter(withCode(codes, "addons/version-limit", "addons/invalid-limit")).length, "in the update's way"],
+      [findings.filter(withCode(codes, "addons/upgrade-between-hops")).length, "to upgrade between the hops"],
+      [alarms.filter(withCode(codes, "addons/install-failed", "addons/subscription-broken")).length, "in trouble"],
     ].flatMap(([amount, remark]) => (amount ? `${amount} ${remark}` : []));
     const seen = lists.some((list) => !covers(list)) ? " seen" : "";
     const total = `${count(installed.length + extensions.items.length, "add-on")}${seen}`;

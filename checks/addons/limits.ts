@@ -9,12 +9,13 @@ import {
 import { releaseInput } from "../../src/cluster/inputs/payload.ts";
 import { conditionAt, findNamed, nameOf, qualifiedName } from "../../src/cluster/meta.ts";
 import type { Inputs } from "../../src/cluster/snapshot.ts";
-import { type Context, needs, type Observation, ref } from "../../src/engine/check.ts";
+import { type Context, needs, ref } from "../../src/engine/check.ts";
 import { type AddonLimit, limitIn } from "../../src/platform/operators/addon-limits.ts";
 import { askForImage, type Target, targetName } from "../../src/platform/release/target.ts";
 import { minorName, minorsBetween } from "../../src/platform/release/versions.ts";
 import type { Gap } from "../../src/report/report.ts";
 import { excerpt, shell } from "../../src/util/wording.ts";
+import type { Found } from "./codes.ts";
 
 /** The limits hold minor updates only. */
 function minorUpdate({ update: { target } }: Context): Target | undefined {
@@ -34,7 +35,7 @@ function stops(limit: AddonLimit | undefined, { version }: Target): boolean {
   return limit !== undefined && ("invalid" in limit || minorsBetween(limit.max, version) > 0);
 }
 
-function refusal({ stage }: Target): Pick<Observation, "severity"> & { effect: string } {
+function refusal({ stage }: Target): Pick<Found, "severity"> & { effect: string } {
   return stage === "under-way"
     ? { severity: "warning", effect: "The update is past that gate, so the add-on will run where it is not supported." }
     : { severity: "blocker", effect: "The cluster refuses a minor update while it is installed." };
@@ -45,10 +46,10 @@ export function versionLimits(
   subscriptions: readonly Subscription[],
   plans: readonly InstallPlan[],
   context: Context,
-): Observation[] {
+): Found[] {
   const first = minorUpdate(context);
   if (!first) return [];
-  return installed.flatMap((addon): Observation[] => {
+  return installed.flatMap((addon): Found[] => {
     const limit = limitIn(addon.metadata.annotations[propertiesAnnotation]);
     const hop = [first, context.secondHop].find((candidate) => candidate && stops(limit, candidate));
     if (!limit || !hop) return [];
@@ -56,7 +57,7 @@ export function versionLimits(
     const about = {
       objects: [ref("ClusterServiceVersion", addon), ...(plan ? [ref("InstallPlan", plan)] : [])],
       remedy,
-    } satisfies Partial<Observation>;
+    } satisfies Partial<Found>;
     const { severity, effect } = refusal(first);
     const installPlan = plan ? nameOf(plan) : null;
     if ("invalid" in limit) {
@@ -127,14 +128,14 @@ export function extensionLimits(
   extensions: Inputs["extensions"],
   operators: Inputs["operators"],
   context: Context,
-): { findings: Observation[]; gaps: Gap[] } {
+): { findings: Found[]; gaps: Gap[] } {
   const first = minorUpdate(context);
   if (!first) return { findings: [], gaps: [] };
   const olm = findNamed(operators.items, "olm");
   const message = (olm && conditionAt(olm, "Upgradeable", "False")?.message) ?? "";
   const { severity, effect } = refusal(first);
   const findings = [...message.matchAll(/bundle "([^"]*)" for ClusterExtension "([^"]+)"/g)].map(
-    ([, bundle = "", name = ""]): Observation => ({
+    ([, bundle = "", name = ""]): Found => ({
       code: "addons/version-limit",
       severity,
       objects: [{ kind: "ClusterExtension", name }],

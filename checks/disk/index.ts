@@ -5,15 +5,16 @@ import type { Node } from "../../src/cluster/inputs/nodes.ts";
 import { nameOf } from "../../src/cluster/meta.ts";
 import type { Reading } from "../../src/cluster/reading.ts";
 import type { Inputs } from "../../src/cluster/snapshot.ts";
-import { type Context, defineCheck, needs, needsSome, type Observation, ref, unknown } from "../../src/engine/check.ts";
+import { type Context, defineCheck, needs, needsSome, ref, unknown } from "../../src/engine/check.ts";
 import { exportedStats, hasKubeletConfig, possibleConfigs } from "../../src/platform/disk/exported-disks.ts";
 import { sizedNeeds } from "../../src/platform/disk/release-needs.ts";
 import { assessDisks, type DiskAssessment } from "../../src/platform/disk/room.ts";
 import { isInFlight, machineConfigNote } from "../../src/platform/nodes/nodes.ts";
 import { type PendingNode, pendingNodes } from "../../src/platform/nodes/rollout.ts";
-import type { Gap, Severity } from "../../src/report/report.ts";
+import type { Gap } from "../../src/report/report.ts";
 import { groupBy } from "../../src/util/collections.ts";
 import { count, excerpt, listOf, shell, size } from "../../src/util/wording.ts";
+import { codes, type Found } from "./codes.ts";
 import { areOsPartitionsMeasured, judgeOsPartitions } from "./os-partitions.ts";
 
 const diskInputs = [
@@ -32,6 +33,7 @@ export const diskCheck = defineCheck({
   essential: true,
   page,
   inputs: diskInputs,
+  codes,
   run(inputs, context) {
     const { nodes, pods } = inputs;
     const { topology } = context;
@@ -106,10 +108,10 @@ function tightest(disks: readonly DiskAssessment[]): DiskAssessment[] {
   );
 }
 
-function summarise(results: readonly NodeResult[], findings: readonly Observation[]): string {
+function summarise(results: readonly NodeResult[], findings: readonly Found[]): string {
   const of = (amount: number): string => `${amount} of ${count(results.length, "node")}`;
-  const having = (...codes: string[]): number =>
-    new Set(findings.filter(({ code }) => codes.includes(code)).map(({ objects }) => objects[0].name)).size;
+  const having = (...wanted: Found["code"][]): number =>
+    new Set(findings.filter(({ code }) => wanted.includes(code)).map(({ objects }) => objects[0].name)).size;
   const short = having("disk/past-eviction-line", "disk/no-room", "disk/sysroot-full");
   const tight = having("disk/tight", "disk/boot-tight");
   const source = results.some(({ isExported }) => isExported) ? ", by Prometheus" : "";
@@ -124,7 +126,7 @@ function summarise(results: readonly NodeResult[], findings: readonly Observatio
   return `room on ${count(results.length, "node")}${source}; the tightest has ${size(least)} above its eviction line`;
 }
 
-function shortage({ node, pool, kubelet }: NodeResult, disk: DiskAssessment, capped: boolean): Observation[] {
+function shortage({ node, pool, kubelet }: NodeResult, disk: DiskAssessment, capped: boolean): Found[] {
   const { fit, unit, mount, headroom, reclaimable, need, gauge } = disk;
   if (fit === "yes") return [];
   const name = nameOf(node);
@@ -148,12 +150,12 @@ function shortage({ node, pool, kubelet }: NodeResult, disk: DiskAssessment, cap
     heaviest.length > 0
       ? ` Heaviest pods: ${listOf(heaviest.map(({ pod, usedBytes }) => `${pod} (${size(usedBytes)})`))}.`
       : "";
-  const verdicts: Record<typeof fit, [code: string, severity: Severity, effect: string]> = {
+  const verdicts = {
     "over-line": ["disk/past-eviction-line", "blocker", `That is DiskPressure, and ${stall}.${heavy}`],
     no: ["disk/no-room", "blocker", `It would report DiskPressure, and ${stall}.${heavy}`],
     maybe: ["disk/tight", "warning", `It may report DiskPressure; then ${stall}.${heavy}`],
     "after-collection": ["disk/needs-collection", "note", "It fits once the kubelet has removed unused images."],
-  };
+  } as const;
   const [code, severity, effect] = verdicts[fit];
   const prune = shell`oc debug node/${name} -- chroot /host crictl rmi --prune`;
   return [
@@ -182,7 +184,7 @@ function shortage({ node, pool, kubelet }: NodeResult, disk: DiskAssessment, cap
 }
 
 /** Without Prometheus, a full /boot shows only after it has failed an update. */
-function failedStaging(node: Node): Observation[] {
+function failedStaging(node: Node): Found[] {
   const failure = machineConfigNote(node, "ostree-finalize-staged-failure");
   if (!failure) return [];
   return [

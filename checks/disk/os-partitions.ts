@@ -3,10 +3,11 @@
 import type { Filesystem } from "../../src/cluster/inputs/metrics.ts";
 import type { Node } from "../../src/cluster/inputs/nodes.ts";
 import { nameOf } from "../../src/cluster/meta.ts";
-import { type Observation, ref } from "../../src/engine/check.ts";
+import { ref } from "../../src/engine/check.ts";
 import { kubeletRoot, mountOf } from "../../src/platform/disk/exported-disks.ts";
 import { osImageBytes } from "../../src/platform/disk/need.ts";
 import { shell, size } from "../../src/util/wording.ts";
+import type { Found } from "./codes.ts";
 
 /** Two sets of kernel and initramfs fit the stock 384 MiB partition, so one takes no more than half of it. */
 const largestKernelBytes = 192 * 2 ** 20;
@@ -20,11 +21,11 @@ export function areOsPartitionsMeasured(filesystems: readonly Filesystem[]): boo
   return paths.every((path) => mountOf(filesystems, path));
 }
 
-export function judgeOsPartitions(node: Node, filesystems: readonly Filesystem[], capped: boolean): Observation[] {
+export function judgeOsPartitions(node: Node, filesystems: readonly Filesystem[], capped: boolean): Found[] {
   return [...tightBoot(node, filesystems), ...fullSysroot(node, filesystems, capped)];
 }
 
-function tightBoot(node: Node, filesystems: readonly Filesystem[]): Observation[] {
+function tightBoot(node: Node, filesystems: readonly Filesystem[]): Found[] {
   const boot = mountOf(filesystems, "/boot");
   if (boot?.mountpoint !== "/boot") return [];
   // Root writes the kernel, and may use the blocks that are reserved for it.
@@ -43,7 +44,7 @@ function tightBoot(node: Node, filesystems: readonly Filesystem[]): Observation[
   ];
 }
 
-function fullSysroot(node: Node, filesystems: readonly Filesystem[], capped: boolean): Observation[] {
+function fullSysroot(node: Node, filesystems: readonly Filesystem[], capped: boolean): Found[] {
   const sysroot = mountOf(filesystems, "/sysroot");
   if (sysroot?.mountpoint !== "/sysroot") return [];
   // On the kubelet's own disk the eviction line comes first, and has been judged.

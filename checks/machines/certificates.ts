@@ -1,9 +1,10 @@
 import type { SigningRequest } from "../../src/cluster/inputs/machines.ts";
 import { minutesSince, nameOf } from "../../src/cluster/meta.ts";
 import type { Inputs } from "../../src/cluster/snapshot.ts";
-import { type Context, type Observation, ref, wholeMinutes } from "../../src/engine/check.ts";
+import { type Context, ref, wholeMinutes } from "../../src/engine/check.ts";
 import { groupBy } from "../../src/util/collections.ts";
 import { duration, shell } from "../../src/util/wording.ts";
+import type { Found } from "./codes.ts";
 
 const signers = new Map([
   [
@@ -19,12 +20,12 @@ const signers = new Map([
 /** The approver takes seconds, or a few minutes for a machine that is still being linked to its node. */
 const approvalMinutes = 5;
 
-export function pendingCertificates({ csrs }: Pick<Inputs, "csrs">, { now }: Context): Observation[] {
+export function pendingCertificates({ csrs }: Pick<Inputs, "csrs">, { now }: Context): Found[] {
   const requests = csrs.items
     .filter(({ spec }) => signers.has(spec.signerName))
     .sort((a, b) => b.metadata.creationTimestamp.localeCompare(a.metadata.creationTimestamp));
   const byNode = groupBy(requests, (request) => `${request.spec.signerName} ${nodeOf(request) ?? nameOf(request)}`);
-  return [...byNode.values()].flatMap((own): Observation[] => {
+  return [...byNode.values()].flatMap((own): Found[] => {
     // A waiting kubelet asks again every quarter of an hour, and its older requests stay pending once one is granted.
     const granted = own.findIndex(({ status }) => status.conditions.some(({ type }) => type === "Approved"));
     const pending = own

@@ -8,16 +8,17 @@ import {
 } from "../../src/cluster/inputs/machines.ts";
 import { controllerOf, nameOf, qualifiedName } from "../../src/cluster/meta.ts";
 import type { Inputs } from "../../src/cluster/snapshot.ts";
-import { type Context, type Observation, ref } from "../../src/engine/check.ts";
+import { type Context, ref } from "../../src/engine/check.ts";
 import { pendingNodes, type RolloutInputs } from "../../src/platform/nodes/rollout.ts";
 import { selects } from "../../src/platform/workloads/selectors.ts";
 import { parseDuration } from "../../src/util/duration.ts";
 import { count, duration, shell } from "../../src/util/wording.ts";
+import type { Found } from "./codes.ts";
 
 export function hastyHealthChecks(
   inputs: RolloutInputs & Pick<Inputs, "machines" | "machineHealthChecks">,
   context: Context,
-): Observation[] {
+): Found[] {
   const machines = inputs.machines.items;
   const active = inputs.machineHealthChecks.items.filter(({ metadata }) => !(healthCheckPause in metadata.annotations));
   const hasty = active.filter((check) => patienceMinutes(check) < context.settings.rebootAllowanceMinutes);
@@ -26,7 +27,7 @@ export function hastyHealthChecks(
     pendingNodes(inputs, context).flatMap(({ node, deferred }) => (deferred ? [] : nameOf(node))),
   );
 
-  return hasty.flatMap((check): Observation[] => {
+  return hasty.flatMap((check): Found[] => {
     const { namespace } = check.metadata;
     const targets = machines.filter(
       ({ metadata }) =>

@@ -2,11 +2,12 @@ import page from "../../docs/checks/machines.md";
 import type { Machine } from "../../src/cluster/inputs/machines.ts";
 import { controllerOf, nameOf } from "../../src/cluster/meta.ts";
 import type { Inputs } from "../../src/cluster/snapshot.ts";
-import { defineCheck, needs, type Observation, ref, unknown, wants } from "../../src/engine/check.ts";
+import { defineCheck, needs, ref, unknown, wants } from "../../src/engine/check.ts";
 import { machineConfigNote } from "../../src/platform/nodes/nodes.ts";
 import { groupBy } from "../../src/util/collections.ts";
 import { count, explanation, listOf, shell } from "../../src/util/wording.ts";
 import { pendingCertificates } from "./certificates.ts";
+import { codes, type Found } from "./codes.ts";
 import { hastyHealthChecks } from "./health-checks.ts";
 
 /** The Machine API acts in no other. */
@@ -18,6 +19,7 @@ export const machinesCheck = defineCheck({
   unwatched: true,
   page,
   inputs: ["machines", "machineHealthChecks", "csrs", "machineConfigs", "nodes", "pools", "operators"],
+  codes,
   run(inputs, context) {
     const { machines, machineHealthChecks, csrs, machineConfigs, nodes } = inputs;
     const hosted = context.topology === "External";
@@ -53,7 +55,7 @@ export const machinesCheck = defineCheck({
   },
 });
 
-function failedMachine(machine: Machine): Observation {
+function failedMachine(machine: Machine): Found {
   const { errorMessage, errorReason, nodeRef } = machine.status;
   const { namespace, labels } = machine.metadata;
   const name = nameOf(machine);
@@ -76,11 +78,7 @@ function failedMachine(machine: Machine): Observation {
 }
 
 /** A node's daemon works out an update from the difference between two rendered configs, so it needs both. */
-function lostConfigs({
-  machineConfigs,
-  nodes,
-  pools,
-}: Pick<Inputs, "machineConfigs" | "nodes" | "pools">): Observation[] {
+function lostConfigs({ machineConfigs, nodes, pools }: Pick<Inputs, "machineConfigs" | "nodes" | "pools">): Found[] {
   const existing = new Set(machineConfigs.items.map(nameOf).filter((name) => name.startsWith("rendered-")));
   // The operator renders each pool's config again at once, so a cluster with none does not use them.
   if (machineConfigs.shortfall || existing.size === 0) return [];

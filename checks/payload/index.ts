@@ -7,10 +7,11 @@ import {
   type UnreadSetting,
 } from "../../src/cluster/inputs/payload.ts";
 import type { Reading } from "../../src/cluster/reading.ts";
-import { defineCheck, type Judgement, needs, type Observation, type Outcome, unknown } from "../../src/engine/check.ts";
+import { defineCheck, type Judgement, needs, type Outcome, unknown } from "../../src/engine/check.ts";
 import { askForImage, type Target, targetName } from "../../src/platform/release/target.ts";
 import type { Gap } from "../../src/report/report.ts";
 import { count, listOf, shell } from "../../src/util/wording.ts";
+import { codes, type Found } from "./codes.ts";
 import { nodeFindings, nodeGaps } from "./node.ts";
 import { isProven, pullFindings, pullGaps } from "./pulls.ts";
 import { routeFindings } from "./routes.ts";
@@ -22,7 +23,8 @@ export const payloadCheck = defineCheck({
   essential: true,
   page,
   inputs: ["payload", "secondHopPayload"],
-  run({ payload, secondHopPayload }, { update, secondHop }): Outcome {
+  codes,
+  run({ payload, secondHopPayload }, { update, secondHop }): Outcome<Found> {
     if ("upToDate" in update) return { skipped: update.upToDate };
     if ("unknown" in update) return unknown("no target is known", [{ ...update.unknown, decisive: true }]);
     const next = judgeHop(payload, update.target);
@@ -33,7 +35,7 @@ export const payloadCheck = defineCheck({
   },
 });
 
-function judgeHop(reading: Reading<PayloadProbe>, target: Target): Judgement {
+function judgeHop(reading: Reading<PayloadProbe>, target: Target): Judgement<Found> {
   if (!target.image) {
     const reason = `no offer names the image of ${targetName(target)}`;
     return unknown("there is no image to look for", [
@@ -44,22 +46,25 @@ function judgeHop(reading: Reading<PayloadProbe>, target: Target): Judgement {
   return probe ? judge(probe, target) : unknown("the release was not looked for", needs(reading));
 }
 
-function joinHops(first: Judgement, second: Judgement): Judgement {
-  const later = second.findings.map((finding) => ({
+function inSecondHop<Finding extends Found>(finding: Finding): Finding {
+  return {
     ...finding,
     qualifier: [finding.qualifier, "hop-2"].filter(Boolean).join(":"),
     message: `In the second hop: ${finding.message}`,
     evidence: { ...finding.evidence, hop: 2 },
-  }));
+  };
+}
+
+function joinHops(first: Judgement<Found>, second: Judgement<Found>): Judgement<Found> {
   return {
     summary: `${first.summary}; second hop: ${second.summary}`,
-    findings: [...first.findings, ...later],
+    findings: [...first.findings, ...second.findings.map(inSecondHop)],
     gaps: [...first.gaps, ...second.gaps],
     behindBlockers: [first, second].flatMap(({ behindBlockers }) => behindBlockers ?? []),
   };
 }
 
-function judge(probe: PayloadProbe, target: Target): Judgement {
+function judge(probe: PayloadProbe, target: Target): Judgement<Found> {
   const survey = surveyOf(probe, target);
   const findings = [
     ...routeFindings(survey),
@@ -154,7 +159,7 @@ function unaskedGaps(survey: Survey): Gap[] {
   return [{ input: payloadInput, reason, remedy, decisive: true }];
 }
 
-function notARelease({ image, contentsFault }: PayloadProbe): Observation[] {
+function notARelease({ image, contentsFault }: PayloadProbe): Found[] {
   if (!contentsFault?.final) return [];
   return [
     {

@@ -1,17 +1,17 @@
 // What a node's own pull of the release proves.
-import type { Observation } from "../../src/engine/check.ts";
 import { targetName } from "../../src/platform/release/target.ts";
 import type { Gap } from "../../src/report/report.ts";
 import { shell } from "../../src/util/wording.ts";
+import type { Found } from "./codes.ts";
 import type { Survey } from "./survey.ts";
 
-export function nodeFindings({ probe: { node: pull, image }, target }: Survey): Observation[] {
+export function nodeFindings({ probe: { node: pull, image }, target }: Survey): Found[] {
   if (!pull || pull.outcome === "no-verdict") return [];
   const { node, outcome, detail } = pull;
-  const common: Pick<Observation, "objects" | "evidence"> = {
+  const common = {
     objects: [{ kind: "Node", name: node }],
     evidence: { image, ...pull },
-  };
+  } satisfies Partial<Found>;
   if (outcome === "pulled") {
     return [
       {

@@ -9,10 +9,10 @@ import {
   payloadInput,
   servedBy,
 } from "../../src/cluster/inputs/payload.ts";
-import type { Observation } from "../../src/engine/check.ts";
 import { parseImage } from "../../src/platform/release/image-reference.ts";
 import type { Gap } from "../../src/report/report.ts";
 import { count, listOf, shell } from "../../src/util/wording.ts";
+import type { Found } from "./codes.ts";
 import {
   effect,
   type Group,
@@ -66,7 +66,7 @@ function byPlace({ seen }: { seen: PullAttempt }): unknown[] {
   return [repositoryOf(seen.image), seen.outcome];
 }
 
-export function pullFindings(survey: Survey): Observation[] {
+export function pullFindings(survey: Survey): Found[] {
   const unavailables = groupsOf(
     survey,
     (proof) => (isUnavailable(survey, proof) ? [proof.attempts] : []),
@@ -123,11 +123,11 @@ const sourceRemarks: Record<NonNullable<PullRoute["sourceLeftOut"]>, string> = {
   "not-shown-reachable": " The source does not count: nothing shows that nodes reach it, even if this machine does.",
 };
 
-function mendCredentials({ image }: PullAttempt): string {
+function fixCredentials({ image }: PullAttempt): string {
   return shell`Give the pull secret a working entry for ${repositoryOf(image)}, and check that the repository exists: oc -n openshift-config set data secret/pull-secret --from-file=.dockerconfigjson=FILE`;
 }
 
-function unavailable(survey: Survey, { proof, seen: attempts, proofs }: Group<PullAttempt[]>): Observation {
+function unavailable(survey: Survey, { proof, seen: attempts, proofs }: Group<PullAttempt[]>): Found {
   const { rule, sourceLeftOut } = proof.route;
   const refusal = attempts.find(({ outcome }) => outcome === "unauthorized");
   const mirror = attempts.find(({ role }) => role === "mirror");
@@ -136,7 +136,7 @@ function unavailable(survey: Survey, { proof, seen: attempts, proofs }: Group<Pu
     (attempt) => `${place(attempt)} ${attempt.outcome === "missing" ? lacks : "refuses access"} (${attempt.detail})`,
   );
   let remedy = shell`Check the digest, and that the release was published there: oc adm release info ${survey.probe.image} --verify`;
-  if (refusal) remedy = mendCredentials(refusal);
+  if (refusal) remedy = fixCredentials(refusal);
   else if (mirror) remedy = `Mirror the release with oc mirror, or with: ${mirrorCommand(survey, proof, mirror.image)}`;
   return {
     code: refusal ? "payload/unauthorized" : "payload/missing",
@@ -148,44 +148,38 @@ function unavailable(survey: Survey, { proof, seen: attempts, proofs }: Group<Pu
   };
 }
 
-function copyAgain(proof: ImageProof, endpoint: PullAttempt): string {
-  const [from, to] = [`docker://${proof.image}`, `docker://${endpoint.image}`];
-  return shell`oc adm release mirror skips the layers of a manifest that is already there. Copy each image like this: skopeo copy --all --preserve-digests ${from} ${to}`;
+/** How to get the parts that an endpoint lacks into it. */
+function refill(survey: Survey, proof: ImageProof, fault: PlacedFault): string {
+  if (fault.role === "source") return `Push the whole image to ${repositoryOf(fault.image)} again.`;
+  if (fault.part !== "layer")
+    return `Mirror the release again, with oc mirror or with: ${mirrorCommand(survey, proof, fault.image)}`;
+  return shell`oc adm release mirror skips the layers of a manifest that is already there. Copy each image like this: skopeo copy --all --preserve-digests ${`docker://${proof.image}`} ${`docker://${fault.image}`}`;
 }
 
-function incomplete(survey: Survey, { proof, seen, all, proofs }: Group<PlacedFault>): Observation {
+function incomplete(survey: Survey, { proof, seen, all, proofs }: Group<PlacedFault>): Found {
   const what = subject(survey, proofs);
   const names = [...new Set(all.map(({ name }) => name))];
   const isLayer = seen.part === "layer";
-  const finding: Observation = {
-    code: isLayer ? "payload/missing-layer" : "payload/missing-architecture",
+  const refused = seen.outcome === "unauthorized";
+  const parts = isLayer ? `${count(names.length, "layer")} (${listOf(names, 1)})` : `the ${seen.name} manifest`;
+  const finding: Found = {
+    code: refused ? "payload/unauthorized" : isLayer ? "payload/missing-layer" : "payload/missing-architecture",
     qualifier: isLayer ? undefined : seen.name,
     severity: "blocker",
     objects: [repositoryRef(seen.image)],
-    message: "",
-    remedy: isLayer
-      ? copyAgain(proof, seen)
-      : `Mirror the release again, with oc mirror or with: ${mirrorCommand(survey, proof, seen.image)}`,
-    evidence: { ...imageEvidence(survey, proofs), [isLayer ? "layers" : "architectures"]: names },
+    message: `${place(seen)} ${refused ? "refuses" : "lacks"} ${parts} of ${what}: ${seen.detail}. Nodes try no other endpoint once one has served the image's manifest. ${effect(survey, proofs)}`,
+    remedy: refused ? fixCredentials(seen) : refill(survey, proof, seen),
+    evidence: { ...imageEvidence(survey, proofs), ...(isLayer ? { layers: names } : { architectures: names }) },
   };
-  if (seen.part === "listing") {
-    return {
-      ...finding,
-      message: `The cluster has ${seen.name} nodes, which cannot run ${what}: ${seen.detail} only.`,
-      remedy: `Choose the release that is built for ${seen.name}, or the multi-architecture one.`,
-    };
-  }
-  const parts = isLayer ? `${count(names.length, "layer")} (${listOf(names, 1)})` : `the ${seen.name} manifest`;
-  const refused = seen.outcome === "unauthorized";
+  if (seen.part !== "listing") return finding;
   return {
     ...finding,
-    ...(refused && { code: "payload/unauthorized", remedy: mendCredentials(seen) }),
-    ...(!refused && seen.role === "source" && { remedy: `Push the whole image to ${repositoryOf(seen.image)} again.` }),
-    message: `${place(seen)} ${refused ? "refuses" : "lacks"} ${parts} of ${what}: ${seen.detail}. Nodes try no other endpoint once one has served the image's manifest. ${effect(survey, proofs)}`,
+    message: `The cluster has ${seen.name} nodes, which cannot run ${what}: ${seen.detail} only.`,
+    remedy: `Choose the release that is built for ${seen.name}, or the multi-architecture one.`,
   };
 }
 
-function fallback(survey: Survey, { seen, proofs }: Group<PullAttempt>): Observation {
+function fallback(survey: Survey, { seen, proofs }: Group<PullAttempt>): Found {
   return {
     code: "payload/endpoint-failed",
     qualifier: seen.outcome,
@@ -200,7 +194,7 @@ function fallback(survey: Survey, { seen, proofs }: Group<PullAttempt>): Observa
   };
 }
 
-function untrustedCertificate(attempt: PullAttempt): Observation {
+function untrustedCertificate(attempt: PullAttempt): Found {
   const key = parseImage(attempt.image)?.host.replace(":", "..") ?? "";
   return {
     code: "payload/untrusted-certificate",

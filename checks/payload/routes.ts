@@ -1,8 +1,8 @@
 // Images that the cluster's own settings leave with nowhere to come from. These need no registry.
 
 import type { ImageProof, PullRoute } from "../../src/cluster/inputs/payload.ts";
-import type { Observation } from "../../src/engine/check.ts";
 import { excerpt, listOf, shell } from "../../src/util/wording.ts";
+import type { Found } from "./codes.ts";
 import { effect, groupsOf, imageEvidence, repositoryOf, repositoryRef, type Survey, subject } from "./survey.ts";
 
 interface DeadEnd {
@@ -12,7 +12,7 @@ interface DeadEnd {
   proofs: readonly ImageProof[];
 }
 
-export function routeFindings(survey: Survey): Observation[] {
+export function routeFindings(survey: Survey): Found[] {
   const deadEnds = groupsOf(
     survey,
     ({ route }) => [route],
@@ -35,7 +35,7 @@ export function routeFindings(survey: Survey): Observation[] {
     });
 }
 
-function malformedRule(survey: Survey, { repository, route, what, proofs }: DeadEnd): Observation {
+function malformedRule(survey: Survey, { repository, route, what, proofs }: DeadEnd): Found {
   const { rule = repositoryRef(repository), malformedMirror = "" } = route;
   return {
     code: "payload/malformed-mirror",
@@ -48,7 +48,7 @@ function malformedRule(survey: Survey, { repository, route, what, proofs }: Dead
   };
 }
 
-function forbidden(survey: Survey, { repository, route, what, proofs }: DeadEnd): Observation {
+function forbidden(survey: Survey, { repository, route, what, proofs }: DeadEnd): Found {
   const policy = route.forbiddenBy;
   const where = route.rule ? `${repository} or its mirrors` : repository;
   return {
@@ -62,7 +62,7 @@ function forbidden(survey: Survey, { repository, route, what, proofs }: DeadEnd)
   };
 }
 
-function withoutRule(survey: Survey, { repository, route, what, proofs }: DeadEnd): Observation {
+function withoutRule(survey: Survey, { repository, route, what, proofs }: DeadEnd): Found {
   const { rule } = route;
   const source =
     route.sourceLeftOut === "never-contact"

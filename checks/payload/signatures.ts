@@ -8,23 +8,15 @@ import {
   servedBy,
 } from "../../src/cluster/inputs/payload.ts";
 import { managedNamespace, signatureLabel } from "../../src/cluster/inputs/signatures.ts";
-import type { Observation } from "../../src/engine/check.ts";
 import { parseImage } from "../../src/platform/release/image-reference.ts";
 import { askForImage, targetName } from "../../src/platform/release/target.ts";
 import type { Gap } from "../../src/report/report.ts";
 import { listOf, shell } from "../../src/util/wording.ts";
+import type { Found } from "./codes.ts";
 import { type Group, groupsOf, imageEvidence, repositoryOf, repositoryRef, type Survey, subject } from "./survey.ts";
 
-const codes: Record<SignatureFault, string> = {
-  missing: "payload/signature-missing",
-  invalid: "payload/signature-invalid",
-  "wrong-key": "payload/signature-wrong-key",
-  "wrong-digest": "payload/signature-wrong-digest",
-  "wrong-identity": "payload/signature-wrong-identity",
-};
-
 function isFault<T extends SignatureVerdict>(verdict: T): verdict is T & { outcome: SignatureFault } {
-  return verdict.outcome in codes;
+  return verdict.outcome !== "verified" && verdict.outcome !== "unknown";
 }
 
 function sigstoreGroups<T extends SigstoreVerdict>(
@@ -38,7 +30,7 @@ function sigstoreGroups<T extends SigstoreVerdict>(
   );
 }
 
-export function signatureFindings(survey: Survey): Observation[] {
+export function signatureFindings(survey: Survey): Found[] {
   const groups = sigstoreGroups(survey, (verdicts) => verdicts.filter(isFault));
   return [...gpgFindings(survey), ...groups.map((group) => sigstoreFinding(survey, group))];
 }
@@ -60,7 +52,7 @@ export function signatureGaps(survey: Survey): Gap[] {
   return [{ input: "release-signature", reason, remedy, decisive: !gpg.waived }, ...gaps];
 }
 
-function gpgFindings({ probe: { gpg, image }, target }: Survey): Observation[] {
+function gpgFindings({ probe: { gpg, image }, target }: Survey): Found[] {
   if (!gpg || !isFault(gpg)) return [];
   const { outcome, detail, searched, storesLeftOut, waived } = gpg;
   const digest = parseImage(image)?.digest ?? "";
@@ -79,7 +71,7 @@ function gpgFindings({ probe: { gpg, image }, target }: Survey): Observation[] {
   const byHand = shell`Or fetch ${from} and run: oc -n ${managedNamespace} create configmap ${map} --from-file=${`${name}-1`}=signature-1 && oc -n ${managedNamespace} label configmap ${map} ${signatureLabel}=`;
   return [
     {
-      code: codes[outcome],
+      code: `payload/signature-${outcome}`,
       severity: waived ? "warning" : "blocker",
       objects: [{ kind: "ClusterVersion", name: "version" }],
       message: `${problem}${stores} ${result}`,
@@ -89,7 +81,7 @@ function gpgFindings({ probe: { gpg, image }, target }: Survey): Observation[] {
   ];
 }
 
-function sigstoreFinding(survey: Survey, group: Group<SigstoreVerdict & { outcome: SignatureFault }>): Observation {
+function sigstoreFinding(survey: Survey, group: Group<SigstoreVerdict & { outcome: SignatureFault }>): Found {
   const { proof, seen, proofs, all } = group;
   const endpoint = servedBy(proof);
   const repository = repositoryOf(endpoint?.image ?? proof.image);
@@ -103,7 +95,7 @@ function sigstoreFinding(survey: Survey, group: Group<SigstoreVerdict & { outcom
     remedy = shell`Mirror the signatures too, with oc mirror --v2 --remove-signatures=false, or each like this: skopeo copy ${from ?? ""} ${to ?? ""}`;
   }
   return {
-    code: codes[seen.outcome],
+    code: `payload/signature-${seen.outcome}`,
     qualifier: seen.policy,
     severity: "blocker",
     objects: [repositoryRef(repository), { kind: "ClusterImagePolicy", name: seen.policy }],

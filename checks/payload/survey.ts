@@ -6,6 +6,7 @@ import type { Target } from "../../src/platform/release/target.ts";
 import type { ObjectRef } from "../../src/report/report.ts";
 import { groupBy } from "../../src/util/collections.ts";
 import { listOf, shell } from "../../src/util/wording.ts";
+import type { Images } from "./codes.ts";
 
 export interface Survey {
   probe: PayloadProbe;
@@ -61,7 +62,7 @@ function namesOf(proofs: readonly ImageProof[]): string[] {
   return proofs.map(({ names }) => names.join("/"));
 }
 
-export function imageEvidence({ total }: Survey, proofs: readonly ImageProof[]): Record<string, unknown> {
+export function imageEvidence({ total }: Survey, proofs: readonly ImageProof[]): Images {
   const images = Object.fromEntries(proofs.map(({ names, image }) => [names.join("/"), image]));
   return { affected: proofs.length, total, images };
 }

@@ -5,23 +5,19 @@ import type { ClusterOperator } from "../../src/cluster/inputs/operators.ts";
 import { type Condition, conditionAt, nameOf } from "../../src/cluster/meta.ts";
 import { covers } from "../../src/cluster/reading.ts";
 import type { Inputs } from "../../src/cluster/snapshot.ts";
-import { type Context, type Observation, ref } from "../../src/engine/check.ts";
+import { type Context, ref } from "../../src/engine/check.ts";
 import { openGates } from "../../src/platform/release/admin-gates.ts";
 import type { Target } from "../../src/platform/release/target.ts";
 import { atLeast } from "../../src/platform/release/versions.ts";
 import { describeRef } from "../../src/report/report.ts";
 import { excerpt, listOf, shell } from "../../src/util/wording.ts";
+import type { Found } from "./codes.ts";
 
 type GateInputs = Pick<Inputs, "operators" | "adminGates" | "adminAcks">;
 
 const refused = "The cluster refuses a minor update";
 
-export function gateFindings(
-  version: ClusterVersion,
-  inputs: GateInputs,
-  target: Target,
-  context: Context,
-): Observation[] {
+export function gateFindings(version: ClusterVersion, inputs: GateInputs, target: Target, context: Context): Found[] {
   const overridden = overrides(version, target);
   const operators = inputs.operators.items.flatMap(operatorGate);
   const gates = adminGates(inputs, context.version);
@@ -52,7 +48,7 @@ export function acknowledge(key: string): string {
   return shell`oc -n openshift-config patch configmap admin-acks --type merge -p ${JSON.stringify({ data: { [key]: "true" } })}`;
 }
 
-function notUpgradeable(version: ClusterVersion, { type, reason, message }: Condition): Observation {
+function notUpgradeable(version: ClusterVersion, { type, reason, message }: Condition): Found {
   return {
     code: "update-path/not-upgradeable",
     qualifier: type === "Upgradeable" ? undefined : type,
@@ -66,7 +62,7 @@ function notUpgradeable(version: ClusterVersion, { type, reason, message }: Cond
   };
 }
 
-function operatorGate(operator: ClusterOperator): Observation[] {
+function operatorGate(operator: ClusterOperator): Found[] {
   const condition = conditionAt(operator, "Upgradeable", "False");
   if (!condition) return [];
   return [
@@ -83,12 +79,12 @@ function operatorGate(operator: ClusterOperator): Observation[] {
   ];
 }
 
-function adminGates({ adminGates, adminAcks }: GateInputs, version: string | null): Observation[] {
+function adminGates({ adminGates, adminAcks }: GateInputs, version: string | null): Found[] {
   if (!covers(adminGates) || !covers(adminAcks)) return [];
   const gatesRef = { kind: "ConfigMap", namespace: "openshift-config-managed", name: "admin-gates" };
   const acksRef = { kind: "ConfigMap", namespace: "openshift-config", name: "admin-acks" };
   const [[gates], [acks]] = [adminGates.items, adminAcks.items];
-  const broken = (object: typeof gatesRef, fault: string, key?: string): Observation => ({
+  const broken = (object: typeof gatesRef, fault: string, key?: string): Found => ({
     code: "update-path/admin-gates-broken",
     qualifier: key,
     severity: "blocker",
@@ -100,7 +96,7 @@ function adminGates({ adminGates, adminAcks }: GateInputs, version: string | nul
     evidence: key ? { gate: key } : {},
   });
   if (!gates) return [broken(gatesRef, "is missing")];
-  const open = openGates(gates.data, acks?.data ?? {}, version).map(({ key, text, broken: isBroken }): Observation => {
+  const open = openGates(gates.data, acks?.data ?? {}, version).map(({ key, text, broken: isBroken }): Found => {
     if (isBroken) return broken(gatesRef, `has the malformed or empty gate ${key}`, key);
     return {
       code: "update-path/admin-ack-required",
@@ -115,7 +111,7 @@ function adminGates({ adminGates, adminAcks }: GateInputs, version: string | nul
   return acks ? open : [broken(acksRef, "is missing"), ...open];
 }
 
-function overrides(version: ClusterVersion, target: Target): Observation[] {
+function overrides(version: ClusterVersion, target: Target): Found[] {
   const unmanaged = version.spec.overrides.filter((override) => override.unmanaged);
   if (unmanaged.length === 0) return [];
   const names = unmanaged.map(describeRef);
@@ -132,7 +128,7 @@ function overrides(version: ClusterVersion, target: Target): Observation[] {
   ];
 }
 
-function laterOnly(version: ClusterVersion, target: Target): Observation[] {
+function laterOnly(version: ClusterVersion, target: Target): Found[] {
   const condition = conditionAt(version, "Upgradeable", "False");
   if (!condition || /Override/.test(condition.reason)) return [];
   return [

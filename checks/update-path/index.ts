@@ -9,7 +9,6 @@ import {
   defineCheck,
   type Judgement,
   needs,
-  type Observation,
   type Outcome,
   ref,
   unknown,
@@ -29,6 +28,7 @@ import {
   updateKind,
 } from "../../src/platform/release/versions.ts";
 import { count, excerpt, shell } from "../../src/util/wording.ts";
+import { codes, type Found } from "./codes.ts";
 import { gateFindings } from "./gates.ts";
 import { judgeSecondHop } from "./second-hop.ts";
 
@@ -45,7 +45,8 @@ export const updatePathCheck = defineCheck({
     "secondHopPayload",
     "cloudCredential",
   ],
-  run(inputs, context): Outcome {
+  codes,
+  run(inputs, context): Outcome<Found> {
     const { update, secondHop } = context;
     if ("upToDate" in update) return { skipped: update.upToDate };
     if ("unknown" in update) return unknown("no target is known", [{ ...update.unknown, decisive: true }]);
@@ -70,7 +71,7 @@ function judgeNextHop(
   inputs: Pick<Inputs, "operators" | "adminGates" | "adminAcks" | "releaseMetadata">,
   target: Target,
   context: Context,
-): Judgement {
+): Judgement<Found> {
   if (target.stage === "under-way")
     return { summary: `the cluster has accepted ${targetName(target)}`, findings: [], gaps: [] };
   const distance = [...rollback(version, target), ...tooFar(version, target)];
@@ -107,7 +108,7 @@ function judgeOffer(
   target: Target,
   release: Reading<ReleaseMetadata>,
   context: Context,
-): Judgement {
+): Judgement<Found> {
   const name = targetName(target);
   const channel = version.spec.channel || "the channel";
   if (target.offer === "recommended")
@@ -127,7 +128,7 @@ function judgeOffer(
     wanted && target.kind !== "patch"
       ? `, or switch channel: oc adm upgrade channel stable-${wanted.major}.${wanted.minor}`
       : "";
-  const notOffered: Observation = {
+  const notOffered: Found = {
     code: "update-path/not-offered",
     // It is oc that refuses; a request that got past it is only warned about.
     severity: target.stage === "requested" ? "warning" : "blocker",
@@ -152,7 +153,7 @@ function judgeByRelease(
   target: Target,
   release: Reading<ReleaseMetadata>,
   context: Context,
-): Judgement {
+): Judgement<Found> {
   const [metadata] = release.items;
   const from = version.status.desired.version;
   if (!metadata) {
@@ -172,7 +173,7 @@ function judgeByRelease(
   const step = newest(
     previous.filter((older) => updateKind(context.version, older) === "patch").map((older) => ({ version: older })),
   );
-  const finding: Observation = {
+  const finding: Found = {
     code: "update-path/not-a-predecessor",
     severity: "blocker",
     objects: [ref("ClusterVersion", version)],
@@ -186,7 +187,7 @@ function judgeByRelease(
   return { summary: `release ${to} accepts no update from ${from}`, findings: [finding], gaps: [] };
 }
 
-function risks(version: ClusterVersion, target: Target): Observation[] {
+function risks(version: ClusterVersion, target: Target): Found[] {
   const wanted = { version: target.version ?? "", image: target.image ?? "" };
   const update = version.status.conditionalUpdates.find(({ release }) => isSameRelease(wanted, release));
   const verdict = update && conditionOf({ status: update }, "Recommended");
@@ -221,7 +222,7 @@ function risks(version: ClusterVersion, target: Target): Observation[] {
   });
 }
 
-function rollback(version: ClusterVersion, target: Target): Observation[] {
+function rollback(version: ClusterVersion, target: Target): Found[] {
   const { desired, history } = version.status;
   if (!target.version || !isOlder(target.version, desired.version)) return [];
   const previous = history.find((entry) => entry.version !== desired.version)?.version;
@@ -239,7 +240,7 @@ function rollback(version: ClusterVersion, target: Target): Observation[] {
   ];
 }
 
-function tooFar(version: ClusterVersion, target: Target): Observation[] {
+function tooFar(version: ClusterVersion, target: Target): Found[] {
   const from = version.status.desired.version;
   const current = minorOf(from);
   if (!target.version || !current || !isGiantHop(from, target.version)) return [];
@@ -258,7 +259,7 @@ function tooFar(version: ClusterVersion, target: Target): Observation[] {
   ];
 }
 
-function byTag(version: ClusterVersion, { image, stage }: Target): Observation[] {
+function byTag(version: ClusterVersion, { image, stage }: Target): Found[] {
   if (!image || stage !== "planned" || !parseImage(image)?.tag) return [];
   return [
     {

@@ -3,12 +3,13 @@
 import { upgradeableToAnnotation } from "../../src/cluster/inputs/cloud-credential.ts";
 import type { ClusterVersion } from "../../src/cluster/inputs/cluster-version.ts";
 import type { Inputs } from "../../src/cluster/snapshot.ts";
-import { type Observation, ref, wants } from "../../src/engine/check.ts";
+import { ref, wants } from "../../src/engine/check.ts";
 import { openGates } from "../../src/platform/release/admin-gates.ts";
 import { type Target, targetName } from "../../src/platform/release/target.ts";
 import { isStopover, minorName, minorsBetween, newest } from "../../src/platform/release/versions.ts";
 import type { Gap } from "../../src/report/report.ts";
 import { excerpt, shell } from "../../src/util/wording.ts";
+import type { Found } from "./codes.ts";
 import { acknowledge } from "./gates.ts";
 
 type HopInputs = Pick<Inputs, "secondHopPayload" | "adminGates" | "adminAcks" | "cloudCredential">;
@@ -18,7 +19,7 @@ export function judgeSecondHop(
   inputs: HopInputs,
   first: Target,
   second: Target,
-): { findings: Observation[]; gaps: Gap[] } {
+): { findings: Found[]; gaps: Gap[] } {
   const findings = [
     ...wrongHops(version, first, second),
     ...wrongRelease(version, inputs, first, second),
@@ -44,7 +45,7 @@ export function judgeSecondHop(
   return { findings, gaps };
 }
 
-function wrongHops(version: ClusterVersion, { version: via }: Target, { version: to }: Target): Observation[] {
+function wrongHops(version: ClusterVersion, { version: via }: Target, { version: to }: Target): Found[] {
   if (!via || !to || (isStopover(via) && minorsBetween(via, to) === 1)) return [];
   return [
     {
@@ -64,17 +65,17 @@ function wrongRelease(
   { secondHopPayload }: HopInputs,
   first: Target,
   second: Target,
-): Observation[] {
+): Found[] {
   const metadata = secondHopPayload.items[0]?.metadata;
   if (!metadata) return [];
   const about = {
     qualifier: "hop-2",
     severity: "blocker",
     objects: [ref("ClusterVersion", version)],
-  } satisfies Partial<Observation>;
+  } satisfies Partial<Found>;
   if (metadata.version !== second.version) {
     const message = `${second.image} is release ${metadata.version}, not ${second.version}.`;
-    const evidence = { hop: 2, named: second.version, found: metadata.version };
+    const evidence = { hop: 2, named: second.version, found: metadata.version } as const;
     return [{ ...about, code: "update-path/wrong-image", message, remedy: "Correct --to or --to-image.", evidence }];
   }
   if (!first.version || metadata.previous.includes(first.version)) return [];
@@ -96,7 +97,7 @@ function wrongRelease(
   ];
 }
 
-function gatesAhead({ adminGates, adminAcks }: HopInputs, first: Target): Observation[] {
+function gatesAhead({ adminGates, adminAcks }: HopInputs, first: Target): Found[] {
   return openGates(adminGates.items[0]?.data ?? {}, adminAcks.items[0]?.data ?? {}, first.version)
     .filter(({ broken }) => !broken)
     .map(({ key, text }) => ({
@@ -110,7 +111,7 @@ function gatesAhead({ adminGates, adminAcks }: HopInputs, first: Target): Observ
     }));
 }
 
-function manualCredentials({ cloudCredential }: HopInputs, first: Target, { version }: Target): Observation[] {
+function manualCredentials({ cloudCredential }: HopInputs, first: Target, { version }: Target): Found[] {
   const [config] = cloudCredential.items;
   if (config?.spec.credentialsMode !== "Manual" || !version) return [];
   const preparedFor = config.metadata.annotations[upgradeableToAnnotation];

@@ -1,0 +1,22 @@
+import { code, type Observation } from "../../src/engine/codes.ts";
+
+type BetweenHops = { hop: 2; betweenHops: true } & ({ gate: string } | { preparedFor: string | null });
+
+export const codes = {
+  "update-path/not-offered": code<{ channel: string; offered: string[] }>(),
+  "update-path/not-a-predecessor": code<{ hop?: 2; previous: string[] }>(),
+  "update-path/risk": code<{ risk: string; url: string; recommended: string | null }>(),
+  "update-path/rollback": code<{ from: string; to: string; previous: string | null }>(),
+  "update-path/too-far": code<{ from: string; to: string }>(),
+  "update-path/image-by-tag": code<{ image: string }>(),
+  "update-path/not-upgradeable": code<{ reason: string }>(),
+  "update-path/operator-not-upgradeable": code<{ reason: string }>(),
+  "update-path/minor-updates-held": code<{ reason: string }>(),
+  "update-path/admin-ack-required": code<{ gate: string }>(),
+  "update-path/admin-gates-broken": code<{ gate?: string }>(),
+  "update-path/overrides": code<{ overrides: string[] }>(),
+  "update-path/wrong-hops": code<{ via: string; to: string }>(),
+  "update-path/wrong-image": code<{ hop: 2; named: string | null; found: string }>(),
+  "update-path/gate-between-hops": code<BetweenHops>(),
+};
+export type Found = Observation<typeof codes>;
