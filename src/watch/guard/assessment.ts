@@ -16,7 +16,7 @@ import { type Standing, standingOf } from "./ending.ts";
 import { hazardFindings, heldDrains, missingPools, pauseFindings, unreadInput } from "./findings.ts";
 import { chooseGoal, type Goal, releaseOf } from "./goal.ts";
 import { Hazards, type OptionalHazard } from "./hazards.ts";
-import type { Holds } from "./holds.ts";
+import type { Holds } from "./pause-tracker.ts";
 import type { PoolSituation } from "./policy.ts";
 import { type PoolView, poolViewsOf } from "./pool-views.ts";
 import { progressOf } from "./progress.ts";
