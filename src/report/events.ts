@@ -97,4 +97,6 @@ export type WatchEvent = z.output<typeof eventSchema>;
 export type EventOf<Type extends WatchEvent["type"]> = Extract<WatchEvent, { type: Type }>;
 
 /** An event before it is stamped. */
-export type News = { [Type in WatchEvent["type"]]: Omit<EventOf<Type>, "schemaVersion" | "time"> }[WatchEvent["type"]];
+export type EventBody = {
+  [Type in WatchEvent["type"]]: Omit<EventOf<Type>, "schemaVersion" | "time">;
+}[WatchEvent["type"]];

@@ -6,7 +6,7 @@ import { pausePatch } from "../cluster/pause-record.ts";
 import { type InputId, resources } from "../cluster/snapshot.ts";
 import { isWindows } from "../platform/nodes/nodes.ts";
 import { chooseUpdate } from "../platform/release/target.ts";
-import type { News } from "../report/events.ts";
+import type { EventBody } from "../report/events.ts";
 import { gather } from "../sources/gather.ts";
 import { credentialExpiry } from "../sources/informers/credential-expiry.ts";
 import { KubeletPoller } from "../sources/informers/kubelet-poller.ts";
@@ -35,7 +35,7 @@ export interface SessionOptions extends GuardOptions {
   inputs: ReadonlySet<InputId>;
   identity: Identity;
   registry: RegistryAccess | undefined;
-  tell(news: News): void;
+  tell(body: EventBody): void;
 }
 
 export class Session {
@@ -74,16 +74,16 @@ export class Session {
     this.#isStopped = true;
     await Promise.race([Promise.all(this.#writing.values()), sleep(3000)]);
     const reading = this.#cluster?.read(pools);
-    if (reading && !reading.shortfall) this.#tell(this.#guard.holds.update(reading.items));
+    if (reading && !reading.shortfall) this.#tell(this.#guard.pauses.update(reading.items));
   }
 
-  #tell(news: readonly News[]): void {
-    for (const item of news) this.#options.tell(item);
+  #tell(events: readonly EventBody[]): void {
+    for (const item of events) this.#options.tell(item);
   }
 
   async #whileBlind(reason: () => string | undefined): Promise<void> {
     for (let why = reason(); why && !this.#isStopped; why = reason()) {
-      this.#tell(this.#guard.stepBlind(why, this.#link.now()).news);
+      this.#tell(this.#guard.stepBlind(why, this.#link.now()).events);
       await sleep(tickMs);
     }
   }
@@ -143,7 +143,7 @@ export class Session {
   async #tick(cluster: WatchedCluster): Promise<Ending | undefined> {
     const stale = cluster.staleness();
     if (stale) {
-      if (!stale.blip || this.#guard.outage) this.#tell(this.#guard.stepBlind(stale.reason, this.#link.now()).news);
+      if (!stale.blip || this.#guard.outage) this.#tell(this.#guard.stepBlind(stale.reason, this.#link.now()).events);
       this.#judged.endedAt = 0;
       return undefined;
     }
@@ -154,14 +154,14 @@ export class Session {
       await this.#judge(cluster);
       void this.#pollKubelets(cluster);
     }
-    const { news, writes, ending } = this.#guard.step(this.#link.now(), (pool) => this.#isFree(pool));
-    this.#tell(news);
+    const { events, writes, ending } = this.#guard.step(this.#link.now(), (pool) => this.#isFree(pool));
+    this.#tell(events);
     for (const write of writes) this.#write(cluster, write);
     if (!ending || !hasChanged()) return ending;
     // Only the very latest view may end the watch.
     await this.#judge(cluster);
     const last = this.#guard.step(this.#link.now(), () => false);
-    this.#tell(last.news);
+    this.#tell(last.events);
     return last.ending;
   }
 

@@ -13,7 +13,7 @@ it.each([
   await watch.pass(2);
   const screen = {
     progress: watch.guard.assessment.progress,
-    open: watch.guard.ledger.open(),
+    open: watch.guard.findings.open(),
     actions: [],
     now: cluster.now,
   };

@@ -4,7 +4,7 @@ import { exitCodes } from "../../engine/exit-codes.ts";
 import { leftOutChecks } from "../../engine/selection.ts";
 import { Alarms } from "../../notify/alarms.ts";
 import { renderSummary } from "../../render/text/watch-lines.ts";
-import type { EventOf, News } from "../../report/events.ts";
+import type { EventBody, EventOf } from "../../report/events.ts";
 import { Link } from "../../sources/informers/link.ts";
 import { type Connection, connect } from "../../sources/live/connection.ts";
 import { type Login, resolveLogin } from "../../sources/live/kubeconfig.ts";
@@ -14,7 +14,7 @@ import { Guard } from "../../watch/guard/guard.ts";
 import type { OptionalHazard } from "../../watch/guard/hazards.ts";
 import { watchedInputs } from "../../watch/guard/inputs.ts";
 import type { HoldingTimes } from "../../watch/guard/policy.ts";
-import { Journal } from "../../watch/guard/summary.ts";
+import { Summary } from "../../watch/guard/summary.ts";
 import { Session } from "../../watch/session.ts";
 import { longestTimerMs, requestTimeoutOf } from "../input/read-cluster.ts";
 import { registryAccess } from "../input/registry-access.ts";
@@ -69,20 +69,20 @@ async function watch(flags: WatchFlags, alarms: Alarms | undefined): Promise<num
   const connection = await connect(login, !flags.disableCompression);
   const link = new Link(connection, () => logInAgain(flags, login), requestTimeoutOf(flags));
   const guard = new Guard(options);
-  const journal = new Journal();
+  const summary = new Summary();
   const output = openOutput(flags.output, () => ({
     progress: guard.assessment?.progress,
-    open: guard.ledger.open(),
-    actions: journal.actions,
+    open: guard.findings.open(),
+    actions: summary.actions,
     outage: guard.outage,
     now: link.now(),
   }));
   let isOver = false;
-  function tell(news: News): void {
+  function tell(body: EventBody): void {
     if (isOver) return;
-    const event = { schemaVersion: 1, time: new Date(link.now()).toISOString(), ...news } as const;
+    const event = { schemaVersion: 1, time: new Date(link.now()).toISOString(), ...body } as const;
     isOver = event.type === "finished";
-    journal.record(event);
+    summary.record(event);
     output.show(event);
     alarms?.hear(event);
   }
@@ -103,8 +103,8 @@ async function watch(flags: WatchFlags, alarms: Alarms | undefined): Promise<num
     ]);
     await session.stop();
     const isCutShort = outcome.result === "timed-out" || outcome.result === "interrupted";
-    const exitCode = isCutShort && guard.holds.held().length > 0 ? exitCodes.pauseHeld : outcome.exitCode;
-    const closing = journal.closing(guard, { ...outcome, exitCode }, asked.clusterFlags, link.now());
+    const exitCode = isCutShort && guard.pauses.held().length > 0 ? exitCodes.pauseHeld : outcome.exitCode;
+    const closing = summary.closing(guard, { ...outcome, exitCode }, asked.clusterFlags, link.now());
     tell(closing);
     if (await flushStdout()) process.stderr.write(renderSummary(closing, { colour: false }));
     return exitCode;

@@ -1,5 +1,5 @@
 // A watch's events for a log, and its summary for any reader.
-import type { News, WatchEvent } from "../../report/events.ts";
+import type { EventBody, WatchEvent } from "../../report/events.ts";
 import { commandLine, duration } from "../../util/wording.ts";
 import { describeWaiver } from "../waivers.ts";
 import { type Colour, Page, type Terminal } from "./page.ts";
@@ -33,7 +33,7 @@ export function renderEventLines(event: WatchEvent): string {
 }
 
 export function renderSummary(
-  { result, message, phases, found, open, actions, heldPools, resumeCommand }: Extract<News, { type: "finished" }>,
+  { result, message, phases, found, open, actions, heldPools, resumeCommand }: Extract<EventBody, { type: "finished" }>,
   terminal: Terminal,
 ): string {
   const page = new Page(terminal);

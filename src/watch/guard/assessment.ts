@@ -12,11 +12,11 @@ import { isPastDrain } from "../../platform/nodes/nodes.ts";
 import { hasNewConfig, isRequiredForUpgrade } from "../../platform/nodes/pools.ts";
 import type { Progress } from "../../report/events.ts";
 import type { Finding, Report } from "../../report/report.ts";
-import { type Standing, standingOf } from "./ending.ts";
+import { statusOf, type UpgradeStatus } from "./ending.ts";
 import { hazardFindings, heldDrains, missingPools, pauseFindings, unreadInput } from "./findings.ts";
 import { chooseGoal, type Goal, releaseOf } from "./goal.ts";
 import { Hazards, type OptionalHazard } from "./hazards.ts";
-import type { Holds } from "./pause-tracker.ts";
+import type { PauseTracker } from "./pause-tracker.ts";
 import type { PoolSituation } from "./policy.ts";
 import { type PoolView, poolViewsOf } from "./pool-views.ts";
 import { progressOf } from "./progress.ts";
@@ -26,7 +26,7 @@ export interface Assessment {
   pools: PoolView[];
   situations: PoolSituation[];
   findings: Finding[];
-  standing: Standing;
+  status: UpgradeStatus;
   progress: Progress;
   excused: string[];
 }
@@ -42,7 +42,7 @@ export interface AssessorOptions {
 /** Judges snapshot after snapshot, and remembers what no single one shows. */
 export class Assessor {
   readonly #options: AssessorOptions;
-  readonly #holds: Holds;
+  readonly #pauses: PauseTracker;
   readonly #drainedAt = new Map<string, number>();
   readonly #crashedBefore = new Set<string>();
   /** The pools that have been seen with a config to roll out. */
@@ -52,9 +52,9 @@ export class Assessor {
   #hasBegun = false;
   #progress?: Progress;
 
-  constructor(options: AssessorOptions, holds: Holds) {
+  constructor(options: AssessorOptions, pauses: PauseTracker) {
     this.#options = options;
-    this.#holds = holds;
+    this.#pauses = pauses;
   }
 
   mayPause(pool: Pool): boolean {
@@ -103,7 +103,7 @@ export class Assessor {
       goal.kind === "pools" || (goal.kind === "release" && (stage === undefined || stage === "under-way"));
     const situations = pools.map((pool) => this.#situationOf(pool, hazards, isUnderWay));
     const excused = this.#stillExcused(pools);
-    const standing = standingOf({
+    const status = statusOf({
       view,
       goal,
       pools,
@@ -111,7 +111,7 @@ export class Assessor {
       hazards: situations.flatMap((pool) => pool.hazards),
       hasBegun: this.#hasBegun,
     });
-    const progress = progressOf(view, goal, pools, standing.nodesDone, this.#progress);
+    const progress = progressOf(view, goal, pools, status.nodesDone, this.#progress);
     this.#progress = progress;
 
     const isExcused = ({ code, objects }: Finding): boolean =>
@@ -120,7 +120,7 @@ export class Assessor {
       ...situations.flatMap((situation) => hazardFindings(situation, this.#options.autoPause)),
       ...pools.flatMap((pool, index) =>
         pool.hold === "own"
-          ? pauseFindings(pool, situations[index] as PoolSituation, this.#holds.pickedBefore(pool.pool))
+          ? pauseFindings(pool, situations[index] as PoolSituation, this.#pauses.pickedBefore(pool.pool))
           : [],
       ),
       ...heldDrains(view, progress),
@@ -141,13 +141,13 @@ export class Assessor {
         .filter((finding) => finding.severity !== "note" && !isExcused(finding)),
       ...identify(own),
     ];
-    return { cluster: judged.cluster, pools, situations, findings, standing, progress, excused: [...excused] };
+    return { cluster: judged.cluster, pools, situations, findings, status, progress, excused: [...excused] };
   }
 
   #situationOf(view: PoolView, hazards: Hazards, isUnderWay: boolean): PoolSituation {
     const { name, pool, hold, waiting } = view;
     if (hasNewConfig(pool)) this.#rolled.add(name);
-    const overridden = new Set(this.#holds.overridden(pool).map(keyOf));
+    const overridden = new Set(this.#pauses.overridden(pool).map(keyOf));
     // While nothing rolls, and while someone else holds the pool, there is nothing for a pause to prevent.
     const isMoving =
       hold === "own" || (hold === "none" && isUnderWay && (this.#goal?.kind !== "pools" || this.#rolled.has(name)));

@@ -17,7 +17,7 @@ const refusedMs = 10 * minute;
 /** A refusal may be the previous request's for a moment, so it must be seen as well as dated. */
 const confirmMs = 3000;
 
-export interface Standing {
+export interface UpgradeStatus {
   /** No node is left to update. */
   nodesDone: boolean;
   /** All that keeps it from being finished and healthy. */
@@ -30,7 +30,7 @@ export interface Standing {
   movedOnTo?: string;
 }
 
-export interface StandingFacts {
+export interface StatusFacts {
   view: View;
   goal: Goal;
   pools: readonly PoolView[];
@@ -41,14 +41,14 @@ export interface StandingFacts {
   hasBegun: boolean;
 }
 
-export function standingOf({
+export function statusOf({
   view: { inputs, context },
   goal,
   pools,
   excused,
   hazards,
   hasBegun,
-}: StandingFacts): Standing {
+}: StatusFacts): UpgradeStatus {
   const [version] = inputs.clusterVersion.items;
   const { target } = context.update;
   const hosted = context.topology === "External";
@@ -94,7 +94,7 @@ export function standingOf({
   };
 }
 
-function requestState(version: ClusterVersion): Standing["request"] {
+function requestState(version: ClusterVersion): UpgradeStatus["request"] {
   const refusal = conditionAt(version, "ReleaseAccepted", "False") ?? conditionAt(version, "Invalid", "True");
   if (!refusal) return { state: "loading" };
   if (awaitsEtcdBackup(refusal)) return { state: "backup" };
@@ -123,16 +123,16 @@ export interface Ending {
   message: string;
 }
 
-/** `standing` is undefined while the view is stale, which starts the holding times again. */
+/** `status` is undefined while the view is stale, which starts the holding times again. */
 export function advance(
   earlier: Clocks,
-  standing: Standing | undefined,
+  status: UpgradeStatus | undefined,
   now: number,
   graceMs?: number,
 ): { clocks: Clocks; ending?: Ending } {
   const { hasLooked, lastNodeAt } = earlier;
-  if (!standing) return { clocks: { hasLooked, lastNodeAt, excusedUntil: hasLooked ? now : 0 } };
-  const { nodesDone, troubles, request, lastChange } = standing;
+  if (!status) return { clocks: { hasLooked, lastNodeAt, excusedUntil: hasLooked ? now : 0 } };
+  const { nodesDone, troubles, request, lastChange } = status;
   const began = hasLooked ? now : Math.min(now, lastChange || now);
   const excusedUntil = request?.state === "backup" ? now : earlier.excusedUntil;
   const opened =
@@ -146,12 +146,12 @@ export function advance(
     lastNodeAt: nodesDone ? (lastNodeAt ?? began) : undefined,
     refusal: request && request.state !== "backup" ? (earlier.refusal ?? opened) : undefined,
   };
-  return { clocks, ending: endingOf(clocks, standing, now, graceMs) };
+  return { clocks, ending: endingOf(clocks, status, now, graceMs) };
 }
 
 function endingOf(
   { quietSince, lastNodeAt, refusal }: Clocks,
-  { troubles, request, movedOnTo }: Standing,
+  { troubles, request, movedOnTo }: UpgradeStatus,
   now: number,
   graceMs = settleMs,
 ): Ending | undefined {

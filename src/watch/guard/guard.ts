@@ -4,13 +4,13 @@ import { keyOf, overridePatch, type PoolPatch, pausePatch, resumePatch } from ".
 import type { Snapshot } from "../../cluster/snapshot.ts";
 import type { Observation } from "../../engine/check.ts";
 import { identify } from "../../engine/runner.ts";
-import type { News } from "../../report/events.ts";
+import type { EventBody } from "../../report/events.ts";
 import { duration } from "../../util/wording.ts";
 import { type Assessment, Assessor, type AssessorOptions } from "./assessment.ts";
 import { advance, type Clocks, type Ending, freshClocks } from "./ending.ts";
 import { blind, cannotPause } from "./findings.ts";
-import { Ledger } from "./open-findings.ts";
-import { aboutPause, Holds } from "./pause-tracker.ts";
+import { OpenFindings } from "./open-findings.ts";
+import { aboutPause, PauseTracker } from "./pause-tracker.ts";
 import { type Action, decide, type History, type HoldingTimes } from "./policy.ts";
 import type { PoolView } from "./pool-views.ts";
 import { describeProgress } from "./progress.ts";
@@ -26,7 +26,7 @@ export interface PoolWrite {
 }
 
 export interface Step {
-  news: News[];
+  events: EventBody[];
   writes: PoolWrite[];
   ending?: Ending;
 }
@@ -35,36 +35,36 @@ export interface Step {
 const repeatMs = 300_000;
 
 export class Guard {
-  readonly holds = new Holds();
+  readonly pauses = new PauseTracker();
   readonly assessor: Assessor;
-  readonly ledger: Ledger;
+  readonly findings: OpenFindings;
   /** The latest, which may be stale. */
   assessment?: Assessment;
   outage?: { reason: string; since: number };
   readonly #options: GuardOptions;
   /** Findings about the watch itself, which last until they are withdrawn. */
-  readonly #standingFindings = new Map<string, Observation[]>();
+  readonly #notes = new Map<string, Observation[]>();
   readonly #unwritable = new Map<string, string>();
   #history: History = new Map();
   #clocks: Clocks = freshClocks;
   #announced = new Set<string>();
   #lastProgress = { text: "", at: 0 };
-  #news: News[] = [];
+  #pauseEvents: EventBody[] = [];
 
   constructor(options: GuardOptions) {
     this.#options = options;
-    this.assessor = new Assessor(options, this.holds);
-    this.ledger = new Ledger(Math.min(10_000, Math.max(3000, options.graceMs ?? 10_000)));
+    this.assessor = new Assessor(options, this.pauses);
+    this.findings = new OpenFindings(Math.min(10_000, Math.max(3000, options.graceMs ?? 10_000)));
   }
 
   see(snapshot: Snapshot): Assessment {
-    this.#news.push(...this.holds.update(snapshot.inputs.pools.items));
+    this.#pauseEvents.push(...this.pauses.update(snapshot.inputs.pools.items));
     this.assessment = this.assessor.assess(snapshot);
     return this.assessment;
   }
 
   note(topic: string, findings: Observation[]): void {
-    this.#standingFindings.set(topic, findings);
+    this.#notes.set(topic, findings);
   }
 
   /** `refusal` is undefined once a write to the pool has gone through. */
@@ -75,7 +75,7 @@ export class Guard {
 
   /** Nothing is done while the view is stale, and every holding time starts again afterwards. */
   stepBlind(reason: string, now: number): Step {
-    const news: News[] = this.outage
+    const events: EventBody[] = this.outage
       ? []
       : [
           {
@@ -92,30 +92,30 @@ export class Guard {
       "blind",
       minutes > this.#options.question.settings.rebootAllowanceMinutes ? [blind(minutes, reason)] : [],
     );
-    return { news: [...news, ...this.#findingNews(now)], writes: [] };
+    return { events: [...events, ...this.#findingEvents(now)], writes: [] };
   }
 
   /** A pool that is not `isFree` gets no write, so that what is remembered as asked for is what was sent. */
   step(now: number, isFree: (pool: string) => boolean = () => true): Step {
     const { assessment } = this;
-    if (!assessment) return { news: [], writes: [] };
+    if (!assessment) return { events: [], writes: [] };
     const { graceMs, holdingTimes } = this.#options;
-    const news = [
+    const events = [
       ...this.#reconnection(now),
-      ...this.#news.splice(0),
-      ...this.#progressNews(assessment, now),
-      ...this.#findingNews(now),
+      ...this.#pauseEvents.splice(0),
+      ...this.#progressEvents(assessment, now),
+      ...this.#findingEvents(now),
     ];
     const { history, actions } = decide(this.#history, assessment.situations, now, graceMs, holdingTimes);
-    const { clocks, ending } = advance(this.#clocks, assessment.standing, now, graceMs);
+    const { clocks, ending } = advance(this.#clocks, assessment.status, now, graceMs);
     this.#history = history;
     this.#clocks = clocks;
-    news.push(...this.#wouldPause(actions));
+    events.push(...this.#wouldPause(actions));
     const writable = assessment.pools.filter(({ name }) => this.#options.autoPause && isFree(name));
-    return { news, writes: this.#writesFor(writable, actions, now), ending };
+    return { events, writes: this.#writesFor(writable, actions, now), ending };
   }
 
-  #reconnection(now: number): News[] {
+  #reconnection(now: number): EventBody[] {
     if (!this.outage) return [];
     const blindSeconds = Math.max(0, Math.round((now - this.outage.since) / 1000));
     this.outage = undefined;
@@ -129,32 +129,32 @@ export class Guard {
     ];
   }
 
-  #progressNews({ progress }: Assessment, now: number): News[] {
+  #progressEvents({ progress }: Assessment, now: number): EventBody[] {
     const text = describeProgress(progress);
     if (text === this.#lastProgress.text && now - this.#lastProgress.at < repeatMs) return [];
     this.#lastProgress = { text, at: now };
     return [{ type: "progress", message: text, ...progress }];
   }
 
-  #findingNews(now: number): News[] {
+  #findingEvents(now: number): EventBody[] {
     const refusals = [...this.#unwritable].map(([pool, reason]) => cannotPause(pool, reason));
-    const own = identify([...this.#standingFindings.values(), refusals].flat());
+    const own = identify([...this.#notes.values(), refusals].flat());
     const judged = this.assessment?.findings ?? [];
     // The first view comes from lists, as a preflight's does, and is believed at once.
     const isFirst = !this.#clocks.hasLooked;
-    return this.ledger.update(
+    return this.findings.update(
       [...judged, ...own],
       now,
       ({ code }) => isFirst || /^watch\/(?!hazard|input-unread|drain-held)/.test(code),
     );
   }
 
-  #wouldPause(actions: readonly Action[]): News[] {
+  #wouldPause(actions: readonly Action[]): EventBody[] {
     const announced = new Set<string>();
-    const news = actions.flatMap((action) => {
+    const events = actions.flatMap((action) => {
       if (action.type !== "pause" || (this.#options.autoPause && !this.#unwritable.has(action.pool))) return [];
       const hindrance = this.#options.autoPause ? "could it write to it" : "with --auto-pause";
-      return action.hazards.flatMap((hazard): News[] => {
+      return action.hazards.flatMap((hazard): EventBody[] => {
         const key = `${action.pool} ${keyOf(hazard)}`;
         announced.add(key);
         const message = `Would pause the ${action.pool} pool, ${hindrance}. ${hazard.message}`;
@@ -162,18 +162,18 @@ export class Guard {
       });
     });
     this.#announced = announced;
-    return news;
+    return events;
   }
 
   #writesFor(pools: readonly PoolView[], actions: readonly Action[], now: number): PoolWrite[] {
     return pools.flatMap((view): PoolWrite[] => {
       const { name, pool } = view;
-      const unrecorded = this.holds.unrecorded(pool);
+      const unrecorded = this.pauses.unrecorded(pool);
       if (unrecorded.length > 0) return [{ pool: name, patch: overridePatch(pool, unrecorded) }];
       const action = actions.find((candidate) => candidate.pool === name);
       if (!action) return [];
       if (action.type === "resume") return [{ pool: name, patch: resumePatch(pool) }];
-      if (action.type === "pause") this.holds.asking(view, action.hazards, now);
+      if (action.type === "pause") this.pauses.asking(view, action.hazards, now);
       return [{ pool: name, patch: pausePatch(pool, action.hazards, now) }];
     });
   }

@@ -1,4 +1,4 @@
-// The hazards that a pause keeps from spreading, and whether each has been mended.
+// The hazards that a pause keeps from spreading, and whether each has been fixed.
 
 import type { Node } from "../../cluster/inputs/nodes.ts";
 import { conditionAt, minutesSince, nameOf } from "../../cluster/meta.ts";

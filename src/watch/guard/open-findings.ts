@@ -1,12 +1,12 @@
 import { severityRank } from "../../engine/findings.ts";
-import type { EventOf, News } from "../../report/events.ts";
+import type { EventBody, EventOf } from "../../report/events.ts";
 import type { Finding } from "../../report/report.ts";
 
 /**
  * Turns each judgement's findings into `finding` and `cleared` events. Kinds are watched apart, so two of them
  * disagree for a moment all the time; a finding has to last before it is believed.
  */
-export class Ledger {
+export class OpenFindings {
   readonly #lastingMs: number;
   readonly #open = new Map<string, Finding>();
   /** Since when each finding has differed from what was last said of it. */
@@ -26,7 +26,7 @@ export class Ledger {
   }
 
   /** `isCertain` picks the findings that need not last. */
-  update(findings: readonly Finding[], now: number, isCertain: (finding: Finding) => boolean): News[] {
+  update(findings: readonly Finding[], now: number, isCertain: (finding: Finding) => boolean): EventBody[] {
     const changing = new Map<string, number>();
     const hasLasted = (finding: Finding): boolean => {
       const since = this.#changing.get(finding.id) ?? now;
@@ -34,25 +34,25 @@ export class Ledger {
       changing.set(finding.id, since);
       return false;
     };
-    const news: News[] = [];
+    const events: EventBody[] = [];
     for (const finding of findings) {
       const known = this.#open.get(finding.id);
       const isNew = known?.severity !== finding.severity || (known.waiver && !finding.waiver);
       if (isNew && !hasLasted(finding)) continue;
       this.#open.set(finding.id, finding);
-      if (isNew) news.push(this.#found(finding));
+      if (isNew) events.push(this.#found(finding));
     }
     const present = new Set(findings.map(({ id }) => id));
     for (const finding of this.#open.values()) {
       if (present.has(finding.id) || !hasLasted(finding)) continue;
       this.#open.delete(finding.id);
-      news.push({ type: "cleared", message: `No longer so: ${finding.message}`, finding });
+      events.push({ type: "cleared", message: `No longer so: ${finding.message}`, finding });
     }
     this.#changing = changing;
-    return news;
+    return events;
   }
 
-  #found(finding: Finding): News {
+  #found(finding: Finding): EventBody {
     const { code, severity } = finding;
     const key = `${code} ${severity}`;
     this.#tally.set(key, { code, severity, times: (this.#tally.get(key)?.times ?? 0) + 1 });

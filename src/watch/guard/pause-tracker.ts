@@ -11,7 +11,7 @@ import {
   recordOf,
   wasLastSetByGuard,
 } from "../../cluster/pause-record.ts";
-import type { News } from "../../report/events.ts";
+import type { EventBody } from "../../report/events.ts";
 import { resumeHint } from "./findings.ts";
 import type { Hazard } from "./policy.ts";
 import type { PoolView } from "./pool-views.ts";
@@ -23,7 +23,7 @@ export function aboutPause(
   return { pool, hazard: cause?.hazard ?? null, node: cause?.node ?? null };
 }
 
-export class Holds {
+export class PauseTracker {
   /** The pools that the guard holds, with their causes. */
   readonly #own = new Map<string, Cause[]>();
   /** What this process has asked to write. */
@@ -54,14 +54,14 @@ export class Holds {
     this.#asked.set(name, { time: new Date(now).toISOString(), hazards, picked: new Set(inFlight.map(nameOf)) });
   }
 
-  update(pools: readonly Pool[]): News[] {
-    const news = pools.flatMap((pool) => this.#changeIn(pool) ?? []);
+  update(pools: readonly Pool[]): EventBody[] {
+    const events = pools.flatMap((pool) => this.#changeIn(pool) ?? []);
     for (const name of this.#own.keys()) if (!pools.some((pool) => nameOf(pool) === name)) this.#own.delete(name);
     this.#hasLooked = true;
-    return news;
+    return events;
   }
 
-  #changeIn(pool: Pool): News | undefined {
+  #changeIn(pool: Pool): EventBody | undefined {
     const name = nameOf(pool);
     const before = this.#own.get(name);
     const record = recordOf(pool);
@@ -82,11 +82,11 @@ export class Holds {
     }
 
     this.#own.delete(name);
-    const waved = overridesOf(pool);
-    const causes = before ?? (this.#hasLooked || waved.length === 0 ? undefined : waved);
+    const overrides = overridesOf(pool);
+    const causes = before ?? (this.#hasLooked || overrides.length === 0 ? undefined : overrides);
     if (!causes) return undefined;
-    const isWaved = causes.some((cause) => waved.some((other) => keyOf(other) === keyOf(cause)));
-    if (!pool.spec.paused && wasLastSetByGuard(pool) && !isWaved) {
+    const isOverridden = causes.some((cause) => overrides.some((other) => keyOf(other) === keyOf(cause)));
+    if (!pool.spec.paused && wasLastSetByGuard(pool) && !isOverridden) {
       return {
         type: "resumed",
         ...aboutPause(name, causes),

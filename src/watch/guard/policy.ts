@@ -36,7 +36,7 @@ export interface PoolSituation {
   causes: readonly (Cause & { recovery: Recovery })[];
 }
 
-/** Since when each hazard has been present, or each cause mended, without a break. */
+/** Since when each hazard has been present, or each cause fixed, without a break. */
 export type History = ReadonlyMap<string, number>;
 
 export type Action =
@@ -65,17 +65,17 @@ export function decide(
       history.set(key, since);
       return now - since >= (times[cause.hazard]?.[`${step}After`] ?? graceMs ?? usualTimes[cause.hazard][step]);
     };
-    const ripe = hazards.filter((hazard) => hasLasted("pause", hazard));
-    if (hold === "none" && pausable && ripe.length > 0) actions.push({ type: "pause", pool: name, hazards: ripe });
+    const due = hazards.filter((hazard) => hasLasted("pause", hazard));
+    if (hold === "none" && pausable && due.length > 0) actions.push({ type: "pause", pool: name, hazards: due });
     if (hold !== "own" || causes.length === 0) continue;
 
     const isPresent = (cause: Cause): boolean => hazards.some((hazard) => keyOf(hazard) === keyOf(cause));
-    const mended = causes.filter(
+    const fixed = causes.filter(
       (cause) => cause.recovery === "well" && !isPresent(cause) && hasLasted("resume", cause),
     );
-    const further = ripe.filter((hazard) => !causes.some((cause) => keyOf(cause) === keyOf(hazard)));
+    const further = due.filter((hazard) => !causes.some((cause) => keyOf(cause) === keyOf(hazard)));
     if (further.length > 0) actions.push({ type: "add-causes", pool: name, hazards: further });
-    else if (mended.length === causes.length && hazards.length === 0) actions.push({ type: "resume", pool: name });
+    else if (fixed.length === causes.length && hazards.length === 0) actions.push({ type: "resume", pool: name });
   }
   return { history, actions };
 }

@@ -1,4 +1,4 @@
-import type { EventOf, News, Phase, WatchEvent } from "../../report/events.ts";
+import type { EventBody, EventOf, Phase, WatchEvent } from "../../report/events.ts";
 import { count, listOf } from "../../util/wording.ts";
 import type { Assessment } from "./assessment.ts";
 import type { Guard } from "./guard.ts";
@@ -9,7 +9,7 @@ export function opening(
   { cluster, progress: { target, phase }, excused }: Assessment,
   protectedPools: string[],
   autoPause: boolean,
-): News {
+): EventBody {
   const what = target
     ? `the update to ${target.version ?? target.image}`
     : phase === "waiting"
@@ -37,7 +37,7 @@ export function opening(
 const mostActions = 200;
 
 /** Keeps what the last event sums up. */
-export class Journal {
+export class Summary {
   readonly actions: Finished["actions"] = [];
   readonly #spent = new Map<Phase, number>();
   #current?: { phase: Phase; since: number };
@@ -54,9 +54,9 @@ export class Journal {
     { result, message, exitCode }: Pick<Finished, "result" | "message" | "exitCode">,
     clusterFlags: readonly string[],
     now: number,
-  ): Extract<News, { type: "finished" }> {
+  ): Extract<EventBody, { type: "finished" }> {
     this.#enter(undefined, now);
-    const heldPools = guard.holds.held();
+    const heldPools = guard.pauses.held();
     const excusedPools = guard.assessment?.excused ?? [];
     const left =
       excusedPools.length > 0
@@ -68,8 +68,8 @@ export class Journal {
       exitCode,
       message: message + left,
       phases: [...this.#spent].map(([phase, ms]) => ({ phase, seconds: Math.round(ms / 1000) })),
-      found: guard.ledger.tally(),
-      open: guard.ledger.open(),
+      found: guard.findings.tally(),
+      open: guard.findings.open(),
       actions: this.actions,
       heldPools,
       excusedPools,

@@ -16,7 +16,7 @@ function heal(cluster, pod) {
   cluster.set(pod, "Ready", "True", { minutes: 0 });
 }
 
-/** Each breaks the cluster, and returns what mends it. */
+/** Each breaks the cluster, and returns what fixes it. */
 const hazards = {
   "drain-stuck": (cluster) => {
     const { budget } = cluster.addApp("shop/db", ["worker-1"], { budget: { minAvailable: 1 } });
@@ -53,13 +53,13 @@ it.each([
   ["pods-crashing", 5, 15],
 ])("%s pauses after %i min, and a later guard resumes after %i", async (hazard, pauseAfter, resumeAfter) => {
   const cluster = rolling();
-  const mend = hazards[hazard](cluster);
+  const fix = hazards[hazard](cluster);
   const first = guarding(cluster);
   expect(await first.pass(pauseAfter - 0.5)).toEqual(none);
   expect(await first.pass(0.5)).toEqual(worker);
   expect(first.of("paused")).toMatchObject([{ pool: "worker", hazard, adopted: false }]);
 
-  mend();
+  fix();
   const second = guarding(cluster);
   expect(await second.pass(resumeAfter - 0.5)).toEqual(worker);
   expect(await second.pass(0.5)).toEqual(none);
@@ -142,14 +142,14 @@ it.each([
 
 it("does not resume on what it cannot read, and starts its holding time again after an outage", async () => {
   const cluster = rolling();
-  const mend = hazards["drain-stuck"](cluster);
+  const fix = hazards["drain-stuck"](cluster);
   const watch = guarding(cluster);
   await watch.pass(0.5);
   watch.blind(31);
   expect(watch.codes()).toContain("watch/blind");
   expect(await watch.pass(0.5)).toEqual(none);
   expect(await watch.pass(0.5)).toEqual(worker);
-  mend();
+  fix();
   watch.unread = ["poddisruptionbudgets"];
   expect(await watch.pass(3)).toEqual(worker);
 });

@@ -86,15 +86,15 @@ function always(property) {
     for (const [index, moment] of moments.entries()) {
       if (moment.action) seen[moment.action.type]++;
       const timeFor = ({ hazard }, column) => moment.graceMs ?? minutes[hazard][column] * minute;
-      const isRipe = (hazard) =>
+      const isDue = (hazard) =>
         unbroken(moments, index, ({ states }) => states[hazard.slot] === "ill") >= timeFor(hazard, 0);
-      const isMended = (cause) =>
+      const isFixed = (cause) =>
         unbroken(
           moments,
           index,
           ({ states, causes }) => states[cause.slot] === "well" && causes.some(({ slot }) => slot === cause.slot),
         ) >= timeFor(cause, 1);
-      property(moment, { isRipe, isMended });
+      property(moment, { isDue, isFixed });
     }
   };
   fc.assert(fc.property(histories, check), { seed: 20_260_302, numRuns: 400 });
@@ -109,18 +109,17 @@ it("does nothing while the view is stale, nor to a pause that is not its own", (
 });
 
 it("pauses exactly when a pausable pool has had a hazard for its whole holding time", () => {
-  always(({ stale, hold, pausable, hazards, action }, { isRipe }) => {
+  always(({ stale, hold, pausable, hazards, action }, { isDue }) => {
     if (stale) return;
-    const ripe = hazards.filter(isRipe);
-    if (hold === "none" && pausable && ripe.length > 0) expect(action).toMatchObject({ type: "pause", hazards: ripe });
+    const due = hazards.filter(isDue);
+    if (hold === "none" && pausable && due.length > 0) expect(action).toMatchObject({ type: "pause", hazards: due });
     else expect(action?.type).not.toBe("pause");
   });
 });
 
 it("resumes exactly when every cause has been well for its whole holding time and no hazard is open", () => {
-  always(({ stale, hold, hazards, causes, action }, { isMended }) => {
-    if (!stale)
-      expect(action?.type === "resume").toBe(hold === "own" && hazards.length === 0 && causes.every(isMended));
+  always(({ stale, hold, hazards, causes, action }, { isFixed }) => {
+    if (!stale) expect(action?.type === "resume").toBe(hold === "own" && hazards.length === 0 && causes.every(isFixed));
   });
 });
 
@@ -130,9 +129,9 @@ it("never takes vanished or unread evidence for recovery", () => {
   });
 });
 
-it("records a further hazard on a pool that it holds, so that it too must be mended", () => {
-  always(({ stale, hold, hazards, causes, action }, { isRipe }) => {
-    const further = hazards.filter((hazard) => isRipe(hazard) && !causes.some(({ slot }) => slot === hazard.slot));
+it("records a further hazard on a pool that it holds, so that it too must be fixed", () => {
+  always(({ stale, hold, hazards, causes, action }, { isDue }) => {
+    const further = hazards.filter((hazard) => isDue(hazard) && !causes.some(({ slot }) => slot === hazard.slot));
     if (!stale) expect(action?.type === "add-causes").toBe(hold === "own" && further.length > 0);
   });
 });
