@@ -1,57 +1,62 @@
 import page from "../docs/checks/workloads.md";
-import { defineCheck, needs, type Observation, unknown, wants } from "../src/engine/check.ts";
+import { defineCheck, needs, unknown, wants } from "../src/engine/check.ts";
+import { code, type Observation } from "../src/engine/codes.ts";
 import { forecastOf } from "../src/rehearsal/forecast.ts";
-import { basicGaps, isBlind, sceneGaps } from "../src/rehearsal/gaps.ts";
+import { basicGaps, isBlind, modelGaps } from "../src/rehearsal/gaps.ts";
 import { rehearsalInputs } from "../src/rehearsal/model/model.ts";
 import { type OutageKind, outagesOf } from "../src/rehearsal/outages.ts";
 import { groupBy } from "../src/util/collections.ts";
 import { count, listOf } from "../src/util/wording.ts";
 
-const kinds: Record<OutageKind, { code: string; label: string; effect: string; remedy: string }> = {
+const outage = code<{ namespace: string; workloads: string[] }>();
+export const codes = {
+  "workloads/one-replica": outage,
+  "workloads/drained-together": outage,
+  "workloads/waits-for-node": outage,
+  "workloads/no-readiness-probe": outage,
+  "workloads/pod-lost": outage,
+  "workloads/data-lost": outage,
+  "workloads/job-fails": outage,
+  "workloads/vm-shut-down": outage,
+};
+
+const kinds: Record<OutageKind, { label: string; effect: string; remedy: string }> = {
   "one-replica": {
-    code: "workloads/one-replica",
     label: "with one replica",
     effect: "Down until their only pod has restarted",
     remedy: "Run a second replica, on another node.",
   },
   "drained-together": {
-    code: "workloads/drained-together",
     label: "drained all at once",
     effect: "Down, as all their replicas go at the same time",
-    remedy: "Add a budget with maxUnavailable 1, and spread the replicas over nodes.",
+    remedy: "Add a PodDisruptionBudget with maxUnavailable 1, and spread the replicas over nodes.",
   },
   "waits-for-node": {
-    code: "workloads/waits-for-node",
     label: "waiting for a node",
     effect: "Short of a pod for a whole reboot, as no other node can take it",
     remedy: "Give the pods another node that they may use, or plan for the gap.",
   },
   "no-readiness-probe": {
-    code: "workloads/no-readiness-probe",
     label: "with no readiness probe",
     effect: "Counted as ready before they can serve, so the next drain may take the last working pod",
     remedy: "Add a readinessProbe.",
   },
   "pod-lost": {
-    code: "workloads/pod-lost",
     label: "lost for good",
     effect: "Evicted and not recreated, as they have no controller",
     remedy: "Put them under a Deployment, or recreate them afterwards.",
   },
   "data-lost": {
-    code: "workloads/data-lost",
     label: "losing emptyDir data",
     effect: "Losing what is in their emptyDir volumes",
     remedy: "Move what must be kept to a persistent volume.",
   },
   "job-fails": {
-    code: "workloads/job-fails",
     label: "out of retries",
     effect: "Failing, as evictions use up their retries",
     remedy: "Let them finish first, or add a podFailurePolicy that ignores DisruptionTarget.",
   },
   "vm-shut-down": {
-    code: "workloads/vm-shut-down",
     label: "shut down",
     effect: "Shut down rather than migrated",
     remedy: "Make them migratable, with evictionStrategy LiveMigrate.",
@@ -63,6 +68,7 @@ export const workloadsCheck = defineCheck({
   essential: false,
   page,
   inputs: rehearsalInputs,
+  codes,
   run(inputs, context) {
     const noDrains = context.topology === "SingleReplica";
     const gaps = noDrains ? [...needs(inputs.nodes), ...needs(inputs.pods)] : basicGaps(inputs, context);
@@ -72,23 +78,15 @@ export const workloadsCheck = defineCheck({
     const groups = [...groupBy(outages, ({ kind, object }) => `${object.namespace} ${kind}`)].sort(([a], [b]) =>
       a < b ? -1 : 1,
     );
-    const findings = groups.map(([, own]): Observation => {
-      const [
-        {
-          kind,
-          object: { namespace },
-        },
-      ] = own;
-      const { code, effect, remedy } = kinds[kind];
+    const findings = groups.map(([, own]): Observation<typeof codes> => {
+      const { kind, object: first } = own[0];
+      const { namespace } = first;
+      const { effect, remedy } = kinds[kind];
       const names = own.map(({ object }) => `${object.kind} ${object.name}`);
-      const objects: Observation["objects"] = [
-        { kind: "Namespace", name: namespace },
-        ...own.map(({ object }) => object),
-      ];
       return {
-        code,
+        code: `workloads/${kind}`,
         severity: "note",
-        objects,
+        objects: [{ kind: "Namespace", name: namespace }, ...own.map(({ object }) => object)],
         message: `${effect}, in ${namespace}: ${listOf(names, 3)}.`,
         remedy,
         evidence: { namespace, workloads: names },
@@ -101,7 +99,7 @@ export const workloadsCheck = defineCheck({
     const where = count(new Set(outages.map(({ object }) => object.namespace)).size, "namespace");
     // The refining gaps are the drains check's to report.
     gaps.push(
-      ...(noDrains ? [] : sceneGaps(inputs, forecast.scene).filter(({ decisive }) => decisive)),
+      ...(noDrains ? [] : modelGaps(inputs, forecast.model).filter(({ decisive }) => decisive)),
       ...wants(inputs.operators),
     );
     const quiet = gaps.some(({ decisive }) => decisive)

@@ -1,20 +1,22 @@
 import page from "../../docs/checks/drains.md";
 import { qualifiedName } from "../../src/cluster/meta.ts";
-import { defineCheck, type Observation, ref, unknown } from "../../src/engine/check.ts";
+import { defineCheck, ref, unknown } from "../../src/engine/check.ts";
 import { newNodeSource } from "../../src/rehearsal/doubts.ts";
 import { type Forecast, forecastOf } from "../../src/rehearsal/forecast.ts";
-import { basicGaps, isBlind, sceneGaps } from "../../src/rehearsal/gaps.ts";
-import { rehearsalInputs, type Scene } from "../../src/rehearsal/model/model.ts";
+import { basicGaps, isBlind, modelGaps } from "../../src/rehearsal/gaps.ts";
+import { type Model, rehearsalInputs } from "../../src/rehearsal/model/model.ts";
 import type { Gap } from "../../src/report/report.ts";
 import { count } from "../../src/util/wording.ts";
+import { codes, type Found } from "./codes.ts";
 import { stallFinding } from "./stalls.ts";
-import { unknowables } from "./unknowables.ts";
+import { unrehearsed } from "./unrehearsed.ts";
 
 export const drainsCheck = defineCheck({
   id: "drains",
   essential: true,
   page,
   inputs: [...rehearsalInputs, "mutatingWebhooks"],
+  codes,
   run(inputs, context) {
     if (context.topology === "SingleReplica") return { skipped: "no node is drained on a single-node cluster" };
     const gaps = basicGaps(inputs, context);
@@ -22,14 +24,14 @@ export const drainsCheck = defineCheck({
     const forecast = forecastOf(inputs, context);
     const growth = newNodeSource(inputs, context);
     const stalls = forecast.obstacles.map((obstacle) => stallFinding(obstacle, forecast.variants, growth));
-    gaps.push(...sceneGaps(inputs, forecast.scene));
+    gaps.push(...modelGaps(inputs, forecast.model));
     return {
       summary: summarise(
         forecast,
         stalls,
         gaps.some(({ decisive }) => decisive),
       ),
-      findings: [...stalls, ...unknowables(inputs, forecast), ...reopening(forecast)],
+      findings: [...stalls, ...unrehearsed(inputs, forecast), ...reopening(forecast)],
       gaps,
       behindBlockers: forecast.stallsRegardless ? [furtherStall(inputs.budgets.input)] : [],
     };
@@ -41,7 +43,7 @@ function furtherStall(input: string): Gap {
   return { input, reason, remedy: "Mend what the drains/may-stall warnings name.", decisive: true };
 }
 
-function summarise({ obstacles, likeliest }: Forecast, findings: readonly Observation[], partial: boolean): string {
+function summarise({ obstacles, likeliest }: Forecast, findings: readonly Found[], partial: boolean): string {
   const worst = Math.max(
     0,
     findings.findIndex(({ severity }) => severity === "blocker"),
@@ -52,16 +54,16 @@ function summarise({ obstacles, likeliest }: Forecast, findings: readonly Observ
       ? "no stall in what was read"
       : `${count(likeliest.turns.length, "node")} rehearsed, and every drain finishes`;
   const verb = findings[worst]?.code === "drains/may-stall" ? "may" : "would";
-  return `the ${stall.deferred ? "paused " : ""}${stall.pool} pool ${verb} stop at ${stall.site.name}, node ${stall.position} of ${stall.poolSize}`;
+  return `the ${stall.deferred ? "paused " : ""}${stall.pool} pool ${verb} stop at ${stall.node.name}, node ${stall.position} of ${stall.poolSize}`;
 }
 
-function reopening({ scene, obstacles }: Forecast): Observation[] {
+function reopening({ model, obstacles }: Forecast): Found[] {
   const stalled = new Set(obstacles.map(({ stalls }) => stalls[0].budget));
-  const isReopening = ({ budget, actors, ruling }: Scene["budgets"][number]): boolean =>
+  const isReopening = ({ budget, pods, ruling }: Model["budgets"][number]): boolean =>
     !ruling &&
     budget.status.disruptionsAllowed === 0 &&
-    actors.some(({ health, start }) => health === "starting" || start === "leaving");
-  return scene.budgets
+    pods.some(({ health, start }) => health === "starting" || start === "leaving");
+  return model.budgets
     .filter((facts) => isReopening(facts) && !stalled.has(facts))
     .map(({ budget }) => ({
       code: "drains/budget-reopening",

@@ -6,15 +6,15 @@ import type { Stall } from "../../src/rehearsal/simulation/stall.ts";
 import { shell } from "../../src/util/wording.ts";
 
 export function remedyFor(stall: Stall): string {
-  const { cause, budget: facts, actors, site } = stall;
-  const [{ pod, machine }] = actors;
+  const { cause, budget: facts, pods, node } = stall;
+  const [{ pod, vm }] = pods;
   const { namespace } = pod.metadata;
   if (cause === "overdue")
-    return shell`Let its finalizer's controller finish, or mend the kubelet on ${site.name}: oc -n ${namespace} describe pod ${nameOf(pod)}`;
+    return shell`Let its finalizer's controller finish, or mend the kubelet on ${node.name}: oc -n ${namespace} describe pod ${nameOf(pod)}`;
   if (!facts) {
     const shutDown = JSON.stringify({ spec: { template: { spec: { evictionStrategy: "LiveMigrateIfPossible" } } } });
     return cause === "unmigratable"
-      ? shell`Make it migratable, or stop it for the update. To let drains shut it down, from its next start: oc -n ${namespace} patch vm ${machine?.name ?? ""} --type merge -p ${shutDown}`
+      ? shell`Make it migratable, or stop it for the update. To let drains shut it down, from its next start: oc -n ${namespace} patch vm ${vm?.name ?? ""} --type merge -p ${shutDown}`
       : "Make room for it on another node, or stop it for the update.";
   }
   const { budget, ruling } = facts;
@@ -25,15 +25,15 @@ export function remedyFor(stall: Stall): string {
   if (ruling?.remedy) return ruling.remedy;
   const viaOwner = budget.metadata.ownerReferences.length > 0 ? " (its owner may undo that; change it there)" : "";
   if (cause === "sync-failed")
-    return `Give the budget a plain number${viaOwner}: ${setMinAvailable(budget, facts.actors.filter(({ start }) => start === "placed").length - actors.length)}`;
+    return `Give the budget a plain number${viaOwner}: ${setMinAvailable(budget, facts.pods.filter(({ start }) => start === "placed").length - pods.length)}`;
   const relax = `relax the budget${viaOwner}: ${relaxed(stall, budget)}`;
   if (cause === "never") return scaleUp(stall, budget) ?? `R${relax.slice(1)}`;
-  const [absentee] = stall.absentees;
+  const [unavailablePod] = stall.unavailable;
   if (cause === "displaced") return `${roomFor(stall)}, or ${relax}`;
-  const mend = absentee
-    ? shell`Mend ${nameOf(absentee.actor.pod)} (oc -n ${namespace} describe pod ${nameOf(absentee.actor.pod)})`
+  const mend = unavailablePod
+    ? shell`Mend ${nameOf(unavailablePod.modelPod.pod)} (oc -n ${namespace} describe pod ${nameOf(unavailablePod.modelPod.pod)})`
     : "Find out why replicas are missing";
-  if (!actors.every(({ health }) => health === "sick")) return `${mend}, or ${relax}`;
+  if (!pods.every(({ health }) => health === "sick")) return `${mend}, or ${relax}`;
   return `${mend}, or let unready pods go${viaOwner}: ${patch(budget, { unhealthyPodEvictionPolicy: "AlwaysAllow" })}`;
 }
 
@@ -50,24 +50,24 @@ function setMinAvailable(budget: Budget, minAvailable: number): string {
 
 /** Just enough for this node's pods to go. Where replacements cannot start, each of them needs room in the budget. */
 function relaxed(stall: Stall, budget: Budget): string {
-  const { counts, actors, cause } = stall;
+  const { counts, pods, cause } = stall;
   const { currentHealthy = 0, expectedPods = 0 } = counts ?? {};
   const staying =
-    currentHealthy - (cause === "displaced" || actors[0].role === "lost" || isConfined(stall) ? actors.length : 1);
+    currentHealthy - (cause === "displaced" || pods[0].role === "lost" || isConfined(stall) ? pods.length : 1);
   const usesMaximum = budget.spec.maxUnavailable !== undefined && expectedPods > 0;
   return usesMaximum ? patch(budget, { maxUnavailable: expectedPods - staying }) : setMinAvailable(budget, staying);
 }
 
-function isConfined({ actors, site }: Stall): boolean {
-  return actors[0].replacement.reach.sites.every((other) => other === site);
+function isConfined({ pods, node }: Stall): boolean {
+  return pods[0].replacement.eligible.nodes.every((other) => other === node);
 }
 
 function scaleUp(stall: Stall, budget: Budget): string | undefined {
-  const { actors, counts } = stall;
-  const [{ workload, pod }] = actors;
+  const { pods, counts } = stall;
+  const [{ workload, pod }] = pods;
   // A further replica would land on the same node, unless it is only a volume that ties this one down.
-  const hasClaim = pod.spec.volumes.some(({ persistentVolumeClaim }) => persistentVolumeClaim);
-  if (isConfined(stall) && (actors.length > 1 || !hasClaim)) return undefined;
+  const hasPvc = pod.spec.volumes.some(({ persistentVolumeClaim }) => persistentVolumeClaim);
+  if (isConfined(stall) && (pods.length > 1 || !hasPvc)) return undefined;
   if (typeof workload?.scale !== "number" || !counts) return undefined;
   const added = [1, 2, 3].find((more) => {
     const total = counts.expectedPods + more;
@@ -80,11 +80,11 @@ function scaleUp(stall: Stall, budget: Budget): string | undefined {
     : undefined;
 }
 
-function roomFor({ absentees: [absentee] }: Stall): string {
-  const objections = absentee?.objections.join() ?? "";
-  if (absentee?.actor.role === "lost") return "Give the pods a controller";
-  if (/lacks (?!the)|limit of/.test(objections)) return "Add a node or free room on one";
-  if (/anti-affinity|topology spread|port in use/.test(objections))
+function roomFor({ unavailable: [unavailablePod] }: Stall): string {
+  const rejections = unavailablePod?.rejections.join() ?? "";
+  if (unavailablePod?.modelPod.role === "lost") return "Give the pods a controller";
+  if (/lacks (?!the)|limit of/.test(rejections)) return "Add a node or free room on one";
+  if (/anti-affinity|topology spread|port in use/.test(rejections))
     return "Add a node or loosen the pods' placement rules";
-  return objections ? "Give the pods another node that they may use" : "Remove what stops the replacement";
+  return rejections ? "Give the pods another node that they may use" : "Remove what stops the replacement";
 }

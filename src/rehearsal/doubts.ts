@@ -2,7 +2,7 @@
 
 import type { Pod } from "../cluster/inputs/pods.ts";
 import type { Context } from "../engine/check.ts";
-import type { Actor, RehearsalInputs } from "./model/model.ts";
+import type { ModelPod, RehearsalInputs } from "./model/model.ts";
 import type { Stall } from "./simulation/stall.ts";
 
 /** What might give a pod that fits nowhere a new node. */
@@ -25,22 +25,25 @@ export function hasOwnScheduler({ spec }: Pod): boolean {
 }
 
 /** A pod that has long been Pending shows that nothing is coming to its aid. */
-function couldServe({ health, start }: Actor): boolean {
+function couldServe({ health, start }: ModelPod): boolean {
   return health === "starting" || (health === "healthy" && start !== "pending");
 }
 
-export function doubtAbout({ cause, absentees, counts }: Stall, newNodes: string | undefined): string | undefined {
-  const orphan = cause === "displaced" && absentees.find(({ actor }) => actor.role === "lost" && actor.workload);
+export function doubtAbout({ cause, unavailable, counts }: Stall, newNodes: string | undefined): string | undefined {
+  const orphan =
+    cause === "displaced" && unavailable.find(({ modelPod }) => modelPod.role === "lost" && modelPod.workload);
   if (orphan)
-    return `The owner of ${orphan.actor.pod.metadata.name} no longer exists, so its pods may be collected first.`;
+    return `The owner of ${orphan.modelPod.pod.metadata.name} no longer exists, so its pods may be collected first.`;
   const waiting =
-    cause === "never" ? [] : absentees.filter(({ objections, actor }) => objections.length > 0 && couldServe(actor));
+    cause === "never"
+      ? []
+      : unavailable.filter(({ rejections, modelPod }) => rejections.length > 0 && couldServe(modelPod));
   if (counts && counts.currentHealthy + waiting.length <= counts.desiredHealthy) return undefined;
-  const own = waiting.find(({ actor }) => hasOwnScheduler(actor.pod));
-  if (own) return `Its scheduler, ${own.actor.pod.spec.schedulerName}, may decide otherwise.`;
+  const own = waiting.find(({ modelPod }) => hasOwnScheduler(modelPod.pod));
+  if (own) return `Its scheduler, ${own.modelPod.pod.spec.schedulerName}, may decide otherwise.`;
   // A new node brings room, but neither another node's disk nor a label that no node has.
-  const wantsRoom = waiting.some(({ objections }) =>
-    objections.some((objection) => /^lacks (?!the)|limit of|port in use|anti-affinity|topology spread/.test(objection)),
+  const wantsRoom = waiting.some(({ rejections }) =>
+    rejections.some((rejection) => /^lacks (?!the)|limit of|port in use|anti-affinity|topology spread/.test(rejection)),
   );
   return newNodes && wantsRoom ? `${newNodes} might add a node in time; that cannot be known.` : undefined;
 }

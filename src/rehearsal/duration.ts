@@ -3,15 +3,10 @@ import type { ClusterVersion } from "../cluster/inputs/cluster-version.ts";
 import type { Node } from "../cluster/inputs/nodes.ts";
 import { conditionAt } from "../cluster/meta.ts";
 import { lastUpdateMinutes } from "../platform/release/update-state.ts";
+import type { Estimate } from "../report/plan.ts";
 import { groupBy } from "../util/collections.ts";
 import { duration } from "../util/wording.ts";
 import type { Turn } from "./simulation/rollout.ts";
-
-export interface Estimate {
-  lowMinutes: number;
-  highMinutes: number;
-  basis: string;
-}
 
 const assumedPace: Estimate = { lowMinutes: 5, highMinutes: 15, basis: "an assumed 5 to 15 min a node" };
 
@@ -49,7 +44,10 @@ export function poolEstimate(turns: readonly Turn[], pace: Estimate): Estimate {
     ? new Set(ends).size
     : Math.max(...ends) - Math.min(...turns.map(({ startsAt }) => startsAt));
   const graceOf = ({ moves }: Turn): number =>
-    moves.reduce((longest, { actor }) => Math.max(longest, actor.pod.spec.terminationGracePeriodSeconds ?? 30), 0) / 60;
+    moves.reduce(
+      (longest, { modelPod }) => Math.max(longest, modelPod.pod.spec.terminationGracePeriodSeconds ?? 30),
+      0,
+    ) / 60;
   const graces = [...groupBy(turns, ({ startsAt }) => startsAt).values()].map((together) =>
     Math.max(...together.map(graceOf)),
   );

@@ -1,12 +1,12 @@
 // Rehearses the rollout in several variants, and sorts its stalls into those that are certain and those that may be.
 import type { Context } from "../engine/check.ts";
 import { groupBy } from "../util/collections.ts";
-import { prepare } from "./model/build.ts";
-import type { Actor, BudgetFacts, RehearsalInputs, Scene } from "./model/model.ts";
+import { contendedPartOf } from "./contention.ts";
+import { buildModel } from "./model/build.ts";
+import type { Model, ModelBudget, ModelPod, RehearsalInputs } from "./model/model.ts";
 import { type Rehearsal, rehearse } from "./simulation/rollout.ts";
 import type { Stall } from "./simulation/stall.ts";
 import { Variant } from "./simulation/variants.ts";
-import { cornersOf } from "./tight-spots.ts";
 
 /** All that one budget, or one pod that has none, holds up. */
 export interface Obstacle {
@@ -21,7 +21,7 @@ export interface Obstacle {
 }
 
 export interface Forecast {
-  scene: Scene;
+  model: Model;
   likeliest: Rehearsal;
   variants: number;
   obstacles: Obstacle[];
@@ -30,19 +30,19 @@ export interface Forecast {
 }
 
 /** As many as the work allows. */
-function variantsFor({ actors, sites }: Scene): number {
-  if (!actors.some(({ budgets, machine, role }) => role === "owned" && (budgets.length > 0 || machine))) return 1;
-  return Math.max(3, Math.min(48, Math.floor(12_000 / (actors.length + 2 * sites.length))));
+function variantsFor({ pods, nodes }: Model): number {
+  if (!pods.some(({ budgets, vm, role }) => role === "owned" && (budgets.length > 0 || vm))) return 1;
+  return Math.max(3, Math.min(48, Math.floor(12_000 / (pods.length + 2 * nodes.length))));
 }
 
-export function forecastFor(scene: Scene): Forecast {
-  const likeliest = rehearse(scene, new Variant(0));
-  const corners = cornersOf(scene, likeliest);
-  const variants = variantsFor(corners.scene);
-  const culpritOf = ({ budget, actors }: Stall): BudgetFacts | Actor => budget ?? actors[0];
-  const beyondChoice = likeliest.stalls.filter((stall) => !corners.covers(culpritOf(stall)));
-  const obstacles = new Map<BudgetFacts | Actor, Obstacle>();
-  const holdersByVariant: (BudgetFacts | Actor)[][] = [];
+export function forecastFor(model: Model): Forecast {
+  const likeliest = rehearse(model, new Variant(0));
+  const contended = contendedPartOf(model, likeliest);
+  const variants = variantsFor(contended.model);
+  const culpritOf = ({ budget, pods }: Stall): ModelBudget | ModelPod => budget ?? pods[0];
+  const beyondChoice = likeliest.stalls.filter((stall) => !contended.covers(culpritOf(stall)));
+  const obstacles = new Map<ModelBudget | ModelPod, Obstacle>();
+  const holdersByVariant: (ModelBudget | ModelPod)[][] = [];
   for (let number = 0; number < variants; number++) {
     const variant = new Variant(number);
     const stalls =
@@ -50,7 +50,7 @@ export function forecastFor(scene: Scene): Forecast {
         ? likeliest.stalls
         : [
             ...beyondChoice,
-            ...rehearse(corners.scene, variant).stalls.filter((stall) => corners.covers(culpritOf(stall))),
+            ...rehearse(contended.model, variant).stalls.filter((stall) => contended.covers(culpritOf(stall))),
           ];
     const byCulprit = groupBy(stalls, culpritOf);
     for (const [culprit, own] of byCulprit) {
@@ -70,14 +70,14 @@ export function forecastFor(scene: Scene): Forecast {
     for (const obstacle of all) obstacle.certain ||= likeliest.stalls.includes(obstacle.stalls[0]);
   }
   const stallsRegardless = holdersByVariant.every((holders) => holders.some((one) => !obstacles.get(one)?.certain));
-  return { scene, likeliest, variants, obstacles: all, stallsRegardless };
+  return { model, likeliest, variants, obstacles: all, stallsRegardless };
 }
 
 const forecasts = new WeakMap<Context, Forecast>();
 
 /** Several checks ask for it; it is worked out once for each judgement. */
 export function forecastOf(inputs: RehearsalInputs, context: Context): Forecast {
-  const forecast = forecasts.get(context) ?? forecastFor(prepare(inputs, context));
+  const forecast = forecasts.get(context) ?? forecastFor(buildModel(inputs, context));
   forecasts.set(context, forecast);
   return forecast;
 }

@@ -5,7 +5,7 @@ import type { Reading } from "../cluster/reading.ts";
 import { type Context, needs, needsSome, wants } from "../engine/check.ts";
 import type { Gap } from "../report/report.ts";
 import { listOf } from "../util/wording.ts";
-import type { RehearsalInputs, Scene } from "./model/model.ts";
+import type { Model, RehearsalInputs } from "./model/model.ts";
 import { ownerInput } from "./model/owners.ts";
 
 /** With no node or no pod read, there is nothing to rehearse. */
@@ -18,12 +18,12 @@ export function basicGaps({ nodes, pools, pods, budgets }: RehearsalInputs, { to
 }
 
 /** An input is decisive only where some object points to it. */
-export function sceneGaps(inputs: RehearsalInputs, { actors, budgets, sites }: Scene): Gap[] {
+export function modelGaps(inputs: RehearsalInputs, { pods, budgets, nodes }: Model): Gap[] {
   const pointedTo = new Map<Reading<unknown>, Set<string | undefined>>();
   const point = (reading: Reading<unknown>, namespace?: string): void => {
     if (reading.shortfall) pointedTo.set(reading, (pointedTo.get(reading) ?? new Set()).add(namespace));
   };
-  for (const { pod, start, role, budgets: own, workload, machine } of actors) {
+  for (const { pod, start, role, budgets: own, workload, vm } of pods) {
     if (start === "finished" || start === "leaving" || (role === "resident" && own.length === 0)) continue;
     const { namespace } = pod.metadata;
     const controller = controllerOf(pod);
@@ -34,7 +34,7 @@ export function sceneGaps(inputs: RehearsalInputs, { actors, budgets, sites }: S
       point(inputs.pvcs, namespace);
       point(inputs.volumes);
     }
-    for (const { reading, namespace: where } of machine?.dependsOn ?? []) point(reading, where);
+    for (const { reading, namespace: where } of vm?.dependsOn ?? []) point(reading, where);
   }
   for (const { reading, namespace } of budgets.flatMap(({ ruling }) => ruling?.dependsOn ?? []))
     point(reading, namespace);
@@ -42,16 +42,16 @@ export function sceneGaps(inputs: RehearsalInputs, { actors, budgets, sites }: S
   const decisive = [...pointedTo].flatMap(([reading, namespaces]) =>
     needs(reading, namespaces.has(undefined) ? undefined : [...namespaces].map(String)),
   );
-  const attaches = actors.some(({ blueprint }) => blueprint.attachments.length > 0);
+  const attaches = pods.some(({ requirements }) => requirements.attachments.length > 0);
   // These can keep a replacement from starting. Files may do without them, but a failed request must not hide a stall.
-  const awaitsReplacements = actors.some(({ role, budgets: own }) => role === "owned" && own.length > 0);
+  const awaitsReplacements = pods.some(({ role, budgets: own }) => role === "owned" && own.length > 0);
   const admitting = [
     inputs.namespaces,
     inputs.scheduler,
     inputs.quotas,
     ...(attaches ? [inputs.csiNodes] : []),
   ].flatMap((reading) => (awaitsReplacements && reading.shortfall?.failed ? needs(reading) : wants(reading)));
-  const unsized = sites
+  const unsized = nodes
     .filter(({ allocatable }) => allocatable[0] === Number.POSITIVE_INFINITY)
     .map(({ name }) => name);
   const reason = `no allocatable resources are reported by ${listOf(unsized, 2)}, so any pod is taken to fit there`;

@@ -1,64 +1,16 @@
-// The rehearsal as a document. Like the report, it is a contract: docs/plan.schema.json is generated from this.
-import * as z from "zod";
+// The rehearsal, node by node.
 import { findNamed, minutesSince, qualifiedName } from "../cluster/meta.ts";
 import type { Inputs } from "../cluster/snapshot.ts";
 import type { Context } from "../engine/check.ts";
 import { hasNewConfig, membershipOf } from "../platform/nodes/pools.ts";
-import { type Report, reportSchema } from "../report/report.ts";
+import type { Estimate, Plan, PoolPlan, Step } from "../report/plan.ts";
+import type { Report } from "../report/report.ts";
 import { groupBy } from "../util/collections.ts";
-import { type Estimate, operatorsEstimate, paceOf, poolEstimate } from "./duration.ts";
+import { operatorsEstimate, paceOf, poolEstimate } from "./duration.ts";
 import { type Forecast, forecastOf } from "./forecast.ts";
-import type { PoolFacts } from "./model/model.ts";
-import { largestMaxUnavailable } from "./pace.ts";
+import { largestMaxUnavailable } from "./max-unavailable.ts";
+import type { ModelPool } from "./model/model.ts";
 import type { Turn } from "./simulation/rollout.ts";
-
-const estimate = z
-  .object({ lowMinutes: z.int(), highMinutes: z.int(), basis: z.string() })
-  .describe("With every stall taken as mended.");
-
-const step = z.object({
-  position: z.int().describe("Counts from 1, among all of the pool's nodes."),
-  node: z.string(),
-  zone: z.string().nullable(),
-  round: z.int().describe("Nodes of one round are down at the same time."),
-  moves: z.array(
-    z.object({
-      pod: z.string(),
-      to: z.string().nullable().describe("Its replacement's likeliest node; null if it gets none."),
-      waits: z.boolean().describe("The replacement has no node until one is back from its reboot."),
-    }),
-  ),
-  stalledBy: z.array(z.string()).describe("The budgets, or else the pods, that hold or may hold its drain."),
-});
-export type Step = z.output<typeof step>;
-
-const poolPlan = z.object({
-  name: z.string(),
-  size: z.int(),
-  paused: z.boolean().describe("It is rehearsed as if unpaused after the others."),
-  maxUnavailable: z.int(),
-  largestMaxUnavailable: z
-    .int()
-    .nullable()
-    .describe("The largest that still finishes; null if none does, or if that is not known."),
-  duration: estimate,
-  order: z.array(step),
-});
-export type PoolPlan = z.output<typeof poolPlan>;
-
-export const planSchema = reportSchema
-  .pick({
-    schemaVersion: true,
-    cluster: true,
-    target: true,
-    verdict: true,
-    assumptions: true,
-    waivers: true,
-    checks: true,
-  })
-  .extend({ duration: estimate.nullable(), pools: z.array(poolPlan) })
-  .meta({ title: "upgrade-preflight plan" });
-export type Plan = z.output<typeof planSchema>;
 
 export function planOf(
   { schemaVersion, cluster, target, verdict, assumptions, waivers, checks }: Report,
@@ -95,7 +47,7 @@ export function planOf(
 export function poolRolloutsOf(
   { likeliest }: Forecast,
   inputs: Pick<Inputs, "nodes" | "pools">,
-): { pool: PoolFacts; turns: Turn[]; duration: Estimate }[] {
+): { pool: ModelPool; turns: Turn[]; duration: Estimate }[] {
   return [...groupBy(likeliest.turns, (turn) => turn.pool)].map(([pool, turns]) => ({
     pool,
     turns,
@@ -114,20 +66,20 @@ function paceIn(poolName: string, { nodes, pools }: Pick<Inputs, "nodes" | "pool
 export function stepsOf(turns: readonly Turn[], { obstacles }: Forecast): Step[] {
   const stalls = groupBy(
     obstacles.flatMap((obstacle) => obstacle.stalls),
-    ({ site }) => site,
+    ({ node }) => node,
   );
   const ends = [...new Set(turns.map(({ endsAt }) => endsAt))].sort((a, b) => a - b);
-  return turns.map(({ site, position, endsAt, moves }) => ({
+  return turns.map(({ node, position, endsAt, moves }) => ({
     position,
-    node: site.name,
-    zone: site.node.metadata.labels["topology.kubernetes.io/zone"] ?? null,
+    node: node.name,
+    zone: node.object.metadata.labels["topology.kubernetes.io/zone"] ?? null,
     round: ends.indexOf(endsAt) + 1,
-    moves: moves.map(({ actor, to, waited }) => ({
-      pod: qualifiedName(actor.pod),
+    moves: moves.map(({ modelPod, to, waited }) => ({
+      pod: qualifiedName(modelPod.pod),
       to: to?.name ?? null,
       waits: waited,
     })),
-    stalledBy: (stalls.get(site) ?? []).map(({ budget, actors }) => qualifiedName(budget?.budget ?? actors[0].pod)),
+    stalledBy: (stalls.get(node) ?? []).map(({ budget, pods }) => qualifiedName(budget?.budget ?? pods[0].pod)),
   }));
 }
 

@@ -6,11 +6,11 @@ import type { Context } from "../engine/check.ts";
 import { findingsOf } from "../engine/findings.ts";
 import { type View, withHeldInputs } from "../engine/runner.ts";
 import type { DiskAssessment } from "../platform/disk/room.ts";
-import type { Estimate } from "../rehearsal/duration.ts";
 import { forecastOf } from "../rehearsal/forecast.ts";
 import { isBlind } from "../rehearsal/gaps.ts";
-import { type PoolPlan, poolRolloutsOf, type Step, stepsOf, wholeEstimate } from "../rehearsal/plan.ts";
+import { poolRolloutsOf, stepsOf, wholeEstimate } from "../rehearsal/plan.ts";
 import type { Turn } from "../rehearsal/simulation/rollout.ts";
+import type { Estimate, PoolPlan, Step } from "../report/plan.ts";
 import type { Report } from "../report/report.ts";
 import { groupBy } from "../util/collections.ts";
 
@@ -82,6 +82,6 @@ function rolloutOf(inputs: Inputs, context: Context): Omit<Rollout, "blockers" |
   return {
     pools,
     duration: wholeEstimate(pools, inputs, context),
-    certainStalls: new Set(certain.map(({ site }) => site.name)),
+    certainStalls: new Set(certain.map(({ node }) => node.name)),
   };
 }

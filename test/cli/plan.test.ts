@@ -1,7 +1,7 @@
 import path from "node:path";
 import { expect, it } from "vitest";
 import * as z from "zod";
-import { planSchema } from "../../src/rehearsal/plan.ts";
+import { planSchema } from "../../src/report/plan.ts";
 import { Cluster } from "../fixtures/cluster.ts";
 import { releaseOf } from "../fixtures/objects.ts";
 import { cpu, onePerNode } from "../fixtures/placement.ts";

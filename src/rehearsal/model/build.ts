@@ -5,8 +5,8 @@ import { ControlPlane } from "../../platform/control-plane/control-plane.ts";
 import { guardSetOfPod } from "../../platform/control-plane/guards.ts";
 import { rollingSince } from "../../platform/nodes/rollout.ts";
 import { rulingOn } from "../../platform/operators/budgets/index.ts";
-import { machineFates } from "../../platform/operators/budgets/kubevirt.ts";
-import type { Surroundings } from "../../platform/operators/budgets/ruling.ts";
+import { vmEvictions } from "../../platform/operators/budgets/kubevirt.ts";
+import type { RuleContext } from "../../platform/operators/budgets/ruling.ts";
 import { atLeast } from "../../platform/release/versions.ts";
 import { countsOf } from "../../platform/workloads/budgets.ts";
 import { amountOf, podAmounts } from "../../platform/workloads/requests.ts";
@@ -15,95 +15,95 @@ import { groupBy } from "../../util/collections.ts";
 import { excerpt } from "../../util/wording.ts";
 import { assessHealth, startOf } from "./health.ts";
 import {
-  type Actor,
-  type BudgetFacts,
+  type Model,
+  type ModelBudget,
+  type ModelNode,
+  type ModelPod,
+  type ModelQuota,
   type Owner,
   ordinalOf,
-  type QuotaFacts,
   type RehearsalInputs,
-  type Scene,
-  type Site,
 } from "./model.ts";
-import { poolsOf, sitesOf } from "./nodes.ts";
+import { nodesOf, poolsOf } from "./nodes.ts";
 import { Owners } from "./owners.ts";
-import { Cohorts } from "./relations.ts";
-import { Blueprints } from "./requirements.ts";
+import { PodSets } from "./relations.ts";
+import { RequirementsBuilder } from "./requirements.ts";
 
 /** Shared, as most pods have no budget, cohort or quota. */
 const none: readonly never[] = [];
 
-export function prepare(inputs: RehearsalInputs, context: Context): Scene {
+export function buildModel(inputs: RehearsalInputs, context: Context): Model {
   const { now } = context;
   const resources = ["pods", "cpu", "memory"];
-  const sites = sitesOf(inputs, resources);
-  const sitesByName = new Map(sites.map((site) => [site.name, site]));
+  const nodes = nodesOf(inputs, resources);
+  const nodesByName = new Map(nodes.map((node) => [node.name, node]));
   // Sorted, so that the order of a list or of files cannot change the forecast.
-  const pods = inputs.pods.items.toSorted(byName);
+  const sorted = inputs.pods.items.toSorted(byName);
   let podsByNamespace: Map<string, Pod[]> | undefined;
-  const surroundings: Surroundings = {
+  const surroundings: RuleContext = {
     inputs,
     now,
     rollingSince: rollingSince(inputs, now),
     podsIn(namespace) {
-      podsByNamespace ??= groupBy(pods, ({ metadata }) => metadata.namespace);
+      podsByNamespace ??= groupBy(sorted, ({ metadata }) => metadata.namespace);
       return podsByNamespace.get(namespace) ?? [];
     },
   };
   const controlPlane = new ControlPlane(inputs, now);
   const owners = new Owners(inputs, now);
-  const cohorts = new Cohorts(inputs.namespaces.items);
-  const blueprints = new Blueprints(inputs, sites, resources, cohorts);
-  const machineOf = machineFates(surroundings);
+  const podSets = new PodSets(inputs.namespaces.items);
+  const builder = new RequirementsBuilder(inputs, nodes, resources, podSets);
+  const vmOf = vmEvictions(surroundings);
 
-  let castSize = 0;
-  function cast(pod: Pod, start = startOf(pod, now)): Actor {
+  let podCount = 0;
+  function toModel(pod: Pod, start = startOf(pod, now)): ModelPod {
     const { role, owner, workload } = owners.of(pod);
-    const { blueprint, replacement, refusal } = blueprints.of(pod, owner);
-    const site = sitesByName.get(pod.spec.nodeName);
-    const machine = start === "placed" ? machineOf(pod) : undefined;
-    const actor: Actor = {
-      index: castSize++,
+    const { requirements, replacement, refusal } = builder.of(pod, owner);
+    const node = nodesByName.get(pod.spec.nodeName);
+    const vm = start === "placed" ? vmOf(pod) : undefined;
+    const modelPod: ModelPod = {
+      index: podCount++,
       pod,
       priority: pod.spec.priority,
       role,
       owner,
       workload,
-      site,
+      node,
       start,
       health: "healthy",
-      blueprint,
+      requirements,
       replacement,
       refusal,
-      cohorts: none,
+      podSets: none,
       budgets: none,
       quotaUse: none,
-      machine,
+      vm,
     };
-    owner?.actors.push(actor);
-    return actor;
+    owner?.pods.push(modelPod);
+    return modelPod;
   }
-  const actors: Actor[] = [];
-  for (const pod of pods) if (!pod.spec.nodeName || sitesByName.has(pod.spec.nodeName)) actors.push(cast(pod));
+  const pods: ModelPod[] = [];
+  for (const pod of sorted) if (!pod.spec.nodeName || nodesByName.has(pod.spec.nodeName)) pods.push(toModel(pod));
   const absent = [
     ...owners.all.flatMap(absentOrdinals),
     ...(surroundings.rollingSince === undefined ? [] : owners.all.flatMap(absentReplicas)),
-    ...absentGuards(actors, controlPlane, sitesByName),
+    ...absentGuards(pods, controlPlane, nodesByName),
   ];
-  for (const pod of absent) actors.push(cast(pod, "absent"));
-  assessHealth(actors, controlPlane, now, surroundings.rollingSince !== undefined);
-  for (const actor of actors)
-    actor.cohorts = cohorts.containing(actor.pod.metadata.namespace, actor.pod.metadata.labels);
+  for (const pod of absent) pods.push(toModel(pod, "absent"));
+  assessHealth(pods, controlPlane, now, surroundings.rollingSince !== undefined);
+  for (const modelPod of pods)
+    modelPod.podSets = podSets.containing(modelPod.pod.metadata.namespace, modelPod.pod.metadata.labels);
 
   return {
-    sites,
-    actors,
-    castSize,
+    nodes,
+    pods,
+    podCount,
     owners: owners.all,
-    budgets: budgetsOf(inputs, actors, surroundings),
-    quotas: exhaustedQuotas(inputs, actors),
-    pools: poolsOf(inputs, context, sites),
+    budgets: budgetsOf(inputs, pods, surroundings),
+    quotas: exhaustedQuotas(inputs, pods),
+    pools: poolsOf(inputs, context, nodes),
     resources,
-    lowestPriority: actors.reduce((lowest, { priority }) => Math.min(lowest, priority), 0),
+    lowestPriority: pods.reduce((lowest, { priority }) => Math.min(lowest, priority), 0),
     profile: inputs.scheduler.items[0]?.spec.profile ?? "",
     modern: atLeast(context.version, 4, 14),
   };
@@ -128,50 +128,54 @@ function sibling(pod: Pod, name: string, nodeName: string): Pod {
 }
 
 /** A StatefulSet's pods that wait for a lower ordinal, or that have just been evicted. */
-function absentOrdinals({ ref, object, actors }: Owner): Pod[] {
-  const [model] = actors;
-  if (ref.kind !== "StatefulSet" || !object || !model) return [];
-  const present = new Set(actors.map(ordinalOf));
+function absentOrdinals({ ref, object, pods }: Owner): Pod[] {
+  const [first] = pods;
+  if (ref.kind !== "StatefulSet" || !object || !first) return [];
+  const present = new Set(pods.map(ordinalOf));
   const ordinals = Array.from(
     { length: Math.min(object.spec.replicas, 10_000) },
     (_, offset) => object.spec.ordinals.start + offset,
   );
   return ordinals
     .filter((ordinal) => !present.has(ordinal))
-    .map((ordinal) => sibling(model.pod, `${ref.name}-${ordinal}`, ""));
+    .map((ordinal) => sibling(first.pod, `${ref.name}-${ordinal}`, ""));
 }
 
 /** Evicted replicas that are not replaced yet, as while the controller manager moves off a rebooting master. */
-function absentReplicas({ ref, manner, object, actors }: Owner): Pod[] {
-  const live = actors.filter(({ start }) => start !== "finished");
-  const [model] = live;
-  if (manner !== "replicas" || !object || !model || conditionAt(object, "ReplicaFailure", "True")) return [];
+function absentReplicas({ ref, manner, object, pods }: Owner): Pod[] {
+  const live = pods.filter(({ start }) => start !== "finished");
+  const [first] = live;
+  if (manner !== "replicas" || !object || !first || conditionAt(object, "ReplicaFailure", "True")) return [];
   const length = Math.min(object.spec.replicas - live.length, 10_000);
-  return Array.from({ length }, (_, index) => sibling(model.pod, `${ref.name}-new-${index}`, ""));
+  return Array.from({ length }, (_, index) => sibling(first.pod, `${ref.name}-new-${index}`, ""));
 }
 
 /** Guards that their operator will recreate, as it does after an uncordon. */
-function absentGuards(actors: readonly Actor[], controlPlane: ControlPlane, sites: ReadonlyMap<string, Site>): Pod[] {
-  const guards = actors.filter(({ role }) => role === "guard").map(({ pod }) => pod);
-  return [...groupBy(guards, guardSetOfPod)].flatMap(([set, pods]) => {
+function absentGuards(
+  pods: readonly ModelPod[],
+  controlPlane: ControlPlane,
+  nodes: ReadonlyMap<string, ModelNode>,
+): Pod[] {
+  const guards = pods.filter(({ role }) => role === "guard").map(({ pod }) => pod);
+  return [...groupBy(guards, guardSetOfPod)].flatMap(([set, own]) => {
     const bare = set
-      ? controlPlane.nodesOf(set.operator).filter((node) => !pods.some(({ spec }) => spec.nodeName === nameOf(node)))
+      ? controlPlane.nodesOf(set.operator).filter((node) => !own.some(({ spec }) => spec.nodeName === nameOf(node)))
       : [];
     const returning = bare.filter(
-      (node) => set && (controlPlane.excuse(set.operator, node) || sites.get(nameOf(node))?.start === "draining"),
+      (node) => set && (controlPlane.excuse(set.operator, node) || nodes.get(nameOf(node))?.start === "draining"),
     );
-    return returning.map((node) => sibling(pods[0], `${set?.podPrefix}-${nameOf(node)}`, nameOf(node)));
+    return returning.map((node) => sibling(own[0], `${set?.podPrefix}-${nameOf(node)}`, nameOf(node)));
   });
 }
 
-function budgetsOf(inputs: RehearsalInputs, actors: readonly Actor[], surroundings: Surroundings): BudgetFacts[] {
-  const index = new SelectorIndex<BudgetFacts>();
+function budgetsOf(inputs: RehearsalInputs, pods: readonly ModelPod[], surroundings: RuleContext): ModelBudget[] {
+  const index = new SelectorIndex<ModelBudget>();
   const sorted = inputs.budgets.items.toSorted(byName);
   const all = sorted.map(
-    (budget, position): BudgetFacts => ({
+    (budget, position): ModelBudget => ({
       index: position,
       budget,
-      actors: [],
+      pods: [],
       unknownScale: 0,
       ruling: undefined,
       syncFailure: undefined,
@@ -180,18 +184,18 @@ function budgetsOf(inputs: RehearsalInputs, actors: readonly Actor[], surroundin
   );
   for (const facts of all) index.add(facts.budget.metadata.namespace, facts.budget.spec.selector, facts);
 
-  for (const actor of actors) {
-    actor.budgets = index.matching(actor.pod.metadata.namespace, actor.pod.metadata.labels);
-    if (actor.budgets.length > 1) actor.budgets = actor.budgets.toSorted((a, b) => a.index - b.index);
-    for (const facts of actor.budgets) facts.actors.push(actor);
+  for (const modelPod of pods) {
+    modelPod.budgets = index.matching(modelPod.pod.metadata.namespace, modelPod.pod.metadata.labels);
+    if (modelPod.budgets.length > 1) modelPod.budgets = modelPod.budgets.toSorted((a, b) => a.index - b.index);
+    for (const facts of modelPod.budgets) facts.pods.push(modelPod);
   }
   for (const facts of all) assessBudget(facts, surroundings);
   return all;
 }
 
-function assessBudget(facts: BudgetFacts, surroundings: Surroundings): void {
+function assessBudget(facts: ModelBudget, surroundings: RuleContext): void {
   const { budget } = facts;
-  const members = facts.actors.filter(({ start }) => start !== "absent");
+  const members = facts.pods.filter(({ start }) => start !== "absent");
   const { status } = budget;
   const scales = [...new Set(members.map(({ workload }) => workload))].map((workload) => workload?.scale ?? 0);
   const known = scales.reduce((sum: number, scale) => sum + (typeof scale === "number" ? scale : 0), 0);
@@ -225,9 +229,9 @@ function assessBudget(facts: BudgetFacts, surroundings: Surroundings): void {
 }
 
 /** A quota with room takes back every pod that leaves it, so only one that is exceeded can refuse a replacement. */
-function exhaustedQuotas({ quotas }: RehearsalInputs, actors: readonly Actor[]): QuotaFacts[] {
-  const actorsByNamespace = quotas.items.length > 0 ? groupBy(actors, ({ pod }) => pod.metadata.namespace) : undefined;
-  const all: QuotaFacts[] = [];
+function exhaustedQuotas({ quotas }: RehearsalInputs, pods: readonly ModelPod[]): ModelQuota[] {
+  const podsByNamespace = quotas.items.length > 0 ? groupBy(pods, ({ pod }) => pod.metadata.namespace) : undefined;
+  const all: ModelQuota[] = [];
   for (const { metadata, spec, status } of quotas.items) {
     if (spec.scopes.length > 0 || spec.scopeSelector) continue;
     for (const [resource, hard] of Object.entries(status.hard)) {
@@ -239,12 +243,12 @@ function exhaustedQuotas({ quotas }: RehearsalInputs, actors: readonly Actor[]):
       };
       if (quota.spare >= 0) continue;
       all.push(quota);
-      for (const actor of actorsByNamespace?.get(metadata.namespace) ?? []) {
+      for (const modelPod of podsByNamespace?.get(metadata.namespace) ?? []) {
         const name = resource.replace(/^(requests|limits)\./, "");
         const amount = /^(count\/)?pods$/.test(resource)
           ? 1
-          : podAmounts(actor.pod.spec, resource.startsWith("limits.") ? "limits" : "requests")[name];
-        if (amount && actor.start !== "finished") actor.quotaUse = [...actor.quotaUse, { quota, amount }];
+          : podAmounts(modelPod.pod.spec, resource.startsWith("limits.") ? "limits" : "requests")[name];
+        if (amount && modelPod.start !== "finished") modelPod.quotaUse = [...modelPod.quotaUse, { quota, amount }];
       }
     }
   }

@@ -7,59 +7,60 @@ import { guardSetOfPod } from "../../platform/control-plane/guards.ts";
 import { isCrashing, troubleOf } from "../../platform/workloads/pod-trouble.ts";
 import { isOverdue, revisionOf } from "../../platform/workloads/workloads.ts";
 import { groupBy } from "../../util/collections.ts";
-import type { Actor } from "./model.ts";
+import type { ModelPod } from "./model.ts";
 
 const youthMinutes = 10;
 
-export function startOf(pod: Pod, now: number): Actor["start"] {
+export function startOf(pod: Pod, now: number): ModelPod["start"] {
   if (isTerminating(pod)) return isOverdue(pod, now) ? "overdue" : "leaving";
   if (isFinished(pod)) return "finished";
   return pod.spec.nodeName ? "placed" : "pending";
 }
 
-function ownedRevisionOf({ pod, owner }: Actor): string {
+function ownedRevisionOf({ pod, owner }: ModelPod): string {
   return `${owner?.index} ${revisionOf(pod)}`;
 }
 
-function isAdvancing(actors: readonly Actor[]): boolean {
-  const live = actors.filter(({ start }) => start !== "finished");
+function isAdvancing(pods: readonly ModelPod[]): boolean {
+  const live = pods.filter(({ start }) => start !== "finished");
   return live.some(({ start }) => start === "leaving") || new Set(live.map(ownedRevisionOf)).size > 1;
 }
 
 export function assessHealth(
-  actors: readonly Actor[],
+  pods: readonly ModelPod[],
   controlPlane: ControlPlane,
   now: number,
   nodesRolling: boolean,
 ): void {
-  const isTroubled = ({ pod, start }: Actor): boolean => (start === "placed" || start === "pending") && !isReady(pod);
-  const affected = new Set(actors.filter(isTroubled).map(({ workload }) => workload));
+  const isTroubled = ({ pod, start }: ModelPod): boolean =>
+    (start === "placed" || start === "pending") && !isReady(pod);
+  const affected = new Set(pods.filter(isTroubled).map(({ workload }) => workload));
   for (const [workload, group] of groupBy(
-    actors.filter((actor) => affected.has(actor.workload)),
-    (actor) => actor.workload,
+    pods.filter((modelPod) => affected.has(modelPod.workload)),
+    (modelPod) => modelPod.workload,
   )) {
     const troubled = group.filter(isTroubled);
     const moving = nodesRolling || (workload !== undefined && isAdvancing(group));
-    for (const actor of troubled) actor.health = healthOf(actor, moving, controlPlane, now);
+    for (const modelPod of troubled) modelPod.health = healthOf(modelPod, moving, controlPlane, now);
     // A pod that has yet to run will fare like its siblings.
     const placed = group.filter(({ start }) => start === "placed");
     if (workload && placed.length > 0 && placed.every(({ health }) => health === "sick"))
-      for (const actor of group) actor.health = "sick";
+      for (const modelPod of group) modelPod.health = "sick";
   }
 }
 
 function healthOf(
-  { pod, site, role }: Actor,
+  { pod, node, role }: ModelPod,
   moving: boolean,
   controlPlane: ControlPlane,
   now: number,
-): Actor["health"] {
+): ModelPod["health"] {
   const trouble = troubleOf(pod);
   if (!trouble) return "healthy";
   const guarded = role === "guard" ? guardSetOfPod(pod) : undefined;
-  if (guarded && site) return controlPlane.excuse(guarded.operator, site.node) ? "starting" : "sick";
+  if (guarded && node) return controlPlane.excuse(guarded.operator, node.object) ? "starting" : "sick";
   if (isCrashing(trouble)) return "sick";
   if (moving && minutesSince(trouble.since, now) < youthMinutes) return "starting";
   // It waits for a node, or for its own to come back.
-  return !site || site.start === "rebooting" ? "healthy" : "sick";
+  return !node || node.start === "rebooting" ? "healthy" : "sick";
 }

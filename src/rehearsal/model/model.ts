@@ -6,12 +6,12 @@ import type { Pod } from "../../cluster/inputs/pods.ts";
 import type { Controller } from "../../cluster/inputs/workloads.ts";
 import type { Inputs } from "../../cluster/snapshot.ts";
 import { controlPlaneInputs } from "../../platform/control-plane/control-plane.ts";
-import type { MachineFate } from "../../platform/operators/budgets/kubevirt.ts";
+import type { VmEviction } from "../../platform/operators/budgets/kubevirt.ts";
 import { managedInputs, type Ruling } from "../../platform/operators/budgets/ruling.ts";
 import type { ObjectRef } from "../../report/report.ts";
-import type { Reach, Site } from "./reach.ts";
+import type { EligibleNodes, ModelNode } from "./eligible-nodes.ts";
 
-export type { Site };
+export type { ModelNode };
 
 export const rehearsalInputs = [
   ...controlPlaneInputs,
@@ -35,24 +35,24 @@ export const rehearsalInputs = [
 export type RehearsalInputs = Pick<Inputs, (typeof rehearsalInputs)[number]>;
 
 /** The pods that one selector picks in some namespaces. */
-export interface Cohort {
+export interface PodSet {
   index: number;
   /** The anti-affinity terms that keep its members away. */
-  shunnedBy: Term[];
+  avoidedBy: Term[];
 }
 
 export interface Term {
   index: number;
-  cohort: Cohort;
+  podSet: PodSet;
   topologyKey: string;
 }
 
 /** How a pod wants to be placed among others. A workload's pods share one. */
 export interface Relations {
-  attracts: Term[];
-  repels: Term[];
-  spreads: (SpreadConstraint & { cohort: Cohort })[];
-  softSpreads: (SpreadConstraint & { cohort: Cohort })[];
+  affinities: Term[];
+  antiAffinities: Term[];
+  spreads: (SpreadConstraint & { podSet: PodSet })[];
+  softSpreads: (SpreadConstraint & { podSet: PodSet })[];
   /** Negative for anti-affinity. */
   preferences: { term: Term; weight: number }[];
   nodePreferences: { weight: number; preference: NodeSelectorTerm }[];
@@ -65,9 +65,9 @@ export interface HostPort {
 }
 
 /** All that the scheduler knows of a pod. */
-export interface Blueprint {
+export interface Requirements {
   requests: { resource: number; amount: number }[];
-  reach: Reach;
+  eligible: EligibleNodes;
   relations: Relations;
   tolerations: readonly Toleration[];
   hostPorts: HostPort[];
@@ -95,15 +95,15 @@ export interface Owner {
   manner: "replicas" | "ordered" | "parallel" | "job" | "other";
   object?: Controller;
   workload: Workload;
-  actors: Actor[];
+  pods: ModelPod[];
   /** Why it cannot create pods now. */
   refusal?: string;
 }
 
-export interface BudgetFacts {
+export interface ModelBudget {
   index: number;
   budget: Budget;
-  actors: Actor[];
+  pods: ModelPod[];
   ruling?: Ruling;
   /** The replicas of the controllers whose scale was not read. */
   unknownScale: number;
@@ -114,7 +114,7 @@ export interface BudgetFacts {
 }
 
 /** A pod, and the line of replacements that follow it. */
-export interface Actor {
+export interface ModelPod {
   index: number;
   pod: Pod;
   priority: number;
@@ -122,23 +122,23 @@ export interface Actor {
   role: "owned" | "resident" | "guard" | "lost";
   owner?: Owner;
   workload?: Workload;
-  site?: Site;
+  node?: ModelNode;
   /** `absent` is a pod that should exist and does not yet. `leaving` is terminating in good time. */
   start: "placed" | "pending" | "absent" | "finished" | "leaving" | "overdue";
   /** `starting` is unready in a rollout that advances; `sick` stays unready, and so do its replacements. */
   health: "healthy" | "starting" | "sick";
-  blueprint: Blueprint;
-  replacement: Blueprint;
+  requirements: Requirements;
+  replacement: Requirements;
   /** Why admission would refuse its replacement. */
   refusal?: string;
-  cohorts: readonly Cohort[];
-  budgets: readonly BudgetFacts[];
+  podSets: readonly PodSet[];
+  budgets: readonly ModelBudget[];
   /** What it counts for in its namespace's exhausted quotas. */
-  quotaUse: readonly { quota: QuotaFacts; amount: number }[];
-  machine?: MachineFate;
+  quotaUse: readonly { quota: ModelQuota; amount: number }[];
+  vm?: VmEviction;
 }
 
-export interface QuotaFacts {
+export interface ModelQuota {
   index: number;
   name: string;
   resource: string;
@@ -146,26 +146,26 @@ export interface QuotaFacts {
   spare: number;
 }
 
-export interface PoolFacts {
+export interface ModelPool {
   name: string;
   /** The nodes that it has yet to finish, in the operator's order. */
-  queue: Site[];
+  queue: ModelNode[];
   size: number;
   maxUnavailable: number;
   paused: boolean;
   /** The nodes whose drain is over, or that need none. */
-  undrained: ReadonlySet<Site>;
+  undrained: ReadonlySet<ModelNode>;
 }
 
-export interface Scene {
-  sites: Site[];
-  actors: Actor[];
+export interface Model {
+  nodes: ModelNode[];
+  pods: ModelPod[];
   /** Above every actor's index, and so above every workload's and owner's. */
-  castSize: number;
+  podCount: number;
   owners: Owner[];
-  budgets: BudgetFacts[];
-  quotas: QuotaFacts[];
-  pools: PoolFacts[];
+  budgets: ModelBudget[];
+  quotas: ModelQuota[];
+  pools: ModelPool[];
   /** Names by index. The first three are `pods`, `cpu` and `memory`. */
   resources: string[];
   lowestPriority: number;
@@ -175,7 +175,7 @@ export interface Scene {
 }
 
 /** A StatefulSet's pod ends in its ordinal. */
-export function ordinalOf({ pod }: Actor): number {
+export function ordinalOf({ pod }: ModelPod): number {
   return Number(/\d+$/.exec(pod.metadata.name)?.[0]);
 }
 

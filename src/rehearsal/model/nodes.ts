@@ -7,18 +7,18 @@ import { effectiveMaxUnavailable, isDeferred, masterFirst, membershipOf } from "
 import { inPickOrder, pendingNodes, type RolloutQuestion } from "../../platform/nodes/rollout.ts";
 import { amountOf } from "../../platform/workloads/requests.ts";
 import { groupBy } from "../../util/collections.ts";
-import type { PoolFacts, RehearsalInputs, Site } from "./model.ts";
+import type { ModelNode, ModelPool, RehearsalInputs } from "./model.ts";
 
 /** The rehearsal sets and lifts these itself. */
 const passingTaints =
   /^(UpdateInProgress|node\.kubernetes\.io\/(unschedulable|not-ready|unreachable|disk-pressure|network-unavailable))$/;
 
-function startOf(node: Node): Site["start"] {
+function startOf(node: Node): ModelNode["start"] {
   if (isInFlight(node) || isFailing(node)) return isPastDrain(node) || isDone(node) ? "rebooting" : "draining";
   return notReadyReasons(node).length > 0 ? "out" : "serving";
 }
 
-export function sitesOf({ nodes, csiNodes }: RehearsalInputs, resources: string[]): Site[] {
+export function nodesOf({ nodes, csiNodes }: RehearsalInputs, resources: string[]): ModelNode[] {
   const drivers = new Map(csiNodes.items.map((csiNode) => [nameOf(csiNode), csiNode.spec.drivers]));
   const offered = new Set([...resources, ...nodes.items.flatMap(({ status }) => Object.keys(status.allocatable))]);
   resources.splice(0, resources.length, ...offered);
@@ -32,7 +32,7 @@ export function sitesOf({ nodes, csiNodes }: RehearsalInputs, resources: string[
     return {
       index,
       name: nameOf(node),
-      node,
+      object: node,
       allocatable: resources.map((name) =>
         allocatable[name] === undefined ? unstated : amountOf(name, allocatable[name]),
       ),
@@ -43,29 +43,29 @@ export function sitesOf({ nodes, csiNodes }: RehearsalInputs, resources: string[
   });
 }
 
-export function poolsOf(inputs: RehearsalInputs, question: RolloutQuestion, sites: readonly Site[]): PoolFacts[] {
+export function poolsOf(inputs: RehearsalInputs, question: RolloutQuestion, nodes: readonly ModelNode[]): ModelPool[] {
   const pending = new Map(pendingNodes(inputs, question).map((entry) => [entry.node, entry]));
-  const memberships = groupBy(sites, ({ node }) => membershipOf(node, inputs.pools.items).pool);
+  const memberships = groupBy(nodes, ({ object }) => membershipOf(object, inputs.pools.items).pool);
   const groups = groupBy(
-    sites.filter(({ node }) => pending.has(node)),
-    ({ node }) => {
-      const pool = pending.get(node)?.pool;
-      return pool ? nameOf(pool) : (node.metadata.labels["hypershift.openshift.io/nodePool"] ?? "nodes");
+    nodes.filter(({ object }) => pending.has(object)),
+    ({ object }) => {
+      const pool = pending.get(object)?.pool;
+      return pool ? nameOf(pool) : (object.metadata.labels["hypershift.openshift.io/nodePool"] ?? "nodes");
     },
   );
-  const facts = [...groups].map(([name, queue]): PoolFacts => {
-    const pool = pending.get(queue[0].node)?.pool;
+  const facts = [...groups].map(([name, queue]): ModelPool => {
+    const pool = pending.get(queue[0].object)?.pool;
     const size = (pool && memberships.get(pool)?.length) ?? queue.length;
     // The operator never picks a node that is out of service. That is another check's finding; here it is mended last.
-    const isHeldBack = ({ start, node }: Site): number =>
-      Number(start === "out" || (start === "serving" && isDegraded(node)));
+    const isHeldBack = ({ start, object }: ModelNode): number =>
+      Number(start === "out" || (start === "serving" && isDegraded(object)));
     return {
       name,
       queue: queue.toSorted((a, b) => isHeldBack(a) - isHeldBack(b)),
       size,
       maxUnavailable: effectiveMaxUnavailable(pool?.spec.maxUnavailable, size) ?? 1,
       paused: pool !== undefined && isDeferred(pool),
-      undrained: new Set(queue.filter(({ node }) => !pending.get(node)?.drains)),
+      undrained: new Set(queue.filter(({ object }) => !pending.get(object)?.drains)),
     };
   });
   return facts.sort(masterFirst);

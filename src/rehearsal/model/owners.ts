@@ -6,7 +6,7 @@ import { covers, type Reading } from "../../cluster/reading.ts";
 import { guardSetOfPod } from "../../platform/control-plane/guards.ts";
 import type { ObjectRef } from "../../report/report.ts";
 import { excerpt } from "../../util/wording.ts";
-import type { Actor, Owner, RehearsalInputs, Workload } from "./model.ts";
+import type { ModelPod, Owner, RehearsalInputs, Workload } from "./model.ts";
 
 type ControllerInput = "replicaSets" | "replicationControllers" | "statefulSets" | "jobs" | "daemonSets";
 
@@ -23,7 +23,7 @@ export function ownerInput({ kind, apiVersion }: OwnerReference): ControllerInpu
   return /^((apps|batch|extensions)\/)?(v1\w*)?$/.test(apiVersion) ? controllerInputs.get(kind) : undefined;
 }
 
-type Lineage = Pick<Actor, "role" | "owner" | "workload"> & { missing?: boolean };
+type Lineage = Pick<ModelPod, "role" | "owner" | "workload"> & { missing?: boolean };
 
 /** Finds what would replace each pod. */
 export class Owners {
@@ -84,7 +84,7 @@ export class Owners {
       manner: mannerOf(ref.kind, object),
       object,
       workload: this.#workloadOf(ref, object, input === "jobs"),
-      actors: [],
+      pods: [],
       // An eviction gives quota back, so quotas are played through instead.
       refusal: failure && !/exceeded quota/.test(failure.message) ? excerpt(failure.message, 200) : undefined,
     };

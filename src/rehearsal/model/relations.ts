@@ -5,31 +5,31 @@ import type { PodAffinityTerm, PodSpec, SpreadConstraint } from "../../cluster/i
 import { type LabelSelector, nameOf } from "../../cluster/meta.ts";
 import { SelectorIndex } from "../../platform/workloads/selector-index.ts";
 import { isEmptySelector, selects } from "../../platform/workloads/selectors.ts";
-import type { Cohort, Relations, Term } from "./model.ts";
+import type { PodSet, Relations, Term } from "./model.ts";
 
 const everyNamespace = "*";
 
 export const noRelations: Relations = {
-  attracts: [],
-  repels: [],
+  affinities: [],
+  antiAffinities: [],
   spreads: [],
   softSpreads: [],
   preferences: [],
   nodePreferences: [],
 };
 
-export class Cohorts {
+export class PodSets {
   readonly #namespaces: readonly Namespace[];
-  readonly #cohorts = new Map<string, Cohort>();
+  readonly #podSets = new Map<string, PodSet>();
   readonly #terms = new Map<string, Term>();
-  readonly #index = new SelectorIndex<Cohort>();
+  readonly #index = new SelectorIndex<PodSet>();
 
   constructor(namespaces: readonly Namespace[]) {
     this.#namespaces = namespaces;
   }
 
   /** Complete only once every pod's relations have been taken. */
-  containing(namespace: string, labels: TextMap): readonly Cohort[] {
+  containing(namespace: string, labels: TextMap): readonly PodSet[] {
     const own = this.#index.matching(namespace, labels);
     const global = this.#index.matching(everyNamespace, labels);
     return global.length > 0 ? own.concat(global) : own;
@@ -48,24 +48,25 @@ export class Cohorts {
       }));
     const spreads = topologySpreadConstraints.map((constraint) => ({
       ...constraint,
-      cohort: this.#cohort([namespace], spreadSelector(constraint, labels)),
+      podSet: this.#podSet([namespace], spreadSelector(constraint, labels)),
     }));
     const relations: Relations = {
-      attracts: podAffinity.requiredDuringSchedulingIgnoredDuringExecution.map(termOf),
-      repels: podAntiAffinity.requiredDuringSchedulingIgnoredDuringExecution.map(termOf),
+      affinities: podAffinity.requiredDuringSchedulingIgnoredDuringExecution.map(termOf),
+      antiAffinities: podAntiAffinity.requiredDuringSchedulingIgnoredDuringExecution.map(termOf),
       spreads: spreads.filter(({ whenUnsatisfiable }) => whenUnsatisfiable === "DoNotSchedule"),
       softSpreads: spreads.filter(({ whenUnsatisfiable }) => whenUnsatisfiable !== "DoNotSchedule"),
       preferences: [...weighted(podAffinity, 1), ...weighted(podAntiAffinity, -1)],
       nodePreferences: preferences,
     };
-    for (const term of relations.repels) if (!term.cohort.shunnedBy.includes(term)) term.cohort.shunnedBy.push(term);
+    for (const term of relations.antiAffinities)
+      if (!term.podSet.avoidedBy.includes(term)) term.podSet.avoidedBy.push(term);
     return relations;
   }
 
   #term(term: PodAffinityTerm, namespace: string): Term {
-    const cohort = this.#cohort(this.#namespacesOf(term, namespace), term.labelSelector);
-    const key = `${cohort.index} ${term.topologyKey}`;
-    const found = this.#terms.get(key) ?? { index: this.#terms.size, cohort, topologyKey: term.topologyKey };
+    const podSet = this.#podSet(this.#namespacesOf(term, namespace), term.labelSelector);
+    const key = `${podSet.index} ${term.topologyKey}`;
+    const found = this.#terms.get(key) ?? { index: this.#terms.size, podSet, topologyKey: term.topologyKey };
     this.#terms.set(key, found);
     return found;
   }
@@ -79,14 +80,14 @@ export class Cohorts {
     ];
   }
 
-  #cohort(namespaces: readonly string[], selector: LabelSelector): Cohort {
+  #podSet(namespaces: readonly string[], selector: LabelSelector): PodSet {
     const key = JSON.stringify([namespaces, selector]);
-    const known = this.#cohorts.get(key);
+    const known = this.#podSets.get(key);
     if (known) return known;
-    const cohort: Cohort = { index: this.#cohorts.size, shunnedBy: [] };
-    this.#cohorts.set(key, cohort);
-    for (const namespace of new Set(namespaces)) this.#index.add(namespace, selector, cohort);
-    return cohort;
+    const podSet: PodSet = { index: this.#podSets.size, avoidedBy: [] };
+    this.#podSets.set(key, podSet);
+    for (const namespace of new Set(namespaces)) this.#index.add(namespace, selector, podSet);
+    return podSet;
   }
 }
 

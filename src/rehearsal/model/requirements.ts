@@ -7,20 +7,20 @@ import { ObjectIndex } from "../../cluster/object-index.ts";
 import { projectNodeSelector, tieOf, type VolumeTie } from "../../platform/nodes/node-fit.ts";
 import { type Amounts, podAmounts, raiseTo } from "../../platform/workloads/requests.ts";
 import { hasLabels } from "../../platform/workloads/selectors.ts";
+import { EligibleNodes } from "./eligible-nodes.ts";
 import {
-  type Actor,
-  type Blueprint,
   type HostPort,
+  type ModelNode,
+  type ModelPod,
   type Owner,
   podsResource,
   type RehearsalInputs,
   type Relations,
-  type Site,
+  type Requirements,
 } from "./model.ts";
-import { Reach } from "./reach.ts";
-import type { Cohorts } from "./relations.ts";
+import type { PodSets } from "./relations.ts";
 
-type Storage = Pick<Blueprint, "attachments" | "exclusivePvcs" | "unplaceable"> & { ties: VolumeTie[] };
+type Storage = Pick<Requirements, "attachments" | "exclusivePvcs" | "unplaceable"> & { ties: VolumeTie[] };
 
 /** What pods of one owner and revision have in common. */
 interface Rules {
@@ -30,7 +30,7 @@ interface Rules {
   relations: Relations;
   hostPorts: HostPort[];
   /** For a pod that no volume ties down. */
-  freeReach?: Reach;
+  withoutVolumes?: EligibleNodes;
 }
 
 interface Lineage {
@@ -41,58 +41,64 @@ interface Lineage {
   refusal?: string;
 }
 
-type Drawn = Pick<Actor, "blueprint" | "replacement" | "refusal">;
+type PodRequirements = Pick<ModelPod, "requirements" | "replacement" | "refusal">;
 
 const noStorage: Storage = { ties: [], attachments: [], exclusivePvcs: [] };
 
-export class Blueprints {
+export class RequirementsBuilder {
   readonly #inputs: RehearsalInputs;
-  readonly #sites: readonly Site[];
+  readonly #nodes: readonly ModelNode[];
   readonly #resources: string[];
-  readonly #cohorts: Cohorts;
-  readonly #claims: ObjectIndex<RehearsalInputs["pvcs"]["items"][number]>;
+  readonly #podSets: PodSets;
+  readonly #pvcs: ObjectIndex<RehearsalInputs["pvcs"]["items"][number]>;
   readonly #volumes: ReadonlyMap<string, RehearsalInputs["volumes"]["items"][number]>;
   readonly #projectSelectors: ReadonlyMap<string, TextMap | undefined>;
-  readonly #reaches = new Map<string, Reach>();
-  readonly #lastByOwner = new Map<Owner, { pod: Pod; lineage: Lineage; storage: Storage; drawn: Drawn }>();
+  readonly #eligible = new Map<string, EligibleNodes>();
+  readonly #lastByOwner = new Map<Owner, { pod: Pod; lineage: Lineage; storage: Storage; built: PodRequirements }>();
 
-  constructor(inputs: RehearsalInputs, sites: readonly Site[], resources: string[], cohorts: Cohorts) {
+  constructor(inputs: RehearsalInputs, nodes: readonly ModelNode[], resources: string[], podSets: PodSets) {
     const clusterDefault = inputs.scheduler.items[0]?.spec.defaultNodeSelector ?? "";
     this.#inputs = inputs;
-    this.#sites = sites;
+    this.#nodes = nodes;
     this.#resources = resources;
-    this.#cohorts = cohorts;
-    this.#claims = new ObjectIndex(inputs.pvcs.items);
+    this.#podSets = podSets;
+    this.#pvcs = new ObjectIndex(inputs.pvcs.items);
     this.#volumes = new Map(inputs.volumes.items.map((volume) => [nameOf(volume), volume]));
     this.#projectSelectors = new Map(
       inputs.namespaces.items.map((namespace) => [nameOf(namespace), projectNodeSelector(namespace, clusterDefault)]),
     );
   }
 
-  of(pod: Pod, owner: Owner | undefined): Drawn {
+  of(pod: Pod, owner: Owner | undefined): PodRequirements {
     // An operator's own pods may each differ, and so may pods that admission has treated one by one.
     const known = owner?.object && this.#lastByOwner.get(owner);
-    const isKin =
+    const isSameRevision =
       known &&
       revisionOf(known.pod) === revisionOf(pod) &&
       isSameMap(known.pod.spec.nodeSelector, pod.spec.nodeSelector);
     const storage = this.#storageOf(pod, owner);
-    if (isKin && storage === noStorage && known.storage === noStorage && asksTheSame(known.pod.spec, pod.spec))
-      return known.drawn;
+    if (isSameRevision && storage === noStorage && known.storage === noStorage && asksTheSame(known.pod.spec, pod.spec))
+      return known.built;
 
-    const lineage = isKin ? known.lineage : this.#newLineage(pod, owner);
+    const lineage = isSameRevision ? known.lineage : this.#newLineage(pod, owner);
     const { own, next, raised, refusal } = lineage;
     const amounts = podAmounts(pod.spec);
-    const blueprint = this.#blueprint(own, amounts, storage);
+    const requirements = this.#requirements(own, amounts, storage);
     const replacement =
-      next === own ? blueprint : this.#blueprint(next, raised ? raiseTo({ ...amounts }, raised) : amounts, storage);
-    const drawn = { blueprint, replacement, refusal };
-    if (owner) this.#lastByOwner.set(owner, { pod, lineage, storage, drawn });
-    return drawn;
+      next === own
+        ? requirements
+        : this.#requirements(next, raised ? raiseTo({ ...amounts }, raised) : amounts, storage);
+    const built = { requirements, replacement, refusal };
+    if (owner) this.#lastByOwner.set(owner, { pod, lineage, storage, built });
+    return built;
   }
 
-  #blueprint(rules: Rules, amounts: Amounts, { ties, attachments, exclusivePvcs, unplaceable }: Storage): Blueprint {
-    const requests: Blueprint["requests"] = [{ resource: podsResource, amount: 1 }];
+  #requirements(
+    rules: Rules,
+    amounts: Amounts,
+    { ties, attachments, exclusivePvcs, unplaceable }: Storage,
+  ): Requirements {
+    const requests: Requirements["requests"] = [{ resource: podsResource, amount: 1 }];
     for (const name in amounts) {
       if (!this.#resources.includes(name)) this.#resources.push(name);
       if (amounts[name]) requests.push({ resource: this.#resources.indexOf(name), amount: amounts[name] });
@@ -100,7 +106,7 @@ export class Blueprints {
     const { relations, hostPorts, spec } = rules;
     return {
       requests,
-      reach: this.#reachOf(rules, ties),
+      eligible: this.#eligibleFor(rules, ties),
       relations,
       tolerations: spec.tolerations,
       hostPorts,
@@ -144,8 +150,8 @@ export class Blueprints {
       spec,
       pinnedTo,
       signature: JSON.stringify([pinnedTo, spec.nodeSelector, required, spec.tolerations]),
-      relations: this.#cohorts.relationsOf(spec, metadata.namespace, metadata.labels),
-      freeReach: undefined,
+      relations: this.#podSets.relationsOf(spec, metadata.namespace, metadata.labels),
+      withoutVolumes: undefined,
       hostPorts: ports
         .filter(({ hostPort }) => hostPort > 0)
         .map(({ hostPort, protocol, hostIP }) => ({
@@ -156,14 +162,14 @@ export class Blueprints {
     };
   }
 
-  #reachOf(rules: Rules, ties: readonly VolumeTie[]): Reach {
-    if (ties.length === 0 && rules.freeReach) return rules.freeReach;
+  #eligibleFor(rules: Rules, ties: readonly VolumeTie[]): EligibleNodes {
+    if (ties.length === 0 && rules.withoutVolumes) return rules.withoutVolumes;
     const { spec, pinnedTo, signature } = rules;
     const key = ties.length > 0 ? signature + JSON.stringify(ties) : signature;
-    const reach = this.#reaches.get(key) ?? new Reach(this.#sites, spec, pinnedTo, ties);
-    this.#reaches.set(key, reach);
-    if (ties.length === 0) rules.freeReach = reach;
-    return reach;
+    const eligible = this.#eligible.get(key) ?? new EligibleNodes(this.#nodes, spec, pinnedTo, ties);
+    this.#eligible.set(key, eligible);
+    if (ties.length === 0) rules.withoutVolumes = eligible;
+    return eligible;
   }
 
   #storageOf(pod: Pod, owner: Owner | undefined): Storage {
@@ -172,16 +178,16 @@ export class Blueprints {
     for (const { persistentVolumeClaim } of pod.spec.volumes) {
       if (!persistentVolumeClaim) continue;
       const name = `${pod.metadata.namespace}/${persistentVolumeClaim.claimName}`;
-      const claim = this.#claims.get(pod.metadata.namespace, persistentVolumeClaim.claimName);
+      const pvc = this.#pvcs.get(pod.metadata.namespace, persistentVolumeClaim.claimName);
 
-      if (claim?.metadata.deletionTimestamp || (!claim && !this.#inputs.pvcs.shortfall)) {
+      if (pvc?.metadata.deletionTimestamp || (!pvc && !this.#inputs.pvcs.shortfall)) {
         // A StatefulSet makes a new claim for a new pod.
         const isRemade = owner?.ref.kind === "StatefulSet" && name.endsWith(`-${nameOf(pod)}`);
-        if (!isRemade) storage.unplaceable = `its claim ${name} ${claim ? "is being deleted" : "does not exist"}`;
+        if (!isRemade) storage.unplaceable = `its claim ${name} ${pvc ? "is being deleted" : "does not exist"}`;
         continue;
       }
-      if (claim?.spec.accessModes.includes("ReadWriteOncePod")) storage.exclusivePvcs.push(name);
-      const volume = this.#volumes.get(claim?.spec.volumeName ?? "");
+      if (pvc?.spec.accessModes.includes("ReadWriteOncePod")) storage.exclusivePvcs.push(name);
+      const volume = this.#volumes.get(pvc?.spec.volumeName ?? "");
       const tie = volume && tieOf(volume);
       if (tie) storage.ties.push(tie);
       if (volume?.spec.csi.driver) storage.attachments.push({ driver: volume.spec.csi.driver, volume: nameOf(volume) });

@@ -1,45 +1,45 @@
 // How pods come back.
-import { type Actor, type Owner, ordinalOf } from "../model/model.ts";
+import { type ModelPod, type Owner, ordinalOf } from "../model/model.ts";
+import { type ClusterState, hasEnded, type SimPod } from "./cluster-state.ts";
 import type { Scheduler } from "./scheduler.ts";
-import { hasEnded, type SimPod, type World } from "./state.ts";
 
 export class Controllers {
   /** Jobs that ran out of retries. */
   readonly failedJobs = new Set<Owner>();
-  readonly #world: World;
+  readonly #state: ClusterState;
   readonly #scheduler: Scheduler;
   /** The actors that have no pod and should. */
-  readonly #missing = new Set<Actor>();
+  readonly #missing = new Set<ModelPod>();
   readonly #jobFailures = new Map<Owner, number>();
 
-  constructor(world: World, scheduler: Scheduler) {
-    this.#world = world;
+  constructor(state: ClusterState, scheduler: Scheduler) {
+    this.#state = state;
     this.#scheduler = scheduler;
   }
 
-  expect(actor: Actor): void {
-    this.#missing.add(actor);
+  expect(modelPod: ModelPod): void {
+    this.#missing.add(modelPod);
   }
 
   /** Deletes a pod, as an eviction or a preemption does. */
   delete(pod: SimPod): void {
-    const { actor } = pod;
-    this.#world.remove(pod);
-    if (actor.role === "lost" || hasEnded(pod)) return;
-    if (actor.owner?.manner === "job") this.#spendRetry(actor.owner);
-    if (!actor.owner || !this.failedJobs.has(actor.owner)) this.expect(actor);
+    const { modelPod } = pod;
+    this.#state.remove(pod);
+    if (modelPod.role === "lost" || hasEnded(pod)) return;
+    if (modelPod.owner?.manner === "job") this.#spendRetry(modelPod.owner);
+    if (!modelPod.owner || !this.failedJobs.has(modelPod.owner)) this.expect(modelPod);
   }
 
   /** Creates the pods that can be created now. Returns those that need no scheduler, or undefined if there were none at all. */
   reconcile(): SimPod[] | undefined {
     let bound: SimPod[] | undefined;
-    for (const actor of this.#missing) {
-      if (this.obstacleTo(actor)) continue;
-      this.#missing.delete(actor);
+    for (const modelPod of this.#missing) {
+      if (this.obstacleTo(modelPod)) continue;
+      this.#missing.delete(modelPod);
       bound ??= [];
-      const pod = this.#world.create(actor, true);
-      if (actor.role === "guard" && actor.site) {
-        this.#world.bind(pod, this.#world.hostOf(actor.site));
+      const pod = this.#state.create(modelPod, true);
+      if (modelPod.role === "guard" && modelPod.node) {
+        this.#state.bind(pod, this.#state.hostOf(modelPod.node));
         bound.push(pod);
       } else this.#scheduler.submit(pod);
     }
@@ -47,19 +47,19 @@ export class Controllers {
   }
 
   /** Why an actor that has no pod gets none, as a clause. */
-  obstacleTo(actor: Actor): string | undefined {
-    const { owner, role, site } = actor;
+  obstacleTo(modelPod: ModelPod): string | undefined {
+    const { owner, role, node } = modelPod;
     if (role === "guard")
-      return site && this.#world.hostOf(site).cordoned ? "it returns only when its node is uncordoned" : undefined;
+      return node && this.#state.hostOf(node).cordoned ? "it returns only when its node is uncordoned" : undefined;
     if (owner && this.failedJobs.has(owner)) return "its Job has run out of retries";
-    const refusal = actor.refusal ?? owner?.refusal;
+    const refusal = modelPod.refusal ?? owner?.refusal;
     if (refusal) return `its replacement would be refused: ${refusal}`;
-    const quota = this.#world.exhaustedQuota(actor)?.quota;
+    const quota = this.#state.exhaustedQuota(modelPod)?.quota;
     if (quota) return `its replacement would exceed quota ${quota.name} (${quota.resource})`;
     if (owner?.manner !== "ordered") return undefined;
-    const isAhead = (other: Actor): boolean =>
-      other !== actor && !this.#world.podOf(other)?.ready && ordinalOf(other) < ordinalOf(actor);
-    const earlier = owner.actors.find(isAhead);
+    const isAhead = (other: ModelPod): boolean =>
+      other !== modelPod && !this.#state.podOf(other)?.ready && ordinalOf(other) < ordinalOf(modelPod);
+    const earlier = owner.pods.find(isAhead);
     return earlier && `its StatefulSet recreates it only once ${earlier.pod.metadata.name} is ready`;
   }
 
@@ -74,10 +74,10 @@ export class Controllers {
     if (failures <= (spec?.backoffLimit ?? 6) && rule?.action !== "FailJob") return;
     // A failed Job deletes its other pods, which frees their budget.
     this.failedJobs.add(job);
-    for (const actor of job.actors) {
-      const pod = this.#world.podOf(actor);
-      if (pod && actor.start !== "finished") this.#world.remove(pod);
-      this.#missing.delete(actor);
+    for (const modelPod of job.pods) {
+      const pod = this.#state.podOf(modelPod);
+      if (pod && modelPod.start !== "finished") this.#state.remove(pod);
+      this.#missing.delete(modelPod);
     }
   }
 }

@@ -1,34 +1,34 @@
+import type { ClusterState, SimNode, SimPod } from "./cluster-state.ts";
 import { filterFor } from "./filters.ts";
-import type { Host, SimPod, World } from "./state.ts";
 
 export interface Preemption {
-  host: Host;
+  host: SimNode;
   victims: SimPod[];
 }
 
 const mostCandidates = 100;
 
-const priorityOf = ({ actor }: SimPod): number => actor.priority;
+const priorityOf = ({ modelPod }: SimPod): number => modelPod.priority;
 
 /** The least harmful way to make room by deleting pods of lower priority. Budgets are a preference here, not a rule. */
 export function findPreemption(
-  world: World,
+  state: ClusterState,
   pod: SimPod,
-  hosts: Iterable<Host>,
+  hosts: Iterable<SimNode>,
   tieBreak: () => number,
 ): Preemption | undefined {
-  const { preemptionPolicy, priority } = pod.actor.pod.spec;
-  if (preemptionPolicy === "Never" || priority <= world.scene.lowestPriority || pod.blueprint.reach.pinned)
+  const { preemptionPolicy, priority } = pod.modelPod.pod.spec;
+  if (preemptionPolicy === "Never" || priority <= state.model.lowestPriority || pod.requirements.eligible.pinned)
     return undefined;
   const candidates: (Preemption & { cost: number[] })[] = [];
   for (const host of hosts) {
     if (
       host.down ||
-      (host.cordoned && !pod.blueprint.reach.toleratesCordon) ||
-      pod.blueprint.reach.objections[host.site.index]
+      (host.cordoned && !pod.requirements.eligible.toleratesCordon) ||
+      pod.requirements.eligible.rejections[host.node.index]
     )
       continue;
-    const found = victimsOn(world, pod, host, tieBreak);
+    const found = victimsOn(state, pod, host, tieBreak);
     if (!found) continue;
     const priorities = found.victims.map(priorityOf);
     const sum = priorities.reduce((total, value) => total + value + 2 ** 31, 0);
@@ -44,13 +44,13 @@ export function findPreemption(
 
 /** Takes every lesser pod off, then gives back as many as still fit: first those that a budget protects. */
 function victimsOn(
-  world: World,
+  state: ClusterState,
   pod: SimPod,
-  host: Host,
+  host: SimNode,
   tieBreak: () => number,
 ): { victims: SimPod[]; violations: number } | undefined {
   const lesser = [...host.pods]
-    .filter((resident) => priorityOf(resident) < priorityOf(pod) && resident.actor.start !== "overdue")
+    .filter((resident) => priorityOf(resident) < priorityOf(pod) && resident.modelPod.start !== "overdue")
     .map((resident) => ({ resident, order: tieBreak() }))
     .sort(
       (a, b) =>
@@ -60,28 +60,28 @@ function victimsOn(
     )
     .map(({ resident }) => resident);
   if (lesser.length === 0) return undefined;
-  const fits = (): boolean => filterFor(world, pod)(host) === undefined;
-  const guarded = protectedAmong(world, lesser);
+  const fits = (): boolean => filterFor(state, pod)(host) === undefined;
+  const guarded = protectedAmong(state, lesser);
   const victims: SimPod[] = [];
-  for (const resident of lesser) world.unbind(resident);
+  for (const resident of lesser) state.unbind(resident);
   const helps = fits();
   for (const resident of [...guarded, ...lesser.filter((other) => !guarded.has(other))]) {
-    world.bind(resident, host);
+    state.bind(resident, host);
     if (!helps || fits()) continue;
-    world.unbind(resident);
+    state.unbind(resident);
     victims.push(resident);
   }
-  for (const victim of victims) world.bind(victim, host);
+  for (const victim of victims) state.bind(victim, host);
   return victims.length > 0
     ? { victims, violations: victims.filter((victim) => guarded.has(victim)).length }
     : undefined;
 }
 
-function protectedAmong(world: World, pods: readonly SimPod[]): Set<SimPod> {
+function protectedAmong(state: ClusterState, pods: readonly SimPod[]): Set<SimPod> {
   const allowed = new Map<number, number>();
   const overdraws = (pod: SimPod): boolean[] =>
-    pod.actor.budgets.map((facts) => {
-      const left = (allowed.get(facts.index) ?? world.statusOf(facts).disruptionsAllowed) - 1;
+    pod.modelPod.budgets.map((facts) => {
+      const left = (allowed.get(facts.index) ?? state.statusOf(facts).disruptionsAllowed) - 1;
       allowed.set(facts.index, left);
       return left < 0;
     });

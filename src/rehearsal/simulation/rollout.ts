@@ -1,25 +1,25 @@
 // The machine-config operator's part: pick, cordon, drain, reboot, uncordon.
 import { groupBy } from "../../util/collections.ts";
-import type { Actor, Owner, PoolFacts, Scene, Site, Workload } from "../model/model.ts";
+import type { Model, ModelNode, ModelPod, ModelPool, Owner, Workload } from "../model/model.ts";
+import { hasEnded, type SimNode, type SimPod } from "./cluster-state.ts";
 import type { Refusal } from "./eviction.ts";
-import { Stage } from "./simulation.ts";
+import { Simulation } from "./simulation.ts";
 import { diagnose, type Stall } from "./stall.ts";
-import { type Host, hasEnded, type SimPod } from "./state.ts";
 import type { Variant } from "./variants.ts";
 
 export interface Move {
-  actor: Actor;
+  modelPod: ModelPod;
   at: number;
   /** Absent if nothing replaces it, or no node ever takes it. */
-  to?: Site;
+  to?: ModelNode;
   /** It had no node until one came back from its reboot. */
   waited: boolean;
 }
 
 /** One node's update. Time is counted in node updates. */
 export interface Turn {
-  site: Site;
-  pool: PoolFacts;
+  node: ModelNode;
+  pool: ModelPool;
   position: number;
   startsAt: number;
   endsAt: number;
@@ -32,14 +32,14 @@ export interface Rehearsal {
   turns: Turn[];
   stalls: Stall[];
   /** Those whose pod fitted on no node at some point. */
-  unplaced: ReadonlySet<Actor>;
+  unplaced: ReadonlySet<ModelPod>;
   interrupted: ReadonlySet<Workload>;
   failedJobs: ReadonlySet<Owner>;
 }
 
-interface Flight {
+interface NodeUpdate {
   turn: Turn;
-  host: Host;
+  host: SimNode;
   progress: PoolProgress;
   /** The pods that the drain listed and has yet to see gone, with their last refusal. Absent once it reboots. */
   toEvict?: Map<SimPod, Refusal | undefined>;
@@ -48,32 +48,32 @@ interface Flight {
 }
 
 interface PoolProgress {
-  pool: PoolFacts;
-  queue: Site[];
+  pool: ModelPool;
+  queue: ModelNode[];
   picked: number;
   inFlight: number;
   paused: boolean;
 }
 
-const isInFlight = ({ start }: Site): boolean => start === "draining" || start === "rebooting";
+const isInFlight = ({ start }: ModelNode): boolean => start === "draining" || start === "rebooting";
 
 interface EvictionRequest {
-  flight: Flight;
+  update: NodeUpdate;
   pod: SimPod;
 }
 
-const requestsOf = (flight: Flight): EvictionRequest[] =>
-  [...(flight.toEvict?.keys() ?? [])].map((pod) => ({ flight, pod }));
+const requestsOf = (update: NodeUpdate): EvictionRequest[] =>
+  [...(update.toEvict?.keys() ?? [])].map((pod) => ({ update, pod }));
 
-export function rehearse(scene: Scene, variant: Variant): Rehearsal {
-  return new Rollout(scene, variant).play();
+export function rehearse(model: Model, variant: Variant): Rehearsal {
+  return new Rollout(model, variant).play();
 }
 
 class Rollout {
-  readonly #stage: Stage;
+  readonly #simulation: Simulation;
   readonly #variant: Variant;
   readonly #pools: PoolProgress[];
-  readonly #flights = new Set<Flight>();
+  readonly #updates = new Set<NodeUpdate>();
   readonly #turns: Turn[] = [];
   readonly #stalls: Stall[] = [];
   /** By actor index: its latest eviction. */
@@ -81,38 +81,38 @@ class Rollout {
   #clock = 0;
   #afterwards = false;
 
-  constructor(scene: Scene, variant: Variant) {
-    this.#stage = new Stage(scene, variant);
+  constructor(model: Model, variant: Variant) {
+    this.#simulation = new Simulation(model, variant);
     this.#variant = variant;
-    this.#lastMoves = new Array(scene.castSize).fill(undefined);
-    this.#pools = scene.pools.map((pool) => ({
+    this.#lastMoves = new Array(model.podCount).fill(undefined);
+    this.#pools = model.pools.map((pool) => ({
       pool,
       queue: [...pool.queue],
       picked: pool.size - pool.queue.length,
       inFlight: 0,
       paused: pool.paused,
     }));
-    this.#stage.onPlaced = ({ actor, host }) => {
-      const move = this.#lastMoves[actor.index];
+    this.#simulation.onPlaced = ({ modelPod, host }) => {
+      const move = this.#lastMoves[modelPod.index];
       if (!move || move.to) return;
-      move.to = host?.site;
+      move.to = host?.node;
       move.waited = this.#clock > move.at;
     };
   }
 
   play(): Rehearsal {
-    this.#landStragglers();
+    this.#finishUnqueued();
     for (const progress of this.#pools) this.#resume(progress);
     for (;;) {
       for (const progress of this.#pools) this.#pick(progress);
       this.#drain();
-      const flights = [...this.#flights];
-      const rebooting = flights.filter(({ toEvict }) => !toEvict);
-      if (rebooting.length > 0) this.#landFirst(rebooting);
-      else if (flights[0]) this.#stall(flights[0]);
+      const updates = [...this.#updates];
+      const rebooting = updates.filter(({ toEvict }) => !toEvict);
+      if (rebooting.length > 0) this.#finishFirst(rebooting);
+      else if (updates[0]) this.#stall(updates[0]);
       else if (!this.#unpause()) break;
     }
-    const { interrupted, controllers, scheduler } = this.#stage;
+    const { interrupted, controllers, scheduler } = this.#simulation;
     return {
       turns: this.#turns,
       stalls: this.#stalls,
@@ -123,23 +123,23 @@ class Rollout {
   }
 
   /** A node that is all but done, or whose pool is not being judged, comes back by itself. */
-  #landStragglers(): void {
+  #finishUnqueued(): void {
     const queued = new Set(this.#pools.flatMap(({ queue }) => queue));
-    const stragglers = this.#stage.world.hosts.filter(({ site }) => isInFlight(site) && !queued.has(site));
-    for (const host of stragglers) this.#stage.bringBack(host);
-    this.#stage.settle(true);
+    const unqueued = this.#simulation.state.hosts.filter(({ node }) => isInFlight(node) && !queued.has(node));
+    for (const host of unqueued) this.#simulation.bringBack(host);
+    this.#simulation.settle(true);
   }
 
   /** Takes up the nodes that are in flight already. */
   #resume(progress: PoolProgress): void {
     if (!progress.paused) this.#taint(progress);
-    for (const site of progress.queue.filter(isInFlight)) {
-      this.#launch(progress, site, site.start === "rebooting" && !progress.pool.undrained.has(site));
+    for (const node of progress.queue.filter(isInFlight)) {
+      this.#begin(progress, node, node.start === "rebooting" && !progress.pool.undrained.has(node));
     }
   }
 
   #taint({ queue }: PoolProgress): void {
-    for (const site of queue) this.#stage.world.hostOf(site).awaitsUpdate = true;
+    for (const node of queue) this.#simulation.state.hostOf(node).awaitsUpdate = true;
   }
 
   #unpause(): boolean {
@@ -154,30 +154,30 @@ class Rollout {
 
   #pick(progress: PoolProgress): void {
     const { pool, queue } = progress;
-    const { world } = this.#stage;
+    const { state } = this.#simulation;
     while (!progress.paused && queue.length > 0) {
       // Nodes that are out of service hold a slot. If they hold all, that is the pools check's finding.
       const held = queue.at(-1)?.start === "out" ? queue.filter(({ start }) => start === "out").length : 0;
       if (progress.inFlight >= Math.max(1, pool.maxUnavailable - held)) return;
-      const isFree = (site: Site): boolean => site.start === "out" || !world.hostOf(site).cordoned;
-      const runsOperator = (site: Site): boolean =>
+      const isFree = (node: ModelNode): boolean => node.start === "out" || !state.hostOf(node).cordoned;
+      const runsOperator = (node: ModelNode): boolean =>
         pool.name === "master" &&
-        world.scene.modern &&
-        [...world.hostOf(site).pods].some(
-          ({ actor }) => actor.pod.metadata.labels["k8s-app"] === "machine-config-operator",
+        state.model.modern &&
+        [...state.hostOf(node).pods].some(
+          ({ modelPod }) => modelPod.pod.metadata.labels["k8s-app"] === "machine-config-operator",
         );
-      const site = queue.find((candidate) => isFree(candidate) && !runsOperator(candidate)) ?? queue.find(isFree);
-      if (!site) return;
-      this.#launch(progress, site, false);
+      const node = queue.find((candidate) => isFree(candidate) && !runsOperator(candidate)) ?? queue.find(isFree);
+      if (!node) return;
+      this.#begin(progress, node, false);
     }
   }
 
-  #launch(progress: PoolProgress, site: Site, isEarlier: boolean): void {
+  #begin(progress: PoolProgress, node: ModelNode, isEarlier: boolean): void {
     const { pool, queue } = progress;
-    const host = this.#stage.world.hostOf(site);
-    if (!isEarlier) queue.splice(queue.indexOf(site), 1);
+    const host = this.#simulation.state.hostOf(node);
+    if (!isEarlier) queue.splice(queue.indexOf(node), 1);
     const turn: Turn = {
-      site,
+      node,
       pool,
       position: isEarlier ? 0 : ++progress.picked,
       startsAt: this.#clock,
@@ -185,13 +185,13 @@ class Rollout {
       moves: [],
     };
     const drained =
-      isEarlier || pool.undrained.has(site)
+      isEarlier || pool.undrained.has(node)
         ? []
-        : [...host.pods].filter(({ actor }) => actor.role !== "resident" || actor.start === "finished");
+        : [...host.pods].filter(({ modelPod }) => modelPod.role !== "resident" || modelPod.start === "finished");
     Object.assign(host, { cordoned: true, awaitsUpdate: isEarlier });
     progress.inFlight++;
     if (!isEarlier) this.#turns.push(turn);
-    this.#flights.add({
+    this.#updates.add({
       turn,
       host,
       progress,
@@ -203,66 +203,66 @@ class Rollout {
   /** Every drain asks for all of its pods at once, and again whenever replacements have become ready. */
   #drain(): void {
     for (let progressed = true; progressed; ) {
-      progressed = this.#ask(this.#requests(), (pod) => this.#stage.evict(pod));
-      this.#stage.settle();
-      for (const flight of this.#flights) {
-        if (flight.toEvict?.size !== 0) continue;
-        flight.toEvict = undefined;
-        flight.turn.endsAt = this.#clock + 1 + 0.3 * this.#variant.chance();
-        this.#stage.shutDown(flight.host);
+      progressed = this.#ask(this.#requests(), (pod) => this.#simulation.evict(pod));
+      this.#simulation.settle();
+      for (const update of this.#updates) {
+        if (update.toEvict?.size !== 0) continue;
+        update.toEvict = undefined;
+        update.turn.endsAt = this.#clock + 1 + 0.3 * this.#variant.chance();
+        this.#simulation.shutDown(update.host);
       }
     }
   }
 
   /** Drains that run together may each win a different budget, and then wait for each other for ever. */
   #requests(): EvictionRequest[] {
-    const flights = this.#variant.shuffled(this.#flights).filter(({ toEvict }) => toEvict);
-    const requests = flights.flatMap(requestsOf);
-    return flights.length > 1 && this.#variant.chance() > 0.5 ? this.#variant.shuffled(requests) : requests;
+    const updates = this.#variant.shuffled(this.#updates).filter(({ toEvict }) => toEvict);
+    const requests = updates.flatMap(requestsOf);
+    return updates.length > 1 && this.#variant.chance() > 0.5 ? this.#variant.shuffled(requests) : requests;
   }
 
   /** Whether any pod left. */
   #ask(requests: readonly EvictionRequest[], evict: (pod: SimPod) => Refusal | undefined): boolean {
     let progressed = false;
-    for (const { flight, pod } of requests) {
-      if (pod.host === flight.host) {
+    for (const { update, pod } of requests) {
+      if (pod.host === update.host) {
         const refusal = evict(pod);
         if (refusal) {
-          flight.toEvict?.set(pod, refusal);
+          update.toEvict?.set(pod, refusal);
           continue;
         }
         // Only a migration leaves it with a node.
-        const move: Move = { actor: pod.actor, at: this.#clock, to: pod.host?.site, waited: false };
-        this.#lastMoves[pod.actor.index] = move;
-        if (!hasEnded(pod)) flight.turn.moves.push(move);
+        const move: Move = { modelPod: pod.modelPod, at: this.#clock, to: pod.host?.node, waited: false };
+        this.#lastMoves[pod.modelPod.index] = move;
+        if (!hasEnded(pod)) update.turn.moves.push(move);
       }
-      flight.toEvict?.delete(pod);
+      update.toEvict?.delete(pod);
       progressed = true;
     }
     return progressed;
   }
 
-  #landFirst(rebooting: readonly Flight[]): void {
+  #finishFirst(rebooting: readonly NodeUpdate[]): void {
     this.#clock = Math.min(...rebooting.map(({ turn }) => turn.endsAt));
-    for (const flight of rebooting.filter(({ turn }) => turn.endsAt === this.#clock)) {
-      this.#flights.delete(flight);
-      flight.progress.inFlight--;
-      this.#stage.bringBack(flight.host);
+    for (const update of rebooting.filter(({ turn }) => turn.endsAt === this.#clock)) {
+      this.#updates.delete(update);
+      update.progress.inFlight--;
+      this.#simulation.bringBack(update.host);
     }
-    this.#stage.settle(true);
+    this.#simulation.settle(true);
   }
 
   /** Records why the drain cannot finish, then takes it as mended, so that one run finds every stall. */
-  #stall(flight: Flight): void {
-    const { world, controllers } = this.#stage;
-    const { site, pool, position } = flight.turn;
-    flight.turn.stalled = true;
-    const refused = [...(flight.toEvict ?? [])].flatMap(([pod, refusal]) => (refusal ? [{ pod, refusal }] : []));
+  #stall(update: NodeUpdate): void {
+    const { state, controllers } = this.#simulation;
+    const { node, pool, position } = update.turn;
+    update.turn.stalled = true;
+    const refused = [...(update.toEvict ?? [])].flatMap(([pod, refusal]) => (refusal ? [{ pod, refusal }] : []));
     for (const [first, ...others] of groupBy(refused, ({ pod, refusal }) => refusal.budget ?? pod).values()) {
-      const actors: Stall["actors"] = [first.pod.actor, ...others.map(({ pod }) => pod.actor)];
-      const where = { site, pool: pool.name, position, poolSize: pool.size, deferred: this.#afterwards };
-      this.#stalls.push({ ...where, actors, ...diagnose(world, controllers, first.pod, first.refusal) });
+      const pods: Stall["pods"] = [first.pod.modelPod, ...others.map(({ pod }) => pod.modelPod)];
+      const where = { node, pool: pool.name, position, poolSize: pool.size, deferred: this.#afterwards };
+      this.#stalls.push({ ...where, pods, ...diagnose(state, controllers, first.pod, first.refusal) });
     }
-    this.#ask(requestsOf(flight), (pod) => void this.#stage.delete(pod));
+    this.#ask(requestsOf(update), (pod) => void this.#simulation.delete(pod));
   }
 }

@@ -1,10 +1,10 @@
 import { groupBy } from "../../util/collections.ts";
 import { listOf } from "../../util/wording.ts";
-import type { Actor } from "../model/model.ts";
+import type { ModelPod } from "../model/model.ts";
+import type { ClusterState, SimNode, SimPod } from "./cluster-state.ts";
 import { type Filter, filterFor } from "./filters.ts";
 import { findPreemption, type Preemption } from "./preemption.ts";
 import { roughScore, scoresOf } from "./scoring.ts";
-import type { Host, SimPod, World } from "./state.ts";
 import type { Variant } from "./variants.ts";
 
 /** Up to this many nodes are all scored. Past it the real scheduler samples too. */
@@ -18,18 +18,18 @@ interface LastTry {
 }
 
 export class Scheduler {
-  readonly unplaced = new Set<Actor>();
-  readonly #world: World;
+  readonly unplaced = new Set<ModelPod>();
+  readonly #state: ClusterState;
   readonly #variant: Variant;
   readonly #pending = new Map<SimPod, LastTry | undefined>();
   /** By owner index: where its last sampled pod went. */
-  readonly #lastSampled: (Host | undefined)[];
+  readonly #lastSampled: (SimNode | undefined)[];
   #nextStart = 0;
 
-  constructor(world: World, variant: Variant) {
-    this.#world = world;
+  constructor(state: ClusterState, variant: Variant) {
+    this.#state = state;
     this.#variant = variant;
-    this.#lastSampled = new Array(world.scene.castSize).fill(undefined);
+    this.#lastSampled = new Array(state.model.podCount).fill(undefined);
   }
 
   submit(pod: SimPod): void {
@@ -42,74 +42,75 @@ export class Scheduler {
     // A replacement fails its first try while the pod that it replaces is still there, and backs off. So what an
     // eviction frees goes to whoever was already waiting. By the time that a node returns, all have waited.
     const waiting = isRace ? this.#variant.shuffled(this.#pending.keys()) : [...this.#pending.keys()];
-    const queue = waiting.sort((a, b) => b.actor.priority - a.actor.priority);
+    const queue = waiting.sort((a, b) => b.modelPod.priority - a.modelPod.priority);
     for (const pod of queue) {
-      const isWanted = this.#world.podOf(pod.actor) === pod;
+      const isWanted = this.#state.podOf(pod.modelPod) === pod;
       const choice = isWanted ? this.#try(pod) : undefined;
       if (choice || !isWanted) this.#pending.delete(pod);
       if (!choice) continue;
       for (const victim of choice.victims) preempt(victim);
-      this.#world.bind(pod, choice.host);
+      this.#state.bind(pod, choice.host);
       placed.push(pod);
     }
     return placed;
   }
 
   /** Where it would go, without preempting. */
-  choose(pod: SimPod, among?: readonly Host[]): Host | undefined {
-    const world = this.#world;
-    const filter = filterFor(world, pod);
-    const { sites } = pod.blueprint.reach;
-    if (!among && sites.length > smallCluster) return this.#sample(pod, filter);
-    const fitting = (among ?? sites.map((site) => world.hostOf(site))).filter((host) => !filter(host));
+  choose(pod: SimPod, among?: readonly SimNode[]): SimNode | undefined {
+    const state = this.#state;
+    const filter = filterFor(state, pod);
+    const { nodes } = pod.requirements.eligible;
+    if (!among && nodes.length > smallCluster) return this.#sample(pod, filter);
+    const fitting = (among ?? nodes.map((node) => state.hostOf(node))).filter((host) => !filter(host));
     if (fitting.length <= 1) return fitting[0];
-    const scores = scoresOf(world, pod, fitting).map((score) => this.#variant.blur(score));
+    const scores = scoresOf(state, pod, fitting).map((score) => this.#variant.blur(score));
     return fitting[scores.indexOf(Math.max(...scores))];
   }
 
   #try(pod: SimPod): Preemption | undefined {
-    const world = this.#world;
+    const state = this.#state;
     const last = this.#pending.get(pod);
-    const hasWideRules = pod.blueprint.relations.spreads.length > 0 || pod.blueprint.reach.toleratesCordon;
+    const hasWideRules = pod.requirements.relations.spreads.length > 0 || pod.requirements.eligible.toleratesCordon;
     const isSettled = last !== undefined && last.neighbours === this.#neighboursOf(pod);
-    if (isSettled && last.openings === world.openings.length) return undefined;
-    const among = isSettled && !hasWideRules ? [...new Set(world.openings.slice(last.openings))] : undefined;
+    if (isSettled && last.openings === state.openings.length) return undefined;
+    const among = isSettled && !hasWideRules ? [...new Set(state.openings.slice(last.openings))] : undefined;
     const host = this.choose(pod, among);
     if (host) return { host, victims: [] };
-    this.unplaced.add(pod.actor);
-    const preemption = findPreemption(world, pod, among ?? world.hosts, () => this.#variant.chance());
-    this.#pending.set(pod, { openings: world.openings.length, neighbours: this.#neighboursOf(pod) });
+    this.unplaced.add(pod.modelPod);
+    const preemption = findPreemption(state, pod, among ?? state.hosts, () => this.#variant.chance());
+    this.#pending.set(pod, { openings: state.openings.length, neighbours: this.#neighboursOf(pod) });
     return preemption;
   }
 
   /** Changes whenever a pod moves that this one's placement refers to. */
-  #neighboursOf({ actor, blueprint: { relations, exclusivePvcs } }: SimPod): number {
-    const world = this.#world;
+  #neighboursOf({ modelPod, requirements: { relations, exclusivePvcs } }: SimPod): number {
+    const state = this.#state;
     let version = 0;
-    for (const rules of [relations.attracts, relations.repels, relations.spreads])
-      for (const { cohort } of rules) version += world.censusOf(cohort).version;
-    for (const { shunnedBy } of actor.cohorts) for (const term of shunnedBy) version += world.censusOf(term).version;
-    return exclusivePvcs.some((claim) => world.claimsInUse.get(claim)) ? -1 : version;
+    for (const rules of [relations.affinities, relations.antiAffinities, relations.spreads])
+      for (const { podSet } of rules) version += state.podCountsOf(podSet).version;
+    for (const { avoidedBy } of modelPod.podSets)
+      for (const term of avoidedBy) version += state.podCountsOf(term).version;
+    return exclusivePvcs.some((pvc) => state.pvcsInUse.get(pvc)) ? -1 : version;
   }
 
   /** The best of a few nodes that fit. It fails only if none does. */
-  #sample(pod: SimPod, filter: Filter): Host | undefined {
-    const world = this.#world;
-    const { sites } = pod.blueprint.reach;
-    const recent = Math.min(smallCluster, world.openings.length);
-    const { owner } = pod.actor;
+  #sample(pod: SimPod, filter: Filter): SimNode | undefined {
+    const state = this.#state;
+    const { nodes } = pod.requirements.eligible;
+    const recent = Math.min(smallCluster, state.openings.length);
+    const { owner } = pod.modelPod;
     const siblingsHost = owner && this.#lastSampled[owner.index];
-    let best: Host | undefined;
+    let best: SimNode | undefined;
     let bestScore = Number.NEGATIVE_INFINITY;
     // Nodes that have just come back are empty and untainted, so they win most real samples.
-    for (let tried = 0, found = 0; tried < recent + sites.length && found < sampleSize; tried++) {
+    for (let tried = 0, found = 0; tried < recent + nodes.length && found < sampleSize; tried++) {
       const turn = this.#nextStart++;
       const host =
         tried < recent
-          ? world.openings[world.openings.length - 1 - (turn % recent)]
-          : world.hosts[sites[turn % sites.length]?.index ?? 0];
+          ? state.openings[state.openings.length - 1 - (turn % recent)]
+          : state.hosts[nodes[turn % nodes.length]?.index ?? 0];
       if (!host || filter(host)) continue;
-      const score = this.#variant.blur(roughScore(world, pod, host, host === siblingsHost));
+      const score = this.#variant.blur(roughScore(state, pod, host, host === siblingsHost));
       if (score > bestScore) [best, bestScore] = [host, score];
       found++;
     }
@@ -119,18 +120,18 @@ export class Scheduler {
 }
 
 /** Why no node takes a pod, in the manner of the scheduler's own message. */
-export function explainNoFit(world: World, pod: SimPod): { text: string; objections: string[] } {
-  if (pod.unplaceable) return { text: pod.unplaceable, objections: [] };
-  const filter = filterFor(world, pod);
-  const groups = [...groupBy(world.hosts, (host) => filter(host) ?? "has room")];
-  const parts = groups.map(([objection, hosts]) =>
-    hosts.length === 1 ? `${hosts[0].site.name} ${objection}` : `${hosts.length} nodes ${inPlural(objection)}`,
+export function explainNoFit(state: ClusterState, pod: SimPod): { text: string; rejections: string[] } {
+  if (pod.unplaceable) return { text: pod.unplaceable, rejections: [] };
+  const filter = filterFor(state, pod);
+  const groups = [...groupBy(state.hosts, (host) => filter(host) ?? "has room")];
+  const parts = groups.map(([rejection, hosts]) =>
+    hosts.length === 1 ? `${hosts[0].node.name} ${rejection}` : `${hosts.length} nodes ${inPlural(rejection)}`,
   );
-  return { text: listOf(parts, 6), objections: groups.map(([objection]) => objection) };
+  return { text: listOf(parts, 6), rejections: groups.map(([rejection]) => rejection) };
 }
 
 const plurals: Readonly<Record<string, string>> = { is: "are", has: "have", does: "do", lacks: "lack" };
 
-function inPlural(objection: string): string {
-  return objection.replace(/^\w+/, (verb) => plurals[verb] ?? verb).replace("its limit", "their limit");
+function inPlural(rejection: string): string {
+  return rejection.replace(/^\w+/, (verb) => plurals[verb] ?? verb).replace("its limit", "their limit");
 }

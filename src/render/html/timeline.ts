@@ -1,6 +1,6 @@
 // Each pool's rollout, from left to right in rounds of nodes that are down together.
 
-import type { Step } from "../../rehearsal/plan.ts";
+import type { Step } from "../../report/plan.ts";
 import { groupBy } from "../../util/collections.ts";
 import { count, listOf } from "../../util/wording.ts";
 import type { PoolTimeline, Rollout } from "../charts.ts";

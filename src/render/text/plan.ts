@@ -1,5 +1,4 @@
-import type { Estimate } from "../../rehearsal/duration.ts";
-import type { Plan, PoolPlan, Step } from "../../rehearsal/plan.ts";
+import type { Estimate, Plan, PoolPlan, Step } from "../../report/plan.ts";
 import { groupBy } from "../../util/collections.ts";
 import { count, listOf } from "../../util/wording.ts";
 import { Page, type Terminal } from "./page.ts";

@@ -91,7 +91,7 @@ export function heldDrains({ inputs, context }: View, { nodes }: Progress): Obse
       .map(({ name, since }) => [name, since]),
   );
   if (waiting.size === 0) return [];
-  const held = forecastOf(inputs, context).scene.actors.filter(
+  const held = forecastOf(inputs, context).model.pods.filter(
     ({ pod, role, start }) => waiting.has(pod.spec.nodeName) && role !== "resident" && start === "placed",
   );
   return held.flatMap(({ pod, budgets }): Observation[] => {

@@ -11,7 +11,7 @@ import { membershipOf } from "../../platform/nodes/pools.ts";
 import { pendingNodes, rollingSince } from "../../platform/nodes/rollout.ts";
 import { doubtAbout, newNodeSource } from "../../rehearsal/doubts.ts";
 import { forecastOf } from "../../rehearsal/forecast.ts";
-import { basicGaps, isBlind, sceneGaps } from "../../rehearsal/gaps.ts";
+import { basicGaps, isBlind, modelGaps } from "../../rehearsal/gaps.ts";
 import type { Stall } from "../../rehearsal/simulation/stall.ts";
 import type { Finding } from "../../report/report.ts";
 import { listOf, size } from "../../util/wording.ts";
@@ -32,10 +32,10 @@ export class NextNodes {
   }
 
   stuckDrain(node: Node): Hazard[] {
-    const stall = this.#hopeless?.find(({ site }) => site.node === node);
+    const stall = this.#hopeless?.find((candidate) => candidate.node.object === node);
     if (!stall) return [];
     const pods = listOf(
-      stall.actors.map(({ pod }) => qualifiedName(pod)),
+      stall.pods.map(({ pod }) => qualifiedName(pod)),
       3,
     );
     return [
@@ -119,7 +119,7 @@ export class NextNodes {
 }
 
 /** A stall is reported under its budget, or with none under its pod. */
-function isWaived({ budget, actors: [{ pod }] }: Stall, findings: readonly Finding[]): boolean {
+function isWaived({ budget, pods: [{ pod }] }: Stall, findings: readonly Finding[]): boolean {
   const { namespace, name } = (budget?.budget ?? pod).metadata;
   const kind = budget ? "PodDisruptionBudget" : "Pod";
   return findings.some(
@@ -169,8 +169,8 @@ function withoutPods(kubelet: Kubelet, evicted: readonly Pod[]): Kubelet {
 function hopelessStalls({ inputs, context }: View): Stall[] | undefined {
   if (context.topology === "SingleReplica") return [];
   if (isBlind(inputs)) return undefined;
-  const { scene, obstacles } = forecastOf(inputs, context);
-  if ([...basicGaps(inputs, context), ...sceneGaps(inputs, scene)].some(({ decisive }) => decisive)) return undefined;
+  const { model, obstacles } = forecastOf(inputs, context);
+  if ([...basicGaps(inputs, context), ...modelGaps(inputs, model)].some(({ decisive }) => decisive)) return undefined;
   const newNodes = newNodeSource(inputs, context);
   const began = rollingSince(inputs, context.now) ?? Number.POSITIVE_INFINITY;
   return obstacles.flatMap(({ certain, stalls }) =>
@@ -179,21 +179,21 @@ function hopelessStalls({ inputs, context }: View): Stall[] | undefined {
 }
 
 /** A budget that is only unhealthy now may recover, and so may a controller or a finalizer. */
-function isHopeless({ cause, budget, absentees, actors }: Stall, rolloutBegan: number): boolean {
+function isHopeless({ cause, budget, unavailable, pods }: Stall, rolloutBegan: number): boolean {
   if (
     cause === "stale" ||
     cause === "overdue" ||
     budget?.ruling?.heals ||
-    actors.every(({ owner }) => owner?.manner === "job")
+    pods.every(({ owner }) => owner?.manner === "job")
   )
     return false;
   if (cause !== "unhealthy") return true;
   // Unless all that it lacks are replacements that this rollout has already left with nowhere to go.
   return (
-    absentees.length > 0 &&
-    absentees.every(
-      ({ actor, objections }) =>
-        objections.length > 0 && Date.parse(actor.pod.metadata.creationTimestamp) >= rolloutBegan,
+    unavailable.length > 0 &&
+    unavailable.every(
+      ({ modelPod, rejections }) =>
+        rejections.length > 0 && Date.parse(modelPod.pod.metadata.creationTimestamp) >= rolloutBegan,
     )
   );
 }

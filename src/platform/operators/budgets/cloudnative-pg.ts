@@ -1,10 +1,10 @@
 import { findIn, nameOf } from "../../../cluster/meta.ts";
 import { shell } from "../../../util/wording.ts";
-import { type BudgetManager, type Ruling, selectedLabel } from "./ruling.ts";
+import { type BudgetRule, type Ruling, selectedLabel } from "./ruling.ts";
 import { hasStandby } from "./standby.ts";
 
 /** A cordon makes the operator switch over, after which the budget no longer selects the pod. */
-export const cloudNativePg: BudgetManager = (budget, [primary], surroundings) => {
+export const cloudNativePg: BudgetRule = (budget, [primary], surroundings) => {
   const name = selectedLabel(budget, "cnpg.io/cluster");
   const role = selectedLabel(budget, "cnpg.io/instanceRole") ?? (name && selectedLabel(budget, "role"));
   if (role !== "primary" || !primary) return undefined;

@@ -1,8 +1,8 @@
 import { shell } from "../../../util/wording.ts";
-import { type BudgetManager, isShut, selectedLabel } from "./ruling.ts";
+import { type BudgetRule, isShut, selectedLabel } from "./ruling.ts";
 
 /** Unlike the others', a zero here is real: ECK does nothing about a cordon. */
-export const eck: BudgetManager = (budget, pods) => {
+export const eck: BudgetRule = (budget, pods) => {
   const { namespace, name } = budget.metadata;
   const cluster =
     selectedLabel(budget, "elasticsearch.k8s.elastic.co/cluster-name") ?? /^(.+)-es-default$/.exec(name)?.[1];

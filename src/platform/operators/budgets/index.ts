@@ -6,15 +6,15 @@ import { guards } from "./guards.ts";
 import { kubeVirt } from "./kubevirt.ts";
 import { longhorn } from "./longhorn.ts";
 import { rook } from "./rook.ts";
-import type { BudgetManager, Ruling, Surroundings } from "./ruling.ts";
+import type { BudgetRule, RuleContext, Ruling } from "./ruling.ts";
 import { strimzi } from "./strimzi.ts";
 import { zalando } from "./zalando.ts";
 
-const managers: readonly BudgetManager[] = [guards, kubeVirt, rook, cloudNativePg, zalando, strimzi, longhorn, eck];
+const rules: readonly BudgetRule[] = [guards, kubeVirt, rook, cloudNativePg, zalando, strimzi, longhorn, eck];
 
-export function rulingOn(budget: Budget, pods: readonly Pod[], surroundings: Surroundings): Ruling | undefined {
-  for (const manager of managers) {
-    const ruling = manager(budget, pods, surroundings);
+export function rulingOn(budget: Budget, pods: readonly Pod[], surroundings: RuleContext): Ruling | undefined {
+  for (const rule of rules) {
+    const ruling = rule(budget, pods, surroundings);
     if (ruling) return ruling;
   }
   return undefined;

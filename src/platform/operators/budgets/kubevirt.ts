@@ -2,16 +2,16 @@ import type { Pod } from "../../../cluster/inputs/pods.ts";
 import { conditionAt, conditionOf, controllerOf, nameOf } from "../../../cluster/meta.ts";
 import { ObjectIndex } from "../../../cluster/object-index.ts";
 import { excerpt } from "../../../util/wording.ts";
-import { anywhere, type BudgetManager, type Dependence, type Surroundings } from "./ruling.ts";
+import { anywhere, type BudgetRule, type Dependence, type RuleContext } from "./ruling.ts";
 
 /** Up to 1.5 each machine has a budget. Later a webhook does the same, so it is the pod that is judged. */
-export const kubeVirt: BudgetManager = (budget) => {
+export const kubeVirt: BudgetRule = (budget) => {
   const isOwn =
     nameOf(budget).startsWith("kubevirt-disruption-budget-") || controllerOf(budget)?.kind === "VirtualMachineInstance";
   return isOwn ? { operator: "KubeVirt", stance: "yields" } : undefined;
 };
 
-export interface MachineFate {
+export interface VmEviction {
   name: string;
   fate: "migrates" | "stuck" | "shuts-down" | "external" | "unknown";
   reason?: string;
@@ -19,7 +19,7 @@ export interface MachineFate {
 }
 
 /** What a drain does to the virtual machine in a pod. */
-export function machineFates({ inputs }: Surroundings): (pod: Pod) => MachineFate | undefined {
+export function vmEvictions({ inputs }: RuleContext): (pod: Pod) => VmEviction | undefined {
   const instances = new ObjectIndex(inputs.virtualMachineInstances.items);
   const [config] = inputs.kubeVirts.items;
   // OpenShift Virtualization sets LiveMigrate wherever there is a second worker.

@@ -1,10 +1,10 @@
 import { controllerOf, findNamed, nameOf } from "../../../cluster/meta.ts";
 import { groupBy } from "../../../util/collections.ts";
 import { listOf, shell } from "../../../util/wording.ts";
-import type { BudgetManager, Ruling, Surroundings } from "./ruling.ts";
+import type { BudgetRule, RuleContext, Ruling } from "./ruling.ts";
 
 /** Longhorn deletes an instance manager's budget once its node can safely go. */
-export const longhorn: BudgetManager = (budget, [manager], surroundings) => {
+export const longhorn: BudgetRule = (budget, [manager], surroundings) => {
   const { namespace, name } = budget.metadata;
   if (
     !manager ||
@@ -35,7 +35,7 @@ export const longhorn: BudgetManager = (budget, [manager], surroundings) => {
   };
 };
 
-function volumesThatStayAttached(node: string, { inputs, podsIn }: Surroundings): string[] {
+function volumesThatStayAttached(node: string, { inputs, podsIn }: RuleContext): string[] {
   const staying = inputs.longhornVolumes.items.filter(({ status: { state, currentNodeID, kubernetesStatus } }) => {
     if (state !== "attached" || currentNodeID !== node) return false;
     const users = podsIn(kubernetesStatus.namespace).filter(({ spec }) =>
@@ -48,7 +48,7 @@ function volumesThatStayAttached(node: string, { inputs, podsIn }: Surroundings)
   return staying.map((volume) => `volume ${nameOf(volume)}`);
 }
 
-function volumesWithLastReplicaOn(node: string, { inputs, rollingSince }: Surroundings): string[] {
+function volumesWithLastReplicaOn(node: string, { inputs, rollingSince }: RuleContext): string[] {
   // A replica that this rollout took down is rebuilt when its node returns.
   const counts = (failedAt: string): boolean =>
     failedAt === "" || Date.parse(failedAt) >= (rollingSince ?? Number.POSITIVE_INFINITY);

@@ -1,13 +1,13 @@
 import { minutesSince, nameOf } from "../../../cluster/meta.ts";
 import { excerpt, listOf, shell } from "../../../util/wording.ts";
 import { troubleOf } from "../../workloads/pod-trouble.ts";
-import type { BudgetManager, Ruling } from "./ruling.ts";
+import type { BudgetRule, Ruling } from "./ruling.ts";
 
 /** How long an OSD may be away for its node's update. */
 const outageMinutes = 45;
 
 /** In a drain Rook swaps its one budget for closed ones on the other failure domains, until the PGs are clean again. */
-export const rook: BudgetManager = (budget, _pods, { inputs, now, rollingSince, podsIn }) => {
+export const rook: BudgetRule = (budget, _pods, { inputs, now, rollingSince, podsIn }) => {
   const { name, namespace, creationTimestamp } = budget.metadata;
   if (!/^rook-ceph-osd($|-)/.test(name)) return undefined;
   const ceph = inputs.cephClusters.items.find(({ metadata }) => metadata.namespace === namespace)?.status.ceph;

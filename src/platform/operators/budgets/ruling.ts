@@ -24,7 +24,7 @@ export interface Dependence {
   namespace?: string;
 }
 
-export interface Surroundings {
+export interface RuleContext {
   inputs: Pick<Inputs, (typeof managedInputs)[number]>;
   now: number;
   /** When the nodes began to roll, if they are rolling. */
@@ -48,7 +48,7 @@ export interface Ruling {
 }
 
 /** Undefined for a budget that is not this operator's. `pods` are those that the budget selects. */
-export type BudgetManager = (budget: Budget, pods: readonly Pod[], surroundings: Surroundings) => Ruling | undefined;
+export type BudgetRule = (budget: Budget, pods: readonly Pod[], surroundings: RuleContext) => Ruling | undefined;
 
 /** An operator keeps its settings in one namespace, so any that were read are the ones. */
 export function anywhere(reading: Reading<unknown>): Dependence[] {

@@ -1,6 +1,6 @@
 import type { Pod } from "../../../cluster/inputs/pods.ts";
 import { nameOf } from "../../../cluster/meta.ts";
-import { type BudgetManager, isShut } from "./ruling.ts";
+import { type BudgetRule, isShut } from "./ruling.ts";
 
 export const drainCleaner = "strimzi-drain-cleaner";
 
@@ -10,7 +10,7 @@ function isBroker({ metadata: { labels } }: Pod): boolean {
 }
 
 /** The Drain Cleaner denies the eviction, and has the operator roll the pod instead. */
-export const strimzi: BudgetManager = (budget, pods, { inputs: { validatingWebhooks } }) => {
+export const strimzi: BudgetRule = (budget, pods, { inputs: { validatingWebhooks } }) => {
   if (!pods.some(isBroker)) return undefined;
   if (validatingWebhooks.items.some((configuration) => nameOf(configuration) === drainCleaner))
     return { operator: "Strimzi", stance: "yields" };

@@ -2,7 +2,7 @@ import { isReady, type Pod } from "../../../cluster/inputs/pods.ts";
 import { findIn, findNamed, nameOf } from "../../../cluster/meta.ts";
 import { listOf, shell } from "../../../util/wording.ts";
 import { hasLabels } from "../../workloads/selectors.ts";
-import { type BudgetManager, type Ruling, selectedLabel } from "./ruling.ts";
+import { type BudgetRule, type Ruling, selectedLabel } from "./ruling.ts";
 import { hasStandby } from "./standby.ts";
 
 function isOperator({ metadata: { name, labels } }: Pod): boolean {
@@ -13,7 +13,7 @@ function isOperator({ metadata: { name, labels } }: Pod): boolean {
 }
 
 /** A cordon makes the operator move the primary, even a lone one. */
-export const zalando: BudgetManager = (budget, [primary], surroundings) => {
+export const zalando: BudgetRule = (budget, [primary], surroundings) => {
   if (selectedLabel(budget, "spilo-role") !== "master" || !primary) return undefined;
   const { inputs } = surroundings;
   const { namespace } = budget.metadata;

@@ -1,19 +1,19 @@
 import { quorumOf } from "../platform/control-plane/etcd.ts";
 import { type Forecast, forecastFor } from "./forecast.ts";
-import type { PoolFacts } from "./model/model.ts";
+import type { ModelPool } from "./model/model.ts";
 
 /**
  * The largest `maxUnavailable` with which a pool meets no stall in any variant, and causes none elsewhere; null if
  * it stalls even one node at a time. The search takes a pool that stalls at some value to stall above it too.
  */
-export function largestMaxUnavailable(forecast: Forecast, pool: PoolFacts): number | null {
-  const { scene } = forecast;
+export function largestMaxUnavailable(forecast: Forecast, pool: ModelPool): number | null {
+  const { model } = forecast;
   const culpritsIn = ({ obstacles }: Forecast): unknown[] =>
-    obstacles.map(({ stalls: [{ budget, actors }] }) => budget ?? actors[0]);
+    obstacles.map(({ stalls: [{ budget, pods }] }) => budget ?? pods[0]);
   const known = new Set(culpritsIn(forecast));
   const finishes = (maxUnavailable: number): boolean => {
-    const pools = scene.pools.map((other) => (other === pool ? { ...pool, maxUnavailable } : other));
-    const tried = maxUnavailable === pool.maxUnavailable ? forecast : forecastFor({ ...scene, pools });
+    const pools = model.pools.map((other) => (other === pool ? { ...pool, maxUnavailable } : other));
+    const tried = maxUnavailable === pool.maxUnavailable ? forecast : forecastFor({ ...model, pools });
     return (
       !tried.obstacles.some(({ pools: stalled }) => stalled.has(pool.name)) &&
       culpritsIn(tried).every((culprit) => known.has(culprit))

@@ -3,31 +3,32 @@
 import type { Webhook } from "../../src/cluster/inputs/webhooks.ts";
 import { nameOf, qualifiedName } from "../../src/cluster/meta.ts";
 import type { Inputs } from "../../src/cluster/snapshot.ts";
-import { type Observation, ref } from "../../src/engine/check.ts";
+import { ref } from "../../src/engine/check.ts";
 import { configurationsOf, intercepts } from "../../src/platform/admission/webhooks.ts";
 import { drainCleaner } from "../../src/platform/operators/budgets/strimzi.ts";
 import { selects } from "../../src/platform/workloads/selectors.ts";
 import { hasOwnScheduler } from "../../src/rehearsal/doubts.ts";
 import type { Forecast } from "../../src/rehearsal/forecast.ts";
-import type { Actor, RehearsalInputs } from "../../src/rehearsal/model/model.ts";
+import type { ModelPod, RehearsalInputs } from "../../src/rehearsal/model/model.ts";
 import { groupBy } from "../../src/util/collections.ts";
 import { listOf, shell } from "../../src/util/wording.ts";
+import type { Found } from "./codes.ts";
 
 type DrainInputs = RehearsalInputs & Pick<Inputs, "mutatingWebhooks">;
 
-export function unknowables(inputs: DrainInputs, { likeliest, scene }: Forecast): Observation[] {
-  const evicted = [...new Set(likeliest.turns.flatMap(({ moves }) => moves.map(({ actor }) => actor)))];
-  const drained = new Set(likeliest.turns.map(({ site }) => site));
-  const leaving = scene.actors.filter(({ start, site }) => start === "leaving" && site && drained.has(site));
+export function unrehearsed(inputs: DrainInputs, { likeliest, model }: Forecast): Found[] {
+  const evicted = [...new Set(likeliest.turns.flatMap(({ moves }) => moves.map(({ modelPod }) => modelPod)))];
+  const drained = new Set(likeliest.turns.map(({ node }) => node));
+  const leaving = model.pods.filter(({ start, node }) => start === "leaving" && node && drained.has(node));
   return [
     ...finalizers([...evicted, ...leaving]),
     ...schedulers(evicted),
-    ...externalMachines(evicted),
+    ...externalVms(evicted),
     ...webhooks(inputs, evicted),
   ];
 }
 
-function podsOf([first, ...others]: readonly [Actor, ...Actor[]]): Pick<Observation, "objects"> & { names: string } {
+function podsOf([first, ...others]: readonly [ModelPod, ...ModelPod[]]): Pick<Found, "objects"> & { names: string } {
   return {
     objects: [ref("Pod", first.pod), ...others.slice(0, 99).map(({ pod }) => ref("Pod", pod))],
     names: listOf(
@@ -39,12 +40,14 @@ function podsOf([first, ...others]: readonly [Actor, ...Actor[]]): Pick<Observat
 
 const stockFinalizers = ["batch.kubernetes.io/job-tracking", "foregroundDeletion", "orphan"];
 
-function finalizers(evicted: readonly Actor[]): Observation[] {
-  const holds = evicted.flatMap((actor) =>
-    actor.pod.metadata.finalizers.filter((name) => !stockFinalizers.includes(name)).map((name) => ({ name, actor })),
+function finalizers(evicted: readonly ModelPod[]): Found[] {
+  const holds = evicted.flatMap((modelPod) =>
+    modelPod.pod.metadata.finalizers
+      .filter((name) => !stockFinalizers.includes(name))
+      .map((name) => ({ name, modelPod })),
   );
   return [...groupBy(holds, ({ name }) => name)].map(([finalizer, [first, ...others]]) => {
-    const { objects, names } = podsOf([first.actor, ...others.map(({ actor }) => actor)]);
+    const { objects, names } = podsOf([first.modelPod, ...others.map(({ modelPod }) => modelPod)]);
     return {
       code: "drains/custom-finalizer",
       qualifier: finalizer,
@@ -57,33 +60,33 @@ function finalizers(evicted: readonly Actor[]): Observation[] {
   });
 }
 
-function schedulers(evicted: readonly Actor[]): Observation[] {
+function schedulers(evicted: readonly ModelPod[]): Found[] {
   const guarded = evicted.filter(({ pod, budgets }) => budgets.length > 0 && hasOwnScheduler(pod));
-  return [...groupBy(guarded, ({ pod }) => pod.spec.schedulerName)].map(([scheduler, actors]) => {
-    const { objects, names } = podsOf(actors);
+  return [...groupBy(guarded, ({ pod }) => pod.spec.schedulerName)].map(([scheduler, pods]) => {
+    const { objects, names } = podsOf(pods);
     return {
       code: "drains/custom-scheduler",
       severity: "warning",
       objects,
       message: `A budget waits for the replacements of ${names}, which the scheduler ${scheduler} places. What it will do cannot be known; they were rehearsed by the default scheduler's rules.`,
       remedy: "Check that this scheduler is running, and has another node for them.",
-      evidence: { scheduler, pods: actors.length },
+      evidence: { scheduler, pods: pods.length },
     };
   });
 }
 
-function externalMachines(evicted: readonly Actor[]): Observation[] {
-  return evicted.flatMap(({ pod, machine }): Observation[] => {
-    if (machine?.fate !== "external") return [];
+function externalVms(evicted: readonly ModelPod[]): Found[] {
+  return evicted.flatMap(({ pod, vm }): Found[] => {
+    if (vm?.fate !== "external") return [];
     return [
       {
         code: "drains/vm-external-eviction",
         severity: "warning",
         objects: [
-          { kind: "VirtualMachineInstance", namespace: pod.metadata.namespace, name: machine.name },
+          { kind: "VirtualMachineInstance", namespace: pod.metadata.namespace, name: vm.name },
           ref("Pod", pod),
         ],
-        message: `The drain of ${pod.spec.nodeName} waits for another controller to move virtual machine ${pod.metadata.namespace}/${machine.name}. Whether it will cannot be known.`,
+        message: `The drain of ${pod.spec.nodeName} waits for another controller to move virtual machine ${pod.metadata.namespace}/${vm.name}. Whether it will cannot be known.`,
         remedy: "Check that the controller behind its evictionStrategy External is running.",
         evidence: { evictionStrategy: "External" },
       },
@@ -91,7 +94,7 @@ function externalMachines(evicted: readonly Actor[]): Observation[] {
   });
 }
 
-function webhooks(inputs: DrainInputs, evicted: readonly Actor[]): Observation[] {
+function webhooks(inputs: DrainInputs, evicted: readonly ModelPod[]): Found[] {
   const labels = new Map(inputs.namespaces.items.map(({ metadata }) => [metadata.name, metadata.labels]));
   const drained = [...new Set(evicted.map(({ pod }) => pod.metadata.namespace))];
   const reaches = ({ namespaceSelector }: Webhook): boolean =>
@@ -102,7 +105,7 @@ function webhooks(inputs: DrainInputs, evicted: readonly Actor[]): Observation[]
   // The rehearsal knows what KubeVirt's and Strimzi's do.
   const isForeign = (webhook: Webhook): boolean =>
     !webhook.name.endsWith(".kubevirt.io") && intercepts(webhook, "evictions") && reaches(webhook);
-  return configurationsOf(inputs).flatMap(({ kind, configuration }): Observation[] => {
+  return configurationsOf(inputs).flatMap(({ kind, configuration }): Found[] => {
     const names = configuration.webhooks.filter(isForeign).map(({ name }) => name);
     if (names.length === 0 || nameOf(configuration) === drainCleaner) return [];
     return [

@@ -9,10 +9,10 @@ import {
   type VolumeTie,
 } from "../../platform/nodes/node-fit.ts";
 
-export interface Site {
+export interface ModelNode {
   index: number;
   name: string;
-  node: Node;
+  object: Node;
   /** By the scene's resource indexes. */
   allocatable: number[];
   /** Those that will outlast the node's update. */
@@ -23,19 +23,19 @@ export interface Site {
 }
 
 /** The nodes that a pod's own rules allow, whatever runs on them. Pods with the same rules share one. */
-export class Reach {
+export class EligibleNodes {
   /** The pod names its node, and no scheduler is asked. */
   readonly pinned: boolean;
   readonly toleratesCordon: boolean;
-  readonly #all: readonly Site[];
+  readonly #all: readonly ModelNode[];
   readonly #spec: PodSpec;
   readonly #pinnedTo: string;
   readonly #ties: readonly VolumeTie[];
   // Worked out on first use: each DaemonSet pod has rules of its own, and is never placed.
-  #objections?: readonly (string | undefined)[];
-  #sites?: readonly Site[];
+  #rejections?: readonly (string | undefined)[];
+  #nodes?: readonly ModelNode[];
 
-  constructor(all: readonly Site[], spec: PodSpec, pinnedTo: string, ties: readonly VolumeTie[]) {
+  constructor(all: readonly ModelNode[], spec: PodSpec, pinnedTo: string, ties: readonly VolumeTie[]) {
     this.pinned = pinnedTo !== "";
     this.toleratesCordon = this.pinned || tolerates(spec.tolerations, cordonTaint);
     this.#all = all;
@@ -45,34 +45,34 @@ export class Reach {
   }
 
   /** By site index: why not, or undefined. */
-  get objections(): readonly (string | undefined)[] {
-    this.#objections ??= this.#all.map((site) => this.#objectionTo(site));
-    return this.#objections;
+  get rejections(): readonly (string | undefined)[] {
+    this.#rejections ??= this.#all.map((node) => this.#rejectionBy(node));
+    return this.#rejections;
   }
 
-  get sites(): readonly Site[] {
-    this.#sites ??= this.#all.filter(({ index }) => this.objections[index] === undefined);
-    return this.#sites;
+  get nodes(): readonly ModelNode[] {
+    this.#nodes ??= this.#all.filter(({ index }) => this.rejections[index] === undefined);
+    return this.#nodes;
   }
 
   /** It meets the node selector and affinity, which is what makes a node count for a spread. */
-  selects({ node }: Site): boolean {
+  selects({ object }: ModelNode): boolean {
     const { nodeSelector, affinity } = this.#spec;
     return matchesNodeAffinity(
-      node,
+      object,
       nodeSelector,
       affinity.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution?.nodeSelectorTerms,
     );
   }
 
-  #objectionTo(site: Site): string | undefined {
+  #rejectionBy(node: ModelNode): string | undefined {
     if (this.pinned)
-      return site.name === this.#pinnedTo && this.selects(site) ? undefined : "is not the node that it names";
-    const taint = site.taints.find(
+      return node.name === this.#pinnedTo && this.selects(node) ? undefined : "is not the node that it names";
+    const taint = node.taints.find(
       (candidate) => candidate.effect !== "PreferNoSchedule" && !tolerates(this.#spec.tolerations, candidate),
     );
     if (taint) return `has the taint ${taint.key}`;
-    if (!this.selects(site)) return "does not match its node selector or affinity";
-    return this.#ties.every((tie) => reachesVolume(site.node, tie)) ? undefined : "cannot reach its volume";
+    if (!this.selects(node)) return "does not match its node selector or affinity";
+    return this.#ties.every((tie) => reachesVolume(node.object, tie)) ? undefined : "cannot reach its volume";
   }
 }

@@ -2,12 +2,12 @@
 
 import { type BudgetCounts, countsOf, needsScale } from "../../platform/workloads/budgets.ts";
 import { groupBy } from "../../util/collections.ts";
-import type { Actor, Blueprint, BudgetFacts, Cohort, Scene, Site, Term, Workload } from "../model/model.ts";
+import type { Model, ModelBudget, ModelNode, ModelPod, PodSet, Requirements, Term, Workload } from "../model/model.ts";
 
 export interface SimPod {
-  actor: Actor;
-  blueprint: Blueprint;
-  host?: Host;
+  modelPod: ModelPod;
+  requirements: Requirements;
+  host?: SimNode;
   ready: boolean;
   /** Made during the rehearsal. */
   isReplacement: boolean;
@@ -16,12 +16,12 @@ export interface SimPod {
 }
 
 /** It is one of today's pods, and no longer runs. */
-export function hasEnded({ actor, isReplacement }: SimPod): boolean {
-  return !isReplacement && (actor.start === "finished" || actor.start === "overdue");
+export function hasEnded({ modelPod, isReplacement }: SimPod): boolean {
+  return !isReplacement && (modelPod.start === "finished" || modelPod.start === "overdue");
 }
 
-export interface Host {
-  site: Site;
+export interface SimNode {
+  node: ModelNode;
   used: Float64Array;
   pods: Set<SimPod>;
   cordoned: boolean;
@@ -31,12 +31,12 @@ export interface Host {
 }
 
 /** How many of some pods each node has. */
-export class Census {
-  readonly byHost = new Map<Host, number>();
+export class PodCounts {
+  readonly byHost = new Map<SimNode, number>();
   /** Goes up with every change. */
   version = 0;
 
-  add(host: Host, change: number): void {
+  add(host: SimNode, change: number): void {
     const total = (this.byHost.get(host) ?? 0) + change;
     if (total === 0) this.byHost.delete(host);
     else this.byHost.set(host, total);
@@ -44,7 +44,7 @@ export class Census {
   }
 
   /** By the value of a node label. Nodes without it are in no domain. */
-  byDomain(topologyKey: string, counts: (host: Host) => boolean = () => true): Map<string, number> {
+  byDomain(topologyKey: string, counts: (host: SimNode) => boolean = () => true): Map<string, number> {
     const domains = new Map<string, number>();
     for (const [host, total] of this.byHost) {
       const domain = domainOf(host, topologyKey);
@@ -54,11 +54,11 @@ export class Census {
   }
 }
 
-export function domainOf(host: Host, topologyKey: string): string | undefined {
-  return host.site.node.metadata.labels[topologyKey];
+export function domainOf(host: SimNode, topologyKey: string): string | undefined {
+  return host.node.object.metadata.labels[topologyKey];
 }
 
-export type Domain = [name: string | undefined, hosts: Host[]];
+export type Domain = [name: string | undefined, hosts: SimNode[]];
 
 interface BudgetState {
   matching: number;
@@ -66,54 +66,54 @@ interface BudgetState {
   workloads: Map<Workload, number>;
 }
 
-export class World {
-  readonly scene: Scene;
-  readonly hosts: Host[];
+export class ClusterState {
+  readonly model: Model;
+  readonly hosts: SimNode[];
 
   /** Each time that a node gained room, in order. A pod that fits nowhere need only try these again. */
-  readonly openings: Host[] = [];
-  readonly claimsInUse = new Map<string, number>();
+  readonly openings: SimNode[] = [];
+  readonly pvcsInUse = new Map<string, number>();
   readonly #pods: (SimPod | undefined)[];
-  readonly #censuses = new Map<Cohort | Term, Census>();
+  readonly #podCounts = new Map<PodSet | Term, PodCounts>();
   readonly #budgets: (BudgetState | undefined)[];
   readonly #readyByWorkload: Int32Array;
   readonly #domains = new Map<string, Domain[]>();
-  readonly #terminating: Actor[] = [];
+  readonly #terminating: ModelPod[] = [];
   readonly #quotaSpare: number[];
 
-  constructor(scene: Scene) {
-    this.scene = scene;
-    this.#pods = new Array(scene.castSize).fill(undefined);
-    this.#budgets = scene.budgets.map(() => undefined);
-    this.#readyByWorkload = new Int32Array(scene.castSize);
-    this.#quotaSpare = scene.quotas.map(({ spare }) => spare);
-    this.hosts = scene.sites.map((site) => ({
-      site,
-      used: new Float64Array(scene.resources.length),
+  constructor(model: Model) {
+    this.model = model;
+    this.#pods = new Array(model.podCount).fill(undefined);
+    this.#budgets = model.budgets.map(() => undefined);
+    this.#readyByWorkload = new Int32Array(model.podCount);
+    this.#quotaSpare = model.quotas.map(({ spare }) => spare);
+    this.hosts = model.nodes.map((node) => ({
+      node,
+      used: new Float64Array(model.resources.length),
       pods: new Set(),
-      cordoned: site.start !== "serving",
-      down: site.start === "rebooting" || (site.start === "out" && !site.node.spec.unschedulable),
+      cordoned: node.start !== "serving",
+      down: node.start === "rebooting" || (node.start === "out" && !node.object.spec.unschedulable),
       awaitsUpdate: false,
     }));
   }
 
-  hostOf(site: Site): Host {
-    return this.hosts[site.index] as Host;
+  hostOf(node: ModelNode): SimNode {
+    return this.hosts[node.index] as SimNode;
   }
 
   /** An actor has at most one pod at a time. */
-  podOf({ index }: Actor): SimPod | undefined {
+  podOf({ index }: ModelPod): SimPod | undefined {
     return this.#pods[index];
   }
 
   /** Where a cohort's members are, or the pods that carry an anti-affinity term. */
-  censusOf(group: Cohort | Term): Census {
-    let census = this.#censuses.get(group);
-    if (!census) {
-      census = new Census();
-      this.#censuses.set(group, census);
+  podCountsOf(group: PodSet | Term): PodCounts {
+    let podCounts = this.#podCounts.get(group);
+    if (!podCounts) {
+      podCounts = new PodCounts();
+      this.#podCounts.set(group, podCounts);
     }
-    return census;
+    return podCounts;
   }
 
   domains(topologyKey: string): Domain[] {
@@ -126,24 +126,24 @@ export class World {
     return this.#readyByWorkload[workload.index] ?? 0;
   }
 
-  exhaustedQuota({ quotaUse }: Actor): Actor["quotaUse"][number] | undefined {
+  exhaustedQuota({ quotaUse }: ModelPod): ModelPod["quotaUse"][number] | undefined {
     return quotaUse.find(({ quota, amount }) => amount > (this.#quotaSpare[quota.index] ?? 0));
   }
 
-  create(actor: Actor, isReplacement: boolean): SimPod {
-    const blueprint = isReplacement ? actor.replacement : actor.blueprint;
+  create(modelPod: ModelPod, isReplacement: boolean): SimPod {
+    const requirements = isReplacement ? modelPod.replacement : modelPod.requirements;
     const pod: SimPod = {
-      actor,
-      blueprint,
+      modelPod,
+      requirements,
       host: undefined,
       ready: false,
       isReplacement,
-      unplaceable: blueprint.unplaceable,
+      unplaceable: requirements.unplaceable,
     };
-    this.#pods[actor.index] = pod;
-    this.#count(actor, 1);
+    this.#pods[modelPod.index] = pod;
+    this.#count(modelPod, 1);
     // Quotas already count the pods that exist at the start.
-    if (isReplacement) this.#chargeQuotas(actor, 1);
+    if (isReplacement) this.#chargeQuotas(modelPod, 1);
     return pod;
   }
 
@@ -151,13 +151,13 @@ export class World {
     const { host } = pod;
     this.setReady(pod, false);
     this.unbind(pod);
-    this.#pods[pod.actor.index] = undefined;
-    this.#chargeQuotas(pod.actor, -1);
-    if (pod.actor.budgets.length > 0) this.#terminating.push(pod.actor);
+    this.#pods[pod.modelPod.index] = undefined;
+    this.#chargeQuotas(pod.modelPod, -1);
+    if (pod.modelPod.budgets.length > 0) this.#terminating.push(pod.modelPod);
     if (host && !host.cordoned) this.openings.push(host);
   }
 
-  bind(pod: SimPod, host: Host): void {
+  bind(pod: SimPod, host: SimNode): void {
     pod.host = host;
     host.pods.add(pod);
     this.#occupy(pod, host, 1);
@@ -173,13 +173,13 @@ export class World {
   setReady(pod: SimPod, ready: boolean): void {
     if (pod.ready === ready) return;
     pod.ready = ready;
-    const { budgets, workload } = pod.actor;
+    const { budgets, workload } = pod.modelPod;
     for (const { index } of budgets) this.#budgetAt(index).healthy += ready ? 1 : -1;
     if (workload) this.#readyByWorkload[workload.index] = this.readyIn(workload) + (ready ? 1 : -1);
   }
 
   /** The status that the disruption controller would write, or why it cannot. */
-  statusOf(facts: BudgetFacts): BudgetCounts & { failure?: string } {
+  statusOf(facts: ModelBudget): BudgetCounts & { failure?: string } {
     const { matching, healthy, workloads } = this.#budgetAt(facts.index);
     let scale = 0;
     let hasUnknown = false;
@@ -207,10 +207,10 @@ export class World {
    * is to have one. Otherwise a workload's last pod would take its replicas out of the budget, and open it.
    */
   forgetTerminated(): void {
-    for (const actor of this.#terminating.splice(0)) this.#count(actor, -1);
+    for (const modelPod of this.#terminating.splice(0)) this.#count(modelPod, -1);
   }
 
-  #count({ budgets, workload }: Actor, change: number): void {
+  #count({ budgets, workload }: ModelPod, change: number): void {
     for (const { index } of budgets) {
       const state = this.#budgetAt(index);
       state.matching += change;
@@ -221,18 +221,17 @@ export class World {
     }
   }
 
-  #chargeQuotas({ quotaUse }: Actor, change: number): void {
+  #chargeQuotas({ quotaUse }: ModelPod, change: number): void {
     for (const { quota, amount } of quotaUse)
       this.#quotaSpare[quota.index] = (this.#quotaSpare[quota.index] ?? 0) - change * amount;
   }
 
-  #occupy({ actor, blueprint, isReplacement }: SimPod, host: Host, change: number): void {
-    if (actor.start === "finished" && !isReplacement) return;
-    for (const { resource, amount } of blueprint.requests)
+  #occupy({ modelPod, requirements, isReplacement }: SimPod, host: SimNode, change: number): void {
+    if (modelPod.start === "finished" && !isReplacement) return;
+    for (const { resource, amount } of requirements.requests)
       host.used[resource] = (host.used[resource] ?? 0) + change * amount;
-    for (const cohort of actor.cohorts) this.censusOf(cohort).add(host, change);
-    for (const term of blueprint.relations.repels) this.censusOf(term).add(host, change);
-    for (const claim of blueprint.exclusivePvcs)
-      this.claimsInUse.set(claim, (this.claimsInUse.get(claim) ?? 0) + change);
+    for (const podSet of modelPod.podSets) this.podCountsOf(podSet).add(host, change);
+    for (const term of requirements.relations.antiAffinities) this.podCountsOf(term).add(host, change);
+    for (const pvc of requirements.exclusivePvcs) this.pvcsInUse.set(pvc, (this.pvcsInUse.get(pvc) ?? 0) + change);
   }
 }

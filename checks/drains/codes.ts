@@ -1,0 +1,48 @@
+import { code, type Observation } from "../../src/engine/codes.ts";
+import type { BudgetCounts } from "../../src/platform/workloads/budgets.ts";
+import type { Stall } from "../../src/rehearsal/simulation/stall.ts";
+import type { ObjectRef } from "../../src/report/report.ts";
+
+export const stallCodes = {
+  never: "drains/budget-allows-none",
+  unhealthy: "drains/budget-unhealthy",
+  displaced: "drains/replacement-cannot-start",
+  overlap: "drains/overlapping-budgets",
+  "sync-failed": "drains/budget-sync-failed",
+  stale: "drains/budget-stale",
+  held: "drains/operator-holds-budget",
+  unmigratable: "drains/vm-cannot-migrate",
+  "no-room-to-migrate": "drains/vm-cannot-migrate",
+  overdue: "drains/pod-stuck-terminating",
+} as const satisfies Record<Stall["cause"], string>;
+
+export interface StallEvidence extends Partial<BudgetCounts>, Pick<Stall, "pool" | "position" | "poolSize"> {
+  /** The code that it has, or would have if it were certain. */
+  cause: (typeof stallCodes)[Stall["cause"]];
+  node: string;
+  nodes: string[];
+  pods: string[];
+  owner: string | null;
+  workload: ObjectRef | null;
+  unavailable: { pod: string; why: string }[];
+  rehearsals: { stalled: number; total: number };
+}
+
+export const codes = {
+  "drains/budget-allows-none": code<StallEvidence>(),
+  "drains/budget-unhealthy": code<StallEvidence>(),
+  "drains/replacement-cannot-start": code<StallEvidence>(),
+  "drains/overlapping-budgets": code<StallEvidence>(),
+  "drains/budget-sync-failed": code<StallEvidence>(),
+  "drains/budget-stale": code<StallEvidence>(),
+  "drains/operator-holds-budget": code<StallEvidence>(),
+  "drains/vm-cannot-migrate": code<StallEvidence>(),
+  "drains/pod-stuck-terminating": code<StallEvidence>(),
+  "drains/may-stall": code<StallEvidence>(),
+  "drains/custom-finalizer": code<{ finalizer: string; pods: number }>(),
+  "drains/eviction-webhook": code<{ webhooks: string[] }>(),
+  "drains/custom-scheduler": code<{ scheduler: string; pods: number }>(),
+  "drains/vm-external-eviction": code<{ evictionStrategy: "External" }>(),
+  "drains/budget-reopening": code<{ disruptionsAllowed: 0 }>(),
+};
+export type Found = Observation<typeof codes>;
