@@ -1,35 +1,36 @@
-import { existsSync } from "node:fs";
-import { basename } from "node:path";
-import { fileURLToPath } from "node:url";
+import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { forecastFrom } from "./forecast.ts";
 import { readRecording, recordingFiles } from "./recording.ts";
-import { stalled } from "./score.ts";
+import { type Grade, grade } from "./score.ts";
 import { show } from "./show.ts";
 
-const folder = fileURLToPath(new URL("recordings", import.meta.url));
-const files = existsSync(folder) ? recordingFiles(folder) : [];
+const folder = join(import.meta.dirname, "recordings");
 
-/** A Pending pod of higher priority was in its back-off when the node returned, and lost the room to a lesser one. */
-const knownWrong = ["seed-1066.json.gz"];
+/** The seeds of the recordings, by how each is forecast. One that moves, even to a better grade, is moved by hand. */
+const seedsByGrade: Partial<Record<Grade, number[]>> = {
+  "stall named": [54, 94, 112],
+  "stall blocked, wrong budget": [2089, 2137],
+  "stall only warned of": [
+    20, 30, 44, 47, 60, 73, 80, 114, 128, 148, 2028, 2034, 2049, 2080, 2094, 2096, 2100, 2106, 2112, 2121, 2134, 2163,
+    2174, 2188, 2189,
+  ],
+  "finish warned of": [
+    11, 34, 64, 78, 79, 97, 98, 115, 130, 132, 149, 155, 2016, 2064, 2066, 2068, 2101, 2123, 2135, 2161, 2165,
+  ],
+};
+const pinned = Object.entries(seedsByGrade).flatMap(([expected, seeds]) =>
+  seeds.map((seed) => ({ seed, expected, file: join(folder, `seed-${seed}.json.gz`) })),
+);
 
 describe("the forecast, against recorded rollouts", () => {
-  it("has recordings to replay", () => {
-    expect(files).not.toHaveLength(0);
+  it("pins each recording once, and none that is not there", () => {
+    expect(pinned.map(({ file }) => file).sort()).toEqual(recordingFiles(folder).sort());
   });
 
-  const isKnownWrong = (file) => knownWrong.includes(basename(file));
-  it.each(files.filter((file) => !isKnownWrong(file)).map((file) => [basename(file), file]))("%s", agrees);
-  it.fails.each(files.filter(isKnownWrong).map((file) => [basename(file), file]))(
-    "%s is still forecast wrongly",
-    agrees,
-  );
-
-  async function agrees(_name, file) {
+  it.each(pinned)("seed $seed: $expected", async ({ expected, file }) => {
     const recording = readRecording(file);
-    const { unknown, blocked, mayStall } = await forecastFrom(recording.state);
-    expect(unknown).toBeUndefined();
-    if (stalled(recording)) expect(blocked || mayStall, show(recording)).toBe(true);
-    else expect(blocked, show(recording)).toBe(false);
-  }
+    const forecast = await forecastFrom(recording.state);
+    expect(grade({ recording, forecast }), forecast.unknown ?? show(recording)).toBe(expected);
+  });
 });
