@@ -3,8 +3,16 @@ import * as z from "zod";
 import { hazardKinds } from "../cluster/pause-record.ts";
 import { findingSchema, reportSchema } from "./report.ts";
 
-export const phases = ["waiting", "requested", "operators", "nodes", "settling"] as const;
+const phases = ["waiting", "requested", "operators", "nodes", "settling"] as const;
 export type Phase = (typeof phases)[number];
+
+export const phaseNames: Record<Phase, string> = {
+  waiting: "waiting for a request",
+  requested: "waiting for the cluster to accept the request",
+  operators: "updating operators",
+  nodes: "updating nodes",
+  settling: "settling",
+};
 
 const { cluster, target } = reportSchema.shape;
 
@@ -38,22 +46,14 @@ const aboutPause = z.object({
 
 const results = ["finished", "unhealthy", "refused", "superseded", "timed-out", "interrupted"] as const;
 
+const stamp = { schemaVersion: z.literal(1), time: z.string() };
+
 function event<Type extends string, Shape extends z.ZodRawShape>(
   type: Type,
   shape: Shape,
-): z.ZodObject<ReturnType<typeof common<Type>> & Shape> {
-  return z.object({ ...common(type), ...shape });
-}
-
-function common<Type extends string>(
-  type: Type,
-): { schemaVersion: z.ZodLiteral<1>; time: z.ZodString; type: z.ZodLiteral<Type>; message: z.ZodString } {
-  return {
-    schemaVersion: z.literal(1),
-    time: z.string(),
-    type: z.literal(type),
-    message: z.string().describe("For people; it may change."),
-  };
+): z.ZodObject<typeof stamp & { type: z.ZodLiteral<Type>; message: z.ZodString } & Shape> {
+  const message = z.string().describe("For people; it may change.");
+  return z.object({ ...stamp, type: z.literal(type), message, ...shape });
 }
 
 export const eventSchema = z
@@ -98,5 +98,5 @@ export type EventOf<Type extends WatchEvent["type"]> = Extract<WatchEvent, { typ
 
 /** An event before it is stamped. */
 export type EventBody = {
-  [Type in WatchEvent["type"]]: Omit<EventOf<Type>, "schemaVersion" | "time">;
+  [Type in WatchEvent["type"]]: Omit<EventOf<Type>, keyof typeof stamp>;
 }[WatchEvent["type"]];

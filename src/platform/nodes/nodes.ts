@@ -70,11 +70,29 @@ export function isInFlight(node: Node): boolean {
   return !isDone(node) || machineConfigNote(node, "desiredDrain") !== machineConfigNote(node, "lastAppliedDrain");
 }
 
+/** The daemon asks in `desiredDrain`, and the controller answers in `lastAppliedDrain`, both with `VERB-CONFIG`. */
+function drainNote(
+  node: Node,
+  key: "desiredDrain" | "lastAppliedDrain",
+): { verb?: "drain" | "uncordon"; isCurrent: boolean } {
+  const note = machineConfigNote(node, key);
+  const verb = (["drain", "uncordon"] as const).find((known) => note.startsWith(`${known}-`));
+  return { verb, isCurrent: note === `${verb}-${machineConfigNote(node, "desiredConfig")}` };
+}
+
 /** Its drain is over: what remains is the OS update, the reboot and the uncordon. */
 export function isPastDrain(node: Node): boolean {
-  return (
-    !isDone(node) && machineConfigNote(node, "lastAppliedDrain") === `drain-${machineConfigNote(node, "desiredConfig")}`
-  );
+  const { verb, isCurrent } = drainNote(node, "lastAppliedDrain");
+  return !isDone(node) && verb === "drain" && isCurrent;
+}
+
+/** How far a node that has been picked has come. */
+export function updateStepOf(node: Node): "picked" | "draining" | "rebooting" | "returning" | "degraded" {
+  if (isDegraded(node)) return "degraded";
+  const asked = drainNote(node, "desiredDrain");
+  if (isDone(node) || (asked.verb === "uncordon" && asked.isCurrent)) return "returning";
+  if (isPastDrain(node) || badCondition(node, "Ready")) return "rebooting";
+  return asked.verb === "drain" ? "draining" : "picked";
 }
 
 /** A machine that was added minutes ago and has yet to finish its first boot. */

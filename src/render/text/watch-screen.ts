@@ -1,9 +1,9 @@
 // One screenful for a terminal. It is drawn whole each time, so a resize needs no repair.
 
 import type { EventOf, Progress, WatchEvent } from "../../report/events.ts";
+import { phaseNames } from "../../report/events.ts";
 import type { Finding } from "../../report/report.ts";
 import { count, duration } from "../../util/wording.ts";
-import { phaseNames } from "../../watch/guard/progress.ts";
 import { Page, type Terminal } from "./page.ts";
 import { range } from "./plan.ts";
 import { writeFinding } from "./report.ts";

@@ -12,6 +12,7 @@ import { isPastDrain } from "../../platform/nodes/nodes.ts";
 import { hasNewConfig, isRequiredForUpgrade } from "../../platform/nodes/pools.ts";
 import type { Progress } from "../../report/events.ts";
 import type { Finding, Report } from "../../report/report.ts";
+import { cached } from "../../util/collections.ts";
 import { statusOf, type UpgradeStatus } from "./ending.ts";
 import { hazardFindings, heldDrains, missingPools, pauseFindings, unreadInput } from "./findings.ts";
 import { chooseGoal, type Goal, releaseOf } from "./goal.ts";
@@ -44,7 +45,7 @@ export class Assessor {
   readonly #options: AssessorOptions;
   readonly #pauses: PauseTracker;
   readonly #drainedAt = new Map<string, number>();
-  readonly #crashedBefore = new Set<string>();
+  #crashedBefore = new Set<string>();
   /** The pools that have been seen with a config to roll out. */
   readonly #rolled = new Set<string>();
   #goal?: Goal;
@@ -91,26 +92,15 @@ export class Assessor {
     this.#hasBegun ||= stage === "requested" || stage === "under-way";
     this.#noteDrains(pools, context.now);
 
-    const hazards = new Hazards(
-      view,
-      judged,
-      pools,
-      { drainedAt: this.#drainedAt, crashedBefore: this.#crashedBefore },
-      this.#options.pauseOn,
-    );
-    for (const workload of hazards.crashing.onOldNodes) this.#crashedBefore.add(workload);
+    const seen = { drainedAt: this.#drainedAt, crashedBefore: this.#crashedBefore };
+    const hazards = new Hazards({ view, checks: judged.checks, pools, pauseOn: this.#options.pauseOn, ...seen });
+    this.#crashedBefore = hazards.crashing.onOldNodes;
     const isUnderWay =
       goal.kind === "pools" || (goal.kind === "release" && (stage === undefined || stage === "under-way"));
     const situations = pools.map((pool) => this.#situationOf(pool, hazards, isUnderWay));
     const excused = this.#stillExcused(pools);
-    const status = statusOf({
-      view,
-      goal,
-      pools,
-      excused,
-      hazards: situations.flatMap((pool) => pool.hazards),
-      hasBegun: this.#hasBegun,
-    });
+    const present = situations.flatMap((pool) => pool.hazards);
+    const status = statusOf({ view, goal, pools, excused, hazards: present, hasBegun: this.#hasBegun });
     const progress = progressOf(view, goal, pools, status.nodesDone, this.#progress);
     this.#progress = progress;
 
@@ -166,7 +156,7 @@ export class Assessor {
   #noteDrains(pools: readonly PoolView[], now: number): void {
     const drained = new Set(pools.flatMap(({ inFlight }) => inFlight.filter(isPastDrain).map(nameOf)));
     for (const name of this.#drainedAt.keys()) if (!drained.has(name)) this.#drainedAt.delete(name);
-    for (const name of drained) this.#drainedAt.set(name, this.#drainedAt.get(name) ?? now);
+    for (const name of drained) cached(this.#drainedAt, name, () => now);
   }
 
   #stillExcused(pools: readonly PoolView[]): Set<string> {

@@ -22,16 +22,15 @@ function workloadName(pod: Pod): string | undefined {
 }
 
 export class CrashingPods {
-  /** The workloads that crash on a node which is not yet updated. */
-  readonly onOldNodes = new Set<string>();
+  /** The workloads that crash, or have crashed before, on a node which is not yet updated. */
+  readonly onOldNodes: Set<string>;
   readonly #view: View;
-  readonly #crashedBefore: ReadonlySet<string>;
   readonly #oldNodes: ReadonlySet<string>;
   readonly #crashingByNode: ReadonlyMap<string, Pod[]>;
 
   constructor(view: View, pools: readonly PoolView[], crashedBefore: ReadonlySet<string>) {
     this.#view = view;
-    this.#crashedBefore = crashedBefore;
+    this.onOldNodes = new Set(crashedBefore);
     this.#oldNodes = new Set(pools.flatMap(({ waiting }) => waiting.map(nameOf)));
     const crashing = view.inputs.pods.items.filter(
       (pod) => !isTerminating(pod) && !isFinished(pod) && crashes(pod, view.context.now),
@@ -43,37 +42,27 @@ export class CrashingPods {
   on(node: Node): Hazard[] {
     const { inputs, context } = this.#view;
     const back = conditionAt(node, "Ready", "True");
-    if (!back || minutesSince(back.lastTransitionTime, context.now) <= settlingMinutes) return [];
+    const upMinutes = back ? minutesSince(back.lastTransitionTime, context.now) : 0;
+    if (upMinutes <= settlingMinutes) return [];
     const broken = (this.#crashingByNode.get(nameOf(node)) ?? []).filter((pod) => {
       const workload = workloadName(pod);
-      if (!workload || this.onOldNodes.has(workload) || this.#crashedBefore.has(workload)) return false;
+      if (!workload || this.onOldNodes.has(workload)) return false;
       // One that was unready long before its node went down was never healthy.
-      const unreadyMinutes = isReady(pod)
-        ? 0
-        : minutesSince(conditionOf(pod, "Ready")?.lastTransitionTime, context.now);
-      if (unreadyMinutes > minutesSince(back.lastTransitionTime, context.now) + context.settings.rebootAllowanceMinutes)
-        return false;
-      const isWellTwin = (other: Pod): boolean =>
+      const unreadyMinutes = minutesSince(conditionOf(pod, "Ready")?.lastTransitionTime, context.now);
+      if (!isReady(pod) && unreadyMinutes > upMinutes + context.settings.rebootAllowanceMinutes) return false;
+      const isHealthyTwin = (other: Pod): boolean =>
         other.metadata.namespace === pod.metadata.namespace &&
         this.#oldNodes.has(other.spec.nodeName) &&
         isReady(other) &&
         workloadName(other) === workload &&
         // A new revision that crashes is the application's own doing.
         revisionOf(other) === revisionOf(pod);
-      return inputs.pods.items.some(isWellTwin);
+      return inputs.pods.items.some(isHealthyTwin);
     });
     const workloads = [...new Set(broken.flatMap((pod) => workloadName(pod) ?? []))].sort();
     if (workloads.length === 0) return [];
-    return [
-      {
-        ...hazardOn(
-          node,
-          "pods-crashing",
-          `has pods of ${listOf(workloads, 3)} crashing since its update, while those on old nodes do not`,
-        ),
-        workloads: workloads.slice(0, 20),
-      },
-    ];
+    const what = `has pods of ${listOf(workloads, 3)} crashing since its update, while those on old nodes do not`;
+    return [{ ...hazardOn(node, "pods-crashing", what), workloads: workloads.slice(0, 20) }];
   }
 
   recovery(node: Node, workloads: readonly string[]): Recovery {

@@ -41,14 +41,8 @@ export interface StatusFacts {
   hasBegun: boolean;
 }
 
-export function statusOf({
-  view: { inputs, context },
-  goal,
-  pools,
-  excused,
-  hazards,
-  hasBegun,
-}: StatusFacts): UpgradeStatus {
+export function statusOf({ view, goal, pools, excused, hazards, hasBegun }: StatusFacts): UpgradeStatus {
+  const { inputs, context } = view;
   const [version] = inputs.clusterVersion.items;
   const { target } = context.update;
   const hosted = context.topology === "External";
@@ -79,7 +73,7 @@ export function statusOf({
       .map((condition) => condition?.lastTransitionTime),
     ...[...operators, ...(version ? [version] : [])].flatMap(({ status }) =>
       status.conditions
-        .filter(({ type }) => /^(Available|Degraded|Failing)$/.test(type))
+        .filter(({ type }) => ["Available", "Degraded", "Failing"].includes(type))
         .map(({ lastTransitionTime }) => lastTransitionTime),
     ),
   ];

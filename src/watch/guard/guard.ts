@@ -2,11 +2,12 @@
 
 import { keyOf, overridePatch, type PoolPatch, pausePatch, resumePatch } from "../../cluster/pause-record.ts";
 import type { Snapshot } from "../../cluster/snapshot.ts";
-import type { Observation } from "../../engine/check.ts";
+import { type Observation, withCode } from "../../engine/codes.ts";
 import { identify } from "../../engine/runner.ts";
 import type { EventBody } from "../../report/events.ts";
 import { duration } from "../../util/wording.ts";
 import { type Assessment, Assessor, type AssessorOptions } from "./assessment.ts";
+import { codes } from "./codes.ts";
 import { advance, type Clocks, type Ending, freshClocks } from "./ending.ts";
 import { blind, cannotPause } from "./findings.ts";
 import { OpenFindings } from "./open-findings.ts";
@@ -33,6 +34,13 @@ export interface Step {
 
 /** Progress is repeated this often when nothing happens, to show that the watch is alive. */
 const repeatMs = 300_000;
+
+const mayFlicker = withCode(codes, "watch/hazard", "watch/input-unread", "watch/drain-held");
+
+/** The watch's findings about itself and its pauses are reported at once. All others have to last. */
+function isCertain(finding: { code: string }): boolean {
+  return finding.code in codes && !mayFlicker(finding);
+}
 
 export class Guard {
   readonly pauses = new PauseTracker();
@@ -75,23 +83,14 @@ export class Guard {
 
   /** Nothing is done while the view is stale, and every holding time starts again afterwards. */
   stepBlind(reason: string, now: number): Step {
-    const events: EventBody[] = this.outage
-      ? []
-      : [
-          {
-            type: "disconnected",
-            reason,
-            message: `The view is stale (${reason}). Nothing is paused or resumed until it is back.`,
-          },
-        ];
+    const message = `The view is stale (${reason}). Nothing is paused or resumed until it is back.`;
+    const events: EventBody[] = this.outage ? [] : [{ type: "disconnected", reason, message }];
     this.outage = { reason, since: this.outage?.since ?? now };
     this.#history = decide(this.#history, undefined, now).history;
     this.#clocks = advance(this.#clocks, undefined, now).clocks;
     const minutes = (now - this.outage.since) / 60_000;
-    this.note(
-      "blind",
-      minutes > this.#options.question.settings.rebootAllowanceMinutes ? [blind(minutes, reason)] : [],
-    );
+    const isOverdue = minutes > this.#options.question.settings.rebootAllowanceMinutes;
+    this.note("blind", isOverdue ? [blind(minutes, reason)] : []);
     return { events: [...events, ...this.#findingEvents(now)], writes: [] };
   }
 
@@ -120,13 +119,8 @@ export class Guard {
     const blindSeconds = Math.max(0, Math.round((now - this.outage.since) / 1000));
     this.outage = undefined;
     this.note("blind", []);
-    return [
-      {
-        type: "reconnected",
-        blindSeconds,
-        message: `The view is current again, after ${duration(blindSeconds / 60)}.`,
-      },
-    ];
+    const message = `The view is current again, after ${duration(blindSeconds / 60)}.`;
+    return [{ type: "reconnected", blindSeconds, message }];
   }
 
   #progressEvents({ progress }: Assessment, now: number): EventBody[] {
@@ -142,11 +136,7 @@ export class Guard {
     const judged = this.assessment?.findings ?? [];
     // The first view comes from lists, as a preflight's does, and is believed at once.
     const isFirst = !this.#clocks.hasLooked;
-    return this.findings.update(
-      [...judged, ...own],
-      now,
-      ({ code }) => isFirst || /^watch\/(?!hazard|input-unread|drain-held)/.test(code),
-    );
+    return this.findings.update([...judged, ...own], now, (finding) => isFirst || isCertain(finding));
   }
 
   #wouldPause(actions: readonly Action[]): EventBody[] {

@@ -1,12 +1,15 @@
 // The hazards that a pause keeps from spreading, and whether each has been fixed.
 
+import { codes as operatorCodes } from "../../../checks/operators.ts";
+import { quorumCheck } from "../../../checks/quorum/index.ts";
 import type { Node } from "../../cluster/inputs/nodes.ts";
 import { conditionAt, minutesSince, nameOf } from "../../cluster/meta.ts";
 import type { Cause } from "../../cluster/pause-record.ts";
+import { withCode } from "../../engine/codes.ts";
 import { waivedIn } from "../../engine/findings.ts";
 import type { View } from "../../engine/runner.ts";
 import { badCondition, isDegraded, isInFlight, isPastDrain, notReadyReasons } from "../../platform/nodes/nodes.ts";
-import type { Report } from "../../report/report.ts";
+import type { CheckResult } from "../../report/report.ts";
 import { duration, listOf } from "../../util/wording.ts";
 import { CrashingPods } from "./crashing-pods.ts";
 import { NextNodes } from "./next-nodes.ts";
@@ -17,38 +20,27 @@ import type { PoolView } from "./pool-views.ts";
 export const optionalHazards = ["etcd", "operators"] as const;
 export type OptionalHazard = (typeof optionalHazards)[number];
 
-/** What only the watch's own history can tell. */
-export interface Memory {
-  /** When each node in flight was first seen past its drain. */
+export interface HazardFacts {
+  view: View;
+  checks: readonly CheckResult[];
+  pools: readonly PoolView[];
+  pauseOn: readonly OptionalHazard[];
+  /** When the watch first saw each node in flight past its drain. */
   drainedAt: ReadonlyMap<string, number>;
-  /** Workloads that have crashed on a node that was not yet updated. */
+  /** Workloads that the watch has seen crash on a node that was not yet updated. */
   crashedBefore: ReadonlySet<string>;
 }
 
 export class Hazards {
   readonly crashing: CrashingPods;
-  readonly #view: View;
-  readonly #report: Report;
-  readonly #memory: Memory;
-  readonly #pauseOn: readonly OptionalHazard[];
+  readonly #facts: HazardFacts;
   readonly #next: NextNodes;
 
-  constructor(
-    view: View,
-    report: Report,
-    pools: readonly PoolView[],
-    memory: Memory,
-    pauseOn: readonly OptionalHazard[],
-  ) {
-    this.#view = view;
-    this.#report = report;
-    this.#memory = memory;
-    this.#pauseOn = pauseOn;
-    this.#next = new NextNodes(
-      view,
-      report.checks.flatMap(({ findings }) => findings),
-    );
-    this.crashing = new CrashingPods(view, pools, memory.crashedBefore);
+  constructor(facts: HazardFacts) {
+    const findings = facts.checks.flatMap((check) => check.findings);
+    this.#facts = facts;
+    this.#next = new NextNodes(facts.view, findings);
+    this.crashing = new CrashingPods(facts.view, facts.pools, facts.crashedBefore);
   }
 
   of(pool: PoolView): Hazard[] {
@@ -57,7 +49,7 @@ export class Hazards {
       ...pool.next.flatMap((node) => [...this.#next.stuckDrain(node), ...this.#next.shortDisk(node)]),
       ...[...pool.updated, ...rebooted].flatMap((node) => [...this.#pressure(node), ...this.#absence(node)]),
       ...pool.updated.flatMap((node) => this.crashing.on(node)),
-      ...(pool.waiting.length > 0 ? this.#pauseOn.flatMap((kind) => this.#clusterWide(kind)) : []),
+      ...(pool.waiting.length > 0 ? this.#facts.pauseOn.flatMap((kind) => this.#clusterWide(kind)) : []),
     ];
   }
 
@@ -67,19 +59,15 @@ export class Hazards {
       if (this.#clusterWide(hazard).length > 0) return "ill";
       return hazard === "etcd" && this.#quorum()?.gaps.some(({ decisive }) => decisive) !== false ? "unknown" : "well";
     }
-    const node = this.#view.inputs.nodes.items.find(
+    const node = this.#facts.view.inputs.nodes.items.find(
       ({ metadata }) => metadata.name === name && (!nodeUid || metadata.uid === nodeUid),
     );
     if (!node) return "vanished";
     if (hazard === "drain-stuck") return this.#next.drainRecovery(node);
     if (hazard === "disk-short") return this.#next.diskRecovery(node);
     if (hazard === "pods-crashing") return this.crashing.recovery(node, cause.workloads ?? []);
-    return notReadyReasons(node).length === 0 &&
-      conditionAt(node, "Ready", "True") &&
-      !isInFlight(node) &&
-      !isDegraded(node)
-      ? "well"
-      : "ill";
+    const isInService = notReadyReasons(node).length === 0 && conditionAt(node, "Ready", "True");
+    return isInService && !isInFlight(node) && !isDegraded(node) ? "well" : "ill";
   }
 
   #pressure(node: Node): Hazard[] {
@@ -90,27 +78,22 @@ export class Hazards {
 
   /** Cordoned and NotReady is normal for a node in flight, until it has had its allowance. */
   #absence(node: Node): Hazard[] {
-    const { now, settings } = this.#view.context;
+    const { now, settings } = this.#facts.view.context;
     const down = badCondition(node, "Ready");
     if (!node.spec.unschedulable && !isInFlight(node))
       return down ? [hazardOn(node, "not-ready", "is NotReady after its update")] : [];
-    const drainedAt = isDegraded(node) ? undefined : this.#memory.drainedAt.get(nameOf(node));
+    const drainedAt = isDegraded(node) ? undefined : this.#facts.drainedAt.get(nameOf(node));
     const minutes = Math.max(
       down?.lastTransitionTime ? minutesSince(down.lastTransitionTime, now) : 0,
       drainedAt === undefined ? 0 : (now - drainedAt) / 60_000,
     );
     if (minutes < settings.rebootAllowanceMinutes || !(down || drainedAt)) return [];
-    return [
-      hazardOn(
-        node,
-        "reboot-overdue",
-        `has not come back within its reboot allowance of ${duration(settings.rebootAllowanceMinutes)}`,
-      ),
-    ];
+    const allowance = duration(settings.rebootAllowanceMinutes);
+    return [hazardOn(node, "reboot-overdue", `has not come back within its reboot allowance of ${allowance}`)];
   }
 
-  #quorum(): Report["checks"][number] | undefined {
-    return this.#report.checks.find(({ id, status }) => id === "quorum" && status !== "skipped");
+  #quorum(): CheckResult | undefined {
+    return this.#facts.checks.find(({ id, status }) => id === quorumCheck.id && status !== "skipped");
   }
 
   #clusterWide(kind: OptionalHazard): Hazard[] {
@@ -118,11 +101,11 @@ export class Hazards {
       const down = this.#quorum()?.findings.find(({ code }) => code === "quorum/member-down");
       return down ? [{ hazard: kind, message: down.message }] : [];
     }
-    const waived = waivedIn(this.#report.checks).filter(({ code }) => code === "operators/degraded");
-    const degraded = this.#view.inputs.operators.items
+    const waived = waivedIn(this.#facts.checks).filter(withCode(operatorCodes, "operators/degraded"));
+    const degraded = this.#facts.view.inputs.operators.items
       .filter((operator) => conditionAt(operator, "Degraded", "True"))
       .map(nameOf)
-      .filter((name) => !waived.some(({ objects }) => objects[0]?.name === name));
+      .filter((name) => !waived.some(({ objects }) => objects[0].name === name));
     return degraded.length > 0 ? [{ hazard: kind, message: `Degraded operators: ${listOf(degraded)}.` }] : [];
   }
 }

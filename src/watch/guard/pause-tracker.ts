@@ -73,12 +73,8 @@ export class PauseTracker {
       const why = asked
         ? `Paused the ${name} pool. ${asked.hazards.map(({ message }) => message).join(" ")}`
         : `A guard has paused the ${name} pool, for ${describeCauses(causes)}.`;
-      return {
-        type: "paused",
-        ...aboutPause(name, causes),
-        adopted: !asked,
-        message: `${why} To lift it: ${resumeHint(name)}`,
-      };
+      const message = `${why} To lift it: ${resumeHint(name)}`;
+      return { type: "paused", ...aboutPause(name, causes), adopted: !asked, message };
     }
 
     this.#own.delete(name);
@@ -87,18 +83,12 @@ export class PauseTracker {
     if (!causes) return undefined;
     const isOverridden = causes.some((cause) => overrides.some((other) => keyOf(other) === keyOf(cause)));
     if (!pool.spec.paused && wasLastSetByGuard(pool) && !isOverridden) {
-      return {
-        type: "resumed",
-        ...aboutPause(name, causes),
-        message: `Resumed the ${name} pool: ${describeCauses(causes)} is over.`,
-      };
+      const message = `Resumed the ${name} pool: ${describeCauses(causes)} is over.`;
+      return { type: "resumed", ...aboutPause(name, causes), message };
     }
     this.#unrecorded.set(name, [...(this.#unrecorded.get(name) ?? []), ...causes]);
     const deed = pool.spec.paused ? "has taken over the pause of" : "has unpaused";
-    return {
-      type: "overridden",
-      ...aboutPause(name, causes),
-      message: `Someone ${deed} the ${name} pool. The guard stays quiet about ${describeCauses(causes)}.`,
-    };
+    const message = `Someone ${deed} the ${name} pool. The guard stays quiet about ${describeCauses(causes)}.`;
+    return { type: "overridden", ...aboutPause(name, causes), message };
   }
 }

@@ -1,25 +1,15 @@
-import type { Node } from "../../cluster/inputs/nodes.ts";
 import { operatorVersion } from "../../cluster/inputs/operators.ts";
 import { nameOf } from "../../cluster/meta.ts";
 import type { View } from "../../engine/runner.ts";
-import { isDegraded, isDone, isPastDrain, machineConfigNote } from "../../platform/nodes/nodes.ts";
+import { updateStepOf } from "../../platform/nodes/nodes.ts";
 import { hasNewConfig } from "../../platform/nodes/pools.ts";
 import { releaseOperators } from "../../platform/operators/health.ts";
 import { forecastOf } from "../../rehearsal/forecast.ts";
 import { poolRolloutsOf, wholeEstimate } from "../../rehearsal/plan.ts";
-import type { Phase, Progress } from "../../report/events.ts";
+import { type Phase, type Progress, phaseNames } from "../../report/events.ts";
 import { count } from "../../util/wording.ts";
 import type { Goal } from "./goal.ts";
 import type { PoolView } from "./pool-views.ts";
-
-function stepOf(node: Node): Progress["nodes"][number]["step"] {
-  if (isDegraded(node)) return "degraded";
-  const asked = machineConfigNote(node, "desiredDrain");
-  if (isDone(node) || asked === `uncordon-${machineConfigNote(node, "desiredConfig")}`) return "returning";
-  if (isPastDrain(node) || node.status.conditions.some(({ type, status }) => type === "Ready" && status !== "True"))
-    return "rebooting";
-  return asked.startsWith("drain-") ? "draining" : "picked";
-}
 
 function phaseOf({ context: { update } }: View, goal: Goal, pools: readonly PoolView[], nodesDone: boolean): Phase {
   const stage = update.target?.stage;
@@ -47,7 +37,7 @@ export function progressOf(
   const wanted = goal.kind === "pools" ? context.version : (context.update.target?.version ?? target?.version);
   const nodes = pools.flatMap(({ name: pool, inFlight }) =>
     inFlight.map((node) => {
-      const [name, step] = [nameOf(node), stepOf(node)];
+      const [name, step] = [nameOf(node), updateStepOf(node)];
       const since =
         earlier?.nodes.find((other) => other.name === name && other.step === step)?.since ??
         new Date(context.now).toISOString();
@@ -82,14 +72,6 @@ function timeLeft({ inputs, context }: View): Progress["timeLeft"] {
   const estimate = wholeEstimate(pools, inputs, context);
   return estimate && { lowMinutes: estimate.lowMinutes, highMinutes: estimate.highMinutes };
 }
-
-export const phaseNames: Record<Phase, string> = {
-  waiting: "waiting for a request",
-  requested: "waiting for the cluster to accept the request",
-  operators: "updating operators",
-  nodes: "updating nodes",
-  settling: "settling",
-};
 
 /** Without the times, so that it changes only when something has happened. */
 export function describeProgress({ phase, operators, pools, nodes }: Progress): string {
