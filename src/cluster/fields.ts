@@ -44,7 +44,7 @@ export function includesOrAll(values: readonly string[], wanted: string): boolea
 export const keptKeys = new WeakMap<object, readonly string[]>();
 export const keptItems = new WeakMap<object, string>();
 
-/** Only some items are kept. Change `which` whenever `keep` changes: older captures then read as lacking the list. */
+/** Only some items are kept. Captures store `which`: change it when `keep` widens, and never otherwise. */
 export function listWhere<T>(item: z.ZodType<T>, which: string, keep: (item: T) => boolean): z.ZodType<T[]> {
   const schema = list(item).transform((all) => all.filter(keep));
   keptItems.set(schema, which);

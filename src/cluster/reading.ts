@@ -9,6 +9,14 @@ export const shortfall = z.object({
 });
 export type Shortfall = z.output<typeof shortfall>;
 
+/** The fields that are read today, but that the release which took a capture did not keep. They read as absent. */
+export interface Lacking {
+  /** As a capture lists them: `spec.containers[].image`, `spec.volumes[which items].name`, `metadata.labels{key*}`. */
+  fields: readonly string[];
+  /** The capture and its release, to start a sentence. */
+  capture: string;
+}
+
 /** What a source knows of one input. Items outside its coverage may exist unseen. */
 export interface Reading<T> {
   /** The input's name in reports. */
@@ -22,6 +30,25 @@ export interface Reading<T> {
   assumedComplete?: true;
   /** Discovery shows that the cluster has no such API, which is more than having no items. */
   absent?: true;
+  lacking?: Lacking;
+}
+
+/** Such as `spec.containers.image`. It goes through lists, and ends at a map of text. */
+export type FieldPath<T> = T extends readonly (infer Item)[]
+  ? FieldPath<Item>
+  : T extends object
+    ? string extends keyof T
+      ? FieldPath<T[keyof T]>
+      : { [Key in keyof T & string]: Key | `${Key}.${FieldPath<T[Key]>}` }[keyof T & string]
+    : never;
+
+export const captureAgain = "Take a new capture with this release, without --only and --skip.";
+
+/** Why this field, or some member, key or item of it, may read as absent although the cluster had it. */
+export function fieldShortfall<T>({ input, lacking }: Reading<T>, path: FieldPath<NoInfer<T>>): Shortfall | undefined {
+  const isWithin = (field: string): boolean => `${field.replace(/\[.*?\]|\{.*?\}/g, "")}.`.startsWith(`${path}.`);
+  if (!lacking?.fields.some(isWithin)) return undefined;
+  return { reason: `${lacking.capture} lacks some of what is now read of ${input} (${path})`, remedy: captureAgain };
 }
 
 export function unread<T>(input: string, shortfall: Shortfall): Reading<T> {

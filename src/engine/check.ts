@@ -1,5 +1,5 @@
 import type { KubeObject } from "../cluster/meta.ts";
-import { covers, type Reading } from "../cluster/reading.ts";
+import { covers, type FieldPath, fieldShortfall, type Reading } from "../cluster/reading.ts";
 import type { InputId, Inputs } from "../cluster/snapshot.ts";
 import type { Topology } from "../platform/nodes/topology.ts";
 import type { Target, UpdateChoice } from "../platform/release/target.ts";
@@ -73,6 +73,12 @@ export function needs(reading: Reading<unknown>, namespaces?: readonly string[])
 /** The gap, if any, in an input that only refines the answer. */
 export function wants(reading: Reading<unknown>, namespaces?: readonly string[]): Gap[] {
   return gapIn(reading, false, namespaces);
+}
+
+/** The gap, if any, in a field that an older capture did not keep. It reads as absent there, which proves nothing. */
+export function wantsField<T>(reading: Reading<T>, path: FieldPath<NoInfer<T>>): Gap[] {
+  const shortfall = fieldShortfall<T>(reading, path);
+  return shortfall ? [{ input: reading.input, ...shortfall, decisive: false }] : [];
 }
 
 /** As `needs`, for a kind that every cluster has: finding none proves nothing. */

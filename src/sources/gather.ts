@@ -7,7 +7,6 @@ import type { KubeObject } from "../cluster/meta.ts";
 import { type Reading, unread } from "../cluster/reading.ts";
 import { type Resource, resourceName } from "../cluster/resource.ts";
 import { feeds, type InputId, type Inputs, type ResourceId, resources, type Snapshot } from "../cluster/snapshot.ts";
-import { orUnread } from "../cluster/unread-field.ts";
 import { isWindows } from "../platform/nodes/nodes.ts";
 import { chooseHops } from "../platform/release/hops.ts";
 import { cached } from "../util/collections.ts";
@@ -37,7 +36,7 @@ export async function gather(source: Source, asked: Order): Promise<Snapshot> {
   async function tracked<T>(id: InputId, name: string, read: () => Promise<Reading<T>>): Promise<Reading<T>> {
     if (!order.inputs.has(id) && !alwaysRead.includes(id)) return unread(name, notAsked);
     order.onProgress?.([...waiting.add(name)]);
-    const reading = await orUnread(name, read());
+    const reading = await read();
     waiting.delete(name);
     order.onProgress?.([...waiting]);
     return reading;
@@ -80,7 +79,7 @@ export async function gather(source: Source, asked: Order): Promise<Snapshot> {
     filesystems: fed("filesystems", feeds.filesystems),
     etcdMetrics: fed("etcdMetrics", feeds.etcdMetrics),
     payload: tracked("payload", payloadInput, probe),
-    secondHopPayload: orUnread(payloadInput, readSecondHopPayload(forBothHops, started, order)),
+    secondHopPayload: readSecondHopPayload(forBothHops, started, order),
     releaseSizes: tracked("releaseSizes", sizesInput, async () =>
       sizesIn(order.inputs.has("payload") ? await probe() : undefined),
     ),
@@ -102,5 +101,6 @@ export async function gather(source: Source, asked: Order): Promise<Snapshot> {
 
 async function readKubelets(source: Source, nodes: Reading<Node>): Promise<Reading<Kubelet>> {
   const linuxNodes = nodes.items.filter((node) => !isWindows(node));
-  return { input: kubeletInput, items: await Promise.all(linuxNodes.map((node) => source.readKubelet(node))) };
+  const items = await Promise.all(linuxNodes.map((node) => source.readKubelet(node)));
+  return { input: kubeletInput, items, lacking: source.captured?.lackingOfKubelets() };
 }

@@ -4,7 +4,7 @@ import type { Feed } from "../cluster/inputs/monitoring.ts";
 import type { Node } from "../cluster/inputs/nodes.ts";
 import type { PayloadProbe } from "../cluster/inputs/payload.ts";
 import type { KubeObject } from "../cluster/meta.ts";
-import type { Reading } from "../cluster/reading.ts";
+import type { Lacking, Reading } from "../cluster/reading.ts";
 import type { Resource } from "../cluster/resource.ts";
 import type { TargetRequest } from "../cluster/target-request.ts";
 import { cached } from "../util/collections.ts";
@@ -23,6 +23,8 @@ export interface Captured {
   target: TargetRequest;
   /** Undefined unless it was made for this very image, and for the settings that `judged` has. */
   proofOf(question: ProofQuestion, judged: Source): Promise<Reading<PayloadProbe> | undefined>;
+  /** Of the kubelets that have been read. */
+  lackingOfKubelets(): Lacking | undefined;
 }
 
 /** A live cluster or saved state. What it cannot read comes back as a shortfall, not as an error. */

@@ -7,18 +7,16 @@ import { type Kubelet, kubeletInput } from "../../cluster/inputs/kubelet.ts";
 import { type PayloadProbe, payloadInput, payloadProbe } from "../../cluster/inputs/payload.ts";
 import { settingResources } from "../../cluster/inputs/release-settings.ts";
 import { type KubeObject, nameOf } from "../../cluster/meta.ts";
-import { covers, type Reading, type Shortfall, unread } from "../../cluster/reading.ts";
+import { captureAgain, covers, type Lacking, type Reading, type Shortfall, unread } from "../../cluster/reading.ts";
 import { type Resource, resourceName } from "../../cluster/resource.ts";
 import { shapeOf } from "../../cluster/shape.ts";
-import { UnreadField } from "../../cluster/unread-field.ts";
 import { parseJson } from "../../util/json.ts";
 import { listOf } from "../../util/wording.ts";
 import type { ProofQuestion, Source } from "../source.ts";
-import { markerFor } from "./field-list.ts";
+import { fieldsBeyond } from "./field-list.ts";
 import { type Request, savedEtcdInfo, savedKubelet } from "./format.ts";
 import { type Section, splitCapture } from "./sections.ts";
 
-const captureAgain = "Take a new capture with this release, without --only and --skip.";
 const noSecret = {
   reason: "a capture holds no Secret",
   remedy: "Give your own credentials with --registry-config FILE.",
@@ -38,28 +36,23 @@ export async function openCapture(path: string, chunks: AsyncIterable<Buffer>): 
     reason: `the capture ${path} ${how}`,
     remedy: "Copy it again, or take a new one.",
   });
+  const capture = `the capture ${path}, of release ${header.writtenBy},`;
   const lacks = (what: string): Shortfall =>
-    fault
-      ? broken(fault)
-      : { reason: `the capture ${path}, of release ${header.writtenBy}, lacks ${what}`, remedy: captureAgain };
+    fault ? broken(fault) : { reason: `${capture} lacks ${what}`, remedy: captureAgain };
 
   function readingOf<T>(input: string, schema: z.ZodType<T>, section: Section | undefined): Reading<T> {
     if (!section) return unread(input, lacks(input));
-    const mark = markerFor(shapeOf(schema), section.fields, (field) => {
-      throw new UnreadField(input, lacks(`the field ${field} of ${input}`));
-    });
+    const fields = section.items > 0 ? fieldsBeyond(section.fields, shapeOf(schema)) : [];
+    const lacking = fields.length > 0 ? { fields, capture } : undefined;
     const items: T[] = [];
     for (const line of section.lines) {
       const item = parsedLine(schema, line);
-      if (typeof item === "string")
-        return unread(
-          input,
-          mark ? lacks(`what ${input} must have (${item})`) : broken(`is damaged (${input}: ${item})`),
-        );
-      items.push(mark ? (mark(item.data) as T) : item.data);
+      if (typeof item !== "string") items.push(item.data);
+      else if (lacking) return unread(input, lacks(`what ${input} must have (${item})`));
+      else return unread(input, broken(`is damaged (${input}: ${item})`));
     }
     const { shortfall, namespaces, assumedComplete, absent } = section;
-    return { input, items, shortfall, namespaces, assumedComplete, absent };
+    return { input, items, shortfall, namespaces, assumedComplete, absent, lacking };
   }
 
   async function read<T extends KubeObject>(resource: Resource<T>): Promise<Reading<T>> {
@@ -76,6 +69,7 @@ export async function openCapture(path: string, chunks: AsyncIterable<Buffer>): 
     return {
       input,
       items,
+      lacking: saved.lacking,
       shortfall: lacks(`the ${input} of ${listOf(unasked(section))}`),
       namespaces: section.resource?.namespaces?.filter((namespace) => covers(saved, namespace)),
     };
@@ -86,11 +80,11 @@ export async function openCapture(path: string, chunks: AsyncIterable<Buffer>): 
     return readingOf(name, schema, section);
   }
 
-  let kubelets: { byNode: Map<string, Kubelet>; shortfall?: Shortfall } | undefined;
+  let kubelets: { byNode: Map<string, Kubelet>; shortfall?: Shortfall; lacking?: Lacking } | undefined;
   function kubeletOf(node: string): Kubelet {
     if (!kubelets) {
-      const { items, shortfall } = byName(kubeletInput, savedKubelet);
-      kubelets = { byNode: new Map(items.map((kubelet) => [kubelet.node, kubelet])), shortfall };
+      const { items, shortfall, lacking } = byName(kubeletInput, savedKubelet);
+      kubelets = { byNode: new Map(items.map((kubelet) => [kubelet.node, kubelet])), shortfall, lacking };
     }
     return kubelets.byNode.get(node) ?? { node, shortfall: kubelets.shortfall ?? lacks("this node's kubelet") };
   }
@@ -124,7 +118,7 @@ export async function openCapture(path: string, chunks: AsyncIterable<Buffer>): 
         sections.find(({ feed }) => feed === asked),
       ),
     etcdInfo: byName(etcdInfoInput, savedEtcdInfo).items[0],
-    captured: { target: header.target, proofOf },
+    captured: { target: header.target, proofOf, lackingOfKubelets: () => kubelets?.lacking },
     observedAt: () => Date.parse(header.observedAt),
     assumptions: () => [...assumptions],
   };

@@ -8,9 +8,14 @@ import type { Resource } from "../../cluster/resource.ts";
 import { type Shape, zeroOf } from "../../cluster/shape.ts";
 import { resources } from "../../cluster/snapshot.ts";
 import { withoutCredentials } from "../../util/wording.ts";
-import { mapItems } from "./field-list.ts";
 
 type Trimmer = (value: unknown) => unknown;
+
+/** Of a list or a record. */
+function mapItems(value: unknown, change: Trimmer): unknown {
+  if (Array.isArray(value)) return value.map((item) => change(item));
+  return value && Object.fromEntries(Object.entries(value).map(([key, item]) => [key, change(item)]));
+}
 
 export function scrubbed(value: unknown): unknown {
   if (typeof value === "string") return withoutCredentials(value);

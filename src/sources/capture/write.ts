@@ -40,14 +40,15 @@ function* linesOf({ snapshot, target, sections }: Recording): Generator<unknown>
 
 function* sectionLines({ of: { resource, ...of }, schema, reading }: Recorded): Generator<unknown> {
   const shape = shapeOf(schema);
-  const { input, items, ...coverage } = reading;
+  const { input, items, lacking, ...coverage } = reading;
   const head: SectionHead = {
     input,
     resource: resource && request.parse(resource),
     ...of,
     ...coverage,
     items: items.length,
-    fields: fieldsOf(shape),
+    // A capture that is made from an older one has no more than that had.
+    fields: fieldsOf(shape).filter((field) => !lacking?.fields.includes(field)),
   };
   yield scrubbed(head);
   const trim = trimmerFor(shape);

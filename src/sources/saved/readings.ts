@@ -56,7 +56,15 @@ export class Readings {
         ? newestObjects([...this.#batches(resource), ...captured.map(({ batch }) => batch)])
         : this.#inFiles(resource);
     const items = merged.filter((object) => isAskedFor(resource, object)) as T[];
-    const reading = { input: resourceName(resource), items, ...this.#extent(resource, items, captured) };
+    // What a capture lacks counts unless the files hold a newer copy of each of its objects.
+    const kept = new Set<KubeObject>(items);
+    const older = captured.find(({ reading }) => reading.lacking && reading.items.some((object) => kept.has(object)));
+    const reading = {
+      input: resourceName(resource),
+      items,
+      lacking: older?.reading.lacking,
+      ...this.#extent(resource, items, captured),
+    };
     // Checks take a named object that is there as read. The report's header needs the version, and its checks look.
     if (resource.name && reading.shortfall && resource.kind !== clusterVersion.kind) reading.items = [];
     return this.#withoutBlankedLabels(resource, reading);
@@ -171,6 +179,7 @@ export class Readings {
     const covered = reading.shortfall ? reading.namespaces : reading.items.map(({ metadata }) => metadata.namespace);
     return {
       input: reading.input,
+      lacking: reading.lacking,
       // A pool's own conditions still count.
       items: (resource as Resource) === pools ? reading.items : reading.items.filter((object) => !affected.has(object)),
       shortfall: reading.shortfall ?? { reason, remedy: saveIt(nodes) },

@@ -11,10 +11,14 @@ import { settingResources } from "../../../src/cluster/inputs/release-settings.t
 import { metadata } from "../../../src/cluster/meta.ts";
 import { shapeOf } from "../../../src/cluster/shape.ts";
 import { feeds, resources } from "../../../src/cluster/snapshot.ts";
-import { UnreadField } from "../../../src/cluster/unread-field.ts";
+import { wantsField } from "../../../src/engine/check.ts";
 import { savedKubelet } from "../../../src/sources/capture/format.ts";
 import { openCapture } from "../../../src/sources/capture/read.ts";
+import { record } from "../../../src/sources/capture/record.ts";
 import { trimmerFor } from "../../../src/sources/capture/trim.ts";
+import { captureText } from "../../../src/sources/capture/write.ts";
+import { gather } from "../../../src/sources/gather.ts";
+import { openSavedSource } from "../../../src/sources/saved/saved-source.ts";
 import { UserError } from "../../../src/util/errors.ts";
 import { withoutCredentials } from "../../../src/util/wording.ts";
 import { captureOf, edited, linesIn, reopen, reportFrom } from "../../fixtures/capture.ts";
@@ -104,28 +108,39 @@ describe("a later release", () => {
   const podsAs = async (shape) =>
     (await reopen(await captureOf(stalled()))).read({ ...pods, schema: z.object({ metadata: metadata(), ...shape }) });
 
-  it("cannot take a new field for its zero value", async () => {
-    const spec = struct({ nodeName: text, later: text, containers: list(z.object({ name: text, later: text })) });
-    const { items, shortfall } = await podsAs({ spec });
-    expect([shortfall, items[0].spec.nodeName]).toEqual([undefined, "master-0"]);
-    expect(() => items[0].spec.later).toThrow(/prod.gz, of release \S+, lacks the field spec.later of pods/);
-    expect(() => items[0].spec.containers[0].later).toThrow(UnreadField);
-    expect(() => ({ ...items[0].spec })).toThrow(UnreadField);
+  const lacked = (reading, ...paths) => paths.filter((path) => wantsField(reading, path).length > 0);
+
+  it("reads a new field as absent, and names it as a gap that is not decisive", async () => {
+    const spec = struct({ nodeName: text, node: text, containers: list(z.object({ name: text, later: text })) });
+    const reading = await podsAs({ spec });
+    expect([reading.shortfall, reading.items[0].spec]).toMatchObject([undefined, { nodeName: "master-0", node: "" }]);
+    expect(wantsField(reading, "spec.node")).toMatchObject([
+      { input: "pods", decisive: false, reason: expect.stringMatching(/prod.gz, of release .* pods \(spec.node\)/) },
+    ]);
+    expect(lacked(reading, "spec", "spec.nodeName", "spec.containers.name", "spec.containers.later")).toEqual([
+      "spec",
+      "spec.containers.later",
+    ]);
   });
 
-  it("cannot take a new key, or a new kind of item, for absent", async () => {
-    const volumes = listWhere(z.object({ name: text }), "all but secrets", () => true);
-    const { items } = await podsAs({ metadata: metadata(["kubernetes.io/*"]), spec: struct({ volumes }) });
-    const { annotations } = items[0].metadata;
-    expect(annotations["kubernetes.io/config.mirror"]).toBeOneOf([undefined, expect.any(String)]);
-    expect(() => annotations["kubernetes.io/later"]).toThrow(UnreadField);
-    expect(() => "kubernetes.io/later" in annotations).toThrow(UnreadField);
-    expect(() => Object.keys(annotations)).toThrow(UnreadField);
-    expect(() => items[0].spec.volumes).toThrow(UnreadField);
+  it("names a new key and a wider filter, and still reads what was kept", async () => {
+    const older = edited(await captureOf(stalled()), (line) => {
+      if (line.kind === "Pod") line.spec.volumes = [{ name: "scratch", emptyDir: {} }];
+    });
+    const all = (which) => listWhere(z.object({ name: text }), which, () => true);
+    const spec = struct({ volumes: all("all but secrets"), containers: all("some") });
+    const schema = z.object({ metadata: metadata(["kubernetes.io/*"]), spec });
+    const reading = await (await reopen(older)).read({ ...pods, schema });
+    expect(reading.items[0].spec.volumes).toEqual([{ name: "scratch" }]);
+    expect(lacked(reading, "metadata.annotations", "metadata.labels", "spec.volumes", "spec.containers")).toEqual([
+      "metadata.annotations",
+      "spec.volumes",
+    ]);
   });
 
   it("loses nothing by keeping less", async () => {
-    const { items } = await podsAs({ metadata: z.object({ namespace: text, labels: textMap(["app"]) }) });
+    const { items, lacking } = await podsAs({ metadata: z.object({ namespace: text, labels: textMap(["app"]) }) });
+    expect(lacking).toBeUndefined();
     expect(JSON.stringify(items)).toContain('{"app":"db"}');
   });
 
@@ -142,33 +157,25 @@ describe("a later release", () => {
     expect(await podsAs({ later: z.string() })).toMatchObject({ items: [], ...lacks("what pods must have") });
   });
 
-  it("judges in full each check that does not touch the field", async () => {
+  it("knows what a capture lacks when it is merged with files, or captured again", async () => {
     const older = edited(await captureOf(stalled()), (line) => {
-      if (line.input === "poddisruptionbudgets.policy")
-        line.fields = line.fields.filter((field) => field !== "spec.minAvailable");
+      line.fields &&= line.fields.filter((field) => !["spec.nodeName", "stats.node.fs.inodes"].includes(field));
     });
-    const report = await reportFrom(await reopen(older));
-    expect(resultIn(report, "drains")).toMatchObject({ status: "unknown", found: [] });
-    expect(resultIn(report, "drains").gaps[0].reason).toContain("lacks the field spec.minAvailable");
-    expect(resultIn(report, "nodes")).toEqual(resultIn(await reportFrom(sourceOf(stalled())), "nodes"));
-  });
-
-  it("finds a healthy cluster incomplete, and does not fail, without a field that decides it", async () => {
-    const text = await captureOf(new Cluster());
-    const whole = await reportFrom(await reopen(text), { skip: ["payload"] });
-    expect(whole.verdict).toBe("ready");
-    for (const [input, field] of [
-      ["nodes", "status.conditions"],
-      ["nodes", "metadata.labels"],
-      ["nodes/proxy", "stats.node.fs"],
-      ["clusterversions.config.openshift.io", "status.history"],
-      ["machineconfigpools.machineconfiguration.openshift.io", "spec.paused"],
-    ]) {
-      const older = edited(text, (line) => {
-        if (line.input === input) line.fields = line.fields.filter((kept) => !kept.startsWith(field));
-      });
-      const report = await reportFrom(await reopen(older), { skip: ["payload"] });
-      expect([field, report.verdict]).toEqual([field, "incomplete"]);
+    const file = (name, content) => ({
+      path: name,
+      route: `/${name}`,
+      origin: name,
+      named: true,
+      open: () => Readable.from([Buffer.from(content)]),
+    });
+    const namespace = JSON.stringify({ apiVersion: "v1", kind: "Namespace", metadata: { name: "shop" } });
+    const order = { inputs: new Set(["pods", "kubelets"]), target: {} };
+    const again = [...captureText(await record(await reopen(older), order))].join("");
+    const merged = await openSavedSource([file("prod", older), file("ns.json", namespace)]);
+    for (const source of [await reopen(older), await reopen(again), merged]) {
+      const { inputs } = await gather(source, order);
+      expect(inputs.pods.lacking.fields).toEqual(["spec.nodeName"]);
+      expect(inputs.kubelets.lacking.fields).toEqual(["stats.node.fs.inodes"]);
     }
   });
 

@@ -14,6 +14,14 @@ import { plugin } from "../../fixtures/plugin.ts";
 const folder = path.join(import.meta.dirname, "releases");
 const files = readdirSync(folder);
 
+/** What release 0.1.0 said of its capture. No field or input that is added later may change it. */
+const statuses = {
+  pass: "cluster-version update-path payload quorum static-pods platform-pods workloads removed-apis webhooks machines",
+  block: "nodes disk operators pools drains",
+  skipped: "addons",
+  unknown: "alerts",
+};
+
 it("has a capture of this release", () => expect(files).toContain(`${version}.gz`));
 
 describe.each(files)("the capture %s", (name) => {
@@ -31,7 +39,7 @@ describe.each(files)("the capture %s", (name) => {
     expect(sections.length).toBeGreaterThan(50);
   });
 
-  it("still gives its blockers, its proof and its plan", async () => {
+  it("still gives each check its status, and its blockers, its proof and its plan", async () => {
     const [judged, plan] = await Promise.all([
       plugin(["--from", file, "-o", "json"]),
       plugin(["plan", "--from", file]),
@@ -39,6 +47,8 @@ describe.each(files)("the capture %s", (name) => {
     expect([judged.code, judged.stderr, plan.code]).toEqual([2, "", 2]);
     const report = JSON.parse(judged.stdout);
     expect(report).toMatchObject({ cluster: { name: "prod-east", version: "4.18.9" }, target: { version: "4.18.10" } });
+    for (const [status, ids] of Object.entries(statuses))
+      for (const id of ids.split(" ")) expect([id, resultIn(report, id).status]).toEqual([id, status]);
     expect(resultIn(report, "drains").found).toContain("blocker budget-allows-none db");
     expect(resultIn(report, "disk")).toMatchObject({
       status: "block",
