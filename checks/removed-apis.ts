@@ -2,7 +2,7 @@ import page from "../docs/checks/removed-apis.md";
 import type { RequestCount } from "../src/cluster/inputs/request-counts.ts";
 import { nameOf } from "../src/cluster/meta.ts";
 import { covers } from "../src/cluster/reading.ts";
-import { defineCheck, needs, type Outcome, ref, unknown } from "../src/engine/check.ts";
+import { defineCheck, needs, ref, unknown } from "../src/engine/check.ts";
 import { code, type Observation } from "../src/engine/codes.ts";
 import { askForImage, type Target, targetName } from "../src/platform/release/target.ts";
 import { kubernetesOf, minorName, minorOf } from "../src/platform/release/versions.ts";
@@ -22,16 +22,15 @@ export const removedApisCheck = defineCheck({
   page,
   inputs: ["requestCounts", "namespaces", "operators"],
   codes,
-  run({ requestCounts, namespaces, operators }, { update, secondHop, version }): Outcome<Found> {
+  run({ requestCounts, namespaces, operators }, { update, secondHop, version }) {
     if ("upToDate" in update) return { skipped: update.upToDate };
     if ("unknown" in update) return unknown("no target is known", [{ ...update.unknown, decisive: true }]);
     const hops = secondHop ? [update.target, secondHop] : [update.target];
     const last = secondHop ?? update.target;
     if (!version || hops.some((hop) => !hop.version)) {
       const reason = `the version of ${version ? targetName(last) : "the cluster"} is not known`;
-      return unknown("cannot tell which APIs go", [
-        { input: "release-metadata", reason, remedy: askForImage, decisive: true },
-      ]);
+      const gap = { input: "release-metadata", reason, remedy: askForImage, decisive: true };
+      return unknown("cannot tell which APIs go", [gap]);
     }
     if (kubernetesOf(last.version) <= kubernetesOf(version))
       return { summary: "a patch update removes no API", findings: [], gaps: [] };
@@ -104,22 +103,15 @@ function stillCalled(api: RequestCount, hop: Target, hops: readonly Target[], pl
     ({ username, userAgent, requests }) =>
       `${excerpt(username, 100)} (${excerpt(userAgent, 60) || "no user agent"}, ${count(requests, "request")})`,
   );
-  const who = listOf(
-    [...named, ...(unnamed > 0 ? [`callers that are not listed (${count(unnamed, "request")})`] : [])],
-    3,
-  );
-  const effect =
-    own.length > 0
-      ? " They will get 404 once the API servers are updated."
-      : callers.length > 0
-        ? " The update replaces those of the platform."
-        : "";
+  if (unnamed > 0) named.push(`callers that are not listed (${count(unnamed, "request")})`);
+  const ofPlatform = callers.length > 0 ? " The update replaces those of the platform." : "";
+  const effect = own.length > 0 ? " They will get 404 once the API servers are updated." : ofPlatform;
   return [
     {
       code: "removed-apis/still-called",
       severity: own.length > 0 ? "warning" : "note",
       objects: [ref("APIRequestCount", api)],
-      message: `${minorName(hop.version)} removes ${nameOf(api)}, which in the last 24 h was called by ${who}.${effect}`,
+      message: `${minorName(hop.version)} removes ${nameOf(api)}, which in the last 24 h was called by ${listOf(named, 3)}.${effect}`,
       remedy: shell`Move those callers to a newer version of the API, or update them. For the counts by hour: oc get apirequestcount ${nameOf(api)} -o yaml`,
       evidence: {
         removedInKubernetes: api.status.removedInRelease,

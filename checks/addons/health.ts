@@ -26,7 +26,7 @@ export function failedInstalls(installed: readonly ServiceVersion[], { now }: Co
         severity: phase === "Failed" && reason !== "ComponentUnhealthy" ? "warning" : severityAfter(minutes),
         objects: [ref("ClusterServiceVersion", addon)],
         message: `${qualifiedName(addon)} is ${phase || "not installed"}, and has not been healthy for ${duration(minutes)}: ${explanation({ message, reason })}.`,
-        remedy: shell`Mend what it reports: oc -n ${addon.metadata.namespace} describe clusterserviceversion ${nameOf(addon)}`,
+        remedy: shell`Fix what it reports: oc -n ${addon.metadata.namespace} describe clusterserviceversion ${nameOf(addon)}`,
         evidence: { phase, reason, minutes: wholeMinutes(minutes) },
       },
     ];
@@ -55,16 +55,14 @@ export function brokenSubscriptions(subscriptions: readonly Subscription[], { no
   });
   return [...groupBy(broken, ({ condition }) => condition.type + condition.message).values()].map((group) => {
     const [{ subscription, condition }, ...others] = group;
+    const names = group.map((member) => qualifiedName(member.subscription));
     const minutes = Math.max(...group.map((member) => minutesSince(member.condition.lastTransitionTime, now)));
     return {
       code: "addons/subscription-broken",
       severity: severityAfter(minutes),
       objects: [ref("Subscription", subscription), ...others.map((other) => ref("Subscription", other.subscription))],
-      message: `OLM cannot upgrade ${listOf(
-        group.map((member) => qualifiedName(member.subscription)),
-        3,
-      )}. It reports ${condition.type}: ${explanation(condition)}.`,
-      remedy: shell`Mend the catalog or the subscription: oc -n ${subscription.metadata.namespace} describe subscriptions.operators.coreos.com ${nameOf(subscription)}`,
+      message: `OLM cannot upgrade ${listOf(names, 3)}. It reports ${condition.type}: ${explanation(condition)}.`,
+      remedy: shell`Fix the catalog or the subscription: oc -n ${subscription.metadata.namespace} describe subscriptions.operators.coreos.com ${nameOf(subscription)}`,
       evidence: { condition: condition.type, reason: condition.reason, minutes: wholeMinutes(minutes) },
     };
   });
@@ -83,7 +81,7 @@ export function failedExtensions(extensions: readonly Extension[], { now }: Cont
         severity: severityAfter(minutes),
         objects: [ref("ClusterExtension", extension)],
         message: `ClusterExtension ${nameOf(extension)} cannot be installed or upgraded: ${explanation(condition)}.`,
-        remedy: shell`Mend what it reports: oc describe clusterextension ${nameOf(extension)}`,
+        remedy: shell`Fix what it reports: oc describe clusterextension ${nameOf(extension)}`,
         evidence: { condition: condition.type, reason: condition.reason, minutes: wholeMinutes(minutes) },
       },
     ];

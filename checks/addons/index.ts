@@ -1,11 +1,11 @@
 import page from "../../docs/checks/addons.md";
 import { copiedLabel, propertiesAnnotation } from "../../src/cluster/inputs/olm.ts";
 import { covers } from "../../src/cluster/reading.ts";
-import { defineCheck, needs, type Outcome, wants } from "../../src/engine/check.ts";
+import { defineCheck, needs, wants } from "../../src/engine/check.ts";
 import { withCode } from "../../src/engine/codes.ts";
 import { limitIn } from "../../src/platform/operators/addon-limits.ts";
 import { count } from "../../src/util/wording.ts";
-import { codes, type Found } from "./codes.ts";
+import { codes } from "./codes.ts";
 import { brokenSubscriptions, failedExtensions, failedInstalls } from "./health.ts";
 import { extensionLimits, unknownTarget, versionLimits } from "./limits.ts";
 
@@ -19,7 +19,8 @@ export const addonsCheck = defineCheck({
   page,
   inputs: ["serviceVersions", "subscriptions", "installPlans", "extensions", "operators"],
   codes,
-  run({ serviceVersions, subscriptions, installPlans, extensions, operators }, context): Outcome<Found> {
+  run(inputs, context) {
+    const { serviceVersions, subscriptions, installPlans, extensions } = inputs;
     const lists = [serviceVersions, subscriptions, extensions];
     if (lists.every((list) => covers(list) && list.items.length === 0))
       return { skipped: "does not apply: nothing is installed through OLM" };
@@ -29,8 +30,8 @@ export const addonsCheck = defineCheck({
         status.reason !== "Copied" &&
         !(metadata.namespace === olmNamespace && metadata.name === "packageserver"),
     );
-    const limits = versionLimits(installed, subscriptions.items, installPlans.items, context);
-    const v1 = extensionLimits(extensions, operators, context);
+    const limits = versionLimits(installed, inputs, context);
+    const v1 = extensionLimits(inputs, context);
     const findings = [
       ...limits,
       ...v1.findings,

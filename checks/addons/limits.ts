@@ -1,21 +1,18 @@
 // Add-ons whose maximum OpenShift version stops a hop, and the way past it.
 
-import {
-  type InstallPlan,
-  propertiesAnnotation,
-  type ServiceVersion,
-  type Subscription,
-} from "../../src/cluster/inputs/olm.ts";
+import { type InstallPlan, propertiesAnnotation, type ServiceVersion } from "../../src/cluster/inputs/olm.ts";
 import { releaseInput } from "../../src/cluster/inputs/payload.ts";
 import { conditionAt, findNamed, nameOf, qualifiedName } from "../../src/cluster/meta.ts";
 import type { Inputs } from "../../src/cluster/snapshot.ts";
 import { type Context, needs, ref } from "../../src/engine/check.ts";
-import { type AddonLimit, limitIn } from "../../src/platform/operators/addon-limits.ts";
+import { type AddonLimit, incompatibleBundlesIn, limitIn } from "../../src/platform/operators/addon-limits.ts";
 import { askForImage, type Target, targetName } from "../../src/platform/release/target.ts";
 import { minorName, minorsBetween } from "../../src/platform/release/versions.ts";
 import type { Gap } from "../../src/report/report.ts";
 import { excerpt, shell } from "../../src/util/wording.ts";
 import type { Found } from "./codes.ts";
+
+type OlmInputs = Pick<Inputs, "subscriptions" | "installPlans" | "extensions" | "operators">;
 
 /** The limits hold minor updates only. */
 function minorUpdate({ update: { target } }: Context): Target | undefined {
@@ -41,19 +38,14 @@ function refusal({ stage }: Target): Pick<Found, "severity"> & { effect: string 
     : { severity: "blocker", effect: "The cluster refuses a minor update while it is installed." };
 }
 
-export function versionLimits(
-  installed: readonly ServiceVersion[],
-  subscriptions: readonly Subscription[],
-  plans: readonly InstallPlan[],
-  context: Context,
-): Found[] {
+export function versionLimits(installed: readonly ServiceVersion[], inputs: OlmInputs, context: Context): Found[] {
   const first = minorUpdate(context);
   if (!first) return [];
   return installed.flatMap((addon): Found[] => {
     const limit = limitIn(addon.metadata.annotations[propertiesAnnotation]);
     const hop = [first, context.secondHop].find((candidate) => candidate && stops(limit, candidate));
     if (!limit || !hop) return [];
-    const { remedy, plan } = wayPast(addon, hop, subscriptions, plans);
+    const { remedy, plan } = wayPast(addon, hop, inputs);
     const about = {
       objects: [ref("ClusterServiceVersion", addon), ...(plan ? [ref("InstallPlan", plan)] : [])],
       remedy,
@@ -66,44 +58,27 @@ export function versionLimits(
     }
     const supports = `${qualifiedName(addon)} supports OpenShift up to ${limit.max}`;
     const evidence = { maxOpenShiftVersion: limit.max, installPlan };
-    if (hop === first)
-      return [
-        {
-          ...about,
-          code: "addons/version-limit",
-          severity,
-          message: `${supports}, not ${minorName(hop.version)}. ${effect}`,
-          evidence,
-        },
-      ];
-    return [
-      {
-        ...about,
-        code: "addons/upgrade-between-hops",
-        severity: "note",
-        message: `${supports}, so it must be upgraded before the second hop.`,
-        evidence: { ...evidence, hop: 2, betweenHops: true },
-      },
-    ];
+    if (hop === first) {
+      const message = `${supports}, not ${minorName(hop.version)}. ${effect}`;
+      return [{ ...about, code: "addons/version-limit", severity, message, evidence }];
+    }
+    const message = `${supports}, so it must be upgraded before the second hop.`;
+    const later = { ...evidence, hop: 2, betweenHops: true } as const;
+    return [{ ...about, code: "addons/upgrade-between-hops", severity: "note", message, evidence: later }];
   });
 }
 
-function wayPast(
-  addon: ServiceVersion,
-  hop: Target,
-  subscriptions: readonly Subscription[],
-  plans: readonly InstallPlan[],
-): { remedy: string; plan?: InstallPlan } {
+function wayPast(addon: ServiceVersion, hop: Target, inputs: OlmInputs): { remedy: string; plan?: InstallPlan } {
   const { namespace, name } = addon.metadata;
   const wanted = minorName(hop.version);
-  const subscription = subscriptions.find(
+  const subscription = inputs.subscriptions.items.find(
     ({ metadata, status }) => metadata.namespace === namespace && status.installedCSV === name,
   );
   if (!subscription)
     return {
       remedy: `No subscription upgrades it. Install a version that supports ${wanted}, or remove it: ${shell`oc -n ${namespace} get subscriptions.operators.coreos.com,clusterserviceversions`}`,
     };
-  const plan = plans.find(
+  const plan = inputs.installPlans.items.find(
     ({ metadata, status }) =>
       metadata.namespace === namespace &&
       metadata.name === subscription.status.installPlanRef.name &&
@@ -123,19 +98,17 @@ function wayPast(
   return { remedy: `${upgrade} awaits approval${more}: ${approve}`, plan };
 }
 
-/** OLM v1 keeps its limits in Helm's Secrets, which are not read. Its operator names what stops the next minor. */
 export function extensionLimits(
-  extensions: Inputs["extensions"],
-  operators: Inputs["operators"],
+  { extensions, operators }: OlmInputs,
   context: Context,
 ): { findings: Found[]; gaps: Gap[] } {
   const first = minorUpdate(context);
   if (!first) return { findings: [], gaps: [] };
   const olm = findNamed(operators.items, "olm");
-  const message = (olm && conditionAt(olm, "Upgradeable", "False")?.message) ?? "";
+  const bundles = incompatibleBundlesIn(olm && conditionAt(olm, "Upgradeable", "False")?.message);
   const { severity, effect } = refusal(first);
-  const findings = [...message.matchAll(/bundle "([^"]*)" for ClusterExtension "([^"]+)"/g)].map(
-    ([, bundle = "", name = ""]): Found => ({
+  const findings = bundles.map(
+    ({ bundle, extension: name }): Found => ({
       code: "addons/version-limit",
       severity,
       objects: [{ kind: "ClusterExtension", name }],

@@ -47,7 +47,7 @@ export const diskCheck = defineCheck({
       ...results.flatMap((result) => result.disks.flatMap((disk) => shortage(result, disk, isCapped(result)))),
       ...waiting.flatMap((result) => judgeOsPartitions(result.node, result.filesystems, isCapped(result))),
     ];
-    // Only a pool that has a KubeletConfig, or that was not read, may have lines of its own.
+    // Only a pool that has a KubeletConfig, or that was not read, may have thresholds of its own.
     const needsConfigs = results.some(
       ({ isExported, pool }) => isExported && (pool ? hasKubeletConfig(pool) : topology !== "External"),
     );
@@ -80,16 +80,12 @@ export function assessNodes(inputs: Pick<Inputs, (typeof diskInputs)[number]>, c
   const podsByNode = groupBy(pods.items, (pod) => pod.spec.nodeName);
   const kubeletsByNode = new Map(kubelets.items.map((kubelet) => [kubelet.node, kubelet]));
   const filesystemsByNode = groupBy(inputs.filesystems.items, ({ node }) => node);
-  const diskNeeds = sizedNeeds(
-    context.settings.diskNeeds,
-    releaseSizes.items[0],
-    nodes.items,
-    pods.shortfall ? undefined : pods.items,
-  );
+  const allPods = pods.shortfall ? undefined : pods.items;
+  const diskNeeds = sizedNeeds(context.settings.diskNeeds, releaseSizes.items[0], nodes.items, allPods);
   return pendingNodes(inputs, context).map((waiting) => {
     const name = nameOf(waiting.node);
     const kubelet = kubeletsByNode.get(name) ?? { node: name };
-    const ownPods = pods.shortfall ? undefined : (podsByNode.get(name) ?? []);
+    const ownPods = allPods && (podsByNode.get(name) ?? []);
     const assess = (figures: Kubelet): DiskAssessment[] =>
       assessDisks(waiting.node, figures, ownPods, diskNeeds, context.update.target?.startedAt);
     const filesystems = filesystemsByNode.get(name) ?? [];
@@ -101,7 +97,7 @@ export function assessNodes(inputs: Pick<Inputs, (typeof diskInputs)[number]>, c
   });
 }
 
-/** Of several assessments of one disk, that with the highest eviction line. */
+/** Of several assessments of one disk, that with the highest eviction threshold. */
 function tightest(disks: readonly DiskAssessment[]): DiskAssessment[] {
   return [...groupBy(disks, ({ mount, unit }) => `${mount} ${unit}`).values()].map((same) =>
     same.reduce((least, disk) => (disk.headroom < least.headroom ? disk : least)),
@@ -123,7 +119,7 @@ function summarise(results: readonly NodeResult[], findings: readonly Found[]): 
   const least = Math.min(
     ...results.flatMap(({ disks }) => disks.filter(({ unit }) => unit === "bytes").map(({ headroom }) => headroom)),
   );
-  return `room on ${count(results.length, "node")}${source}; the tightest has ${size(least)} above its eviction line`;
+  return `room on ${count(results.length, "node")}${source}; the tightest has ${size(least)} above its eviction threshold`;
 }
 
 function shortage({ node, pool, kubelet }: NodeResult, disk: DiskAssessment, capped: boolean): Found[] {
@@ -136,20 +132,15 @@ function shortage({ node, pool, kubelet }: NodeResult, disk: DiskAssessment, cap
   const needed = need.low === need.high ? `about ${amount(need.low)}` : `${amount(need.low)} to ${amount(need.high)}`;
   const collectable = reclaimable === undefined ? "" : `, and image collection could free ${amount(reclaimable)}`;
   const position = headroom < 0 ? `is ${amount(-headroom)} past` : `has ${amount(headroom)} above`;
-  const figures = `${where} ${position} its eviction line${collectable}; the update needs ${needed}.`;
+  const figures = `${where} ${position} its eviction threshold${collectable}; the update needs ${needed}.`;
   const stall = `${pool ? `the ${nameOf(pool)} pool` : "its rollout"} would wait for ever with no error`;
   const heaviest = [...(kubelet.stats?.pods ?? [])]
-    .map((pod) => ({
-      pod: `${pod.podRef.namespace}/${pod.podRef.name}`,
-      usedBytes: pod["ephemeral-storage"].usedBytes,
-    }))
+    .map(({ podRef, "ephemeral-storage": { usedBytes } }) => ({ pod: `${podRef.namespace}/${podRef.name}`, usedBytes }))
     .filter(({ usedBytes }) => usedBytes > 0)
     .sort((a, b) => b.usedBytes - a.usedBytes)
     .slice(0, 3);
-  const heavy =
-    heaviest.length > 0
-      ? ` Heaviest pods: ${listOf(heaviest.map(({ pod, usedBytes }) => `${pod} (${size(usedBytes)})`))}.`
-      : "";
+  const heavyPods = listOf(heaviest.map(({ pod, usedBytes }) => `${pod} (${size(usedBytes)})`));
+  const heavy = heavyPods && ` Heaviest pods: ${heavyPods}.`;
   const verdicts = {
     "over-line": ["disk/past-eviction-line", "blocker", `That is DiskPressure, and ${stall}.${heavy}`],
     no: ["disk/no-room", "blocker", `It would report DiskPressure, and ${stall}.${heavy}`],
@@ -239,9 +230,7 @@ function prometheusGaps(results: readonly NodeResult[], { input, shortfall, abse
 function reclaimGaps(undecided: readonly NodeResult[], podGaps: Gap[], input: string): Gap[] {
   if (undecided.length === 0) return [];
   if (podGaps.length > 0) return podGaps;
-  const reason = `what image collection could free on ${listOf(
-    undecided.map(({ node }) => nameOf(node)),
-    3,
-  )} is not known, as no images are listed or measured`;
+  const names = undecided.map(({ node }) => nameOf(node));
+  const reason = `what image collection could free on ${listOf(names, 3)} is not known, as no images are listed or measured`;
   return [{ input, reason, remedy: "Free enough space that it does not matter.", decisive: true }];
 }

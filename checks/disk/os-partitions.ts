@@ -47,7 +47,7 @@ function tightBoot(node: Node, filesystems: readonly Filesystem[]): Found[] {
 function fullSysroot(node: Node, filesystems: readonly Filesystem[], capped: boolean): Found[] {
   const sysroot = mountOf(filesystems, "/sysroot");
   if (sysroot?.mountpoint !== "/sysroot") return [];
-  // On the kubelet's own disk the eviction line comes first, and has been judged.
+  // On the kubelet's own disk the eviction threshold comes first, and has been judged.
   if (sysroot.device !== "" && sysroot.device === mountOf(filesystems, kubeletRoot)?.device) return [];
   const { capacityBytes: capacity, availableBytes: available } = sysroot;
   const headroom = available - Math.floor(capacity * ostreeReserve);

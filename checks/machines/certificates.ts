@@ -34,6 +34,7 @@ export function pendingCertificates({ csrs }: Pick<Inputs, "csrs">, { now }: Con
     const [newest] = pending;
     const signer = newest && signers.get(newest.spec.signerName);
     if (!signer) return [];
+    const { signerName } = newest.spec;
     const node = nodeOf(newest);
     const minutes = minutesSince(pending.at(-1)?.metadata.creationTimestamp, now);
     const refs = pending.map((request) => ref("CertificateSigningRequest", request));
@@ -42,16 +43,11 @@ export function pendingCertificates({ csrs }: Pick<Inputs, "csrs">, { now }: Con
         code: "machines/certificate-pending",
         qualifier: signer.use,
         severity: minutes < approvalMinutes ? "note" : "warning",
-        // The node comes first, since the requests' names keep changing.
+        // The node comes first, since the CSRs' names keep changing.
         objects: node ? [{ kind: "Node", name: node }, ...refs] : [ref("CertificateSigningRequest", newest)],
-        message: `${node ?? "A node"} has waited ${duration(minutes)} for its ${signer.use} certificate to be approved. ${signer.effect}`,
-        remedy: shell`Check that the request is from a machine of yours, then: oc adm certificate approve ${nameOf(newest)}`,
-        evidence: {
-          node: node ?? null,
-          signer: newest.spec.signerName,
-          requests: pending.length,
-          minutes: wholeMinutes(minutes),
-        },
+        message: `${node ?? "A node"} has waited ${duration(minutes)} for the CSR of its ${signer.use} certificate to be approved. ${signer.effect}`,
+        remedy: shell`Check that the CSR is from a machine of yours, then: oc adm certificate approve ${nameOf(newest)}`,
+        evidence: { node: node ?? null, signer: signerName, requests: pending.length, minutes: wholeMinutes(minutes) },
       },
     ];
   });

@@ -29,7 +29,7 @@ export const machinesCheck = defineCheck({
       ...(hosted ? wants(nodes) : needs(nodes)),
     ];
     if (readings.every(({ items, shortfall }) => shortfall && items.length === 0))
-      return unknown("no machines or certificate requests were read", gaps);
+      return unknown("no machines or CSRs were read", gaps);
 
     const failed = machines.items.filter(({ status }) => status.phase === "Failed");
     const hasty = hastyHealthChecks(inputs, context);
@@ -39,11 +39,11 @@ export const machinesCheck = defineCheck({
       lost.length > 0 && `${count(lost.length, "rendered config")} gone`,
       failed.length > 0 && `${failed.length} of ${count(machines.items.length, "machine")} failed`,
       hasty.length > 0 && `${count(hasty.length, "health check")} could replace a node`,
-      pending.length > 0 && `${count(pending.length, "certificate")} pending`,
+      pending.length > 0 && `${count(pending.length, "CSR")} pending`,
     ].filter(Boolean);
     const quiet = [
       machines.items.length > 0 ? `${count(machines.items.length, "machine")}, none failed` : "no Machine API in use",
-      "no certificate pending",
+      "no CSR pending",
     ];
     return {
       summary:
@@ -71,14 +71,15 @@ function failedMachine(machine: Machine): Found {
     message: `Machine ${name} has failed, which is final: ${why}. ${effect}`,
     remedy:
       controllerOf(machine)?.kind === "MachineSet" && !isMaster
-        ? shell`Mend the cause, then have its machine set replace it: oc -n ${namespace} delete machines.machine.openshift.io ${name}`
+        ? shell`Fix the cause, then have its machine set replace it: oc -n ${namespace} delete machines.machine.openshift.io ${name}`
         : `Replace it ${isMaster ? "as an unhealthy etcd member is replaced" : "by hand"}. Start with: ${shell`oc -n ${namespace} describe machines.machine.openshift.io ${name}`}`,
     evidence: { reason: errorReason || null, node: nodeRef.name || null },
   };
 }
 
 /** A node's daemon works out an update from the difference between two rendered configs, so it needs both. */
-function lostConfigs({ machineConfigs, nodes, pools }: Pick<Inputs, "machineConfigs" | "nodes" | "pools">): Found[] {
+function lostConfigs(inputs: Pick<Inputs, "machineConfigs" | "nodes" | "pools">): Found[] {
+  const { machineConfigs, nodes, pools } = inputs;
   const existing = new Set(machineConfigs.items.map(nameOf).filter((name) => name.startsWith("rendered-")));
   // The operator renders each pool's config again at once, so a cluster with none does not use them.
   if (machineConfigs.shortfall || existing.size === 0) return [];

@@ -1,13 +1,7 @@
 import page from "../../docs/checks/payload.md";
-import {
-  offline,
-  type PayloadProbe,
-  payloadInput,
-  servedBy,
-  type UnreadSetting,
-} from "../../src/cluster/inputs/payload.ts";
+import { offline, type PayloadProbe, payloadInput, servedBy } from "../../src/cluster/inputs/payload.ts";
 import type { Reading } from "../../src/cluster/reading.ts";
-import { defineCheck, type Judgement, needs, type Outcome, unknown } from "../../src/engine/check.ts";
+import { defineCheck, type Judgement, needs, unknown } from "../../src/engine/check.ts";
 import { askForImage, type Target, targetName } from "../../src/platform/release/target.ts";
 import type { Gap } from "../../src/report/report.ts";
 import { count, listOf, shell } from "../../src/util/wording.ts";
@@ -24,7 +18,7 @@ export const payloadCheck = defineCheck({
   page,
   inputs: ["payload", "secondHopPayload"],
   codes,
-  run({ payload, secondHopPayload }, { update, secondHop }): Outcome<Found> {
+  run({ payload, secondHopPayload }, { update, secondHop }) {
     if ("upToDate" in update) return { skipped: update.upToDate };
     if ("unknown" in update) return unknown("no target is known", [{ ...update.unknown, decisive: true }]);
     const next = judgeHop(payload, update.target);
@@ -35,12 +29,14 @@ export const payloadCheck = defineCheck({
   },
 });
 
+function unproven(reason: string, remedy: string): Gap[] {
+  return [{ input: payloadInput, reason, remedy, decisive: true }];
+}
+
 function judgeHop(reading: Reading<PayloadProbe>, target: Target): Judgement<Found> {
   if (!target.image) {
     const reason = `no offer names the image of ${targetName(target)}`;
-    return unknown("there is no image to look for", [
-      { input: payloadInput, reason, remedy: askForImage, decisive: true },
-    ]);
+    return unknown("there is no image to look for", unproven(reason, askForImage));
   }
   const [probe] = reading.items;
   return probe ? judge(probe, target) : unknown("the release was not looked for", needs(reading));
@@ -74,7 +70,7 @@ function judge(probe: PayloadProbe, target: Target): Judgement<Found> {
     ...nodeFindings(survey),
   ];
   const gaps = [
-    ...(probe.offline ? [{ input: payloadInput, ...offline, decisive: true }] : []),
+    ...(probe.offline ? unproven(offline.reason, offline.remedy) : []),
     ...settingGaps(survey),
     ...pullGaps(survey),
     ...signatureGaps(survey),
@@ -82,12 +78,8 @@ function judge(probe: PayloadProbe, target: Target): Judgement<Found> {
   ];
   const blocked = findings.some(({ severity }) => severity === "blocker");
   if (!blocked && !gaps.some(({ decisive }) => decisive)) gaps.push(...releaseGaps(probe));
-  return {
-    summary: summarise(survey, blocked),
-    findings,
-    gaps,
-    behindBlockers: [...releaseGaps(probe), ...unaskedGaps(survey)].slice(0, 1),
-  };
+  const behindBlockers = [...releaseGaps(probe), ...unaskedGaps(survey)].slice(0, 1);
+  return { summary: summarise(survey, blocked), findings, gaps, behindBlockers };
 }
 
 function summarise({ probe, images, total }: Survey, blocked: boolean): string {
@@ -107,12 +99,11 @@ function summarise({ probe, images, total }: Survey, blocked: boolean): string {
 
 /** Credentials and CAs that were not read matter only where they may be why a registry refused. */
 function settingGaps({ probe, images }: Survey): Gap[] {
-  const outcomes = new Set(
-    images
-      .filter((proof) => !isProven(proof))
-      .flatMap(({ attempts, faults }) => [...attempts, ...faults].map(({ outcome }) => outcome)),
-  );
-  const matters: Record<UnreadSetting["affects"], boolean> = {
+  const answers = images
+    .filter((proof) => !isProven(proof))
+    .flatMap(({ attempts, faults }) => [...attempts, ...faults]);
+  const outcomes = new Set(answers.map(({ outcome }) => outcome));
+  const matters = {
     route: true,
     signature: true,
     architecture: true,
@@ -125,14 +116,8 @@ function settingGaps({ probe, images }: Survey): Gap[] {
     if (probe.offline) return [];
     const standIn = "so --registry-config was used, and the cluster's own credentials were not tried";
     if (probe.ownCredentials) return [{ input, reason: `${reason}, ${standIn}`, remedy, decisive }];
-    return [
-      {
-        input,
-        reason,
-        remedy: "Run where it can be read, or give your own credentials with --registry-config FILE.",
-        decisive,
-      },
-    ];
+    const bringOwn = "Run where it can be read, or give your own credentials with --registry-config FILE.";
+    return [{ input, reason, remedy: bringOwn, decisive }];
   });
 }
 
@@ -143,7 +128,7 @@ function releaseGaps({ image, release, components, contentsFault }: PayloadProbe
     ? "only a node got the release image, which leaves its other architectures and the target's policy for it unchecked"
     : `the release's list of images was not read${contentsFault ? `: ${contentsFault.detail}` : ""}`;
   const remedy = shell`Run again, from a machine where this works: oc adm release info ${image}`;
-  return [{ input: payloadInput, reason, remedy, decisive: true }];
+  return unproven(reason, remedy);
 }
 
 /** An image with no route, or behind a refusal, was never seen. One that is missing is accepted as missing. */
@@ -155,8 +140,8 @@ function unaskedGaps(survey: Survey): Gap[] {
   );
   if (unseen.length === 0) return [];
   const reason = `no registry has shown that it has ${subject(survey, unseen)}`;
-  const remedy = "Mend what is waived. If nodes do reach the source, set nodesReachSources in the config file.";
-  return [{ input: payloadInput, reason, remedy, decisive: true }];
+  const remedy = "Fix what is waived. If nodes do reach the source, set nodesReachSources in the config file.";
+  return unproven(reason, remedy);
 }
 
 function notARelease({ image, contentsFault }: PayloadProbe): Found[] {

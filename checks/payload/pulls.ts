@@ -3,6 +3,7 @@
 import {
   type Answer,
   type ImageProof,
+  isDown,
   type PartFault,
   type PullAttempt,
   type PullRoute,
@@ -52,14 +53,17 @@ function openAnswers(survey: Survey, proof: ImageProof): PullAttempt[] {
   return (servedBy(proof) ? faultsOf(proof) : proof.attempts).filter((answer) => !isFinal(survey, answer));
 }
 
-/** Nothing listens there, or no name leads there. Through a proxy, that is a tunnel which it would not open. */
-const isDown = /ECONNREFUSED|ENOTFOUND|EAI_AGAIN|EHOSTUNREACH|ENETUNREACH|Bad response/;
-
 /** A node may get the manifest where this machine got a fault. It then needs every layer there, and none was looked for. */
 function skippedAnswers(proof: ImageProof): PullAttempt[] {
   return (servedBy(proof) ? proof.attempts : []).filter(
-    ({ outcome, detail }) => outcome === "rate-limited" || (outcome === "unreachable" && !isDown.test(detail)),
+    (answer) => answer.outcome === "rate-limited" || (answer.outcome === "unreachable" && !isDown(answer)),
   );
+}
+
+/** The endpoints that failed, for an image that another has or may have. */
+function passedOver(survey: Survey, proof: ImageProof): PullAttempt[] {
+  if (isUnavailable(survey, proof)) return [];
+  return proof.attempts.filter((tried) => (servedBy(proof) ? tried.outcome !== "served" : isFinal(survey, tried)));
 }
 
 function byPlace({ seen }: { seen: PullAttempt }): unknown[] {
@@ -82,19 +86,11 @@ export function pullFindings(survey: Survey): Found[] {
     (proof) => openAnswers(survey, proof).filter(({ outcome }) => outcome === "untrusted"),
     ({ seen }) => [parseImage(seen.image)?.host],
   );
-  const passedOver = groupsOf(
-    survey,
-    (proof) =>
-      isUnavailable(survey, proof)
-        ? []
-        : proof.attempts.filter((tried) => (servedBy(proof) ? tried.outcome !== "served" : isFinal(survey, tried))),
-    byPlace,
-  );
   return [
     ...unavailables.map((group) => unavailable(survey, group)),
     ...incompletes.map((group) => incomplete(survey, group)),
     ...untrusted.map(({ seen }) => untrustedCertificate(seen)),
-    ...passedOver.map((group) => fallback(survey, group)),
+    ...groupsOf(survey, (proof) => passedOver(survey, proof), byPlace).map((group) => fallback(survey, group)),
   ];
 }
 
@@ -189,7 +185,7 @@ function fallback(survey: Survey, { seen, proofs }: Group<PullAttempt>): Found {
     remedy:
       seen.outcome === "missing"
         ? "Mirror the release there too, or drop it from the mirror rule."
-        : "If nodes fail there too, mend it or drop it from the mirror rule: each pull tries it first.",
+        : "If nodes fail there too, fix it or drop it from the mirror rule: each pull tries it first.",
     evidence: { ...imageEvidence(survey, proofs), attempt: seen },
   };
 }

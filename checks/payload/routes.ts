@@ -15,24 +15,15 @@ interface DeadEnd {
 export function routeFindings(survey: Survey): Found[] {
   const deadEnds = groupsOf(
     survey,
-    ({ route }) => [route],
-    ({ proof, seen }) => [repositoryOf(proof.image), seen.forbiddenBy, seen.endpoints.length],
-  ).map(
-    ({ proof, seen, proofs }): DeadEnd => ({
-      repository: repositoryOf(proof.image),
-      route: seen,
-      what: subject(survey, proofs),
-      proofs,
-    }),
-  );
+    ({ route, image }) => (route.endpoints.length === 0 ? [{ repository: repositoryOf(image), route }] : []),
+    ({ seen }) => [seen.repository, seen.route.forbiddenBy],
+  ).map(({ seen, proofs }): DeadEnd => ({ ...seen, what: subject(survey, proofs), proofs }));
   const usual = survey.probe.usualComponents;
-  if (usual) deadEnds.push({ ...usual, what: "the release's components", proofs: [] });
-  return deadEnds
-    .filter(({ route }) => route.endpoints.length === 0)
-    .map((deadEnd) => {
-      if (deadEnd.route.forbiddenBy) return forbidden(survey, deadEnd);
-      return deadEnd.route.malformedMirror ? malformedRule(survey, deadEnd) : withoutRule(survey, deadEnd);
-    });
+  if (usual?.route.endpoints.length === 0) deadEnds.push({ ...usual, what: "the release's components", proofs: [] });
+  return deadEnds.map((deadEnd) => {
+    if (deadEnd.route.forbiddenBy) return forbidden(survey, deadEnd);
+    return deadEnd.route.malformedMirror ? malformedRule(survey, deadEnd) : withoutRule(survey, deadEnd);
+  });
 }
 
 function malformedRule(survey: Survey, { repository, route, what, proofs }: DeadEnd): Found {

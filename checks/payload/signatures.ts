@@ -19,10 +19,7 @@ function isFault<T extends SignatureVerdict>(verdict: T): verdict is T & { outco
   return verdict.outcome !== "verified" && verdict.outcome !== "unknown";
 }
 
-function sigstoreGroups<T extends SigstoreVerdict>(
-  survey: Survey,
-  pick: (verdicts: SigstoreVerdict[]) => T[],
-): Group<T>[] {
+function sigstoreGroups<T extends SigstoreVerdict>(survey: Survey, pick: (all: SigstoreVerdict[]) => T[]): Group<T>[] {
   return groupsOf(
     survey,
     ({ sigstore }) => pick(sigstore),

@@ -29,10 +29,8 @@ export interface Sighting<T> {
   seen: T;
 }
 
-export interface Group<T> {
-  /** The first, which speaks for all. */
-  proof: ImageProof;
-  seen: T;
+/** Its own sighting is the first, which speaks for all. */
+export interface Group<T> extends Sighting<T> {
   all: T[];
   proofs: ImageProof[];
 }
@@ -55,11 +53,8 @@ export function groupsOf<T>(
 export function subject({ probe, target, total }: Survey, proofs: readonly ImageProof[]): string {
   if (proofs.length === 1 && proofs[0] === probe.release)
     return `the release image${target.version ? ` of ${target.version}` : ""}`;
-  return `${proofs.length} of ${total} images (${listOf(namesOf(proofs), 3)})`;
-}
-
-function namesOf(proofs: readonly ImageProof[]): string[] {
-  return proofs.map(({ names }) => names.join("/"));
+  const names = proofs.map((proof) => proof.names.join("/"));
+  return `${proofs.length} of ${total} images (${listOf(names, 3)})`;
 }
 
 export function imageEvidence({ total }: Survey, proofs: readonly ImageProof[]): Images {
@@ -73,7 +68,7 @@ export function effect({ probe, target }: Survey, proofs: readonly ImageProof[])
   if (!proofs.some((proof) => proof === probe.release))
     return "The update would start, and stall wherever a node needs one.";
   return target.stage === "requested"
-    ? "The update is already requested, and starts as soon as this is mended."
+    ? "The update is already requested, and starts as soon as this is fixed."
     : "The update would not start.";
 }
 

@@ -1,27 +1,17 @@
 import page from "../../docs/checks/update-path.md";
 import type { ClusterVersion } from "../../src/cluster/inputs/cluster-version.ts";
-import type { ReleaseMetadata } from "../../src/cluster/inputs/payload.ts";
 import { conditionOf } from "../../src/cluster/meta.ts";
-import type { Reading } from "../../src/cluster/reading.ts";
-import type { Inputs } from "../../src/cluster/snapshot.ts";
-import {
-  type Context,
-  defineCheck,
-  type Judgement,
-  needs,
-  type Outcome,
-  ref,
-  unknown,
-  wants,
-} from "../../src/engine/check.ts";
+import { defineCheck, type Judgement, needs, unknown, wants } from "../../src/engine/check.ts";
 import { parseImage } from "../../src/platform/release/image-reference.ts";
 import { askForImage, offersUnknown, type Target, targetName } from "../../src/platform/release/target.ts";
 import { hasOffers, isSameRelease } from "../../src/platform/release/update-state.ts";
+import { quotesRisk } from "../../src/platform/release/upgradeable.ts";
 import {
   atLeast,
   isGiantHop,
   isOlder,
   isStopover,
+  minorName,
   minorOf,
   minorsBetween,
   newest,
@@ -30,6 +20,7 @@ import {
 import { count, excerpt, shell } from "../../src/util/wording.ts";
 import { codes, type Found } from "./codes.ts";
 import { gateFindings } from "./gates.ts";
+import { type Hop, onVersion } from "./hop.ts";
 import { judgeSecondHop } from "./second-hop.ts";
 
 export const updatePathCheck = defineCheck({
@@ -46,16 +37,16 @@ export const updatePathCheck = defineCheck({
     "cloudCredential",
   ],
   codes,
-  run(inputs, context): Outcome<Found> {
+  run(inputs, context) {
     const { update, secondHop } = context;
     if ("upToDate" in update) return { skipped: update.upToDate };
     if ("unknown" in update) return unknown("no target is known", [{ ...update.unknown, decisive: true }]);
     const [version] = inputs.clusterVersion.items;
     if (!version) return unknown("ClusterVersion was not read", needs(inputs.clusterVersion));
-    const { target } = update;
-    const next = judgeNextHop(version, inputs, target, context);
+    const hop = { ...inputs, version, target: update.target, context };
+    const next = judgeNextHop(hop);
     if (!secondHop) return next;
-    const later = judgeSecondHop(version, inputs, target, secondHop);
+    const later = judgeSecondHop(hop, secondHop);
     const tagged = byTag(version, secondHop).map((finding) => ({ ...finding, qualifier: "hop-2" }));
     return {
       ...next,
@@ -66,29 +57,20 @@ export const updatePathCheck = defineCheck({
   },
 });
 
-function judgeNextHop(
-  version: ClusterVersion,
-  inputs: Pick<Inputs, "operators" | "adminGates" | "adminAcks" | "releaseMetadata">,
-  target: Target,
-  context: Context,
-): Judgement<Found> {
-  if (target.stage === "under-way")
-    return { summary: `the cluster has accepted ${targetName(target)}`, findings: [], gaps: [] };
+function judgeNextHop(hop: Hop): Judgement<Found> {
+  const { version, target, operators, adminGates, adminAcks } = hop;
+  if (target.stage === "under-way") return verdict(`the cluster has accepted ${targetName(target)}`);
   const distance = [...rollback(version, target), ...tooFar(version, target)];
-  const gates = gateFindings(version, inputs, target, context);
-  const gateGaps =
-    target.kind === "patch"
-      ? []
-      : [inputs.operators, inputs.adminGates, inputs.adminAcks].flatMap((input) => wants(input));
+  const gates = gateFindings(hop);
+  const gateGaps = target.kind === "patch" ? [] : [operators, adminGates, adminAcks].flatMap((input) => wants(input));
   if (!distance.some(({ severity }) => severity === "blocker")) {
-    const offer = judgeOffer(version, target, inputs.releaseMetadata, context);
+    const offer = judgeOffer(hop);
     const findings = [...byTag(version, target), ...distance, ...offer.findings, ...gates];
     const closed = gates.filter(({ severity }) => severity === "blocker").length;
     const summary =
       closed > 0 ? `${offer.summary}, but ${count(closed, "gate is", "gates are")} closed` : offer.summary;
     return { ...offer, summary, findings, gaps: [...offer.gaps, ...gateGaps] };
   }
-  const summary = `${targetName(target)} cannot be reached from ${version.status.desired.version}`;
   const unjudged = {
     input: "update offers",
     reason: `whether ${targetName(target)} is on offer was not judged, as it is out of reach`,
@@ -96,129 +78,97 @@ function judgeNextHop(
     decisive: true,
   };
   return {
-    summary,
+    summary: `${targetName(target)} cannot be reached from ${version.status.desired.version}`,
     findings: [...byTag(version, target), ...distance, ...gates],
     gaps: gateGaps,
     behindBlockers: [unjudged],
   };
 }
 
-function judgeOffer(
-  version: ClusterVersion,
-  target: Target,
-  release: Reading<ReleaseMetadata>,
-  context: Context,
-): Judgement<Found> {
+function judgeOffer(hop: Hop): Judgement<Found> {
+  const { version, target, releaseMetadata: release } = hop;
   const name = targetName(target);
   const channel = version.spec.channel || "the channel";
-  if (target.offer === "recommended")
-    return { summary: `${name} is recommended in ${channel}`, findings: [], gaps: [] };
-  if (target.offer === "conditional")
-    return {
-      summary: `${name} is offered in ${channel}, with known risks`,
-      findings: risks(version, target),
-      gaps: [],
-    };
+  if (target.offer === "recommended") return verdict(`${name} is recommended in ${channel}`);
+  if (target.offer === "conditional") return verdict(`${name} is offered in ${channel}, with known risks`, risks(hop));
 
-  const byRelease = judgeByRelease(version, target, release, context);
+  const byRelease = judgeByRelease(hop);
   if (!hasOffers(version)) return byRelease;
   const offered = newest(version.status.availableUpdates)?.version;
-  const wanted = minorOf(target.version);
-  const channelHint =
-    wanted && target.kind !== "patch"
-      ? `, or switch channel: oc adm upgrade channel stable-${wanted.major}.${wanted.minor}`
-      : "";
-  const notOffered: Found = {
+  const switchChannel = `, or switch channel: oc adm upgrade channel stable-${minorName(target.version)}`;
+  const channelHint = minorOf(target.version) && target.kind !== "patch" ? switchChannel : "";
+  const notOffered = onVersion(version, {
     code: "update-path/not-offered",
     // It is oc that refuses; a request that got past it is only warned about.
     severity: target.stage === "requested" ? "warning" : "blocker",
-    objects: [ref("ClusterVersion", version)],
     message: `${channel} offers no update from ${version.status.desired.version} to ${name}${target.stage === "planned" ? ", so oc adm upgrade refuses it" : ""}.`,
     remedy: `Choose one that oc adm upgrade lists${offered ? `, such as ${offered}` : ""}${channelHint}`,
     evidence: { channel: version.spec.channel, offered: version.status.availableUpdates.map((offer) => offer.version) },
-  };
-  const gaps = target.version ? [] : byRelease.gaps;
+  });
   const reason = `with no offer, only ${name} itself can say which versions may update to it, and it was not read`;
   const unread = { input: release.input, reason, remedy: askForImage, decisive: true };
   return {
     summary: `${name} is not offered in ${channel}`,
-    findings: [notOffered, ...byRelease.findings],
-    gaps,
+    findings: [...notOffered, ...byRelease.findings],
+    gaps: target.version ? [] : byRelease.gaps,
     behindBlockers: byRelease.gaps.length > 0 ? [unread] : [],
   };
 }
 
-function judgeByRelease(
-  version: ClusterVersion,
-  target: Target,
-  release: Reading<ReleaseMetadata>,
-  context: Context,
-): Judgement<Found> {
+function judgeByRelease({ version, target, releaseMetadata: release, context }: Hop): Judgement<Found> {
   const [metadata] = release.items;
   const from = version.status.desired.version;
   if (!metadata) {
-    const gaps = target.image
-      ? needs(release)
-      : [{ input: "update offers", ...offersUnknown(version), decisive: true }];
-    return { summary: `cannot tell whether ${from} may update to ${targetName(target)}`, findings: [], gaps };
+    const noOffers = { input: "update offers", ...offersUnknown(version), decisive: true };
+    const summary = `cannot tell whether ${from} may update to ${targetName(target)}`;
+    return unknown(summary, target.image ? needs(release) : [noOffers]);
   }
   const { previous, version: to } = metadata;
-  if (previous.includes(from) || to === from || isOlder(to, from)) {
-    return {
-      summary: `release ${to} accepts an update from ${from}; known risks are not visible without offers`,
-      findings: [],
-      gaps: [],
-    };
-  }
+  if (previous.includes(from) || to === from || isOlder(to, from))
+    return verdict(`release ${to} accepts an update from ${from}; known risks are not visible without offers`);
   const step = newest(
     previous.filter((older) => updateKind(context.version, older) === "patch").map((older) => ({ version: older })),
   );
-  const finding: Found = {
+  const findings = onVersion(version, {
     code: "update-path/not-a-predecessor",
     severity: "blocker",
-    objects: [ref("ClusterVersion", version)],
     message: `Release ${to} does not list ${from} among the versions that may update to it. Nothing in the cluster stops this unsupported update.`,
     remedy:
       step && isOlder(from, step.version)
         ? `Update to ${step.version} first.`
         : `Choose a newer release, one that lists ${from} under: oc adm release info IMAGE`,
     evidence: { previous },
-  };
-  return { summary: `release ${to} accepts no update from ${from}`, findings: [finding], gaps: [] };
+  });
+  return verdict(`release ${to} accepts no update from ${from}`, findings);
 }
 
-function risks(version: ClusterVersion, target: Target): Found[] {
+function verdict(summary: string, findings: Found[] = []): Judgement<Found> {
+  return { summary, findings, gaps: [] };
+}
+
+function risks({ version, target }: Hop): Found[] {
   const wanted = { version: target.version ?? "", image: target.image ?? "" };
   const update = version.status.conditionalUpdates.find(({ release }) => isSameRelease(wanted, release));
-  const verdict = update && conditionOf({ status: update }, "Recommended");
-  if (!update || verdict?.status === "True") return [];
-  const all =
-    update.risks.length > 0
-      ? update.risks
-      : [{ name: verdict?.reason ?? "unnamed", message: verdict?.message ?? "", url: "" }];
-  // The condition quotes the risks that apply here, or that could not be evaluated.
-  const quoted = all.filter(
-    ({ name, url }) => verdict?.reason === name || (url !== "" && verdict?.message.includes(url)),
-  );
+  const condition = update && conditionOf({ status: update }, "Recommended");
+  if (!update || condition?.status === "True") return [];
+  const unnamed = { name: condition?.reason ?? "unnamed", message: condition?.message ?? "", url: "" };
+  const all = update.risks.length > 0 ? update.risks : [unnamed];
+  const quoted = all.filter((risk) => condition && quotesRisk(condition, risk));
+  const likelihood = condition?.status === "False" ? "applies to this cluster" : "may apply to this cluster";
   const accepted = target.stage === "requested";
-  return all.map((risk) => {
+  return all.flatMap((risk) => {
     const applies = quoted.length === 0 || quoted.includes(risk);
-    const stance = !applies
-      ? "does not apply here, by the cluster's own test"
-      : verdict?.status === "False"
-        ? "applies to this cluster"
-        : "may apply to this cluster";
-    return {
+    const stance = applies ? likelihood : "does not apply here, by the cluster's own test";
+    return onVersion(version, {
       code: "update-path/risk",
       qualifier: risk.name,
       severity: !applies ? "note" : accepted ? "warning" : "blocker",
-      objects: [ref("ClusterVersion", version)],
       message: `Known risk ${risk.name} of ${update.release.version} ${stance}: ${excerpt(risk.message)}.${risk.url && ` See ${risk.url}`}`,
       remedy: accepted
         ? "The request has accepted it. To withdraw the request: oc adm upgrade --clear"
         : shell`Choose a recommended version. Or read the risk and accept it: oc adm upgrade --to ${update.release.version} --allow-not-recommended`,
-      evidence: { risk: risk.name, url: risk.url, recommended: verdict?.status ?? null },
-    };
+      evidence: { risk: risk.name, url: risk.url, recommended: condition?.status ?? null },
+    });
   });
 }
 
@@ -228,47 +178,38 @@ function rollback(version: ClusterVersion, target: Target): Found[] {
   const previous = history.find((entry) => entry.version !== desired.version)?.version;
   const tolerated =
     atLeast(desired.version, 4, 14) && previous === target.version && updateKind(desired.version, previous) === "patch";
-  return [
-    {
-      code: "update-path/rollback",
-      severity: tolerated ? "warning" : "blocker",
-      objects: [ref("ClusterVersion", version)],
-      message: `${target.version} is older than ${desired.version}. ${tolerated ? "The cluster accepts a return to its previous patch, but rollbacks are not supported." : "A cluster can only go back to the patch that it had last, and only from 4.14."}`,
-      remedy: "Update forward, to a release that has the fix you need.",
-      evidence: { from: desired.version, to: target.version, previous: previous ?? null },
-    },
-  ];
+  return onVersion(version, {
+    code: "update-path/rollback",
+    severity: tolerated ? "warning" : "blocker",
+    message: `${target.version} is older than ${desired.version}. ${tolerated ? "The cluster accepts a return to its previous patch, but rollbacks are not supported." : "A cluster can only go back to the patch that it had last, and only from 4.14."}`,
+    remedy: "Update forward, to a release that has the fix you need.",
+    evidence: { from: desired.version, to: target.version, previous: previous ?? null },
+  });
 }
 
 function tooFar(version: ClusterVersion, target: Target): Found[] {
   const from = version.status.desired.version;
   const current = minorOf(from);
   if (!target.version || !current || !isGiantHop(from, target.version)) return [];
-  return [
-    {
-      code: "update-path/too-far",
-      severity: "blocker",
-      objects: [ref("ClusterVersion", version)],
-      message: `${target.version} is more than one minor release ahead of ${from}. ${atLeast(from, 4, 19) ? "The cluster refuses that." : "This release would try it all the same, skipping the migrations in between."}`,
-      remedy:
-        minorsBetween(from, target.version) === 2 && !isStopover(target.version)
-          ? shell`Update one minor at a time. To judge both hops at once: oc upgrade-preflight --to ${target.version} --via auto`
-          : `Update one minor at a time, starting with the one after ${current.major}.${current.minor}.`,
-      evidence: { from, to: target.version },
-    },
-  ];
+  return onVersion(version, {
+    code: "update-path/too-far",
+    severity: "blocker",
+    message: `${target.version} is more than one minor release ahead of ${from}. ${atLeast(from, 4, 19) ? "The cluster refuses that." : "This release would try it all the same, skipping the migrations in between."}`,
+    remedy:
+      minorsBetween(from, target.version) === 2 && !isStopover(target.version)
+        ? shell`Update one minor at a time. To judge it as an EUS-to-EUS update: oc upgrade-preflight --to ${target.version} --via auto`
+        : `Update one minor at a time, starting with the one after ${current.major}.${current.minor}.`,
+    evidence: { from, to: target.version },
+  });
 }
 
 function byTag(version: ClusterVersion, { image, stage }: Target): Found[] {
   if (!image || stage !== "planned" || !parseImage(image)?.tag) return [];
-  return [
-    {
-      code: "update-path/image-by-tag",
-      severity: "blocker",
-      objects: [ref("ClusterVersion", version)],
-      message: `${image} is named by tag. oc adm upgrade refuses that, as the cluster can only verify a digest.`,
-      remedy: shell`Pass the digest that this prints: oc adm release info ${image} -o pullspec`,
-      evidence: { image },
-    },
-  ];
+  return onVersion(version, {
+    code: "update-path/image-by-tag",
+    severity: "blocker",
+    message: `${image} is named by tag. oc adm upgrade refuses that, as the cluster can only verify a digest.`,
+    remedy: shell`Pass the digest that this prints: oc adm release info ${image} -o pullspec`,
+    evidence: { image },
+  });
 }

@@ -1,7 +1,6 @@
-// What can be known of the second hop of --via while the cluster has yet to make the first.
+// What can be known of the second hop of an EUS-to-EUS update while the cluster has yet to make the first.
 
 import { upgradeableToAnnotation } from "../../src/cluster/inputs/cloud-credential.ts";
-import type { ClusterVersion } from "../../src/cluster/inputs/cluster-version.ts";
 import type { Inputs } from "../../src/cluster/snapshot.ts";
 import { ref, wants } from "../../src/engine/check.ts";
 import { openGates } from "../../src/platform/release/admin-gates.ts";
@@ -11,26 +10,18 @@ import type { Gap } from "../../src/report/report.ts";
 import { excerpt, shell } from "../../src/util/wording.ts";
 import type { Found } from "./codes.ts";
 import { acknowledge } from "./gates.ts";
+import { type Hop, onVersion } from "./hop.ts";
 
-type HopInputs = Pick<Inputs, "secondHopPayload" | "adminGates" | "adminAcks" | "cloudCredential">;
+type FirstHop = Hop & Pick<Inputs, "secondHopPayload" | "cloudCredential">;
 
-export function judgeSecondHop(
-  version: ClusterVersion,
-  inputs: HopInputs,
-  first: Target,
-  second: Target,
-): { findings: Found[]; gaps: Gap[] } {
-  const findings = [
-    ...wrongHops(version, first, second),
-    ...wrongRelease(version, inputs, first, second),
-    ...gatesAhead(inputs, first),
-    ...manualCredentials(inputs, first, second),
-  ];
-  const unnamed = [first, second].filter((hop) => !hop.version);
+export function judgeSecondHop(hop: FirstHop, second: Target): { findings: Found[]; gaps: Gap[] } {
+  const { target: first, cloudCredential } = hop;
+  const findings = [wrongHops, wrongRelease, gatesAhead, manualCredentials].flatMap((rule) => rule(hop, second));
+  const unnamed = [first, second].filter(({ version }) => !version);
   const gaps: Gap[] = [
-    ...unnamed.map((hop) => ({
+    ...unnamed.map((target) => ({
       input: "release-metadata",
-      reason: `the version of ${targetName(hop)} was not read, so the two hops may not fit together`,
+      reason: `the version of ${targetName(target)} was not read, so the hops of the EUS-to-EUS update may not fit together`,
       remedy: "Make the release readable from here; the payload check shows what was tried.",
       decisive: true,
     })),
@@ -40,64 +31,47 @@ export function judgeSecondHop(
       remedy: "Run again once the first hop is made.",
       decisive: false,
     },
-    ...wants(inputs.cloudCredential),
+    ...wants(cloudCredential),
   ];
   return { findings, gaps };
 }
 
-function wrongHops(version: ClusterVersion, { version: via }: Target, { version: to }: Target): Found[] {
+function wrongHops({ version, target: { version: via } }: Hop, { version: to }: Target): Found[] {
   if (!via || !to || (isStopover(via) && minorsBetween(via, to) === 1)) return [];
-  return [
-    {
-      code: "update-path/wrong-hops",
-      severity: "blocker",
-      objects: [ref("ClusterVersion", version)],
-      message: `${via} is not the odd minor just before ${to}. Paused nodes may fall two minors behind only from one even minor to the next.`,
-      remedy:
-        "Name the even minor that is two ahead of the cluster, or leave --via out and update one minor at a time.",
-      evidence: { via, to },
-    },
-  ];
+  return onVersion(version, {
+    code: "update-path/wrong-hops",
+    severity: "blocker",
+    message: `${via} is not the odd minor just before ${to}. Paused nodes may fall two minors behind only from one even minor to the next.`,
+    remedy: "Name the even minor that is two ahead of the cluster, or leave --via out and update one minor at a time.",
+    evidence: { via, to },
+  });
 }
 
-function wrongRelease(
-  version: ClusterVersion,
-  { secondHopPayload }: HopInputs,
-  first: Target,
-  second: Target,
-): Found[] {
+function wrongRelease({ version, secondHopPayload, target: first }: FirstHop, second: Target): Found[] {
   const metadata = secondHopPayload.items[0]?.metadata;
   if (!metadata) return [];
-  const about = {
-    qualifier: "hop-2",
-    severity: "blocker",
-    objects: [ref("ClusterVersion", version)],
-  } satisfies Partial<Found>;
+  const about = { qualifier: "hop-2", severity: "blocker" } as const;
   if (metadata.version !== second.version) {
     const message = `${second.image} is release ${metadata.version}, not ${second.version}.`;
     const evidence = { hop: 2, named: second.version, found: metadata.version } as const;
-    return [{ ...about, code: "update-path/wrong-image", message, remedy: "Correct --to or --to-image.", evidence }];
+    const remedy = "Correct --to or --to-image.";
+    return onVersion(version, { ...about, code: "update-path/wrong-image", message, remedy, evidence });
   }
   if (!first.version || metadata.previous.includes(first.version)) return [];
-  const fitting = newest(
-    version.status.availableUpdates.filter(
-      (offer) => metadata.previous.includes(offer.version) && isStopover(offer.version),
-    ),
-  );
-  return [
-    {
-      ...about,
-      code: "update-path/not-a-predecessor",
-      message: `Release ${metadata.version} does not list ${first.version} among the versions that may update to it, so the second hop would be unsupported.`,
-      remedy: fitting
-        ? shell`Go by way of a version that it lists: --via ${fitting.version}`
-        : `Choose a newer target, one that lists ${first.version} under: oc adm release info IMAGE`,
-      evidence: { hop: 2, previous: metadata.previous },
-    },
-  ];
+  const listed = version.status.availableUpdates.filter((offer) => metadata.previous.includes(offer.version));
+  const fitting = newest(listed.filter((offer) => isStopover(offer.version)));
+  return onVersion(version, {
+    ...about,
+    code: "update-path/not-a-predecessor",
+    message: `Release ${metadata.version} does not list ${first.version} among the versions that may update to it, so the second hop would be unsupported.`,
+    remedy: fitting
+      ? shell`Go by way of a version that it lists: --via ${fitting.version}`
+      : `Choose a newer target, one that lists ${first.version} under: oc adm release info IMAGE`,
+    evidence: { hop: 2, previous: metadata.previous },
+  });
 }
 
-function gatesAhead({ adminGates, adminAcks }: HopInputs, first: Target): Found[] {
+function gatesAhead({ adminGates, adminAcks, target: first }: Hop): Found[] {
   return openGates(adminGates.items[0]?.data ?? {}, adminAcks.items[0]?.data ?? {}, first.version)
     .filter(({ broken }) => !broken)
     .map(({ key, text }) => ({
@@ -111,7 +85,7 @@ function gatesAhead({ adminGates, adminAcks }: HopInputs, first: Target): Found[
     }));
 }
 
-function manualCredentials({ cloudCredential }: HopInputs, first: Target, { version }: Target): Found[] {
+function manualCredentials({ cloudCredential, target: first }: FirstHop, { version }: Target): Found[] {
   const [config] = cloudCredential.items;
   if (config?.spec.credentialsMode !== "Manual" || !version) return [];
   const preparedFor = config.metadata.annotations[upgradeableToAnnotation];

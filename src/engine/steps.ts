@@ -1,4 +1,4 @@
-// What is left to do in a two-hop update, in order.
+// What is left to do in an EUS-to-EUS update, in order.
 
 import type { Pool } from "../cluster/inputs/pools.ts";
 import { nameOf } from "../cluster/meta.ts";
@@ -15,7 +15,7 @@ import { upgradeCommand } from "./upgrade-command.ts";
 type StepInputs = Pick<Inputs, "pools" | "nodes" | "clusterVersion">;
 type Judged = Pick<Report, "verdict" | "checks" | "leftOut">;
 
-/** The first hop would reboot their nodes, which two hops at once is meant to spare them. */
+/** The first hop would reboot their nodes, which a Control Plane Only update is meant to spare them. */
 export function poolsToPause({ pools, nodes }: Pick<Inputs, "pools" | "nodes">, { secondHop }: Context): Pool[] {
   return secondHop ? poolsThatWait(pools.items, nodes.items).filter(({ spec }) => !spec.paused) : [];
 }
@@ -26,7 +26,7 @@ export function whyNotYet(
   { update }: Context,
   { verdict, checks, leftOut }: Judged,
 ): string | undefined {
-  if (verdict !== "ready") return "Mend what is reported, and run again until it is ready.";
+  if (verdict !== "ready") return "Fix what is reported, and run again until it is ready.";
   const unjudged = checks.filter(({ id, essential }) => essential && leftOut.includes(id)).map(({ id }) => id);
   if (unjudged.length > 0) return `Run again without leaving out ${listOf(unjudged)}, until it is ready.`;
   const isBusy = update.target?.stage === "planned" && clusterVersion.items.some(updateUnderWay);
@@ -66,16 +66,10 @@ export function stepsOf(
   function betweenHops(target: Target): Step[] {
     const chores = checks.flatMap(({ findings }) => findings.filter(({ evidence }) => evidence.betweenHops === true));
     const channel = channelFor(inputs, target);
+    const switching = "Switch to a channel that offers the second hop.";
     return [
       ...chores.map(({ message, remedy }) => ({ description: `${message} ${remedy}`, command: null })),
-      ...(channel
-        ? [
-            {
-              description: "Switch to a channel that offers the second hop.",
-              command: oc("adm upgrade channel", channel),
-            },
-          ]
-        : []),
+      ...(channel ? [{ description: switching, command: oc("adm upgrade channel", channel) }] : []),
       {
         description: "Judge the second hop, now that the cluster knows its offers and gates.",
         command: oc("upgrade-preflight", ...naming(target), "--via", "auto"),

@@ -17,7 +17,7 @@ it("is one line for healthy machines, and for a cluster with none", async () => 
   expect(await judge(withMachines())).toMatchObject({
     found: [],
     gaps: [],
-    summary: "6 machines, none failed; no certificate pending",
+    summary: "6 machines, none failed; no CSR pending",
   });
   expect(await judge(new Cluster())).toMatchObject({
     status: "pass",

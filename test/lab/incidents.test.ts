@@ -130,7 +130,7 @@ describeLab("oc upgrade-preflight", () => {
       pods: { "logging/collector": 2 * GB },
     });
     await expectBlocked(cluster, [
-      "master-0 has 7.5 GB above its eviction line",
+      "master-0 has 7.5 GB above its eviction threshold",
       "13.0 GB to 16.0 GB",
       "master pool would wait for ever with no error",
       "logging/collector (2.0 GB)",
@@ -144,7 +144,7 @@ describeLab("oc upgrade-preflight", () => {
     cluster.set(cluster.node("master-0"), "DiskPressure", "True", { minutes: 90 });
     await expectBlocked(cluster, [
       "master-0 has been under DiskPressure for 90 min",
-      "500 MB past its eviction line",
+      "500 MB past its eviction threshold",
       "master pool would start no node",
       "crictl rmi --prune",
     ]);

@@ -155,6 +155,14 @@ export function servedBy({ attempts }: Pick<ImageProof, "attempts">): PullAttemp
   return attempts.find(({ outcome }) => outcome === "served");
 }
 
+/**
+ * Nothing listens there, no name leads there, or a proxy would not open the tunnel.
+ * These are the words of Node and of the proxy agent. Captures keep no more of such a failure than that text.
+ */
+export function isDown({ outcome, detail }: Answer): boolean {
+  return outcome === "unreachable" && /ECONNREFUSED|ENOTFOUND|EAI_AGAIN|E(HOST|NET)UNREACH|Bad response/.test(detail);
+}
+
 export const offline: Shortfall = {
   reason: "saved state is judged without contacting a registry",
   remedy: "Add --online to look for the release from this machine.",

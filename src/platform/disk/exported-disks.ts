@@ -78,7 +78,7 @@ export function possibleConfigs(
   return [...(own.length > 0 ? [] : [undefined]), ...configs, ...configShownBy(node, settings)];
 }
 
-/** Allocatable storage is capacity less the reserve and the hard line, so a line shows there however it was set. */
+/** Allocatable storage is capacity less the reserve and the hard threshold, so that shows there however it was set. */
 function configShownBy(
   { status }: Node,
   settings: readonly KubeletConfigRequest["spec"]["kubeletConfig"][],
@@ -89,8 +89,8 @@ function configShownBy(
     ({ systemReserved, kubeReserved }) => storage(systemReserved, stockReservedBytes) + storage(kubeReserved, 0),
   );
   const withheld = storage(status.capacity, Number.NaN) - storage(status.allocatable, Number.NaN);
-  const line = withheld - Math.max(stockReservedBytes, ...reserves);
-  if (!(line > 0)) return [];
-  const evictionHard = { "nodefs.available": String(line) };
+  const threshold = withheld - Math.max(stockReservedBytes, ...reserves);
+  if (!(threshold > 0)) return [];
+  const evictionHard = { "nodefs.available": String(threshold) };
   return [{ kubeletconfig: { evictionHard, evictionSoft: {}, mergeDefaultEvictionSettings: false } }];
 }

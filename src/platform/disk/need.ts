@@ -72,12 +72,8 @@ export function reclaimableBytes(node: Node, pods: readonly Pod[], storeBytes: n
 /** The platform's images that came into use since the update began: part of its need is already on the disk. */
 export function pulledBytes(node: Node, pods: readonly Pod[], updateStartedAt: string): number {
   const isNew = (pod: Pod): boolean => Date.parse(pod.metadata.creationTimestamp) > Date.parse(updateStartedAt);
-  const before = new Set(
-    imagesUsedBy(
-      node,
-      pods.filter((pod) => !isNew(pod)),
-    ),
-  );
+  const older = pods.filter((pod) => !isNew(pod));
+  const before = new Set(imagesUsedBy(node, older));
   const since = pods.filter((pod) => isNew(pod) && !isFinished(pod) && pod.metadata.namespace.startsWith("openshift-"));
   return sizeOnDisk(imagesUsedBy(node, since).filter((image) => !before.has(image)));
 }

@@ -1,4 +1,4 @@
-// Whether an update fits above a node's eviction lines.
+// Whether an update fits above a node's eviction thresholds.
 import type { Kubelet } from "../../cluster/inputs/kubelet.ts";
 import type { Node } from "../../cluster/inputs/nodes.ts";
 import type { Pod } from "../../cluster/inputs/pods.ts";
@@ -51,19 +51,8 @@ export function assessDisks(
       const room = headroom(gauge);
       const fit = fitOf(room, least, most, need);
       const dependsOnReclaim = fit === "maybe" && freed === undefined;
-      return [
-        {
-          mount,
-          unit,
-          gauge,
-          headroom: room,
-          reclaimable: freed === undefined ? undefined : least,
-          need,
-          fit,
-          dependsOnReclaim,
-          partial,
-        },
-      ];
+      const known = freed === undefined ? undefined : least;
+      return { mount, unit, gauge, headroom: room, reclaimable: known, need, fit, dependsOnReclaim, partial };
     }),
   );
 }

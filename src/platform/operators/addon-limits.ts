@@ -7,6 +7,12 @@ export type AddonLimit = { max: string } | { invalid: string };
 
 const properties = z.object({ properties: z.array(z.object({ type: z.string(), value: z.unknown() })).nullish() });
 
+/** OLM v1 keeps its limits in Helm's Secrets. Its operator's Upgradeable message names what stops the next minor. */
+export function incompatibleBundlesIn(message = ""): { bundle: string; extension: string }[] {
+  const matches = message.matchAll(/bundle "([^"]*)" for ClusterExtension "([^"]+)"/g);
+  return [...matches].map(([, bundle = "", extension = ""]) => ({ bundle, extension }));
+}
+
 export function limitIn(annotation: string | undefined): AddonLimit | undefined {
   if (!annotation) return undefined;
   // A bare 4.20 would be parsed as 4.2.

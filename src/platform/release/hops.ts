@@ -1,4 +1,4 @@
-// A control-plane-only update: two minors in a row, with the worker pools paused so that their nodes reboot once.
+// An EUS-to-EUS (Control Plane Only) update: two minors in a row, with the worker pools paused so they reboot once.
 import type { ClusterVersion } from "../../cluster/inputs/cluster-version.ts";
 import type { Node } from "../../cluster/inputs/nodes.ts";
 import type { ReleaseMetadata } from "../../cluster/inputs/payload.ts";
@@ -52,7 +52,8 @@ export function chooseHops(
 export function faultInHops({ via, version, image }: TargetRequest): string | undefined {
   if (via === undefined)
     return version && image ? "--to and --to-image go together only with --via. Leave one out." : undefined;
-  if (!version && !image) return "--via names the first of two hops. Name the second with --to or --to-image.";
+  if (!version && !image)
+    return "--via names the first hop of an EUS-to-EUS update. Name the second with --to or --to-image.";
   const named = isVersion(via) ? via : undefined;
   const misfits =
     (version && isStopover(version)) ||

@@ -56,11 +56,8 @@ async function instanceFor(
 ): Promise<Located["instances"][number] | PartFault> {
   const linux = manifests.filter(({ platform }) => platform.os === "linux");
   const entry = linux.find(({ platform }) => platform.architecture === architecture);
-  if (!entry)
-    return notBuiltFor(
-      architecture,
-      linux.map(({ platform }) => platform.architecture),
-    );
+  const built = linux.map(({ platform }) => platform.architecture);
+  if (!entry) return notBuiltFor(architecture, built);
   try {
     const manifest = await repository.manifest(entry.digest);
     if (!manifest.config) throw new Error(`its ${architecture} manifest is not an image's`);

@@ -5,6 +5,7 @@ import type { LimitFunction } from "p-limit";
 import * as z from "zod";
 import { integer, list, optional, struct, text, textMap } from "../../cluster/fields.ts";
 import type { Layer } from "../../cluster/inputs/payload.ts";
+import { cached } from "../../util/collections.ts";
 import { parseJson } from "../../util/json.ts";
 import type { Consumer, Reply } from "../net/http.ts";
 import { answerOf, confirmed, RegistryError, refusalIn } from "./refusals.ts";
@@ -91,9 +92,7 @@ export class Repository {
 
   /** Downloads nothing, and asks once however many images share the layer. */
   requireBlob(layer: Layer): Promise<void> {
-    const asked = this.#blobs.get(layer.digest) ?? this.#call(() => this.#findBlob(layer));
-    this.#blobs.set(layer.digest, asked);
-    return asked;
+    return cached(this.#blobs, layer.digest, () => this.#call(() => this.#findBlob(layer)));
   }
 
   async #findBlob({ digest, size }: Layer): Promise<void> {

@@ -2,6 +2,7 @@
 import type { Agent } from "node:http";
 import type { SecureContext } from "node:tls";
 import { type ProxySettings, proxyFor, proxyFromEnvironment } from "../../platform/release/proxy.ts";
+import { cached } from "../../util/collections.ts";
 import { agentFor } from "../net/agents.ts";
 import { type Consumer, type Reply, readAll, send } from "../net/http.ts";
 import { withRetries } from "../net/retry.ts";
@@ -78,10 +79,7 @@ export class Transport {
   }
 
   #agentFor(url: URL): Agent {
-    const agent =
-      this.#agents.get(url.origin) ??
-      agentFor(url, { secureContext: this.#options.trust, rejectUnauthorized: !this.insecure }, this.proxyFor(url));
-    this.#agents.set(url.origin, agent);
-    return agent;
+    const tls = { secureContext: this.#options.trust, rejectUnauthorized: !this.insecure };
+    return cached(this.#agents, url.origin, () => agentFor(url, tls, this.proxyFor(url)));
   }
 }
