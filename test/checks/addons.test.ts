@@ -46,6 +46,21 @@ describe("a maximum version", () => {
     }
   });
 
+  it("is a note when it stops only the second hop of an EUS-to-EUS update", async () => {
+    const target = { version: "4.20.5", via: "4.19.3" };
+    expect(await judge(having(["4.19"]).cluster, { target })).toMatchObject({
+      summary: "1 add-on, 1 to upgrade between the hops",
+      findings: [
+        {
+          code: "addons/upgrade-between-hops",
+          severity: "note",
+          evidence: { maxOpenShiftVersion: "4.19", hop: 2, betweenHops: true },
+        },
+      ],
+    });
+    expect((await judge(having(["4.20"]).cluster, { target })).found).toEqual([]);
+  });
+
   it("of 4.23 allows 5.0", async () => {
     const target = { version: "5.0.1" };
     expect((await judge(having(["4.23"], "4.22.4").cluster, { target })).found).toEqual([]);
@@ -133,7 +148,12 @@ it("reports subscriptions that one catalog breaks once, and none that is sound",
   cluster.set(sound, "CatalogSourcesUnhealthy", "False");
   cluster.set(sound, "InstallPlanPending", "True");
   expect((await judge(cluster)).findings).toMatchObject([
-    { severity: "warning", objects: [{ name: "a" }, { name: "b" }] },
+    {
+      code: "addons/subscription-broken",
+      severity: "warning",
+      objects: [{ name: "a" }, { name: "b" }],
+      evidence: { condition: "CatalogSourcesUnhealthy" },
+    },
   ]);
 });
 

@@ -4,7 +4,7 @@ import { imagePolicies } from "../../src/cluster/inputs/signatures.ts";
 import { acceptsIdentity, isApplied, requirementsFor } from "../../src/platform/release/image-policies.ts";
 import { parseImage } from "../../src/platform/release/image-reference.ts";
 import { Cluster } from "../fixtures/cluster.ts";
-import { snapshotOf } from "../fixtures/judge.ts";
+import { judgeWith, snapshotOf } from "../fixtures/judge.ts";
 import { disconnect } from "../fixtures/live.ts";
 import { config, digestOf } from "../fixtures/objects.ts";
 import { judgeSaved } from "../fixtures/payload.ts";
@@ -68,6 +68,93 @@ describe("with no registry", () => {
       );
     expect(await affected([])).toEqual([]);
     expect(await affected(["configmaps"])).toContain("signature");
+  });
+});
+
+describe("a probe's result", () => {
+  const [mirror, spare] = ["mirror", "spare"].map((host) => `${host}.invalid/m@${digestOf("target")}`);
+  const answer = (outcome, image = mirror, detail = "") => ({ image, role: "mirror", outcome, detail });
+  const proof = (name, change) => ({
+    names: [name],
+    image: release,
+    route: { endpoints: [mirror] },
+    attempts: [answer("served")],
+    faults: [],
+    layers: {},
+    sigstore: [],
+    ...change,
+  });
+  const etcd = (change) => ({ components: [proof("etcd", change)] });
+  const lacking = (part, name) => etcd({ faults: [{ part, name, outcome: "missing", detail: "" }] });
+  const onNode = (outcome) => ({ node: { node: "master-0", outcome, detail: "" } });
+  const affected = { affected: 1, total: 2, images: { etcd: release } };
+
+  function judgeProbe(change) {
+    const probe = {
+      image: release,
+      offline: false,
+      release: proof("release"),
+      ...etcd(),
+      unreadSettings: [],
+      ...change,
+    };
+    return judgeWith("payload")(new Cluster(), { inputs: { payload: { input: "registry", items: [probe] } } });
+  }
+
+  it("passes when every image was served", async () => {
+    expect(await judgeProbe()).toMatchObject({ status: "pass", found: [], gaps: [] });
+  });
+
+  it.each([
+    ["missing", "block", etcd({ attempts: [answer("missing")] }), affected],
+    ["unauthorized", "block", etcd({ attempts: [answer("unauthorized")] }), affected],
+    ["untrusted-certificate", "unknown", etcd({ attempts: [answer("untrusted")] }), { image: mirror }],
+    [
+      "endpoint-failed",
+      "pass",
+      etcd({ attempts: [answer("missing", spare), answer("served")] }),
+      { attempt: { image: spare } },
+    ],
+    ["missing-layer", "block", lacking("layer", digestOf("layer")), { layers: [digestOf("layer")] }],
+    ["missing-architecture", "block", lacking("listing", "arm64"), { architectures: ["arm64"] }],
+    [
+      "blocked-by-policy",
+      "block",
+      etcd({ attempts: [], route: { endpoints: [], forbiddenBy: "allowedRegistries" } }),
+      { policy: "allowedRegistries" },
+    ],
+    [
+      "not-a-release",
+      "block",
+      { components: undefined, contentsFault: { detail: "", final: true } },
+      { image: release },
+    ],
+    ["node-pulled", "pass", onNode("pulled"), { node: "master-0" }],
+    ["node-pull-failed", "block", onNode("refused"), { outcome: "refused" }],
+    ["node-pull-failed", "unknown", onNode("failed"), { outcome: "failed" }],
+  ])("is reported as %s, with the status %s", async (code, status, change, evidence) => {
+    expect(await judgeProbe(change)).toMatchObject({ status, findings: [{ code: `payload/${code}`, evidence }] });
+  });
+
+  it.each(["missing", "invalid", "wrong-key", "wrong-digest", "wrong-identity"])(
+    "blocks on a signature that is %s",
+    async (outcome) => {
+      const gpg = { outcome, detail: "", searched: ["a store"], storesLeftOut: [], waived: false };
+      const sigstore = [{ outcome, detail: "", policy: "openshift", fromTarget: false, digest: digestOf("etcd") }];
+      const blocker = { code: `payload/signature-${outcome}`, severity: "blocker" };
+      expect((await judgeProbe({ gpg, ...etcd({ sigstore }) })).findings).toMatchObject([
+        { ...blocker, evidence: { scheme: "gpg", searched: ["a store"] } },
+        { ...blocker, evidence: { scheme: "sigstore", digests: [digestOf("etcd")] } },
+      ]);
+    },
+  );
+
+  it.each([
+    ["connect ECONNREFUSED 192.0.2.1:443", "pass"],
+    ["HTTP 503", "unknown"],
+  ])("with an earlier mirror that failed with %s has the status %s", async (detail, status) => {
+    const attempts = [answer("unreachable", spare, detail), answer("served")];
+    expect((await judgeProbe(etcd({ attempts }))).status).toBe(status);
   });
 });
 

@@ -161,3 +161,43 @@ it.each([
   cluster.version.spec.overrides = [{ kind: "Deployment", group: "apps", namespace: "a", name: "b", unmanaged: true }];
   expect((await judge(cluster, to(target))).found).toEqual([`${severity} overrides version`]);
 });
+
+describe("an EUS-to-EUS update", () => {
+  const target = { version: "4.20.5", image: releaseOf("4.20.5").image, via: "4.19.3" };
+  const fitting = { version: "4.20.5", previous: ["4.19.3"] };
+  const withSecond = (metadata) => ({
+    target,
+    inputs: { secondHopPayload: { input: "registry", items: [{ metadata }] } },
+  });
+
+  it("is quiet when the second release fits the first", async () => {
+    expect((await judge(new Cluster(), withSecond(fitting))).found).toEqual([]);
+  });
+
+  it.each([
+    ["wrong-image", { version: "4.20.6" }, { hop: 2, named: "4.20.5", found: "4.20.6" }],
+    ["not-a-predecessor", { previous: ["4.19.9"] }, { hop: 2, previous: ["4.19.9"] }],
+  ])("is blocked as %s by a second release with %j", async (code, change, evidence) => {
+    const { findings } = await judge(new Cluster(), withSecond({ ...fitting, ...change }));
+    expect(findings).toMatchObject([{ code: `update-path/${code}`, severity: "blocker", evidence }]);
+  });
+
+  it("is blocked when the hops leave a minor out", async () => {
+    const { findings } = await judge(new Cluster(), { target: { version: "4.22.1", via: "auto" } });
+    expect(findings).toMatchObject([
+      { code: "update-path/wrong-hops", severity: "blocker", evidence: { via: "4.19.3", to: "4.22.1" } },
+    ]);
+  });
+
+  it("notes a gate that closes only after the first hop", async () => {
+    const cluster = new Cluster();
+    cluster.get("ConfigMap", "admin-gates").data = { "ack-4.19-apis": "Check the APIs." };
+    expect((await judge(cluster, withSecond(fitting))).findings).toMatchObject([
+      {
+        code: "update-path/gate-between-hops",
+        severity: "note",
+        evidence: { gate: "ack-4.19-apis", betweenHops: true },
+      },
+    ]);
+  });
+});
