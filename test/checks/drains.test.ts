@@ -2,7 +2,7 @@ import { describe, expect, it } from "vitest";
 import { Cluster } from "../fixtures/cluster.ts";
 import { judgeWith } from "../fixtures/judge.ts";
 import { mco, object } from "../fixtures/objects.ts";
-import { cpu, local, onePerNode } from "../fixtures/placement.ts";
+import { addVm, cpu, local, onePerNode } from "../fixtures/placement.ts";
 
 const judge = judgeWith("drains");
 const [w0, w1, w2] = ["worker-0", "worker-1", "worker-2"];
@@ -12,6 +12,13 @@ function withApp(nodes, options, clusterOptions) {
   return { cluster, ...cluster.addApp("shop/app", nodes, options) };
 }
 const found = async ({ cluster }, options) => (await judge(cluster, options)).found;
+
+function addAutoscaler(cluster) {
+  cluster.add(
+    object("autoscaling.openshift.io/v1", "ClusterAutoscaler", "default"),
+    object("autoscaling.openshift.io/v1beta1", "MachineAutoscaler", "machines/a"),
+  );
+}
 
 describe("a budget", () => {
   it.each([
@@ -163,10 +170,7 @@ describe("a replacement", () => {
 
   it("is a warning when an autoscaler might add a node, unless no node could help", async () => {
     const judgeScaled = ({ cluster }) => {
-      cluster.add(
-        object("autoscaling.openshift.io/v1", "ClusterAutoscaler", "default"),
-        object("autoscaling.openshift.io/v1beta1", "MachineAutoscaler", "machines/a"),
-      );
+      addAutoscaler(cluster);
       return found({ cluster });
     };
     const crowded = withApp([w0, w0], { budget, spec: cpu(3) }, { workers: 2 });
@@ -258,10 +262,7 @@ it("does not hope for an autoscaler where a new node would not open the budget",
   const app = withApp([w0, w1, undefined], { budget: { minAvailable: 2 }, spec: cpu(5) }, { workers: 2 });
   for (const pod of app.pods)
     app.cluster.breakPod(pod, pod.spec.nodeName ? { waiting: "CrashLoopBackOff" } : { phase: "Pending" });
-  app.cluster.add(
-    object("autoscaling.openshift.io/v1", "ClusterAutoscaler", "default"),
-    object("autoscaling.openshift.io/v1beta1", "MachineAutoscaler", "machines/a"),
-  );
+  addAutoscaler(app.cluster);
   expect(await found(app)).toEqual(["blocker budget-unhealthy app"]);
 });
 
@@ -309,4 +310,98 @@ it("keeps a one-pod workload's replicas in a shared budget while that pod is rep
   const reader = cluster.addApp("shop/b-reader", [w0, w1], { labels });
   cluster.addBudget("shop/shared", labels, { maxUnavailable: 1 }, [...stranded.pods, ...reader.pods]);
   expect(await found({ cluster })).toEqual(["warning may-stall shared"]);
+});
+
+describe("what the only other node has against a replacement", () => {
+  const budget = { maxUnavailable: 1 };
+  const hostPort = { containers: [{ name: "main", ports: [{ hostPort: 80 }] }] };
+  const labelSelector = { matchLabels: { app: "app" } };
+  const spread = (topologyKey) => ({
+    topologySpreadConstraints: [{ topologyKey, maxSkew: 1, whenUnsatisfiable: "DoNotSchedule", labelSelector }],
+  });
+  const term = { labelSelector: { matchLabels: { app: "gone" } }, topologyKey: "kubernetes.io/hostname" };
+  const affinity = { affinity: { podAffinity: { requiredDuringSchedulingIgnoredDuringExecution: [term] } } };
+  const offer = (allocatable) => (cluster) => Object.assign(cluster.node(w1).status.allocatable, allocatable);
+  const taint = (key) => (cluster) => Object.assign(cluster.node(w1).spec, { taints: [{ key, effect: "NoSchedule" }] });
+  const [room, rules, other] = ["free room", "loosen the pods' placement rules", "another node that they may use"];
+
+  it.each([
+    ["lacks cpu", room, cpu(1), offer({ cpu: "0" })],
+    ["has its limit of pods", room, {}, offer({ pods: "0" })],
+    ["has its host port in use", rules, hostPort],
+    ["is ruled out by pod anti-affinity", rules, onePerNode("app")],
+    ["would break its topology spread", rules, spread("kubernetes.io/hostname")],
+    ["has no label rack", other, spread("rack")],
+    ["lacks the pods that its affinity wants", other, affinity],
+    ["has the taint gpu", other, {}, taint("gpu")],
+    ["does not match its node selector", other, { nodeSelector: { "kubernetes.io/hostname": w0 } }],
+  ])("decides the fix, and whether an autoscaler could help: it %s", async (words, fix, spec, change) => {
+    const { cluster } = withApp([w0, w0, w1, w1], { budget, spec }, { workers: 2 });
+    change?.(cluster);
+    expect((await judge(cluster)).findings).toMatchObject([
+      {
+        code: "drains/replacement-cannot-start",
+        message: expect.stringContaining(`worker-1 ${words}`),
+        remedy: expect.stringContaining(fix),
+      },
+    ]);
+    addAutoscaler(cluster);
+    expect(await found({ cluster })).toEqual([
+      fix === other ? "blocker replacement-cannot-start app" : "warning may-stall app",
+    ]);
+  });
+
+  it("may not count for a custom scheduler", async () => {
+    const { cluster } = withApp([w0, w0], { budget, spec: { schedulerName: "volcano" } }, { workers: 2 });
+    taint("gpu")(cluster);
+    const { found: lines, findings } = await judge(cluster);
+    expect(lines).toEqual(["warning may-stall app", "warning custom-scheduler app-0"]);
+    expect(findings[0].message).toContain("Its scheduler, volcano, may decide otherwise.");
+  });
+});
+
+it.each([
+  ["is forbidden: unable to validate against any security context constraint", "would be refused: is forbidden"],
+  ["is forbidden: exceeded quota: pods", undefined],
+])("takes a ReplicaFailure as lasting, unless an eviction ends it: %s", async (message, why) => {
+  const { cluster, owner } = withApp([w0, w1], { kind: "ReplicaSet", budget: { maxUnavailable: 1 } });
+  cluster.set(Object.assign(owner, { status: {} }), "ReplicaFailure", "True", { message });
+  expect((await judge(cluster)).findings).toMatchObject(why ? [{ message: expect.stringContaining(why) }] : []);
+});
+
+it("names a missing PVC as what keeps a replacement from starting", async () => {
+  const spec = { volumes: [{ name: "data", persistentVolumeClaim: { claimName: "gone" } }] };
+  const [finding] = (await judge(withApp([w0, w1], { budget: { maxUnavailable: 1 }, spec }).cluster)).findings;
+  expect(finding.message).toMatch(/no node can take its replacement \(its \w+ shop\/gone does not exist\)/);
+  expect(finding.remedy).toContain("Remove what stops the replacement");
+});
+
+it("only warns of pods whose owner is gone, as they may be collected first", async () => {
+  const { cluster, owner } = withApp([w0, w1], { budget: { minAvailable: 1 } });
+  cluster.remove(owner);
+  const { found: lines, findings } = await judge(cluster);
+  expect(lines).toEqual(["warning may-stall app"]);
+  expect(findings[0].message).toContain("The owner of app-0 no longer exists");
+  expect(findings[0].remedy).toContain("Give the pods a controller");
+});
+
+it.each([
+  ["LiveMigrate", "False", ["blocker vm-cannot-migrate db"]],
+  ["LiveMigrate", "True", []],
+  ["External", "True", ["warning vm-external-eviction db"]],
+])("a virtual machine with strategy %s, migratable %s: %j", async (strategy, migratable, expected) => {
+  const cluster = new Cluster();
+  addVm(cluster, w1, strategy, migratable);
+  expect(await found({ cluster })).toEqual(expected);
+});
+
+it("gives an operator's reason and fix for a budget that it holds", async () => {
+  const app = withApp([w0, w1], { labels: { "strimzi.io/kind": "Kafka" }, budget: { maxUnavailable: 0 } });
+  expect((await judge(app.cluster)).findings).toMatchObject([
+    {
+      code: "drains/operator-holds-budget",
+      message: expect.stringContaining("which Strimzi owns, stays closed because it allows no eviction"),
+      remedy: expect.stringContaining("Install the Strimzi Drain Cleaner"),
+    },
+  ]);
 });

@@ -2,7 +2,7 @@ import { expect, it } from "vitest";
 import { Cluster } from "../fixtures/cluster.ts";
 import { judgeWith, report } from "../fixtures/judge.ts";
 import { object } from "../fixtures/objects.ts";
-import { onePerNode } from "../fixtures/placement.ts";
+import { addVm, onePerNode } from "../fixtures/placement.ts";
 
 const judge = judgeWith("workloads");
 const probed = { containers: [{ name: "main", readinessProbe: { tcpSocket: { port: 80 } } }] };
@@ -47,4 +47,13 @@ it("leaves out what the release manages, and not an add-on with its prefix", asy
 it("leaves the verdict alone when it is unknown", async () => {
   const { verdict, checks } = await report(new Cluster({ shape: "single-node" }), { unread: ["pods"] });
   expect([verdict, checks.find(({ id }) => id === "workloads").status]).toEqual(["ready", "unknown"]);
+});
+
+it.each([
+  ["False", ["note vm-shut-down vms"]],
+  ["True", []],
+])("notes a virtual machine that a drain shuts down; migratable %s: %j", async (migratable, expected) => {
+  const cluster = new Cluster();
+  addVm(cluster, w0, "LiveMigrateIfPossible", migratable);
+  expect((await judge(cluster)).found).toEqual(expected);
 });

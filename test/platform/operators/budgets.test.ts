@@ -3,7 +3,7 @@ import { describe, expect, it } from "vitest";
 import { Cluster } from "../../fixtures/cluster.ts";
 import { judgeWith } from "../../fixtures/judge.ts";
 import { object, ownerOf } from "../../fixtures/objects.ts";
-import { cpu } from "../../fixtures/placement.ts";
+import { addVm, cpu } from "../../fixtures/placement.ts";
 
 const judge = judgeWith("drains");
 const found = async (cluster, options) => (await judge(cluster, options)).found;
@@ -18,13 +18,8 @@ function addPods(cluster, owner, labelsByNode) {
 describe.each([true, false])("KubeVirt, with a budget: %s", (withBudget) => {
   function withMachine(evictionStrategy, migratable) {
     const cluster = new Cluster();
-    const machine = cluster.add(
-      object("kubevirt.io/v1", "VirtualMachineInstance", "vms/db", { spec: { evictionStrategy }, status: {} }),
-    );
-    cluster.set(machine, "LiveMigratable", migratable, { message: "its disk is not shared" });
     const labels = { "kubevirt.io": "virt-launcher" };
-    const pods = addPods(cluster, machine, { "worker-1": labels });
-    Object.assign(pods[0].spec, cpu(4));
+    const pods = [addVm(cluster, "worker-1", evictionStrategy, migratable)];
     if (withBudget) cluster.addBudget("vms/kubevirt-disruption-budget-x", labels, { minAvailable: 1 }, pods);
     return cluster;
   }
