@@ -4,9 +4,9 @@ import { type ExitPolicy, hasWarning } from "../engine/exit-codes.ts";
 import type { Fleet } from "../report/fleet.ts";
 import type { CheckResult, Report } from "../report/report.ts";
 import { commandLine } from "../util/wording.ts";
-import { type Markup, markup } from "./markup.ts";
-import { describeHidden, describeUpdate, labelOf, remarksOn, stepLines, tallyOf } from "./phrases.ts";
-import { describeWaiver } from "./waivers.ts";
+import { type Markup, markup } from "./shared/markup.ts";
+import { describeHidden, describeUpdate, labelOf, remarksOn, stepLines, tallyOf } from "./shared/phrases.ts";
+import { describeWaiver } from "./shared/waivers.ts";
 
 interface Case {
   name: string;

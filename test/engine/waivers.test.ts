@@ -4,7 +4,7 @@ import { checks } from "../../checks/index.ts";
 import { narrowedTo } from "../../src/engine/narrowing.ts";
 import { problemsIn } from "../../src/engine/problems.ts";
 import { defaultSettings } from "../../src/engine/settings.ts";
-import { waiverRemarks } from "../../src/render/waivers.ts";
+import { waiverRemarks } from "../../src/render/shared/waivers.ts";
 import { readRecording } from "../bench/forecast/recording.ts";
 import { Cluster } from "../fixtures/cluster.ts";
 import { guarding, rolling } from "../fixtures/guarded.ts";

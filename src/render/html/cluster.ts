@@ -3,10 +3,10 @@ import type { CheckResult, Finding, PastFinding, Report } from "../../report/rep
 import { groupBy } from "../../util/collections.ts";
 import { commandLine, count } from "../../util/wording.ts";
 import type { Charts } from "../charts.ts";
-import { type Content, type Markup, markup } from "../markup.ts";
-import { outlineOf } from "../outline.ts";
-import { describeCluster, describeUpdate, labelOf, marks, remarksOn, statusWords, tallyOf } from "../phrases.ts";
-import { describeWaiver } from "../waivers.ts";
+import { type Content, type Markup, markup } from "../shared/markup.ts";
+import { outlineOf } from "../shared/outline.ts";
+import { describeCluster, describeUpdate, labelOf, marks, remarksOn, statusWords, tallyOf } from "../shared/phrases.ts";
+import { describeWaiver } from "../shared/waivers.ts";
 import { diskSection } from "./disks.ts";
 import { banner, card, commandBlock, firstFew, htmlPage, remedyBlock, section } from "./parts.ts";
 import { rolloutSection } from "./timeline.ts";

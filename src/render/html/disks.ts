@@ -2,7 +2,7 @@
 import type { DiskAssessment } from "../../platform/disk/room.ts";
 import { count, size } from "../../util/wording.ts";
 import type { NodeDisks } from "../charts.ts";
-import { type Content, type Markup, markup } from "../markup.ts";
+import { type Content, type Markup, markup } from "../shared/markup.ts";
 import { folded, percent, section } from "./parts.ts";
 
 const shownNodes = 12;

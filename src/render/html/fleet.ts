@@ -1,9 +1,9 @@
 import type { Fleet, Member } from "../../report/fleet.ts";
 import { count } from "../../util/wording.ts";
 import type { Charts } from "../charts.ts";
-import { fixesNeedContext, fleetOutlineOf, type Section } from "../fleet-outline.ts";
-import { type Content, type Markup, markup } from "../markup.ts";
-import { describeUpdate, legend, marks, statusWords, tallyOf } from "../phrases.ts";
+import { fixesNeedContext, fleetOutlineOf, type Section } from "../shared/fleet-outline.ts";
+import { type Content, type Markup, markup } from "../shared/markup.ts";
+import { describeUpdate, legend, marks, statusWords, tallyOf } from "../shared/phrases.ts";
 import { clusterBody } from "./cluster.ts";
 import { banner, card, commandBlock, firstFew, htmlPage, remedyBlock, section } from "./parts.ts";
 

@@ -1,7 +1,7 @@
 // The pieces that the pages share.
 import type { Report } from "../../report/report.ts";
-import { type Content, Markup, markup } from "../markup.ts";
 import { remedyParts } from "../remedy-parts.ts";
+import { type Content, Markup, markup } from "../shared/markup.ts";
 import { style } from "./style.ts";
 
 /** It has no script, and its policy lets it load nothing. */

@@ -4,7 +4,7 @@ import type { Step } from "../../report/plan.ts";
 import { groupBy } from "../../util/collections.ts";
 import { count, listOf } from "../../util/wording.ts";
 import type { PoolTimeline, Rollout } from "../charts.ts";
-import { type Content, type Markup, markup } from "../markup.ts";
+import { type Content, type Markup, markup } from "../shared/markup.ts";
 import { describePool, describeStep, range } from "../text/plan.ts";
 import { folded, percent, section } from "./parts.ts";
 

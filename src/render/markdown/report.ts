@@ -5,8 +5,9 @@ import type { Fleet } from "../../report/fleet.ts";
 import type { Finding, PastFinding, Report } from "../../report/report.ts";
 import { groupBy } from "../../util/collections.ts";
 import { commandLine, count, listOf } from "../../util/wording.ts";
-import { abridged, fixesNeedContext, fleetOutlineOf, type Section } from "../fleet-outline.ts";
-import { outlineOf, type Unknown } from "../outline.ts";
+import { remedyParts } from "../remedy-parts.ts";
+import { abridged, fixesNeedContext, fleetOutlineOf, type Section } from "../shared/fleet-outline.ts";
+import { outlineOf, type Unknown } from "../shared/outline.ts";
 import {
   describeCluster,
   describeUpdate,
@@ -16,9 +17,8 @@ import {
   remarksOn,
   statusWords,
   tallyOf,
-} from "../phrases.ts";
-import { remedyParts } from "../remedy-parts.ts";
-import { describeWaiver } from "../waivers.ts";
+} from "../shared/phrases.ts";
+import { describeWaiver } from "../shared/waivers.ts";
 import { code, prose, table } from "./escape.ts";
 
 const shownPerCode = 5;

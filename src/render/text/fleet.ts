@@ -1,7 +1,7 @@
 import type { Fleet } from "../../report/fleet.ts";
 import { count, listOf } from "../../util/wording.ts";
-import { abridged, fixesNeedContext, fleetOutlineOf, type Section } from "../fleet-outline.ts";
-import { describeUpdate, legend, marks, verdictColours } from "../phrases.ts";
+import { abridged, fixesNeedContext, fleetOutlineOf, type Section } from "../shared/fleet-outline.ts";
+import { describeUpdate, legend, marks, verdictColours } from "../shared/phrases.ts";
 import { type Colour, Page, type Terminal } from "./page.ts";
 
 const tones: Record<Section["tone"], Colour> = { blocker: "red", warning: "yellow", unknown: "magenta", plain: "bold" };

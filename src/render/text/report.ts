@@ -14,8 +14,8 @@ import {
   scopeRemarks,
   tallyOf,
   verdictColours,
-} from "../phrases.ts";
-import { describeWaiver, waiverRemarks } from "../waivers.ts";
+} from "../shared/phrases.ts";
+import { describeWaiver, waiverRemarks } from "../shared/waivers.ts";
 import { type Colour, Page, type Terminal } from "./page.ts";
 
 const severityColours: Record<Finding["severity"], Colour> = { blocker: "red", warning: "yellow", note: "dim" };

@@ -1,7 +1,7 @@
 // A watch's events for a log, and its summary for any reader.
 import type { EventBody, WatchEvent } from "../../report/events.ts";
 import { commandLine, duration } from "../../util/wording.ts";
-import { describeWaiver } from "../waivers.ts";
+import { describeWaiver } from "../shared/waivers.ts";
 import { type Colour, Page, type Terminal } from "./page.ts";
 import { range } from "./plan.ts";
 import { writeFinding } from "./report.ts";

@@ -1,8 +1,8 @@
 // Words for waivers, which every format shares.
 
-import { subjectsOf } from "../engine/waivers.ts";
-import { describeRef, type Finding, type Report, type WaiverUse } from "../report/report.ts";
-import { count, listOf } from "../util/wording.ts";
+import { subjectsOf } from "../../engine/waivers.ts";
+import { describeRef, type Finding, type Report, type WaiverUse } from "../../report/report.ts";
+import { count, listOf } from "../../util/wording.ts";
 
 export function describeWaiver({ reason, expires }: NonNullable<Finding["waiver"]>): string {
   return reason === null ? "Waived for this run, by --waive." : `Waived until ${expires}: ${reason}`;

@@ -1,10 +1,10 @@
 // What a report on several clusters says: the matrix's columns, and each thing once, with the clusters that have it.
 
-import { judgedIn } from "../engine/fleet.ts";
-import type { Fleet } from "../report/fleet.ts";
-import type { PastFinding } from "../report/report.ts";
-import { groupBy } from "../util/collections.ts";
-import { commandLine, count, listOf } from "../util/wording.ts";
+import { judgedIn } from "../../engine/fleet.ts";
+import type { Fleet } from "../../report/fleet.ts";
+import type { PastFinding } from "../../report/report.ts";
+import { groupBy } from "../../util/collections.ts";
+import { commandLine, count, listOf } from "../../util/wording.ts";
 import { type Outline, outlineOf } from "./outline.ts";
 import { labelOf, remarksOn, stepLines } from "./phrases.ts";
 import { describeWaiver } from "./waivers.ts";

@@ -1,5 +1,5 @@
 // HTML and XML, built so that whatever is inserted stays text unless it was built here too.
-import { printable } from "../util/wording.ts";
+import { printable } from "../../util/wording.ts";
 
 export class Markup {
   readonly source: string;

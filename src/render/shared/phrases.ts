@@ -1,9 +1,9 @@
 // Words and marks that every format shares.
 
-import { findingsOf, unknownEssentials, waivedIn } from "../engine/findings.ts";
-import type { CheckResult, Finding, Report } from "../report/report.ts";
-import { count, listOf } from "../util/wording.ts";
-import type { Colour } from "./text/page.ts";
+import { findingsOf, unknownEssentials, waivedIn } from "../../engine/findings.ts";
+import type { CheckResult, Finding, Report } from "../../report/report.ts";
+import { count, listOf } from "../../util/wording.ts";
+import type { Colour } from "../text/page.ts";
 import { waiverRemarks } from "./waivers.ts";
 
 export const marks: Record<CheckResult["status"], [string, Colour]> = {

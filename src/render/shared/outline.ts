@@ -1,9 +1,9 @@
 // What a document about one cluster says, in its order. Markdown and HTML only differ in how they write it.
 
-import { findingsOf, waivedIn } from "../engine/findings.ts";
-import { type Problem, problemsIn } from "../engine/problems.ts";
-import type { CheckResult, Finding, Report } from "../report/report.ts";
-import { groupBy } from "../util/collections.ts";
+import { findingsOf, waivedIn } from "../../engine/findings.ts";
+import { type Problem, problemsIn } from "../../engine/problems.ts";
+import type { CheckResult, Finding, Report } from "../../report/report.ts";
+import { groupBy } from "../../util/collections.ts";
 
 /** All that one remedy would make known. */
 export interface Unknown {
