@@ -1,5 +1,21 @@
 // Questions about a report's findings and checks, which the runner and every format ask alike.
-import type { CheckResult, Finding, Gap, Severity } from "../report/report.ts";
+import type { CheckResult, Finding, Gap, ObjectRef, Severity } from "../report/report.ts";
+import { groupBy } from "../util/collections.ts";
+
+/** Such as `Pod shop/db-0`. */
+export function describeRef({ kind, namespace, name }: ObjectRef): string {
+  return `${kind} ${namespace ? `${namespace}/` : ""}${name}`;
+}
+
+/** A finding's id starts with its code. */
+export function codeIn(codeOrId: string): string {
+  return codeOrId.split(":")[0] ?? "";
+}
+
+/** Those of one code and severity, together. */
+export function groupAlike<T extends Pick<Finding, "code" | "severity">>(findings: readonly T[]): [T, ...T[]][] {
+  return [...groupBy(findings, ({ code, severity }) => `${code} ${severity}`).values()];
+}
 
 /** The worst is lowest. */
 export function severityRank(level: Severity): number {

@@ -2,7 +2,7 @@
 import type { Fleet, Member } from "../report/fleet.ts";
 import type { Report } from "../report/report.ts";
 import { groupBy } from "../util/collections.ts";
-import { severityRank } from "./findings.ts";
+import { groupAlike, severityRank } from "./findings.ts";
 
 export function fleetOf(clusters: Member[]): Fleet {
   const verdict = (["blocked", "incomplete"] as const).find((worst) => clusters.some((one) => one.verdict === worst));
@@ -15,17 +15,15 @@ export function judgedIn(clusters: readonly Member[]): { context: string; report
 
 function sharedFindings(clusters: readonly Member[]): Fleet["shared"] {
   const found = judgedIn(clusters).flatMap(({ context, report }) =>
-    report.checks.flatMap(({ findings }) =>
-      findings.flatMap((finding) => (finding.waiver ? [] : { context, finding })),
-    ),
+    report.checks.flatMap(({ findings }) => findings.map((finding) => ({ ...finding, context }))),
   );
-  return [...groupBy(found, ({ finding }) => `${finding.code} ${finding.severity}`).values()]
+  return groupAlike(found.filter(({ waiver }) => !waiver))
     .map((alike) => ({
-      code: alike[0].finding.code,
-      severity: alike[0].finding.severity,
+      code: alike[0].code,
+      severity: alike[0].severity,
       clusters: [...groupBy(alike, ({ context }) => context)].map(([context, own]) => ({
         context,
-        findings: own.map(({ finding }) => finding.id),
+        findings: own.map(({ id }) => id),
       })),
     }))
     .filter((shared) => shared.clusters.length > 1)

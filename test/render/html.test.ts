@@ -20,7 +20,7 @@ describeWith("chromium", "the HTML page", () => {
       "oc debug node/master-0 -- chroot /host crictl rmi --prune",
     );
 
-    // 18 of 30 GB are used, and the eviction line is at 85%.
+    // 18 of 30 GB are used, and the eviction threshold is at 85%.
     expect(await page.locator(".bar").count()).toBe(6);
     const [bar, used, need, line] = await Promise.all(
       [".bar", ".used", ".need", ".reserve"].map((part) => box(".disk", "master-0", part)),

@@ -1,10 +1,10 @@
+import { groupAlike } from "../../engine/findings.ts";
 import type { Problem } from "../../engine/problems.ts";
 import type { CheckResult, Finding, PastFinding, Report } from "../../report/report.ts";
-import { groupBy } from "../../util/collections.ts";
 import { commandLine, count } from "../../util/wording.ts";
 import type { Charts } from "../charts.ts";
 import { type Content, type Markup, markup } from "../shared/markup.ts";
-import { outlineOf } from "../shared/outline.ts";
+import { outlineOf, type Unknown } from "../shared/outline.ts";
 import { describeCluster, describeUpdate, labelOf, marks, remarksOn, statusWords, tallyOf } from "../shared/phrases.ts";
 import { describeWaiver } from "../shared/waivers.ts";
 import { diskSection } from "./disks.ts";
@@ -22,28 +22,20 @@ export function renderHtml(report: Report, charts: Charts): string {
 export function clusterBody(report: Report, charts: Charts): Content {
   const { problems, unknowns, waived, notes, checks, unseen } = outlineOf(report);
   const { upgradeCommand, steps, baseline, assumptions } = report;
+  const granted = [...assumptions, ...unseen.map((reason) => `Not seen: ${reason}.`)];
+  const muted = (line: string): Markup => markup`<p class="muted">${line}</p>\n`;
   const stepItems = steps.map(
     ({ description, command }) => markup`<li>${description}${command && commandBlock(command)}</li>`,
   );
   return [
-    markup`<p class="muted">${describeCluster(report)}</p>\n`,
+    muted(describeCluster(report)),
     remarksOn(report).map((remark) => markup`<p class="remark">${remark}</p>\n`),
     section("Start it with", [upgradeCommand && commandBlock(commandLine(upgradeCommand))]),
     section(
       "Causes and fixes",
       problems.flatMap((alike) => firstFew(alike.map(problemCard))),
     ),
-    section(
-      "Unknown",
-      firstFew(
-        unknowns.map(({ checks: ids, reason, remedy }) =>
-          card("unknown", "unknown", markup`<code>${ids.join(", ")}</code>`, [
-            markup`<p>${reason}.</p>`,
-            remedyBlock("Next", remedy),
-          ]),
-        ),
-      ),
-    ),
+    section("Unknown", firstFew(unknowns.map(unknownCard))),
     section("Steps", [steps.length > 0 && markup`<ol>${stepItems}</ol>`]),
     section("Checks", [markup`<table class="checks">${checks.map(checkRow)}</table>`]),
     diskSection(charts.disks),
@@ -51,12 +43,7 @@ export function clusterBody(report: Report, charts: Charts): Content {
     section("Waived", findingLines(waived)),
     section("Gone since the baseline", findingLines(baseline?.gone ?? [])),
     section("Notes", findingLines(notes)),
-    section(
-      "Taken for granted",
-      [...assumptions, ...unseen.map((reason) => `Not seen: ${reason}.`)].map(
-        (line) => markup`<p class="muted">${line}</p>\n`,
-      ),
-    ),
+    section("Taken for granted", granted.map(muted)),
   ];
 }
 
@@ -70,8 +57,13 @@ ${findingLines(symptoms)}</div>`;
   ]);
 }
 
+function unknownCard({ checks, reason, remedy }: Unknown): Markup {
+  const body = [markup`<p>${reason}.</p>`, remedyBlock("Next", remedy)];
+  return card("unknown", "unknown", markup`<code>${checks.join(", ")}</code>`, body);
+}
+
 function findingLines(findings: readonly (PastFinding & Partial<Finding>)[]): Content[] {
-  return [...groupBy(findings, ({ code, severity }) => `${code} ${severity}`).values()].flatMap((alike) =>
+  return groupAlike(findings).flatMap((alike) =>
     firstFew(
       alike.map(
         (finding) => markup`<p class="line"><b>${labelOf(finding)}:</b> ${finding.message}
@@ -84,6 +76,6 @@ ${finding.waiver && markup`<em>${describeWaiver(finding.waiver)}</em>`} <code>${
 
 function checkRow({ id, status, summary }: CheckResult): Markup {
   return markup`<tr class="${status}"><th scope="row">${id}</th>
-<td><b>${marks[status][0]} ${statusWords[status]}</b></td><td>${summary}</td></tr>
+<td><b>${marks[status]} ${statusWords[status]}</b></td><td>${summary}</td></tr>
 `;
 }

@@ -1,4 +1,4 @@
-// A bar for each node's disk: what is used, what the update adds, and the line that it must stay under.
+// A bar for each node's disk: what is used, what the update adds, and the eviction threshold that it must stay under.
 import type { DiskAssessment } from "../../platform/disk/room.ts";
 import { count, size } from "../../util/wording.ts";
 import type { NodeDisks } from "../charts.ts";
@@ -8,7 +8,7 @@ import { folded, percent, section } from "./parts.ts";
 const shownNodes = 12;
 
 const fits: Record<DiskAssessment["fit"], { rank: number; tone: string; word: string }> = {
-  "over-line": { rank: 0, tone: "blocker", word: "past the line" },
+  "over-line": { rank: 0, tone: "blocker", word: "past the threshold" },
   no: { rank: 0, tone: "blocker", word: "no room" },
   maybe: { rank: 1, tone: "warning", word: "tight" },
   "after-collection": { rank: 3, tone: "pass", word: "fits after cleanup" },
@@ -24,7 +24,7 @@ export function diskSection(nodes: readonly NodeDisks[]): Content {
   const state = troubled > 0 ? `${troubled} of them short, tight or not measured` : "all with room";
   return section("Disk", [
     markup`<p class="key"><span><i class="used"></i>used</span><span><i class="need"></i>the update adds</span>
-<span><i class="need most"></i>and may add</span><span><i class="reserve"></i>past the eviction line</span></p>
+<span><i class="need most"></i>and may add</span><span><i class="reserve"></i>past the eviction threshold</span></p>
 <div class="disks">${sorted.slice(0, shownNodes).map(rowsOf)}</div>`,
     rest.length > 0 &&
       folded(`${count(rest.length, "more node")}, ${state}`, markup`<div class="disks">${rest.map(rowsOf)}</div>`),

@@ -1,20 +1,20 @@
-import type { Fleet, Member } from "../../report/fleet.ts";
+import type { Fleet } from "../../report/fleet.ts";
 import { count } from "../../util/wording.ts";
 import type { Charts } from "../charts.ts";
-import { fixesNeedContext, fleetOutlineOf, type Section } from "../shared/fleet-outline.ts";
+import { fixesNeedContext, fleetOutlineOf, type Row, type Section } from "../shared/fleet-outline.ts";
 import { type Content, type Markup, markup } from "../shared/markup.ts";
-import { describeUpdate, legend, marks, statusWords, tallyOf } from "../shared/phrases.ts";
+import { legend, marks, statusWords, tallyOf } from "../shared/phrases.ts";
 import { clusterBody } from "./cluster.ts";
 import { banner, card, commandBlock, firstFew, htmlPage, remedyBlock, section } from "./parts.ts";
 
 export function renderFleetHtml(fleet: Fleet, charts: ReadonlyMap<string, Charts>): string {
-  const { columns, sections, commands, tally } = fleetOutlineOf(fleet);
-  const { clusters, verdict } = fleet;
-  const name = count(clusters.length, "cluster");
+  const { columns, rows, sections, commands, tally } = fleetOutlineOf(fleet);
+  const { verdict } = fleet;
+  const name = count(rows.length, "cluster");
   const matrix = markup`<div class="scroll"><table class="matrix">
 <thead><tr><th>Context</th><th>Verdict</th><th>Update</th>
 ${columns.map((id) => markup`<th class="check"><span>${id}</span></th>`)}</tr></thead>
-${clusters.map((member, index) => matrixRow(member, index, columns))}</table></div>
+${rows.map(matrixRow)}</table></div>
 <p class="muted">${legend}. ${fixesNeedContext}</p>`;
   return htmlPage(`${verdict.toUpperCase()}: ${name} upgrade preflight`, [
     banner(name, "", verdict, tally),
@@ -23,18 +23,16 @@ ${clusters.map((member, index) => matrixRow(member, index, columns))}</table></d
     section("Ready to start", commands.map(commandBlock)),
     section(
       "Each cluster",
-      clusters.map((member, index) => ownPart(member, index, charts.get(member.context))),
+      rows.map((row, index) => ownPart(row, index, charts.get(row.context))),
     ),
   ]);
 }
 
-function matrixRow({ context, verdict, report }: Member, index: number, columns: readonly string[]): Markup {
-  const cells = columns.map((id) => {
-    const { status = "unknown", summary = "not judged" } = report?.checks.find((check) => check.id === id) ?? {};
-    return markup`<td class="mark ${status}" title="${id}: ${statusWords[status]}; ${summary}">${marks[status][0]}</td>`;
-  });
+function matrixRow({ context, verdict, report, update, cells }: Row, index: number): Markup {
+  const cell = ({ id, status, summary }: Row["cells"][number]): Markup =>
+    markup`<td class="mark ${status}" title="${id}: ${statusWords[status]}; ${summary}">${marks[status]}</td>`;
   return markup`<tr><th scope="row">${report ? markup`<a href="#cluster-${index}">${context}</a>` : context}</th>
-<td class="${verdict}"><b>${verdict}</b></td><td>${report ? describeUpdate(report) : "not judged"}</td>${cells}</tr>
+<td class="${verdict}"><b>${verdict}</b></td><td>${update}</td>${cells.map(cell)}</tr>
 `;
 }
 
@@ -49,10 +47,10 @@ ${remedy && remedyBlock(tone === "unknown" ? "Next" : "Fix", remedy)}</div>
 }
 
 /** The link's target is inside, since a browser then unfolds it. */
-function ownPart({ context, verdict, report }: Member, index: number, charts: Charts | undefined): Content {
+function ownPart({ context, verdict, report, update }: Row, index: number, charts: Charts | undefined): Content {
   if (!report || !charts) return false;
   return markup`<details class="cluster"><summary class="${verdict}">${context} <b>${verdict}</b>
-<small>${describeUpdate(report)}; ${tallyOf(report.checks)}</small></summary>
+<small>${update}; ${tallyOf(report.checks)}</small></summary>
 <div id="cluster-${index}">${clusterBody(report, charts)}</div></details>
 `;
 }

@@ -5,7 +5,7 @@ import { groupBy } from "../../util/collections.ts";
 import { count, listOf } from "../../util/wording.ts";
 import type { PoolTimeline, Rollout } from "../charts.ts";
 import { type Content, type Markup, markup } from "../shared/markup.ts";
-import { describePool, describeStep, range } from "../text/plan.ts";
+import { describePool, describeStep, range } from "../shared/rollout.ts";
 import { folded, percent, section } from "./parts.ts";
 
 /** Past this, a row for each node would run over pages. */
@@ -23,12 +23,12 @@ export function rolloutSection(rollout: Rollout | undefined): Content {
   const { duration, partial, pools } = rollout;
   return section("Rollout", [
     duration &&
-      markup`<p>In all <b>${range(duration)}</b> with every stall mended, from ${duration.basis}.
+      markup`<p>In all <b>${range(duration)}</b> with every stall fixed, from ${duration.basis}.
 Only the drains are rehearsed.</p>`,
     partial && markup`<p class="unknown"><b>Not all was read, so it may stall where none is drawn.</b></p>`,
     markup`<p class="key"><span><i class="turn updates"></i>drains and reboots</span>
 <span><i class="turn stalls"></i>stalls, or has a blocker</span><span><i class="turn may-stall"></i>may stall</span>
-<span><i class="turn later"></i>after the stall is mended</span></p>`,
+<span><i class="turn later"></i>after the stall is fixed</span></p>`,
     pools.map((pool) => timeline(pool, turnsOf(pool, rollout))),
   ]);
 }

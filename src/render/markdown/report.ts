@@ -1,9 +1,9 @@
 // For a ticket or a pull request, where length is limited: long runs of one finding are cut short.
 
+import { groupAlike } from "../../engine/findings.ts";
 import type { Problem } from "../../engine/problems.ts";
 import type { Fleet } from "../../report/fleet.ts";
 import type { Finding, PastFinding, Report } from "../../report/report.ts";
-import { groupBy } from "../../util/collections.ts";
 import { commandLine, count, listOf } from "../../util/wording.ts";
 import { remedyParts } from "../remedy-parts.ts";
 import { abridged, fixesNeedContext, fleetOutlineOf, type Section } from "../shared/fleet-outline.ts";
@@ -34,7 +34,7 @@ export function renderMarkdown(report: Report): string {
     upgradeCommand ? `Start it with: ${code(commandLine(upgradeCommand))}` : "",
     ...part(
       "Causes and fixes",
-      problems.flatMap((alike) => cutShort(alike, ({ root }) => root, problemItem)),
+      problems.flatMap((alike) => cutShort(alike, problemItem)),
     ),
     ...part("Unknown", unknownItems(unknowns)),
     ...part(
@@ -44,7 +44,7 @@ export function renderMarkdown(report: Report): string {
     ...part("Checks", [
       table(
         ["Check", "Status", "Summary"],
-        checks.map(({ id, status, summary }) => [id, `${marks[status][0]} ${statusWords[status]}`, prose(summary)]),
+        checks.map(({ id, status, summary }) => [id, `${marks[status]} ${statusWords[status]}`, prose(summary)]),
       ),
     ]),
     ...part("Waived", findingItems(waived)),
@@ -58,17 +58,17 @@ export function renderMarkdown(report: Report): string {
 }
 
 export function renderFleetMarkdown(fleet: Fleet): string {
-  const { columns, sections, commands, tally } = fleetOutlineOf(fleet);
-  const rows = fleet.clusters.map(({ context, verdict, report }) => [
+  const { columns, rows, sections, commands, tally } = fleetOutlineOf(fleet);
+  const matrix = rows.map(({ context, verdict, update, cells }) => [
     prose(context),
     verdict === "ready" ? verdict : `**${verdict}**`,
-    report ? prose(describeUpdate(report)) : "not judged",
-    ...columns.map((id) => marks[report?.checks.find((check) => check.id === id)?.status ?? "unknown"][0]),
+    prose(update),
+    ...cells.map(({ status }) => marks[status]),
   ]);
   return blocks([
     `# Upgrade preflight: ${count(fleet.clusters.length, "cluster")}`,
     `**${fleet.verdict.toUpperCase()}**: ${tally}`,
-    table(["Context", "Verdict", "Update", ...columns], rows),
+    table(["Context", "Verdict", "Update", ...columns], matrix),
     `${legend}. ${prose(fixesNeedContext)}`,
     ...sections.flatMap(sectionPart),
     ...part(
@@ -92,13 +92,7 @@ function findingItem(finding: PastFinding & Partial<Finding>): string {
 }
 
 function findingItems(findings: readonly PastFinding[]): string[] {
-  return [...groupBy(findings, (finding) => `${finding.code} ${finding.severity}`).values()].flatMap((alike) =>
-    cutShort(
-      alike,
-      (finding) => finding,
-      (finding) => [findingItem(finding)],
-    ),
-  );
+  return groupAlike(findings).flatMap((alike) => cutShort(alike, findingItem));
 }
 
 function problemItem({ root, symptoms }: Problem): string[] {
@@ -131,8 +125,13 @@ function withCommands(text: string): string {
     .reduce((line, next) => line + (line === "" || /^[,;.]( |$)/.test(next) ? "" : " ") + next, "");
 }
 
-function cutShort<T>(alike: readonly T[], findingOf: (one: T) => PastFinding, write: (one: T) => string[]): string[] {
-  const rest = alike.slice(shownPerCode).map((one) => findingOf(one).objects[0]?.name ?? "");
+function cutShort<T extends PastFinding | Problem>(
+  alike: readonly T[],
+  write: (one: T) => string | string[],
+): string[] {
+  const rest = alike
+    .slice(shownPerCode)
+    .map((one: PastFinding | Problem) => ("root" in one ? one.root : one).objects[0]?.name ?? "");
   const more = `- And ${rest.length} more like these: ${prose(listOf(rest, 8))}. All are in the JSON and HTML reports.`;
   return [...alike.slice(0, shownPerCode).flatMap(write), ...(rest.length > 0 ? [more] : [])];
 }

@@ -1,12 +1,13 @@
 // What a report on several clusters says: the matrix's columns, and each thing once, with the clusters that have it.
 
+import { groupAlike } from "../../engine/findings.ts";
 import { judgedIn } from "../../engine/fleet.ts";
-import type { Fleet } from "../../report/fleet.ts";
-import type { PastFinding } from "../../report/report.ts";
+import type { Fleet, Member } from "../../report/fleet.ts";
+import type { CheckResult, Finding, PastFinding } from "../../report/report.ts";
 import { groupBy } from "../../util/collections.ts";
 import { commandLine, count, listOf } from "../../util/wording.ts";
 import { type Outline, outlineOf } from "./outline.ts";
-import { labelOf, remarksOn, stepLines } from "./phrases.ts";
+import { describeUpdate, labelOf, remarksOn, stepLines } from "./phrases.ts";
 import { describeWaiver } from "./waivers.ts";
 
 /** Words that are the same for each of these clusters. */
@@ -28,8 +29,15 @@ export interface Section {
   whole?: boolean;
 }
 
+/** A cluster's line in the matrix, with a cell for each column. */
+export interface Row extends Member {
+  update: string;
+  cells: Pick<CheckResult, "id" | "status" | "summary">[];
+}
+
 export interface FleetOutline {
   columns: string[];
+  rows: Row[];
   sections: Section[];
   commands: string[];
   tally: string;
@@ -37,45 +45,39 @@ export interface FleetOutline {
 
 export const fixesNeedContext = "A fix acts on the current context: add --context NAME to its command.";
 
-type Said = Omit<Entry, "contexts"> & { context: string };
+type ClusterEntry = Omit<Entry, "contexts"> & { context: string };
 
-function section(heading: Omit<Section, "clusters" | "entries">, said: readonly Said[]): Section[] {
-  const contextsOf = (some: readonly Said[]): string[] => [...new Set(some.map(({ context }) => context))];
-  const entries = [...groupBy(said, ({ text, remedy }) => `${text}\n${remedy}`).values()]
+function section(heading: Omit<Section, "clusters" | "entries">, found: readonly ClusterEntry[]): Section[] {
+  const contextsOf = (some: readonly ClusterEntry[]): string[] => [...new Set(some.map(({ context }) => context))];
+  const entries = [...groupBy(found, ({ text, remedy }) => `${text}\n${remedy}`).values()]
     .map((alike): Entry => ({ contexts: contextsOf(alike), text: alike[0].text, remedy: alike[0].remedy }))
     .sort((a, b) => b.contexts.length - a.contexts.length);
-  return entries.length > 0 ? [{ ...heading, clusters: contextsOf(said).length, entries }] : [];
+  return entries.length > 0 ? [{ ...heading, clusters: contextsOf(found).length, entries }] : [];
 }
 
 export function fleetOutlineOf({ clusters }: Fleet): FleetOutline {
   const judged = judgedIn(clusters).map((one) => ({ ...one, outline: outlineOf(one.report) }));
-  const listed = (label: string, linesOf: (one: (typeof judged)[number]) => string[], whole = false): Section[] =>
-    section(
-      { tone: "plain", label, whole },
-      judged.flatMap((one) => linesOf(one).map((text) => ({ context: one.context, text }))),
-    );
+  const listed = (label: string, linesOf: (one: (typeof judged)[number]) => string[], whole = false): Section[] => {
+    const lines = judged.flatMap((one) => linesOf(one).map((text) => ({ context: one.context, text })));
+    return section({ tone: "plain", label, whole }, lines);
+  };
   const compares = judged.some(({ report }) => report.baseline);
   const dead = clusters.flatMap(({ context, error }) => (error === null ? [] : { context, text: error }));
   const verdicts = (["blocked", "incomplete", "ready"] as const).map(
     (wanted) => `${clusters.filter(({ verdict }) => verdict === wanted).length} ${wanted}`,
   );
+  const columns = [...new Set(judged.flatMap(({ outline }) => outline.checks.map(({ id }) => id)))];
   return {
-    columns: [...new Set(judged.flatMap(({ outline }) => outline.checks.map(({ id }) => id)))],
+    columns,
+    rows: clusters.map((member) => rowOf(member, columns)),
     sections: [
       ...section({ tone: "unknown", label: "Not judged", whole: true }, dead),
       ...problemSections(judged),
       ...unknownSection(judged),
-      ...listed(
-        "Waived",
-        ({ outline }) =>
-          outline.waived.flatMap(({ code, message, waiver }) =>
-            waiver ? `${message} ${describeWaiver(waiver)} (${code})` : [],
-          ),
-        true,
-      ),
+      ...listed("Waived", ({ outline }) => outline.waived.map(findingLine), true),
       // Too many for a whole fleet, but they are most of what a team has.
-      ...listed("Notes", ({ report, outline }) => (report.narrowed ? outline.notes.map(withCode) : [])),
-      ...listed("Gone since the baseline", ({ report }) => (report.baseline?.gone ?? []).map(withCode)),
+      ...listed("Notes", ({ report, outline }) => (report.narrowed ? outline.notes.map(findingLine) : [])),
+      ...listed("Gone since the baseline", ({ report }) => (report.baseline?.gone ?? []).map(findingLine)),
       ...listed(
         "Remarks",
         ({ report }) => [...(compares && !report.baseline ? ["It is not in the baseline."] : []), ...remarksOn(report)],
@@ -88,20 +90,27 @@ export function fleetOutlineOf({ clusters }: Fleet): FleetOutline {
   };
 }
 
-function withCode({ message, code }: PastFinding): string {
-  return `${message} (${code})`;
+function rowOf(member: Member, columns: readonly string[]): Row {
+  const { report } = member;
+  const cellOf = (id: string): Row["cells"][number] =>
+    report?.checks.find((check) => check.id === id) ?? { id, status: "unknown", summary: "not judged" };
+  return { ...member, update: report ? describeUpdate(report) : "not judged", cells: columns.map(cellOf) };
+}
+
+function findingLine({ message, code, waiver }: PastFinding & Partial<Finding>): string {
+  return `${message}${waiver ? ` ${describeWaiver(waiver)}` : ""} (${code})`;
 }
 
 type Outlined = { context: string; outline: Outline };
 
 function problemSections(judged: readonly Outlined[]): Section[] {
   const problems = judged.flatMap(({ context, outline }) =>
-    outline.problems.flat().map((one) => ({ context, ...one })),
+    outline.problems.flat().map((one) => ({ ...one, context, code: one.root.code })),
   );
-  return [...groupBy(problems, ({ root, severity }) => `${root.code} ${severity}`).values()]
+  return groupAlike(problems)
     .flatMap((alike) =>
       section(
-        { tone: alike[0].severity, label: alike[0].severity, subject: alike[0].root.code },
+        { tone: alike[0].severity, label: alike[0].severity, subject: alike[0].code },
         alike.map(({ context, root, symptoms }) => {
           const age = root.sinceBaseline ? `${labelOf(root)}: ` : "";
           const codes = [...new Set(symptoms.map((symptom) => `${symptom.code} (${labelOf(symptom)})`))];
@@ -114,14 +123,14 @@ function problemSections(judged: readonly Outlined[]): Section[] {
 }
 
 function unknownSection(judged: readonly Outlined[]): Section[] {
-  const said = judged.flatMap(({ context, outline }) =>
+  const found = judged.flatMap(({ context, outline }) =>
     outline.unknowns.map(({ checks, reason, remedy }) => ({
       context,
       text: `${reason} (${checks.join(", ")}).`,
       remedy,
     })),
   );
-  return section({ tone: "unknown", label: "Unknown" }, said);
+  return section({ tone: "unknown", label: "Unknown" }, found);
 }
 
 /** The first entries of a section, and a sentence for the rest. */

@@ -3,15 +3,14 @@
 import { findingsOf, unknownEssentials, waivedIn } from "../../engine/findings.ts";
 import type { CheckResult, Finding, Report } from "../../report/report.ts";
 import { count, listOf } from "../../util/wording.ts";
-import type { Colour } from "../text/page.ts";
 import { waiverRemarks } from "./waivers.ts";
 
-export const marks: Record<CheckResult["status"], [string, Colour]> = {
-  pass: ["✔", "green"],
-  warn: ["!", "yellow"],
-  unknown: ["?", "magenta"],
-  block: ["✖", "red"],
-  skipped: ["-", "dim"],
+export const marks: Record<CheckResult["status"], string> = {
+  pass: "✔",
+  warn: "!",
+  unknown: "?",
+  block: "✖",
+  skipped: "-",
 };
 
 export const statusWords: Record<CheckResult["status"], string> = {
@@ -23,14 +22,8 @@ export const statusWords: Record<CheckResult["status"], string> = {
 };
 
 export const legend = (["pass", "warn", "block", "unknown", "skipped"] as const)
-  .map((status) => `${marks[status][0]} ${statusWords[status]}`)
+  .map((status) => `${marks[status]} ${statusWords[status]}`)
   .join(", ");
-
-export const verdictColours: Record<Report["verdict"], Colour> = {
-  ready: "green",
-  blocked: "red",
-  incomplete: "magenta",
-};
 
 const origins: Record<NonNullable<Report["target"]>["chosenBy"], string> = {
   flag: "named on the command line",
@@ -44,7 +37,7 @@ export type Heading = Pick<Report, "cluster" | "target"> & Partial<Pick<Report, 
 
 export function describeUpdate({ cluster, target, via }: Heading): string {
   const hops = [via, target].flatMap((hop) => (hop ? ` → ${hop.version ?? hop.image}` : [])).join("");
-  const to = target && `${hops}${via ? " (two hops)" : target.kind ? ` (${target.kind})` : ""}`;
+  const to = target && `${hops}${via ? " (EUS-to-EUS)" : target.kind ? ` (${target.kind})` : ""}`;
   return `${cluster.version ?? "version unknown"}${to ?? ""}`;
 }
 
@@ -128,16 +121,13 @@ function baselineRemarks({ baseline, cluster, checks }: Report): string[] {
   const fresh = findings.filter(({ sinceBaseline }) => sinceBaseline === "new").length;
   const when = `${then.version ?? "version unknown"}, ${toTheMinute(then.observedAt)}`;
   const codes = listOf([...new Set(unchecked.map(({ code }) => code))]);
-  return [
-    [
-      `Since the baseline (${when}): ${fresh} new, ${findings.length - fresh} unchanged, ${gone.length} gone.`,
-      then.name !== cluster.name && `It is of another cluster, ${then.name}.`,
-      unchecked.length > 0 && `This run cannot tell what became of ${count(unchecked.length, "finding")}: ${codes}.`,
-      unseenThen.length > 0 && `It did not see all of ${listOf(unseenThen)}, so what is new there may be old.`,
-    ]
-      .filter(Boolean)
-      .join(" "),
+  const sentences = [
+    `Since the baseline (${when}): ${fresh} new, ${findings.length - fresh} unchanged, ${gone.length} gone.`,
+    then.name !== cluster.name && `It is of another cluster, ${then.name}.`,
+    unchecked.length > 0 && `This run cannot tell what became of ${count(unchecked.length, "finding")}: ${codes}.`,
+    unseenThen.length > 0 && `It did not see all of ${listOf(unseenThen)}, so what is new there may be old.`,
   ];
+  return [sentences.filter(Boolean).join(" ")];
 }
 
 function narrowingRemarks({ narrowed, checks }: Report): string[] {

@@ -1,7 +1,8 @@
 // Words for waivers, which every format shares.
 
+import { codeIn, describeRef } from "../../engine/findings.ts";
 import { subjectsOf } from "../../engine/waivers.ts";
-import { describeRef, type Finding, type Report, type WaiverUse } from "../../report/report.ts";
+import type { Finding, Report, WaiverUse } from "../../report/report.ts";
 import { count, listOf } from "../../util/wording.ts";
 
 export function describeWaiver({ reason, expires }: NonNullable<Finding["waiver"]>): string {
@@ -10,23 +11,25 @@ export function describeWaiver({ reason, expires }: NonNullable<Finding["waiver"
 
 /** A sentence for each waiver that wants its owner's attention. */
 export function waiverRemarks({ waivers, checks }: Pick<Report, "waivers" | "checks">): string[] {
-  const standing = checks.flatMap(({ findings }) => findings.filter(({ waiver }) => !waiver));
+  const unwaived = checks.flatMap(({ findings }) => findings.filter(({ waiver }) => !waiver));
   // What a waiver narrowly missed may be among the findings that -n took out.
   const isNarrowed = checks.some(({ hidden }) => hidden);
   return waivers.flatMap((waiver) => {
     const subject = `The waiver of ${waiver.code} (${waiver.origin})`;
     if (waiver.state === "unused")
-      return `${subject} is unused.${isNarrowed ? "" : ` ${nearMisses(waiver, standing)}`}`;
+      return `${subject} is unused.${isNarrowed ? "" : ` ${nearMisses(waiver, unwaived)}`}`;
     if (waiver.state !== "expired") return [];
-    const back = standing.filter(({ id }) => waiver.findings.includes(id)).length;
+    const back = unwaived.filter(({ id }) => waiver.findings.includes(id)).length;
     const effect = back > 0 ? `, so ${count(back, "finding counts", "findings count")} again` : "";
     return `${subject} expired on ${waiver.expires}${effect}.`;
   });
 }
 
-function nearMisses({ code }: WaiverUse, standing: readonly Finding[]): string {
-  const kin = standing.filter((finding) => finding.code === code.split(":")[0]);
+/** A waiver names a code, or one finding's id. */
+function nearMisses({ code: named }: WaiverUse, unwaived: readonly Finding[]): string {
+  const code = codeIn(named);
+  const kin = unwaived.filter((finding) => finding.code === code);
   if (kin.length === 0) return "Nothing is left for it to waive.";
-  const missed = code.includes(":") ? kin.map(({ id }) => id) : kin.flatMap(subjectsOf).map(describeRef);
+  const missed = named === code ? kin.flatMap(subjectsOf).map(describeRef) : kin.map(({ id }) => id);
   return `To apply, it would have to name ${listOf([...new Set(missed)], 3)}.`;
 }

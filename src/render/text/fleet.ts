@@ -1,40 +1,41 @@
 import type { Fleet } from "../../report/fleet.ts";
 import { count, listOf } from "../../util/wording.ts";
-import { abridged, fixesNeedContext, fleetOutlineOf, type Section } from "../shared/fleet-outline.ts";
-import { describeUpdate, legend, marks, verdictColours } from "../shared/phrases.ts";
-import { type Colour, Page, type Terminal } from "./page.ts";
-
-const tones: Record<Section["tone"], Colour> = { blocker: "red", warning: "yellow", unknown: "magenta", plain: "bold" };
+import {
+  abridged,
+  type FleetOutline,
+  fixesNeedContext,
+  fleetOutlineOf,
+  type Section,
+} from "../shared/fleet-outline.ts";
+import { legend, marks } from "../shared/phrases.ts";
+import { Page, type Terminal } from "./page.ts";
+import { colours } from "./report.ts";
 
 export function renderFleetText(fleet: Fleet, terminal: Terminal): string {
   const page = new Page(terminal);
-  const { columns, sections, commands, tally } = fleetOutlineOf(fleet);
-  writeMatrix(page, fleet, columns);
+  const outline = fleetOutlineOf(fleet);
+  const { sections, commands, tally } = outline;
+  writeMatrix(page, outline);
   for (const section of sections) writeSection(page, section);
   page.blank();
   if (sections.some(({ entries }) => entries.some(({ remedy }) => remedy)))
     page.text(fixesNeedContext, { colour: "dim" });
   for (const command of commands) page.command("Start it with: ", command, 0);
-  page.text(`: ${tally}`, { label: fleet.verdict.toUpperCase(), labelColour: verdictColours[fleet.verdict] });
+  page.text(`: ${tally}`, { label: fleet.verdict.toUpperCase(), labelColour: colours[fleet.verdict] });
   return page.toString();
 }
 
 /** The names of the checks go down a staircase, and the contexts last, so that the marks fit any terminal. */
-function writeMatrix(page: Page, { clusters }: Fleet, columns: readonly string[]): void {
+function writeMatrix(page: Page, { columns, rows }: FleetOutline): void {
   for (const [index, id] of columns.entries()) page.row([["│ ".repeat(index), "dim"], [id]]);
-  const width = Math.max(...clusters.map(({ context }) => context.length));
-  for (const { context, verdict, report } of clusters) {
-    const cells = columns.map((id): [string, Colour] => {
-      const [mark, colour] = marks[report?.checks.find((check) => check.id === id)?.status ?? "unknown"];
-      return [`${mark} `, colour];
-    });
+  const width = Math.max(...rows.map(({ context }) => context.length));
+  for (const { context, verdict, update, cells } of rows)
     page.row([
-      ...cells,
-      [` ${verdict.padEnd("incomplete".length)}  `, verdictColours[verdict]],
+      ...cells.map(({ status }) => [`${marks[status]} `, colours[status]] as const),
+      [` ${verdict.padEnd("incomplete".length)}  `, colours[verdict]],
       [context.padEnd(width), "bold"],
-      [`  ${report ? describeUpdate(report) : "not judged"}`],
+      [`  ${update}`],
     ]);
-  }
   if (columns.length > 0) page.text(legend, { colour: "dim" });
 }
 
@@ -44,7 +45,7 @@ function writeSection(page: Page, section: Section): void {
   page.blank();
   page.text(`${subject ? `${subject}, in ` : ""}${count(clusters, "cluster")}`, {
     label: `${label}: `,
-    labelColour: tones[tone],
+    labelColour: tone === "plain" ? "bold" : colours[tone],
   });
   for (const { contexts, text, remedy } of shown) {
     page.text(`${listOf(contexts, 8)}: ${text}`, { indent: 2, label: "- " });

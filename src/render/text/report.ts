@@ -1,5 +1,5 @@
-import { unknownEssentials, waivedIn } from "../../engine/findings.ts";
-import { type Problem, problemsIn } from "../../engine/problems.ts";
+import { groupAlike, unknownEssentials, waivedIn } from "../../engine/findings.ts";
+import { problemsIn } from "../../engine/problems.ts";
 import type { CheckResult, Finding, PastFinding, Report } from "../../report/report.ts";
 import { groupBy } from "../../util/collections.ts";
 import { commandLine, count, listOf } from "../../util/wording.ts";
@@ -13,12 +13,24 @@ import {
   marks,
   scopeRemarks,
   tallyOf,
-  verdictColours,
 } from "../shared/phrases.ts";
 import { describeWaiver, waiverRemarks } from "../shared/waivers.ts";
 import { type Colour, Page, type Terminal } from "./page.ts";
 
-const severityColours: Record<Finding["severity"], Colour> = { blocker: "red", warning: "yellow", note: "dim" };
+/** Of a check's status, a finding's severity, or a verdict. */
+export const colours: Record<CheckResult["status"] | Finding["severity"] | Report["verdict"], Colour> = {
+  pass: "green",
+  ready: "green",
+  warn: "yellow",
+  warning: "yellow",
+  block: "red",
+  blocker: "red",
+  blocked: "red",
+  unknown: "magenta",
+  incomplete: "magenta",
+  skipped: "dim",
+  note: "dim",
+};
 
 /** One fault on five hundred nodes should not bury the other findings. */
 const shownPerCode = 5;
@@ -35,12 +47,8 @@ export function renderText(report: Report, terminal: Terminal, invocation: Invoc
   const page = new Page(terminal);
   writeHeader(page, report);
   writeFirstFix(page, report.checks);
-  writeChecks(
-    page,
-    report.checks
-      .filter(({ id }) => !report.leftOut.includes(id))
-      .map((check) => (isQuiet(report) ? withoutOutages(check) : check)),
-  );
+  const ran = report.checks.filter(({ id }) => !report.leftOut.includes(id));
+  writeChecks(page, isQuiet(report) ? ran.map(withoutOutages) : ran);
   page.blank();
   writeGone(page, report.baseline?.gone ?? []);
   writeSteps(page, report.steps);
@@ -85,11 +93,10 @@ function writeFirstFix(page: Page, checks: readonly CheckResult[]): void {
 }
 
 function writeGone(page: Page, gone: readonly PastFinding[]): void {
-  for (const group of groupBy(gone, ({ code, severity }) => code + severity).values()) {
-    for (const { severity, message, code } of group.slice(0, shownPerCode))
-      page.text(`${message} [${code}]`, { label: `gone ${severity}: `, labelColour: "green" });
-    writeRest(page, group.slice(shownPerCode));
-  }
+  for (const group of groupAlike(gone))
+    writeFirstFew(page, group, ({ severity, message, code }) =>
+      page.text(`${message} [${code}]`, { label: `gone ${severity}: `, labelColour: "green" }),
+    );
   if (gone.length > 0) page.blank();
 }
 
@@ -106,72 +113,71 @@ function writeSteps(page: Page, steps: Report["steps"]): void {
 export function writeChecks(page: Page, checks: readonly CheckResult[]): void {
   const problems = problemsIn(checks);
   const width = Math.max(...checks.map(({ id }) => id.length));
+  const checkOf = new Map(checks.flatMap(({ id, findings }) => findings.map((finding) => [finding, id])));
   const remedies = new Set<string>();
   for (const check of checks) {
-    writeCheck(page, check, width, problems);
-    // One cause, such as a file that is cut off, may leave several inputs unread.
-    const reasons = new Set<string>();
-    for (const { reason, remedy, decisive } of check.gaps) {
-      if (!decisive) continue;
-      if (!reasons.has(reason)) page.text(`${reason}.`, { indent: 4, label: "unknown: ", labelColour: "magenta" });
-      reasons.add(reason);
-      // Several checks often lack the same input.
-      if (!remedies.has(remedy)) page.command("Next: ", remedy);
-      remedies.add(remedy);
-    }
-    const minor = [...new Set(check.gaps.map(({ reason }) => reason))].filter((reason) => !reasons.has(reason));
-    if (minor.length > 0) page.text(`${minor.join("; ")}.`, { indent: 4, label: "not seen: ", labelColour: "dim" });
+    const own = (finding: Finding): boolean => checkOf.get(finding) === check.id;
+    const explainers = problems
+      .filter(({ root, symptoms }) => !own(root) && symptoms.some(own))
+      .flatMap(({ root }) => checkOf.get(root) ?? []);
+    writeSummary(page, check, width, explainers);
+    const roots = problems.filter(({ root }) => own(root)).map(({ root, symptoms }) => ({ ...root, symptoms }));
+    for (const group of groupAlike(roots))
+      writeFirstFew(page, group, (root) => writeProblem(page, root, root.symptoms));
+    writeWaived(page, waivedIn([check]));
+    writeNotes(page, check);
+    writeGaps(page, check, remedies);
   }
 }
 
-function writeCheck(
+/** Several checks often lack the same input, so `remedies` keeps those that have been given. */
+function writeGaps(page: Page, { gaps }: CheckResult, remedies: Set<string>): void {
+  // One cause, such as a file that is cut off, may leave several inputs unread.
+  const reasons = new Set<string>();
+  for (const { reason, remedy } of gaps.filter(({ decisive }) => decisive)) {
+    if (!reasons.has(reason)) page.text(`${reason}.`, { indent: 4, label: "unknown: ", labelColour: "magenta" });
+    if (!remedies.has(remedy)) page.command("Next: ", remedy);
+    reasons.add(reason);
+    remedies.add(remedy);
+  }
+  const minor = [...new Set(gaps.map(({ reason }) => reason))].filter((reason) => !reasons.has(reason));
+  if (minor.length > 0) page.text(`${minor.join("; ")}.`, { indent: 4, label: "not seen: ", labelColour: "dim" });
+}
+
+/** `explainers` are the checks under whose findings its own are folded. */
+function writeSummary(
   page: Page,
-  { id, status, summary, findings, hidden }: CheckResult,
+  { id, status, summary, hidden }: CheckResult,
   width: number,
-  problems: readonly Problem[],
+  explainers: string[],
 ): void {
-  const [mark, colour] = marks[status];
-  const own = new Set(findings);
-  const explainers = problems
-    .filter(({ root, symptoms }) => !own.has(root) && symptoms.some((symptom) => own.has(symptom)))
-    .map(({ root }) => root.code.replace(/\/.*/, ""));
   const see = explainers.length > 0 ? ` (see ${listOf([...new Set(explainers)])})` : "";
   const elsewhere = hidden?.blocker || hidden?.warning ? " (findings outside the namespace are not shown)" : "";
-  page.text(summary + see + elsewhere, { label: `${mark} ${id.padEnd(width)}  `, labelColour: colour, hanging: true });
-  for (const group of groupBy(
-    problems.filter(({ root }) => own.has(root)),
-    ({ root }) => root.code + root.severity,
-  ).values()) {
-    for (const problem of group.slice(0, shownPerCode)) writeProblem(page, problem);
-    writeRest(
-      page,
-      group.slice(shownPerCode).map(({ root }) => root),
-    );
-  }
-  writeWaived(page, waivedIn([{ findings }]));
+  const label = `${marks[status]} ${id.padEnd(width)}  `;
+  page.text(summary + see + elsewhere, { label, labelColour: colours[status], hanging: true });
+}
+
+function writeNotes(page: Page, { id, findings }: CheckResult): void {
   const notes = findings.filter(({ severity, waiver }) => severity === "note" && !waiver);
   for (const note of notes.slice(0, shownNotes)) writeFinding(page, note);
   const where = id === "workloads" ? "plan and -o json" : "-o json";
-  if (notes.length > shownNotes)
-    page.text(`And ${count(notes.length - shownNotes, "more note")}; all are in ${where}.`, {
-      indent: 4,
-      colour: "dim",
-    });
+  const rest = notes.length - shownNotes;
+  if (rest > 0) page.text(`And ${count(rest, "more note")}; all are in ${where}.`, { indent: 4, colour: "dim" });
 }
 
 /** Each waiver's findings, then its reason. */
 function writeWaived(page: Page, findings: readonly Finding[]): void {
   for (const group of groupBy(findings, ({ code, waiver }) => JSON.stringify([code, waiver])).values()) {
-    for (const finding of group.slice(0, shownPerCode)) writeFinding(page, finding);
-    writeRest(page, group.slice(shownPerCode));
+    writeFirstFew(page, group, (finding) => writeFinding(page, finding));
     if (group[0].waiver) page.text(describeWaiver(group[0].waiver), { indent: 6 });
   }
 }
 
-function writeRest(page: Page, rest: readonly PastFinding[]): void {
-  const names = rest.map(({ objects }) => objects[0]?.name ?? "");
+function writeFirstFew<T extends PastFinding>(page: Page, alike: readonly T[], write: (finding: T) => void): void {
+  for (const finding of alike.slice(0, shownPerCode)) write(finding);
+  const rest = alike.slice(shownPerCode).map(({ objects }) => objects[0]?.name ?? "");
   if (rest.length > 0)
-    page.text(`And ${rest.length} more like these: ${listOf(names, 8)}. All are in -o json.`, { indent: 4 });
+    page.text(`And ${rest.length} more like these: ${listOf(rest, 8)}. All are in -o json.`, { indent: 4 });
 }
 
 export function writeWaiverRemarks(page: Page, report: Pick<Report, "waivers" | "checks">): void {
@@ -179,7 +185,7 @@ export function writeWaiverRemarks(page: Page, report: Pick<Report, "waivers" | 
 }
 
 /** A symptom has no fix of its own, so one line stands for all of its kind. */
-function writeProblem(page: Page, { root, symptoms }: Problem): void {
+function writeProblem(page: Page, root: Finding, symptoms: readonly Finding[]): void {
   writeFinding(page, root);
   for (const [first, ...others] of groupBy(symptoms, (symptom) => symptom.code + labelOf(symptom)).values()) {
     const names = others.map(({ objects }) => objects[0]?.name ?? "");
@@ -187,7 +193,7 @@ function writeProblem(page: Page, { root, symptoms }: Problem): void {
     page.text(`${gist(first.message)}${likewise} [${first.code}]`, {
       indent: 6,
       label: `↳ ${labelOf(first)}: `,
-      labelColour: severityColours[first.severity],
+      labelColour: colours[first.severity],
     });
   }
 }
@@ -208,7 +214,7 @@ export function writeFinding(
   page.text(`${message} [${code}]`, {
     indent,
     label: `${labelOf(finding)}: `,
-    labelColour: waiver ? "dim" : severityColours[severity],
+    labelColour: waiver ? "dim" : colours[severity],
   });
   if (withFix && !waiver) page.command("Fix: ", remedy, indent + 2);
 }
@@ -222,12 +228,8 @@ export function writeVerdict(
     page.command("A fix acts on oc's current cluster. For this one, add: ", commandLine(clusterFlags), 0);
   const unknown = unknownEssentials(checks);
   if (verdict === "incomplete") {
-    const flag = `--allow-unknown ${unknown.join(",")}`;
-    page.command(
-      unknown.every((id) => allowUnknown.includes(id)) ? "Accepted by " : "To go ahead without knowing: ",
-      flag,
-      0,
-    );
+    const label = unknown.every((id) => allowUnknown.includes(id)) ? "Accepted by " : "To go ahead without knowing: ";
+    page.command(label, `--allow-unknown ${unknown.join(",")}`, 0);
   }
-  page.text(`: ${tallyOf(checks)}`, { label: verdict.toUpperCase(), labelColour: verdictColours[verdict] });
+  page.text(`: ${tallyOf(checks)}`, { label: verdict.toUpperCase(), labelColour: colours[verdict] });
 }

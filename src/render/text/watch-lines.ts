@@ -1,18 +1,18 @@
 // A watch's events for a log, and its summary for any reader.
 import type { EventBody, WatchEvent } from "../../report/events.ts";
 import { commandLine, duration } from "../../util/wording.ts";
+import { range } from "../shared/rollout.ts";
 import { describeWaiver } from "../shared/waivers.ts";
 import { type Colour, Page, type Terminal } from "./page.ts";
-import { range } from "./plan.ts";
 import { writeFinding } from "./report.ts";
 
-export const eventColours: Partial<Record<WatchEvent["type"], Colour>> = {
+export const eventColours: Partial<Record<string, Colour>> = {
   paused: "red",
   "would-pause": "yellow",
   overridden: "yellow",
   disconnected: "magenta",
   resumed: "green",
-};
+} satisfies Partial<Record<WatchEvent["type"], Colour>>;
 
 export function renderEventLines(event: WatchEvent): string {
   const page = new Page({ colour: false });
@@ -23,11 +23,8 @@ export function renderEventLines(event: WatchEvent): string {
   else if (event.type === "finding")
     line(event.finding.severity, `${event.message} [${event.finding.code}] Fix: ${event.finding.remedy}`);
   else if (event.type === "cleared") line(event.type, event.finding.id);
-  else if (event.type === "progress")
-    line(
-      event.type,
-      event.timeLeft && event.phase !== "waiting" ? `${event.message}; ${range(event.timeLeft)} left` : event.message,
-    );
+  else if (event.type === "progress" && event.timeLeft && event.phase !== "waiting")
+    line(event.type, `${event.message}; ${range(event.timeLeft)} left`);
   else line(event.type, event.message);
   return page.toString() + (event.type === "finished" ? `\n${renderSummary(event, { colour: false })}` : "");
 }
@@ -39,23 +36,15 @@ export function renderSummary(
   const page = new Page(terminal);
   const heading = (label: string, text: string): void =>
     page.text(text, { label: text ? label.padEnd(8) : label, labelColour: "bold", hanging: true });
-  heading(
-    "Took",
-    phases.map(({ phase, seconds }) => `${phase} ${duration(seconds / 60)}`).join(", ") || "the cluster was never seen",
-  );
-  const alarms = found.filter(({ severity }) => severity !== "note");
-  heading(
-    "Found",
-    alarms.map(({ code, times }) => (times > 1 ? `${code} (${times} times)` : code)).join(", ") ||
-      "no blocker or warning",
-  );
+  const took = phases.map(({ phase, seconds }) => `${phase} ${duration(seconds / 60)}`);
+  heading("Took", took.join(", ") || "the cluster was never seen");
+  const codes = found
+    .filter(({ severity }) => severity !== "note")
+    .map(({ code, times }) => (times > 1 ? `${code} (${times} times)` : code));
+  heading("Found", codes.join(", ") || "no blocker or warning");
   heading("Did", actions.length > 0 ? "" : "nothing");
   for (const { time, type, message: text } of actions)
-    page.text(text, {
-      indent: 2,
-      label: `${time.slice(11, 19)} `,
-      labelColour: eventColours[type as WatchEvent["type"]],
-    });
+    page.text(text, { indent: 2, label: `${time.slice(11, 19)} `, labelColour: eventColours[type] });
   const lasting = open.filter(({ severity }) => severity !== "note");
   if (lasting.length > 0) heading("Open", "");
   for (const finding of lasting.slice(0, 20)) writeFinding(page, finding);

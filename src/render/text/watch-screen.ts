@@ -1,11 +1,11 @@
 // One screenful for a terminal. It is drawn whole each time, so a resize needs no repair.
 
-import type { EventOf, Progress, WatchEvent } from "../../report/events.ts";
+import type { EventOf, Progress } from "../../report/events.ts";
 import { phaseNames } from "../../report/events.ts";
 import type { Finding } from "../../report/report.ts";
 import { count, duration } from "../../util/wording.ts";
+import { range } from "../shared/rollout.ts";
 import { Page, type Terminal } from "./page.ts";
-import { range } from "./plan.ts";
 import { writeFinding } from "./report.ts";
 import { eventColours } from "./watch-lines.ts";
 
@@ -45,7 +45,7 @@ export function renderScreen(
   page.blank();
   if (progress) writeProgress(page, progress, terminal.columns, now);
   for (const { time, type, message } of actions.slice(-2))
-    page.text(message, { label: `${time.slice(11, 16)} `, labelColour: eventColours[type as WatchEvent["type"]] });
+    page.text(message, { label: `${time.slice(11, 16)} `, labelColour: eventColours[type] });
   if (actions.length > 0) page.blank();
   if (started && open.length === 0) page.text("No findings.", { colour: "green" });
   const top = page.lines();

@@ -3,10 +3,10 @@
 import type { Node } from "../../cluster/inputs/nodes.ts";
 import { isFinished, isReady, isTerminating, type Pod } from "../../cluster/inputs/pods.ts";
 import { conditionAt, conditionOf, minutesSince, nameOf } from "../../cluster/meta.ts";
+import { describeRef } from "../../engine/findings.ts";
 import type { View } from "../../engine/runner.ts";
 import { crashes } from "../../platform/workloads/pod-trouble.ts";
 import { revisionOf, workloadOf } from "../../platform/workloads/workloads.ts";
-import { describeRef } from "../../report/report.ts";
 import { groupBy } from "../../util/collections.ts";
 import { listOf } from "../../util/wording.ts";
 import { hazardOn } from "./node-hazard.ts";

@@ -1,27 +1,32 @@
 // What only a watch can find.
 
-import { fieldManager, type Pool } from "../../cluster/inputs/pools.ts";
+import type { Pool } from "../../cluster/inputs/pools.ts";
 import { minutesSince, nameOf, qualifiedName } from "../../cluster/meta.ts";
 import { recordOf } from "../../cluster/pause-record.ts";
-import { type Observation, ref } from "../../engine/check.ts";
+import { ref } from "../../engine/check.ts";
+import type { Observation } from "../../engine/codes.ts";
 import type { View } from "../../engine/runner.ts";
+import { writersOf } from "../../platform/nodes/pool-writers.ts";
 import { patchPoolCommand } from "../../platform/nodes/pools.ts";
 import { forecastOf } from "../../rehearsal/forecast.ts";
 import type { Progress } from "../../report/events.ts";
-import type { Gap } from "../../report/report.ts";
+import type { Gap, ObjectRef } from "../../report/report.ts";
 import { duration, listOf, shell } from "../../util/wording.ts";
+import type { codes } from "./codes.ts";
 import type { PoolSituation } from "./policy.ts";
 import type { PoolView } from "./pool-views.ts";
 
+type Found = Observation<typeof codes>;
+
 const clusterRef = { kind: "ClusterVersion", name: "version" };
-const poolRef = (name: string): { kind: string; name: string } => ({ kind: "MachineConfigPool", name });
+const poolRef = (name: string): ObjectRef => ({ kind: "MachineConfigPool", name });
 
 export function resumeHint(pool: string): string {
   return shell`oc upgrade-preflight resume ${pool}`;
 }
 
 /** With `autoPause`, a pause by hand would be one that the guard never lifts. */
-export function hazardFindings({ name, hazards, pausable, hold }: PoolSituation, autoPause: boolean): Observation[] {
+export function hazardFindings({ name, hazards, pausable, hold }: PoolSituation, autoPause: boolean): Found[] {
   return hazards.map(({ hazard, node, message }) => ({
     code: "watch/hazard",
     qualifier: node ? hazard : `${hazard}:${name}`,
@@ -30,8 +35,8 @@ export function hazardFindings({ name, hazards, pausable, hold }: PoolSituation,
     message,
     remedy:
       pausable && hold === "none" && !autoPause
-        ? `Mend it. To keep the pool from going on meanwhile: ${patchPoolCommand(name, { paused: true })}`
-        : "Mend it; the other findings on this node say how.",
+        ? `Fix it. To keep the pool from going on meanwhile: ${patchPoolCommand(name, { paused: true })}`
+        : "Fix it; the other findings on this node say how.",
     evidence: { hazard, pool: name },
   }));
 }
@@ -41,10 +46,10 @@ export function pauseFindings(
   { name, pool, inFlight }: PoolView,
   { causes }: PoolSituation,
   pickedBefore: ReadonlySet<string> | undefined,
-): Observation[] {
+): Found[] {
   const record = recordOf(pool);
-  const about = { severity: "warning", objects: [poolRef(name)] } satisfies Partial<Observation>;
-  const findings: Observation[] = [];
+  const about = { severity: "warning", objects: [poolRef(name)] } satisfies Partial<Found>;
+  const findings: Found[] = [];
   const gone = causes
     .filter(({ recovery }) => recovery === "vanished")
     .map(({ node, workloads }) => (workloads ? `the pods on ${node}` : `node ${node}`));
@@ -84,7 +89,7 @@ export function pauseFindings(
 }
 
 /** A drain that waits is normal; the drains check blocks if the wait cannot end. */
-export function heldDrains({ inputs, context }: View, { nodes }: Progress): Observation[] {
+export function heldDrains({ inputs, context }: View, { nodes }: Progress): Found[] {
   const waiting = new Map(
     nodes
       .filter(({ step, since }) => step === "draining" && minutesSince(since, context.now) >= 0.25)
@@ -94,7 +99,7 @@ export function heldDrains({ inputs, context }: View, { nodes }: Progress): Obse
   const held = forecastOf(inputs, context).model.pods.filter(
     ({ pod, role, start }) => waiting.has(pod.spec.nodeName) && role !== "resident" && start === "placed",
   );
-  return held.flatMap(({ pod, budgets }): Observation[] => {
+  return held.flatMap(({ pod, budgets }): Found[] => {
     const budget = budgets.find((facts) => facts.budget.status.disruptionsAllowed <= 0)?.budget;
     if (!budget) return [];
     const { nodeName } = pod.spec;
@@ -105,7 +110,7 @@ export function heldDrains({ inputs, context }: View, { nodes }: Progress): Obse
         qualifier: nameOf(pod),
         severity: minutesSince(waiting.get(nodeName), context.now) >= 30 ? "warning" : "note",
         objects: [ref("PodDisruptionBudget", budget), ref("Pod", pod), { kind: "Node", name: nodeName }],
-        message: `The drain of ${nodeName} waits for ${qualifiedName(pod)}: budget ${qualifiedName(budget)} has ${currentHealthy} healthy pods, and wants to keep ${desiredHealthy}.`,
+        message: `The drain of ${nodeName} waits for ${qualifiedName(pod)}: PDB ${qualifiedName(budget)} has ${currentHealthy} healthy pods, and wants to keep ${desiredHealthy}.`,
         remedy: shell`If it lasts, look at the budget's pods: oc -n ${pod.metadata.namespace} describe poddisruptionbudget ${nameOf(budget)}`,
         evidence: { currentHealthy, desiredHealthy },
       },
@@ -114,7 +119,7 @@ export function heldDrains({ inputs, context }: View, { nodes }: Progress): Obse
 }
 
 /** No error, as one file serves many clusters, and a guard that refuses to start protects no pool at all. */
-export function missingPools(named: readonly string[], pools: readonly PoolView[]): Observation[] {
+export function missingPools(named: readonly string[], pools: readonly PoolView[]): Found[] {
   const names = pools.map(({ name }) => name);
   return named
     .filter((name) => !names.includes(name))
@@ -123,12 +128,12 @@ export function missingPools(named: readonly string[], pools: readonly PoolView[
       severity: "warning",
       objects: [poolRef(name)],
       message: `The config file lets the guard pause the ${name} pool, and there is none. The pools are: ${listOf(names, 20) || "none"}.`,
-      remedy: "If that is a typo, mend guard.pools and start the watch again.",
+      remedy: "If that is a typo, fix guard.pools and start the watch again.",
       evidence: { pools: names },
     }));
 }
 
-export function unreadInput(check: string, { input, reason, remedy }: Gap): Observation {
+export function unreadInput(check: string, { input, reason, remedy }: Gap): Found {
   return {
     code: "watch/input-unread",
     qualifier: `${check}:${input}`,
@@ -140,7 +145,7 @@ export function unreadInput(check: string, { input, reason, remedy }: Gap): Obse
   };
 }
 
-export function blind(minutes: number, reason: string): Observation {
+export function blind(minutes: number, reason: string): Found {
   return {
     code: "watch/blind",
     severity: "blocker",
@@ -151,7 +156,7 @@ export function blind(minutes: number, reason: string): Observation {
   };
 }
 
-export function expiringCredentials(expiresAt: number, now: number, { timeLeft }: Progress): Observation[] {
+export function expiringCredentials(expiresAt: number, now: number, { timeLeft }: Progress): Found[] {
   const minutes = (expiresAt - now) / 60_000;
   if (minutes > (timeLeft?.highMinutes ?? 0) + 5) return [];
   const time = new Date(expiresAt).toISOString();
@@ -167,34 +172,19 @@ export function expiringCredentials(expiresAt: number, now: number, { timeLeft }
   ];
 }
 
-export function cannotPause(pool: string, reason: string): Observation {
+export function cannotPause(pool: string, reason: string): Found {
   return {
     code: "watch/cannot-pause",
     severity: "warning",
     objects: [poolRef(pool)],
     message: `The guard cannot pause or resume the ${pool} pool: ${reason}.`,
-    remedy: "Run as a user who may patch machineconfigpools, or mend what the refusal names.",
+    remedy: "Run as a user who may patch machineconfigpools, or fix what the refusal names.",
     evidence: {},
   };
 }
 
-const writerMarks: [name: string, mark: RegExp][] = [
-  ["Argo CD", /^argocd/],
-  ["Flux", /toolkit\.fluxcd\.io\/|^(kustomize|helm)-controller$/],
-  ["the SR-IOV operator", /^sriov/],
-  ["an ACM policy", /^config-policy-controller$/],
-];
-
-export function otherWriters(pool: Pool): Observation[] {
-  const { annotations, labels, managedFields } = pool.metadata;
-  const marks = [
-    ...Object.keys(annotations),
-    ...Object.keys(labels),
-    ...managedFields.map(({ manager }) => manager).filter((manager) => manager !== fieldManager),
-  ];
-  const writers = writerMarks
-    .filter(([, mark]) => marks.some((candidate) => mark.test(candidate)))
-    .map(([name]) => name);
+export function otherWriters(pool: Pool): Found[] {
+  const writers = writersOf(pool);
   if (writers.length === 0) return [];
   return [
     {

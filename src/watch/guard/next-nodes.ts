@@ -1,9 +1,12 @@
 // Whether the node whose turn is next would get stuck in a way that waiting cannot fix.
 
+import { codes as diskCodes } from "../../../checks/disk/codes.ts";
+import { codes as drainCodes, stallCodes } from "../../../checks/drains/codes.ts";
 import type { Kubelet } from "../../cluster/inputs/kubelet.ts";
 import type { Node } from "../../cluster/inputs/nodes.ts";
 import { mirrorPodAnnotation, type Pod } from "../../cluster/inputs/pods.ts";
 import { conditionAt, controllerOf, nameOf, qualifiedName } from "../../cluster/meta.ts";
+import { withCode } from "../../engine/codes.ts";
 import type { View } from "../../engine/runner.ts";
 import { sizedNeeds } from "../../platform/disk/release-needs.ts";
 import { assessDisks, type DiskAssessment } from "../../platform/disk/room.ts";
@@ -18,37 +21,34 @@ import { listOf, size } from "../../util/wording.ts";
 import { hazardOn } from "./node-hazard.ts";
 import type { Hazard, Recovery } from "./policy.ts";
 
+const isShortage = withCode(diskCodes, "disk/no-room", "disk/past-eviction-line");
+const isStall = withCode(drainCodes, "drains/may-stall", ...Object.values(stallCodes));
+
 export class NextNodes {
   readonly #view: View;
   /** Undefined while an input that could change them is unread. */
-  readonly #hopeless: Stall[] | undefined;
+  readonly #permanentStalls: Stall[] | undefined;
   readonly #findings: readonly Finding[];
 
   /** These hazards are the checks' own forecasts, so one whose finding is waived is no reason to pause. */
   constructor(view: View, findings: readonly Finding[]) {
     this.#view = view;
     this.#findings = findings;
-    this.#hopeless = hopelessStalls(view)?.filter((stall) => !isWaived(stall, findings));
+    this.#permanentStalls = permanentStalls(view)?.filter((stall) => !isWaived(stall, findings));
   }
 
   stuckDrain(node: Node): Hazard[] {
-    const stall = this.#hopeless?.find((candidate) => candidate.node.object === node);
+    const stall = this.#permanentStalls?.find((candidate) => candidate.node.object === node);
     if (!stall) return [];
-    const pods = listOf(
-      stall.pods.map(({ pod }) => qualifiedName(pod)),
-      3,
-    );
-    return [
-      hazardOn(
-        node,
-        "drain-stuck",
-        `is next, and its drain could never finish: ${stall.budget ? `budget ${qualifiedName(stall.budget.budget)} holds ${pods}` : `${pods} cannot leave`}`,
-      ),
-    ];
+    const pods = stall.pods.map(({ pod }) => qualifiedName(pod));
+    const why = stall.budget
+      ? `PDB ${qualifiedName(stall.budget.budget)} holds ${listOf(pods, 3)}`
+      : `${listOf(pods, 3)} cannot leave`;
+    return [hazardOn(node, "drain-stuck", `is next, and its drain could never finish: ${why}`)];
   }
 
   drainRecovery(node: Node): Recovery {
-    if (!this.#hopeless) return "unknown";
+    if (!this.#permanentStalls) return "unknown";
     return this.stuckDrain(node).length > 0 ? "ill" : "well";
   }
 
@@ -58,7 +58,7 @@ export class NextNodes {
     if (!short) return [];
     const figures =
       short.unit === "bytes"
-        ? `${size(short.headroom)} above its eviction line, against at least ${size(short.need.low)}`
+        ? `${size(short.headroom)} above its eviction threshold, against at least ${size(short.need.low)}`
         : "too few inodes";
     return [hazardOn(node, "disk-short", `is next, and lacks room for its update even once drained (${figures})`)];
   }
@@ -74,9 +74,7 @@ export class NextNodes {
   }
 
   #isShortageWaived(node: Node): boolean {
-    const shortages = this.#findings.filter(
-      ({ code, objects }) => /^disk\/(no-room|past-eviction-line)$/.test(code) && objects[0]?.name === nameOf(node),
-    );
+    const shortages = this.#findings.filter(isShortage).filter(({ objects }) => objects[0].name === nameOf(node));
     return shortages.length > 0 && shortages.every(({ waiver }) => waiver);
   }
 
@@ -93,28 +91,15 @@ export class NextNodes {
   /** The drain frees its pods' own files, and makes their images collectable. */
   #disksAfterDrain(node: Node): DiskAssessment[] {
     const { inputs, context } = this.#view;
-    const { target } = context.update;
     const kubelet = inputs.kubelets.items.find((candidate) => candidate.node === nameOf(node));
     if (!kubelet || kubelet.shortfall || inputs.pods.shortfall) return [];
     const own = inputs.pods.items.filter(({ spec }) => spec.nodeName === nameOf(node));
     const staying = context.topology === "SingleReplica" ? own : own.filter(staysThroughDrain);
-    const needs = sizedNeeds(
-      context.settings.diskNeeds,
-      inputs.releaseSizes.items[0],
-      inputs.nodes.items,
-      inputs.pods.items,
-    );
-    const startedAt = target?.startedAt ?? inputs.clusterVersion.items[0]?.status.history[0]?.startedTime;
-    return assessDisks(
-      node,
-      withoutPods(
-        kubelet,
-        own.filter((pod) => !staying.includes(pod)),
-      ),
-      staying,
-      needs,
-      startedAt,
-    );
+    const evicted = own.filter((pod) => !staying.includes(pod));
+    const { releaseSizes, nodes, pods, clusterVersion } = inputs;
+    const needs = sizedNeeds(context.settings.diskNeeds, releaseSizes.items[0], nodes.items, pods.items);
+    const startedAt = context.update.target?.startedAt ?? clusterVersion.items[0]?.status.history[0]?.startedTime;
+    return assessDisks(node, withoutPods(kubelet, evicted), staying, needs, startedAt);
   }
 }
 
@@ -122,15 +107,10 @@ export class NextNodes {
 function isWaived({ budget, pods: [{ pod }] }: Stall, findings: readonly Finding[]): boolean {
   const { namespace, name } = (budget?.budget ?? pod).metadata;
   const kind = budget ? "PodDisruptionBudget" : "Pod";
-  return findings.some(
-    ({ code, waiver, objects, evidence }) =>
-      waiver &&
-      code.startsWith("drains/") &&
-      "cause" in evidence &&
-      (budget ? objects.slice(0, 1) : objects).some(
-        (object) => object.kind === kind && object.namespace === namespace && object.name === name,
-      ),
-  );
+  return findings
+    .filter((finding) => finding.waiver && isStall(finding))
+    .flatMap(({ objects }) => (budget ? objects.slice(0, 1) : objects))
+    .some((object) => object.kind === kind && object.namespace === namespace && object.name === name);
 }
 
 function isShort({ fit }: DiskAssessment): boolean {
@@ -166,7 +146,7 @@ function withoutPods(kubelet: Kubelet, evicted: readonly Pod[]): Kubelet {
   };
 }
 
-function hopelessStalls({ inputs, context }: View): Stall[] | undefined {
+function permanentStalls({ inputs, context }: View): Stall[] | undefined {
   if (context.topology === "SingleReplica") return [];
   if (isBlind(inputs)) return undefined;
   const { model, obstacles } = forecastOf(inputs, context);
@@ -174,19 +154,14 @@ function hopelessStalls({ inputs, context }: View): Stall[] | undefined {
   const newNodes = newNodeSource(inputs, context);
   const began = rollingSince(inputs, context.now) ?? Number.POSITIVE_INFINITY;
   return obstacles.flatMap(({ certain, stalls }) =>
-    certain ? stalls.filter((stall) => isHopeless(stall, began) && !doubtAbout(stall, newNodes)) : [],
+    certain ? stalls.filter((stall) => isPermanent(stall, began) && !doubtAbout(stall, newNodes)) : [],
   );
 }
 
 /** A budget that is only unhealthy now may recover, and so may a controller or a finalizer. */
-function isHopeless({ cause, budget, unavailable, pods }: Stall, rolloutBegan: number): boolean {
-  if (
-    cause === "stale" ||
-    cause === "overdue" ||
-    budget?.ruling?.heals ||
-    pods.every(({ owner }) => owner?.manner === "job")
-  )
-    return false;
+function isPermanent({ cause, budget, unavailable, pods }: Stall, rolloutBegan: number): boolean {
+  if (cause === "stale" || cause === "overdue" || budget?.ruling?.heals) return false;
+  if (pods.every(({ owner }) => owner?.manner === "job")) return false;
   if (cause !== "unhealthy") return true;
   // Unless all that it lacks are replacements that this rollout has already left with nowhere to go.
   return (
