@@ -71,7 +71,7 @@ function syntaxFault(document: Document): { offset: number; message: string } | 
     MULTILINE_IMPLICIT_KEY: 'this line is not "key: value". Put a space after the colon, or a # before a comment.',
     BLOCK_AS_IMPLICIT_KEY: 'this is not valid YAML. Check the indentation, and quote a value that holds ": ".',
   };
-  const message = plainer[error.code] ?? `this is not valid YAML (${excerpt(error.message, 100)}). Mend it.`;
+  const message = plainer[error.code] ?? `this is not valid YAML (${excerpt(error.message, 100)}). Fix it.`;
   return { offset: error.pos[0], message };
 }
 
@@ -79,7 +79,7 @@ function contentOf(document: Document, file: string): unknown {
   try {
     return document.toJS() ?? {};
   } catch (error) {
-    throw new UserError(`${file} is not valid YAML (${excerpt(messageOf(error), 100)}). Mend it.`);
+    throw new UserError(`${file} is not valid YAML (${excerpt(messageOf(error), 100)}). Fix it.`);
   }
 }
 
@@ -149,11 +149,12 @@ function wordingOf(issue: z.core.$ZodRawIssue): string | undefined {
     : `must be one of ${choices.join(", ")}. Did you mean "${nearest(String(issue.input), choices)}"?`;
 }
 
-function wrongValue({ path, message, input }: z.core.$ZodIssue): Fault {
+function wrongValue(issue: z.core.$ZodIssue): Fault {
+  const { path, message, input } = issue;
   const section = sectionOf(path);
   if (input === undefined)
     return { path, message: `this item of ${sectionOf(path.slice(0, -1))} lacks "${String(path.at(-1))}". Add it.` };
-  if (!/^(must|is) /.test(message)) return { path, message };
+  if (issue.code === "custom" && issue.params?.isWholeSentence) return { path, message };
   const subject = typeof path.at(-1) === "number" ? `this item of ${section}` : section || "the file";
   return { path, message: `${subject} ${message}` };
 }

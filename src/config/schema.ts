@@ -8,10 +8,11 @@ import { faultInCheck, faultInCode } from "./names.ts";
 
 export const formatVersion = 1;
 
-function known(faultIn: (name: string) => string | undefined): z.ZodString {
-  return z.string().superRefine((name, context) => {
+/** Its message is a whole sentence, where any other goes on from the key's name. */
+function known(faultIn: (name: string) => string | undefined, text = z.string()): z.ZodString {
+  return text.superRefine((name, context) => {
     const message = faultIn(name);
-    if (message) context.addIssue({ code: "custom", message });
+    if (message) context.addIssue({ code: "custom", message, params: { isWholeSentence: true } });
   });
 }
 
@@ -55,12 +56,15 @@ const thresholds = z.strictObject({
 
 const holdingTimes = z.strictObject({
   pauseAfter: duration.describe("How long the hazard lasts before the pool is paused."),
-  resumeAfter: duration.describe("How long it stays mended before the pool is resumed."),
+  resumeAfter: duration.describe("How long it stays fixed before the pool is resumed."),
 });
+
+const faultInPool = (name: string): string | undefined =>
+  name === "master" || name === "arbiter" ? "that pool is never paused. Leave it out." : undefined;
 
 const guard = z.strictObject({
   pools: z
-    .array(word.refine((name) => name !== "master" && name !== "arbiter", "that pool is never paused. Leave it out."))
+    .array(known(faultInPool, word))
     .min(1)
     .describe("The only pools that the guard may pause. The default is all but master and arbiter."),
   pauseOn: z.array(z.enum(optionalHazards)).describe("As --pause-on."),
