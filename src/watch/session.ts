@@ -122,10 +122,8 @@ export class Session {
         (hold !== "foreign" || this.#options.question.target.pools?.includes(nameOf(pool))),
     );
     if (!this.#options.autoPause) return candidates.map(({ name }) => name);
-    this.#guard.note(
-      "writers",
-      candidates.flatMap(({ pool }) => otherWriters(pool)),
-    );
+    const writers = candidates.flatMap(({ pool }) => otherWriters(pool));
+    this.#guard.note("writers", writers);
     const proved = candidates.map(async ({ name, pool }) => {
       const { metadata, spec } = pausePatch(pool, [{ hazard: "operators" }], this.#link.now());
       const patch = { metadata: { annotations: metadata.annotations }, spec };
@@ -180,17 +178,13 @@ export class Session {
   }
 
   #pollKubelets(cluster: WatchedCluster): Promise<void> {
-    const views = this.#guard.assessment?.pools ?? [];
-    const causes =
-      this.#guard.assessment?.situations.flatMap((situation) => situation.causes.map(({ node }) => node ?? "")) ?? [];
+    const { pools: views = [], situations = [] } = this.#guard.assessment ?? {};
     const soon = new Set([
       ...views.flatMap(({ next, waiting }) => [...next, ...waiting.slice(0, 2)].map(nameOf)),
-      ...causes,
+      ...situations.flatMap(({ causes }) => causes.map(({ node }) => node ?? "")),
     ]);
-    return this.#kubelets.poll(
-      cluster.read(resources.nodes).items.filter((node) => !isWindows(node)),
-      soon,
-    );
+    const linuxNodes = cluster.read(resources.nodes).items.filter((node) => !isWindows(node));
+    return this.#kubelets.poll(linuxNodes, soon);
   }
 
   #isFree(pool: string): boolean {

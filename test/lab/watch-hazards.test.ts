@@ -79,7 +79,7 @@ describeLab("--auto-pause in a running upgrade", () => {
     const budget = cluster.add(budgetFor("shop/db", { minAvailable: 1 }));
     const run = await begin(context, cluster, { held: "worker-0" });
     await expectHalt(run, ["worker-0"]);
-    expect((await run.watcher.sees("paused")).message).toContain("budget shop/db holds shop/db-0");
+    expect((await run.watcher.sees("paused")).message).toContain("PDB shop/db holds shop/db-0");
     await run.lab.remove(budget);
     await expectRecovery(run, "worker", "drain-stuck worker-1");
   });

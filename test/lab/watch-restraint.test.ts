@@ -143,6 +143,6 @@ describeLab("the guard's restraint", () => {
     cluster.advance("worker-1", "draining");
     const lab = await labWith(context, cluster);
     const { message } = await lab.watch().finds("watch/drain-held");
-    expect(message).toContain("worker-1 waits for shop/db-1: budget shop/db");
+    expect(message).toContain("worker-1 waits for shop/db-1: PDB shop/db");
   });
 });

@@ -9,8 +9,7 @@ import { crashes } from "../../platform/workloads/pod-trouble.ts";
 import { revisionOf, workloadOf } from "../../platform/workloads/workloads.ts";
 import { groupBy } from "../../util/collections.ts";
 import { listOf } from "../../util/wording.ts";
-import { hazardOn } from "./node-hazard.ts";
-import type { Hazard, Recovery } from "./policy.ts";
+import { type Hazard, hazardOn, type Recovery } from "./policy.ts";
 import type { PoolView } from "./pool-views.ts";
 
 /** Pods restart for a while after any reboot, as what they depend on comes back. */
@@ -73,6 +72,6 @@ export class CrashingPods {
       workloadName,
     );
     if (!workloads.every((workload) => own.has(workload))) return "vanished";
-    return workloads.every((workload) => own.get(workload)?.every(isReady)) ? "well" : "ill";
+    return workloads.every((workload) => own.get(workload)?.every(isReady)) ? "healthy" : "unhealthy";
   }
 }

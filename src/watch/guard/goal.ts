@@ -9,7 +9,7 @@ import { isSameRelease } from "../../platform/release/update-state.ts";
 import { isOlder, updateKind } from "../../platform/release/versions.ts";
 import { UserError } from "../../util/errors.ts";
 
-export type ReleaseGoal = { kind: "release" } & { target: Pick<Target, "version" | "image" | "kind" | "chosenBy"> };
+export type ReleaseGoal = { kind: "release"; target: Pick<Target, "version" | "image" | "kind" | "chosenBy"> };
 export type Goal = ReleaseGoal | { kind: "pools" } | { kind: "request" };
 
 /** `isFirst` is false once it has begun to wait: pools that roll later, for some other reason, are not its business. */
@@ -30,10 +30,8 @@ export function chooseGoal({ clusterVersion, pools }: Inputs, request: TargetReq
   }
   if (status && (request.version || request.image)) {
     const { version, image } = status.desired;
-    return {
-      kind: "release",
-      target: { version, image, kind: updateKind(status.history[1]?.version ?? version, version), chosenBy: "flag" },
-    };
+    const kind = updateKind(status.history[1]?.version ?? version, version);
+    return { kind: "release", target: { version, image, kind, chosenBy: "flag" } };
   }
   const isRolling = pools.items.some((pool) => holdOf(pool) === "own" || (hasNewConfig(pool) && !pool.spec.paused));
   return isFirst && (isRolling || request.pools?.length) ? { kind: "pools" } : { kind: "request" };

@@ -13,8 +13,7 @@ import type { CheckResult } from "../../report/report.ts";
 import { duration, listOf } from "../../util/wording.ts";
 import { CrashingPods } from "./crashing-pods.ts";
 import { NextNodes } from "./next-nodes.ts";
-import { hazardOn } from "./node-hazard.ts";
-import type { Hazard, Recovery } from "./policy.ts";
+import { type Hazard, hazardOn, type Recovery } from "./policy.ts";
 import type { PoolView } from "./pool-views.ts";
 
 export const optionalHazards = ["etcd", "operators"] as const;
@@ -56,8 +55,10 @@ export class Hazards {
   recoveryOf(cause: Cause): Recovery {
     const { hazard, node: name, nodeUid } = cause;
     if (hazard === "etcd" || hazard === "operators") {
-      if (this.#clusterWide(hazard).length > 0) return "ill";
-      return hazard === "etcd" && this.#quorum()?.gaps.some(({ decisive }) => decisive) !== false ? "unknown" : "well";
+      if (this.#clusterWide(hazard).length > 0) return "unhealthy";
+      return hazard === "etcd" && this.#quorum()?.gaps.some(({ decisive }) => decisive) !== false
+        ? "unknown"
+        : "healthy";
     }
     const node = this.#facts.view.inputs.nodes.items.find(
       ({ metadata }) => metadata.name === name && (!nodeUid || metadata.uid === nodeUid),
@@ -67,7 +68,7 @@ export class Hazards {
     if (hazard === "disk-short") return this.#next.diskRecovery(node);
     if (hazard === "pods-crashing") return this.crashing.recovery(node, cause.workloads ?? []);
     const isInService = notReadyReasons(node).length === 0 && conditionAt(node, "Ready", "True");
-    return isInService && !isInFlight(node) && !isDegraded(node) ? "well" : "ill";
+    return isInService && !isInFlight(node) && !isDegraded(node) ? "healthy" : "unhealthy";
   }
 
   #pressure(node: Node): Hazard[] {

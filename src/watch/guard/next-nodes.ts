@@ -18,8 +18,7 @@ import { basicGaps, isBlind, modelGaps } from "../../rehearsal/gaps.ts";
 import type { Stall } from "../../rehearsal/simulation/stall.ts";
 import type { Finding } from "../../report/report.ts";
 import { listOf, size } from "../../util/wording.ts";
-import { hazardOn } from "./node-hazard.ts";
-import type { Hazard, Recovery } from "./policy.ts";
+import { type Hazard, hazardOn, type Recovery } from "./policy.ts";
 
 const isShortage = withCode(diskCodes, "disk/no-room", "disk/past-eviction-line");
 const isStall = withCode(drainCodes, "drains/may-stall", ...Object.values(stallCodes));
@@ -49,7 +48,7 @@ export class NextNodes {
 
   drainRecovery(node: Node): Recovery {
     if (!this.#permanentStalls) return "unknown";
-    return this.stuckDrain(node).length > 0 ? "ill" : "well";
+    return this.stuckDrain(node).length > 0 ? "unhealthy" : "healthy";
   }
 
   shortDisk(node: Node): Hazard[] {
@@ -66,11 +65,11 @@ export class NextNodes {
   diskRecovery(node: Node): Recovery {
     const { inputs, context } = this.#view;
     if (!pendingNodes(inputs, context).some((pending) => pending.node === node) || this.#isShortageWaived(node))
-      return "well";
+      return "healthy";
     const disks = this.#disksAfterDrain(node);
     if (disks.length === 0 || disks.some(({ partial, dependsOnReclaim }) => partial || dependsOnReclaim))
       return "unknown";
-    return disks.some(isShort) ? "ill" : "well";
+    return disks.some(isShort) ? "unhealthy" : "healthy";
   }
 
   #isShortageWaived(node: Node): boolean {

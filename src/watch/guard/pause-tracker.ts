@@ -11,7 +11,7 @@ import {
   recordOf,
   wasLastSetByGuard,
 } from "../../cluster/pause-record.ts";
-import type { EventBody } from "../../report/events.ts";
+import type { EventBody, EventOf } from "../../report/events.ts";
 import { resumeHint } from "./findings.ts";
 import type { Hazard } from "./policy.ts";
 import type { PoolView } from "./pool-views.ts";
@@ -19,7 +19,7 @@ import type { PoolView } from "./pool-views.ts";
 export function aboutPause(
   pool: string,
   [cause]: readonly Cause[],
-): { pool: string; hazard: Cause["hazard"] | null; node: string | null } {
+): Pick<EventOf<"paused">, "pool" | "hazard" | "node"> {
   return { pool, hazard: cause?.hazard ?? null, node: cause?.node ?? null };
 }
 

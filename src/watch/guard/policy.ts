@@ -1,4 +1,5 @@
 // When to pause and when to resume: a pure function of the situation, the policy's own history and the clock.
+import type { Node } from "../../cluster/inputs/nodes.ts";
 import { type Cause, type HazardKind, type Hold, keyOf } from "../../cluster/pause-record.ts";
 
 const minute = 60_000;
@@ -22,8 +23,13 @@ export interface Hazard extends Cause {
   message: string;
 }
 
+/** `what` follows the node's name in a sentence. */
+export function hazardOn({ metadata: { name, uid } }: Node, hazard: HazardKind, what: string): Hazard {
+  return { hazard, node: name, nodeUid: uid || undefined, message: `${name} ${what}.` };
+}
+
 /** `vanished`: what would show recovery is gone. `unknown`: it cannot be read just now. */
-export type Recovery = "well" | "ill" | "unknown" | "vanished";
+export type Recovery = "healthy" | "unhealthy" | "unknown" | "vanished";
 
 export interface PoolSituation {
   name: string;
@@ -71,7 +77,7 @@ export function decide(
 
     const isPresent = (cause: Cause): boolean => hazards.some((hazard) => keyOf(hazard) === keyOf(cause));
     const fixed = causes.filter(
-      (cause) => cause.recovery === "well" && !isPresent(cause) && hasLasted("resume", cause),
+      (cause) => cause.recovery === "healthy" && !isPresent(cause) && hasLasted("resume", cause),
     );
     const further = due.filter((hazard) => !causes.some((cause) => keyOf(cause) === keyOf(hazard)));
     if (further.length > 0) actions.push({ type: "add-causes", pool: name, hazards: further });

@@ -21,7 +21,7 @@ const change = fc.oneof(
     weight: 5,
     arbitrary: fc.record({
       slot: fc.nat(1),
-      state: fc.constantFrom("ill", "ill", "well", "well", "well", "unknown", "vanished"),
+      state: fc.constantFrom("unhealthy", "unhealthy", "healthy", "healthy", "healthy", "unknown", "vanished"),
     }),
   },
   fc.record({ stale: fc.constant(true) }),
@@ -42,7 +42,7 @@ const histories = fc.record({
 /** Plays a history against one pool that obeys the policy, and returns each moment with what was decided in it. */
 function play({ kinds, graceMs, steps }) {
   const causes = kinds.map((hazard, slot) => ({ hazard, node: `node-${slot}`, slot }));
-  const states = ["well", "well"];
+  const states = ["healthy", "healthy"];
   let [now, hold, pausable, recorded, history] = [0, "none", true, [], new Map()];
   return steps.map(({ afterMs, change: next }) => {
     now += afterMs;
@@ -50,7 +50,9 @@ function play({ kinds, graceMs, steps }) {
     if (next.person) [hold, recorded] = [next.person, []];
     if (next.restart) history = new Map();
     pausable = next.pausable ?? pausable;
-    const hazards = causes.filter(({ slot }) => states[slot] === "ill").map((cause) => ({ ...cause, message: "" }));
+    const hazards = causes
+      .filter(({ slot }) => states[slot] === "unhealthy")
+      .map((cause) => ({ ...cause, message: "" }));
     const pool = {
       name: "worker",
       hold,
@@ -87,12 +89,12 @@ function always(property) {
       if (moment.action) seen[moment.action.type]++;
       const timeFor = ({ hazard }, column) => moment.graceMs ?? minutes[hazard][column] * minute;
       const isDue = (hazard) =>
-        unbroken(moments, index, ({ states }) => states[hazard.slot] === "ill") >= timeFor(hazard, 0);
+        unbroken(moments, index, ({ states }) => states[hazard.slot] === "unhealthy") >= timeFor(hazard, 0);
       const isFixed = (cause) =>
         unbroken(
           moments,
           index,
-          ({ states, causes }) => states[cause.slot] === "well" && causes.some(({ slot }) => slot === cause.slot),
+          ({ states, causes }) => states[cause.slot] === "healthy" && causes.some(({ slot }) => slot === cause.slot),
         ) >= timeFor(cause, 1);
       property(moment, { isDue, isFixed });
     }
@@ -117,7 +119,7 @@ it("pauses exactly when a pausable pool has had a hazard for its whole holding t
   });
 });
 
-it("resumes exactly when every cause has been well for its whole holding time and no hazard is open", () => {
+it("resumes exactly when every cause has been fixed for its whole holding time and no hazard is open", () => {
   always(({ stale, hold, hazards, causes, action }, { isFixed }) => {
     if (!stale) expect(action?.type === "resume").toBe(hold === "own" && hazards.length === 0 && causes.every(isFixed));
   });
@@ -125,7 +127,7 @@ it("resumes exactly when every cause has been well for its whole holding time an
 
 it("never takes vanished or unread evidence for recovery", () => {
   always(({ causes, action }) => {
-    if (causes.some(({ recovery }) => recovery !== "well")) expect(action?.type).not.toBe("resume");
+    if (causes.some(({ recovery }) => recovery !== "healthy")) expect(action?.type).not.toBe("resume");
   });
 });
 
