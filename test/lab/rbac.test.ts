@@ -107,6 +107,8 @@ describeLab("the roles that rbac prints", () => {
     const powerless = guard("no-pause");
     await powerless.finds("watch/cannot-pause");
     await powerless.sees("would-pause");
+    // It says so before it tries the write, and reads the pool only after the refusal.
+    await powerless.until("its read of the pool", () => deniedTo("no-pause").includes("get machineconfigpools"));
     await powerless.stop();
 
     const watcher = guard("all");

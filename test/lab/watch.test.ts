@@ -1,6 +1,8 @@
 // Healthy upgrades, from the request to exit 0. Nothing in them may raise an alarm.
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, it } from "vitest";
+import { apiPath } from "../../src/cluster/resource.ts";
+import { resources } from "../../src/cluster/snapshot.ts";
 import { topologies } from "../fixtures/cluster.ts";
 import { beforeUpgrade, budgetFor, expectFinished, gate, startStandIns, workload } from "../fixtures/upgrade.ts";
 import { sharedLabs } from "../fixtures/watched-lab.ts";
@@ -21,6 +23,14 @@ function withWorkloads(cluster) {
 async function outage(lab, watcher) {
   await lab.restartApiServer(() => watcher.sees("disconnected"));
   await watcher.sees("reconnected");
+}
+
+/** A watch cache that starts after a list has no history back to it, and so forces a second list. */
+async function fillWatchCaches(lab) {
+  for (const resource of Object.values(resources)) {
+    const path = `${apiPath({ ...resource, name: undefined })}?resourceVersion=0`;
+    await lab.waitFor(`the cache of ${path}`, async () => [200, 404].includes((await lab.request("GET", path)).status));
+  }
 }
 
 describeLab("--watch on a healthy upgrade", () => {
@@ -85,6 +95,8 @@ describeLab("--watch on a healthy upgrade", () => {
       onStage: (stage) => ["requested", "machine-config"].includes(stage) && sleep(dwellMs),
       kubelets: { startMs: dwellMs + 1000 },
     });
+    await fillWatchCaches(lab);
+    const startedAt = Date.now();
     const watcher = lab.watch(["--to", "4.18.10", ...grace]);
     await watcher.sees("started");
     await upgrade.request();
@@ -94,8 +106,16 @@ describeLab("--watch on a healthy upgrade", () => {
 
     const requests = lab.requests();
     expect(new Set(requests.map(({ verb }) => verb))).toEqual(new Set(["get", "list", "watch"]));
-    const lists = requests.filter(({ verb }) => verb === "list").map(({ requestURI }) => requestURI);
-    expect(lists).toEqual([...new Set(lists)]);
+    // With a 429 the server itself asks for the request again.
+    const lists = requests.filter(({ verb, responseStatus }) => verb === "list" && responseStatus?.code !== 429);
+    const uris = lists.map(({ requestURI }) => requestURI);
+    const isAbsent = (uri) => lists.some((list) => list.requestURI === uri && list.responseStatus?.code === 404);
+    const served = uris.filter((uri) => !isAbsent(uri));
+    expect(served).toContain("/api/v1/nodes?limit=500");
+    expect(served).toEqual([...new Set(served)]);
+    // A kind that the cluster lacks may come with the upgrade, so it is asked for again every 30 s.
+    const mostTries = 1 + Math.floor((Date.now() - startedAt) / 30_000);
+    expect(uris.filter((uri) => uris.filter((other) => other === uri).length > mostTries)).toEqual([]);
   });
 
   it.concurrent("waits for budgets that close after each node, as Rook's do", async (context) => {
