@@ -4,7 +4,15 @@ import { linkSync, mkdirSync, rmSync } from "node:fs";
 import path from "node:path";
 import pkgSea from "@yao-pkg/pkg/lib-es5/sea.js";
 import manifest from "../package.json" with { type: "json" };
+import { requireReleaseNode, requireSingleFileNode } from "./release/runtime.ts";
 import { shelfFiles } from "./shelf.ts";
+
+if (process.argv.includes("--release")) requireReleaseNode();
+requireSingleFileNode();
+
+// A code cache fits only the Node that wrote it. So this one builds the chunks, and is the `node` that pkg runs.
+process.env.PATH = [path.dirname(process.execPath), process.env.PATH].join(path.delimiter);
+await import("./build.ts");
 
 const suffix = process.platform === "win32" ? ".exe" : "";
 const binary = path.resolve(`dist/kubectl-upgrade_preflight${suffix}`);

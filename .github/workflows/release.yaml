@@ -34,7 +34,8 @@ jobs:
           persist-credentials: false
       - uses: actions/setup-node@v5
         with:
-          node-version: 20
+          node-version: 24
+          check-latest: true
       - run: npm ci --ignore-scripts
       - run: npm run archive
       - name: Run the binary from its archive
@@ -64,7 +65,7 @@ jobs:
           persist-credentials: false
       - uses: actions/setup-node@v5
         with:
-          node-version: 20
+          node-version: 24
       - run: npm ci --ignore-scripts
       - uses: actions/download-artifact@v6
         with:

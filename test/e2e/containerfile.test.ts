@@ -3,6 +3,7 @@ import { existsSync, readFileSync } from "node:fs";
 import path from "node:path";
 import { expect, it } from "vitest";
 import { buildChunks } from "../../plugin/chunks.ts";
+import { releaseNodeMajor } from "../../plugin/release/runtime.ts";
 import { entry, root, run, save } from "../fixtures/plugin.ts";
 
 it("copies all that the bundle is made of, and nothing that is not there", async () => {
@@ -12,6 +13,11 @@ it("copies all that the bundle is made of, and nothing that is not there", async
   const bundled = Object.keys((await buildChunks()).metafile.inputs).filter((file) => !/^(node_modules|<)/.test(file));
   expect(bundled).toContain("src/cli/main.ts");
   expect(bundled.filter((file) => !copied.includes(file.split("/")[0]))).toEqual([]);
+});
+
+it.each(["plugin/Containerfile", ".github/workflows/release.yaml"])("builds on the Node of releases in %s", (file) => {
+  const majors = readFileSync(path.join(root, file), "utf8").match(/(?<=library\/node:|node-version: )\d+/g);
+  expect(new Set(majors)).toEqual(new Set([String(releaseNodeMajor)]));
 });
 
 it("runs as a user with no home folder", async () => {

@@ -6,6 +6,7 @@ import path from "node:path";
 import { text } from "node:stream/consumers";
 import { describe, expect, it } from "vitest";
 import { entry, root, run, save, scratch } from "../fixtures/plugin.ts";
+import { traced } from "../fixtures/traced.ts";
 
 const example = ["--from", path.join(root, "plugin/example"), "--skip", "payload"];
 
@@ -16,23 +17,6 @@ function installed() {
     return path.join(dir, name);
   });
   return { main, code, cache };
-}
-
-/** Runs the plugin, and gives every chunk that it compiled. */
-async function traced(main, args) {
-  const tracer = save(
-    "tracer.cjs",
-    `const vm = require("node:vm"), chunks = [];
-    vm.Script = class extends vm.Script {
-      constructor(source, options) {
-        super(source, options);
-        chunks.push({ source, isCached: this.cachedDataRejected === false });
-      }
-    };
-    process.on("exit", () => require("node:fs").writeFileSync(__filename + ".json", JSON.stringify(chunks)));`,
-  );
-  const result = await run(process.execPath, ["-r", tracer, main, ...args]);
-  return { ...result, chunks: JSON.parse(readFileSync(`${tracer}.json`, "utf8")) };
 }
 
 describe("a run", () => {
@@ -58,7 +42,7 @@ describe("a run", () => {
     ["a YAML report", [...example, "-o", "yaml"], ["zod", "yaml"]],
   ])("for %s loads only what it uses, all from the cache", async (_, args, libraries) => {
     expect(librariesIn(readFileSync(path.join(root, "dist/chunks.txt"), "utf8"))).toEqual(Object.keys(marks));
-    const { stderr, chunks } = await traced(entry, args);
+    const { stderr, chunks } = await traced(process.execPath, [entry, ...args]);
     expect(stderr).toMatch(/^$|address is not a URL/);
     expect(librariesIn(chunks.map(({ source }) => source).join())).toEqual(libraries);
     expect(chunks.filter(({ isCached }) => !isCached)).toEqual([]);
@@ -83,7 +67,7 @@ describe("a run", () => {
   ])("does without a cache that %s", async (_, spoil) => {
     const { main, cache } = installed();
     spoil(cache);
-    const { code, stdout, chunks } = await traced(main, ["--help"]);
+    const { code, stdout, chunks } = await traced(process.execPath, [main, "--help"]);
     expect({ code, stdout }).toEqual({ code: 0, stdout: expect.stringContaining("Usage:") });
     expect(new Set(chunks.map(({ isCached }) => isCached))).toEqual(new Set([false]));
   });

@@ -1,15 +1,25 @@
 import { execFileSync } from "node:child_process";
-import { mkdirSync, mkdtempSync, readdirSync, rmSync } from "node:fs";
+import { mkdirSync, mkdtempSync, readdirSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { allTools, condaPrefix, debianRoot, labHome, missingTools, onPath, packagesFor } from "./tools.ts";
+import {
+  allTools,
+  condaPrefix,
+  debianRoot,
+  labHome,
+  missingTools,
+  onPath,
+  packagesFor,
+  releaseNodeRoot,
+} from "./tools.ts";
 
-/** Installs what is missing into `.lab/`, and returns what went wrong. One failing source does not stop the other. */
+/** Installs what is missing into `.lab/`, and returns what went wrong. One failing source does not stop the others. */
 export function installMissingTools(): string[] {
   const missing = missingTools();
   const problems: string[] = [];
   for (const [from, install] of [
     ["conda-forge", installFromConda],
     ["debian", unpackFromDebian],
+    ["npm", unpackReleaseNode],
   ] as const) {
     const packages = packagesFor(missing, from);
     if (packages.length === 0) continue;
@@ -63,6 +73,19 @@ function unpackFromDebian(packages: string[]): void {
     for (const file of readdirSync(scratch).filter((name) => name.endsWith(".deb"))) {
       execFileSync("dpkg-deb", ["-x", join(scratch, file), debianRoot], { stdio: "pipe" });
     }
+  } finally {
+    rmSync(scratch, { recursive: true, force: true });
+  }
+}
+
+function unpackReleaseNode(packages: string[]): void {
+  const scratch = mkdtempSync(join(labHome, "npm-"));
+  try {
+    const options = { cwd: scratch, stdio: "pipe", encoding: "utf8" } as const;
+    const archive = execFileSync("npm", ["pack", "--ignore-scripts", "--loglevel=error", ...packages], options).trim();
+    execFileSync("tar", ["-xzf", archive, "package/bin/node", "package/LICENSE"], options);
+    // In one step, so that an interrupted install leaves no half of a Node.
+    renameSync(join(scratch, "package"), releaseNodeRoot);
   } finally {
     rmSync(scratch, { recursive: true, force: true });
   }

@@ -7,10 +7,12 @@ export const repoRoot = fileURLToPath(new URL("../..", import.meta.url));
 export const labHome = join(repoRoot, ".lab");
 export const condaPrefix = join(labHome, "conda");
 export const debianRoot = join(labHome, "debian");
+/** Its `bin` is searched for no other tool, and is on no PATH but that of a release's build. */
+export const releaseNodeRoot = join(labHome, "release-node");
 
 export interface Source {
   /** "system" packages need their libraries or set-up, so the lab names them and does not unpack them. */
-  from: "conda-forge" | "debian" | "system";
+  from: "conda-forge" | "debian" | "npm" | "system";
   package: string;
 }
 
@@ -37,6 +39,8 @@ const sources = {
   "containerd-shim-runc-v2": { from: "debian", package: "containerd" },
   runc: { from: "debian", package: "runc" },
   busybox: { from: "debian", package: "busybox" },
+  // A binary needs a Node that is one file. Those of conda-forge and Debian are launchers for a shared libnode.
+  "release-node": { from: "npm", package: `node-linux-${process.arch}@24.23.0` },
   openssl: { from: "system", package: "openssl" },
   perl: { from: "system", package: "perl-base" },
   setpriv: { from: "system", package: "util-linux" },
@@ -52,6 +56,7 @@ export function onPath(name: string): string | undefined {
 }
 
 export function findTool(name: Tool): string | undefined {
+  if (name === "release-node") return firstUsable("node", [join(releaseNodeRoot, "bin")]);
   const unpacked = ["usr/bin", "usr/sbin", "bin"].map((folder) => join(debianRoot, folder));
   return onPath(name) ?? firstUsable(name, [join(condaPrefix, "bin"), ...unpacked]);
 }
@@ -78,6 +83,7 @@ export function installAdvice(missing: readonly Tool[]): string {
     const packages = packagesFor(allTools, "conda-forge").join(" ");
     lines.push(`  micromamba create -y -p ${condaPrefix} -c conda-forge --override-channels ${packages}`);
   }
+  for (const name of packagesFor(missing, "npm")) lines.push(`  npm pack ${name}, unpacked as ${releaseNodeRoot}`);
   const debian = [...packagesFor(missing, "debian"), ...packagesFor(missing, "system")];
   if (debian.length > 0) lines.push(`  sudo apt-get install ${debian.join(" ")}`);
   return lines.join("\n");
