@@ -22,8 +22,15 @@ export interface Resource<T extends KubeObject = KubeObject> {
   schema: z.ZodType<T>;
 }
 
-export function defineResource<T extends KubeObject>(resource: Resource<T>): Resource<T> {
-  return resource;
+/** `apiVersion` and `kind` are as in a manifest. Give `plural` only where it is not the kind's in English. */
+export function defineResource<T extends KubeObject>(
+  apiVersion: string,
+  kind: string,
+  rest: Omit<Resource<T>, "group" | "version" | "kind" | "plural"> & { plural?: string },
+): Resource<T> {
+  const [version = "", group = ""] = apiVersion.split("/").reverse();
+  const plural = `${kind.toLowerCase().replace(/y$/, "ie").replace(/s$/, "se")}s`;
+  return { group, version, kind, plural, ...rest };
 }
 
 /** As `oc get` and RBAC errors spell it. */

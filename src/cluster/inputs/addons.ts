@@ -1,17 +1,16 @@
-// The resources of operators that hold a disruption budget at zero on purpose.
+// The resources of operators that hold a PodDisruptionBudget at zero on purpose.
 import * as z from "zod";
 import { flag, integer, optional, struct, text, textMap, words } from "../fields.ts";
 import { conditions, type Metadata, metadata } from "../meta.ts";
-import type { Resource } from "../resource.ts";
+import { defineResource, type Resource } from "../resource.ts";
 
 function addon<Shape extends z.ZodRawShape>(
   apiVersion: string,
   kind: string,
   shape: Shape,
 ): Resource<z.output<z.ZodObject<Shape>> & { metadata: Metadata }> {
-  const [group = "", version = ""] = apiVersion.split("/");
   const schema = z.object({ metadata: metadata() }).and(z.object(shape));
-  return { group, version, kind, plural: `${kind.toLowerCase()}s`, namespaced: true, schema };
+  return defineResource(apiVersion, kind, { namespaced: true, schema });
 }
 
 const evictionStrategy = text;

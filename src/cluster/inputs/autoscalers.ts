@@ -3,21 +3,11 @@ import { integer, struct } from "../fields.ts";
 import { metadata } from "../meta.ts";
 import { defineResource } from "../resource.ts";
 
-const group = "autoscaling.openshift.io";
-
-export const clusterAutoscalers = defineResource({
-  group,
-  version: "v1",
-  plural: "clusterautoscalers",
-  kind: "ClusterAutoscaler",
+export const clusterAutoscalers = defineResource("autoscaling.openshift.io/v1", "ClusterAutoscaler", {
   schema: z.object({ metadata: metadata(), spec: struct({ resourceLimits: struct({ maxNodesTotal: integer }) }) }),
 });
 
-export const machineAutoscalers = defineResource({
-  group,
-  version: "v1beta1",
-  plural: "machineautoscalers",
-  kind: "MachineAutoscaler",
+export const machineAutoscalers = defineResource("autoscaling.openshift.io/v1beta1", "MachineAutoscaler", {
   namespaced: true,
   schema: z.object({ metadata: metadata() }),
 });

@@ -22,11 +22,4 @@ const schema = z.object({
 });
 export type Budget = z.output<typeof schema>;
 
-export const budgets = defineResource({
-  group: "policy",
-  version: "v1",
-  plural: "poddisruptionbudgets",
-  kind: "PodDisruptionBudget",
-  namespaced: true,
-  schema,
-});
+export const budgets = defineResource("policy/v1", "PodDisruptionBudget", { namespaced: true, schema });

@@ -5,11 +5,7 @@ import { defineResource } from "../resource.ts";
 
 export const upgradeableToAnnotation = "cloudcredential.openshift.io/upgradeable-to";
 
-export const cloudCredential = defineResource({
-  group: "operator.openshift.io",
-  version: "v1",
-  plural: "cloudcredentials",
-  kind: "CloudCredential",
+export const cloudCredential = defineResource("operator.openshift.io/v1", "CloudCredential", {
   name: "cluster",
   schema: z.object({ metadata: metadata([upgradeableToAnnotation]), spec: struct({ credentialsMode: text }) }),
 });

@@ -33,11 +33,4 @@ const schema = z.object({
 });
 export type ClusterVersion = z.output<typeof schema>;
 
-export const clusterVersion = defineResource({
-  group: "config.openshift.io",
-  version: "v1",
-  plural: "clusterversions",
-  kind: "ClusterVersion",
-  name: "version",
-  schema,
-});
+export const clusterVersion = defineResource("config.openshift.io/v1", "ClusterVersion", { name: "version", schema });

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { textMap } from "../fields.ts";
 import { metadata } from "../meta.ts";
-import type { Resource } from "../resource.ts";
+import { defineResource, type Resource } from "../resource.ts";
 
 const schema = z.object({
   metadata: metadata(),
@@ -11,16 +11,7 @@ const schema = z.object({
 export type ConfigMap = z.output<typeof schema>;
 
 export function configMap(namespace: string, name: string): Resource<ConfigMap> {
-  return {
-    group: "",
-    version: "v1",
-    plural: "configmaps",
-    kind: "ConfigMap",
-    namespaced: true,
-    namespaces: [namespace],
-    name,
-    schema,
-  };
+  return defineResource("v1", "ConfigMap", { namespaced: true, namespaces: [namespace], name, schema });
 }
 
 export const adminGates = configMap("openshift-config-managed", "admin-gates");

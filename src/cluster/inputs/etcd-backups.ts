@@ -4,10 +4,6 @@ import { conditions, metadata } from "../meta.ts";
 import { defineResource } from "../resource.ts";
 
 /** Served only behind the feature gate AutomatedEtcdBackup. */
-export const etcdBackups = defineResource({
-  group: "operator.openshift.io",
-  version: "v1alpha1",
-  plural: "etcdbackups",
-  kind: "EtcdBackup",
+export const etcdBackups = defineResource("operator.openshift.io/v1alpha1", "EtcdBackup", {
   schema: z.object({ metadata: metadata(), status: struct({ conditions }) }),
 });

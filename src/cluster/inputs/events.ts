@@ -13,11 +13,7 @@ const schema = z.object({
 });
 
 /** Only events say why a pod is stuck in ContainerCreating. */
-export const guardEvents = defineResource({
-  group: "",
-  version: "v1",
-  plural: "events",
-  kind: "Event",
+export const guardEvents = defineResource("v1", "Event", {
   namespaced: true,
   namespaces: [
     "openshift-etcd",

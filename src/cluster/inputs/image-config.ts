@@ -19,18 +19,10 @@ const mirrorSet = z.object({
 });
 export type MirrorSet = z.output<typeof mirrorSet>;
 
-const config = { group: "config.openshift.io", version: "v1" };
-
 export const mirrorResources: readonly Resource<MirrorSet>[] = [
-  { ...config, plural: "imagedigestmirrorsets", kind: "ImageDigestMirrorSet", schema: mirrorSet },
-  { ...config, plural: "imagetagmirrorsets", kind: "ImageTagMirrorSet", schema: mirrorSet },
-  {
-    group: "operator.openshift.io",
-    version: "v1alpha1",
-    plural: "imagecontentsourcepolicies",
-    kind: "ImageContentSourcePolicy",
-    schema: mirrorSet,
-  },
+  defineResource("config.openshift.io/v1", "ImageDigestMirrorSet", { schema: mirrorSet }),
+  defineResource("config.openshift.io/v1", "ImageTagMirrorSet", { schema: mirrorSet }),
+  defineResource("operator.openshift.io/v1alpha1", "ImageContentSourcePolicy", { schema: mirrorSet }),
 ];
 
 const registrySources = struct({
@@ -40,10 +32,7 @@ const registrySources = struct({
 });
 export type RegistrySources = z.output<typeof registrySources>;
 
-export const imageConfig = defineResource({
-  ...config,
-  plural: "images",
-  kind: "Image",
+export const imageConfig = defineResource("config.openshift.io/v1", "Image", {
   name: "cluster",
   schema: z.object({
     metadata: metadata(),
@@ -51,19 +40,12 @@ export const imageConfig = defineResource({
   }),
 });
 
-export const clusterProxy = defineResource({
-  ...config,
-  plural: "proxies",
-  kind: "Proxy",
+export const clusterProxy = defineResource("config.openshift.io/v1", "Proxy", {
   name: "cluster",
   schema: z.object({ metadata: metadata(), status: struct({ httpProxy: text, httpsProxy: text, noProxy: text }) }),
 });
 
-export const pullSecret = defineResource({
-  group: "",
-  version: "v1",
-  plural: "secrets",
-  kind: "Secret",
+export const pullSecret = defineResource("v1", "Secret", {
   namespaced: true,
   namespaces: ["openshift-config"],
   name: "pull-secret",

@@ -9,11 +9,4 @@ const schema = z.object({
 });
 export type Infrastructure = z.output<typeof schema>;
 
-export const infrastructure = defineResource({
-  group: "config.openshift.io",
-  version: "v1",
-  plural: "infrastructures",
-  kind: "Infrastructure",
-  name: "cluster",
-  schema,
-});
+export const infrastructure = defineResource("config.openshift.io/v1", "Infrastructure", { name: "cluster", schema });

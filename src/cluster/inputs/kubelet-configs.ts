@@ -6,11 +6,7 @@ import { defineResource } from "../resource.ts";
 const reserved = textMap(["ephemeral-storage"]);
 
 /** What administrators ask of the kubelets of a pool. It stands in for `/configz`. */
-export const kubeletConfigs = defineResource({
-  group: "machineconfiguration.openshift.io",
-  version: "v1",
-  plural: "kubeletconfigs",
-  kind: "KubeletConfig",
+export const kubeletConfigs = defineResource("machineconfiguration.openshift.io/v1", "KubeletConfig", {
   schema: z.object({
     metadata: metadata(),
     spec: struct({

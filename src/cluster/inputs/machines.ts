@@ -3,15 +3,16 @@ import { intOrPercent, list, optional, struct, text } from "../fields.ts";
 import { labelSelector, metadata } from "../meta.ts";
 import { defineResource } from "../resource.ts";
 
-const machineApi = { group: "machine.openshift.io", version: "v1beta1", namespaced: true } as const;
-
 const machine = z.object({
   metadata: metadata(),
   status: struct({ phase: text, errorReason: text, errorMessage: text, nodeRef: struct({ name: text }) }),
 });
 export type Machine = z.output<typeof machine>;
 
-export const machines = defineResource({ ...machineApi, plural: "machines", kind: "Machine", schema: machine });
+export const machines = defineResource("machine.openshift.io/v1beta1", "Machine", {
+  namespaced: true,
+  schema: machine,
+});
 
 export const healthCheckPause = "cluster.x-k8s.io/paused";
 export const remediationStrategy = "machine.openshift.io/remediation-strategy";
@@ -28,18 +29,12 @@ const healthCheck = z.object({
 });
 export type HealthCheck = z.output<typeof healthCheck>;
 
-export const machineHealthChecks = defineResource({
-  ...machineApi,
-  plural: "machinehealthchecks",
-  kind: "MachineHealthCheck",
+export const machineHealthChecks = defineResource("machine.openshift.io/v1beta1", "MachineHealthCheck", {
+  namespaced: true,
   schema: healthCheck,
 });
 
-export const machineConfigs = defineResource({
-  group: "machineconfiguration.openshift.io",
-  version: "v1",
-  plural: "machineconfigs",
-  kind: "MachineConfig",
+export const machineConfigs = defineResource("machineconfiguration.openshift.io/v1", "MachineConfig", {
   // Their bodies hold the pull secret.
   metadataOnly: true,
   schema: z.object({ metadata: metadata() }),
@@ -53,10 +48,4 @@ const signingRequest = z.object({
 });
 export type SigningRequest = z.output<typeof signingRequest>;
 
-export const csrs = defineResource({
-  group: "certificates.k8s.io",
-  version: "v1",
-  plural: "certificatesigningrequests",
-  kind: "CertificateSigningRequest",
-  schema: signingRequest,
-});
+export const csrs = defineResource("certificates.k8s.io/v1", "CertificateSigningRequest", { schema: signingRequest });

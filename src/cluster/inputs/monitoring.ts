@@ -19,11 +19,7 @@ export interface Feed<T> {
 
 export const monitoringNamespace = "openshift-monitoring";
 
-export const thanosRoute = defineResource({
-  group: "route.openshift.io",
-  version: "v1",
-  plural: "routes",
-  kind: "Route",
+export const thanosRoute = defineResource("route.openshift.io/v1", "Route", {
   namespaced: true,
   namespaces: [monitoringNamespace],
   name: "thanos-querier",

@@ -9,13 +9,7 @@ const namespace = z.object({
 });
 export type Namespace = z.output<typeof namespace>;
 
-export const namespaces = defineResource({
-  group: "",
-  version: "v1",
-  plural: "namespaces",
-  kind: "Namespace",
-  schema: namespace,
-});
+export const namespaces = defineResource("v1", "Namespace", { schema: namespace });
 
 const quota = z.object({
   metadata: metadata(),
@@ -23,20 +17,9 @@ const quota = z.object({
   status: struct({ hard: textMap(), used: textMap() }),
 });
 
-export const quotas = defineResource({
-  group: "",
-  version: "v1",
-  plural: "resourcequotas",
-  kind: "ResourceQuota",
-  namespaced: true,
-  schema: quota,
-});
+export const quotas = defineResource("v1", "ResourceQuota", { namespaced: true, schema: quota });
 
-export const scheduler = defineResource({
-  group: "config.openshift.io",
-  version: "v1",
-  plural: "schedulers",
-  kind: "Scheduler",
+export const scheduler = defineResource("config.openshift.io/v1", "Scheduler", {
   name: "cluster",
   schema: z.object({ metadata: metadata(), spec: struct({ defaultNodeSelector: text, profile: text }) }),
 });

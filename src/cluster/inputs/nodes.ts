@@ -21,4 +21,4 @@ const schema = z.object({
 });
 export type Node = z.output<typeof schema>;
 
-export const nodes = defineResource({ group: "", version: "v1", plural: "nodes", kind: "Node", schema });
+export const nodes = defineResource("v1", "Node", { schema });

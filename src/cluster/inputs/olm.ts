@@ -7,8 +7,6 @@ import { defineResource } from "../resource.ts";
 export const propertiesAnnotation = "operatorframework.io/properties";
 export const copiedLabel = "olm.copiedFrom";
 
-const v0 = { group: "operators.coreos.com", version: "v1alpha1", namespaced: true } as const;
-
 const serviceVersion = z.object({
   metadata: metadata([propertiesAnnotation]),
   spec: struct({ replaces: text }),
@@ -41,21 +39,19 @@ const extension = z.object({ metadata: metadata(), status: struct({ conditions }
 export type Extension = z.output<typeof extension>;
 
 export const olmResources = {
-  serviceVersions: defineResource({
-    ...v0,
-    plural: "clusterserviceversions",
-    kind: "ClusterServiceVersion",
+  serviceVersions: defineResource("operators.coreos.com/v1alpha1", "ClusterServiceVersion", {
+    namespaced: true,
     // An operator that watches every namespace has a copy in each.
     labelSelector: `!${copiedLabel}`,
     schema: serviceVersion,
   }),
-  subscriptions: defineResource({ ...v0, plural: "subscriptions", kind: "Subscription", schema: subscription }),
-  installPlans: defineResource({ ...v0, plural: "installplans", kind: "InstallPlan", schema: installPlan }),
-  extensions: defineResource({
-    group: "olm.operatorframework.io",
-    version: "v1",
-    plural: "clusterextensions",
-    kind: "ClusterExtension",
-    schema: extension,
+  subscriptions: defineResource("operators.coreos.com/v1alpha1", "Subscription", {
+    namespaced: true,
+    schema: subscription,
   }),
+  installPlans: defineResource("operators.coreos.com/v1alpha1", "InstallPlan", {
+    namespaced: true,
+    schema: installPlan,
+  }),
+  extensions: defineResource("olm.operatorframework.io/v1", "ClusterExtension", { schema: extension }),
 };

@@ -18,13 +18,7 @@ const clusterOperator = z.object({
 });
 export type ClusterOperator = z.output<typeof clusterOperator>;
 
-export const operators = defineResource({
-  group: "config.openshift.io",
-  version: "v1",
-  plural: "clusteroperators",
-  kind: "ClusterOperator",
-  schema: clusterOperator,
-});
+export const operators = defineResource("config.openshift.io/v1", "ClusterOperator", { schema: clusterOperator });
 
 export function operatorVersion(operator: ClusterOperator): string | undefined {
   return operator.status.versions.find(({ name }) => name === "operator")?.version;
@@ -55,8 +49,7 @@ const staticPodOperator = z.object({
 export type StaticPodOperator = z.output<typeof staticPodOperator>;
 
 function staticPodResource(kind: string): Resource<StaticPodOperator> {
-  const plural = `${kind.toLowerCase()}s`;
-  return { group: "operator.openshift.io", version: "v1", plural, kind, name: "cluster", schema: staticPodOperator };
+  return defineResource("operator.openshift.io/v1", kind, { name: "cluster", schema: staticPodOperator });
 }
 
 export const etcd = staticPodResource("Etcd");

@@ -5,7 +5,7 @@ import { defineResource } from "../resource.ts";
 import { podSpec } from "./pod-spec.ts";
 
 export const mirrorPodAnnotation = "kubernetes.io/config.mirror";
-/** The security context constraint that admitted a pod, and the one that the pod insists on. */
+/** The SCC that admitted a pod, and the one that the pod insists on. */
 export const sccAnnotation = "openshift.io/scc";
 export const requiredSccAnnotation = "openshift.io/required-scc";
 
@@ -34,7 +34,7 @@ const schema = z.object({
 });
 export type Pod = z.output<typeof schema>;
 
-export const pods = defineResource({ group: "", version: "v1", plural: "pods", kind: "Pod", namespaced: true, schema });
+export const pods = defineResource("v1", "Pod", { namespaced: true, schema });
 
 export function isReady(pod: Pod): boolean {
   return conditionAt(pod, "Ready", "True") !== undefined;

@@ -26,10 +26,4 @@ const schema = z.object({
 });
 export type Pool = z.output<typeof schema>;
 
-export const pools = defineResource({
-  group: "machineconfiguration.openshift.io",
-  version: "v1",
-  plural: "machineconfigpools",
-  kind: "MachineConfigPool",
-  schema,
-});
+export const pools = defineResource("machineconfiguration.openshift.io/v1", "MachineConfigPool", { schema });

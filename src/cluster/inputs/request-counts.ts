@@ -15,10 +15,4 @@ const schema = z.object({
 });
 export type RequestCount = z.output<typeof schema>;
 
-export const requestCounts = defineResource({
-  group: "apiserver.openshift.io",
-  version: "v1",
-  plural: "apirequestcounts",
-  kind: "APIRequestCount",
-  schema,
-});
+export const requestCounts = defineResource("apiserver.openshift.io/v1", "APIRequestCount", { schema });

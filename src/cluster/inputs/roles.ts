@@ -1,4 +1,4 @@
-// RBAC, as far as it says who may use a security context constraint.
+// RBAC, as far as it says who may use an SCC.
 import * as z from "zod";
 import { includesOrAll, listWhere, struct, text, words } from "../fields.ts";
 import { metadata } from "../meta.ts";
@@ -29,22 +29,9 @@ const binding = z.object({
 });
 export type Binding = z.output<typeof binding>;
 
-const rbac = { group: "rbac.authorization.k8s.io", version: "v1" };
-
 export const roleResources = {
-  clusterRoles: defineResource({ ...rbac, plural: "clusterroles", kind: "ClusterRole", schema: role }),
-  clusterRoleBindings: defineResource({
-    ...rbac,
-    plural: "clusterrolebindings",
-    kind: "ClusterRoleBinding",
-    schema: binding,
-  }),
-  roles: defineResource({ ...rbac, plural: "roles", kind: "Role", namespaced: true, schema: role }),
-  roleBindings: defineResource({
-    ...rbac,
-    plural: "rolebindings",
-    kind: "RoleBinding",
-    namespaced: true,
-    schema: binding,
-  }),
+  clusterRoles: defineResource("rbac.authorization.k8s.io/v1", "ClusterRole", { schema: role }),
+  clusterRoleBindings: defineResource("rbac.authorization.k8s.io/v1", "ClusterRoleBinding", { schema: binding }),
+  roles: defineResource("rbac.authorization.k8s.io/v1", "Role", { namespaced: true, schema: role }),
+  roleBindings: defineResource("rbac.authorization.k8s.io/v1", "RoleBinding", { namespaced: true, schema: binding }),
 };

@@ -24,10 +24,7 @@ const schema = z.object({
 });
 export type Scc = z.output<typeof schema>;
 
-export const sccs = defineResource({
-  group: "security.openshift.io",
-  version: "v1",
+export const sccs = defineResource("security.openshift.io/v1", "SecurityContextConstraints", {
   plural: "securitycontextconstraints",
-  kind: "SecurityContextConstraints",
   schema,
 });

@@ -6,14 +6,7 @@ import { defineResource } from "../resource.ts";
 const service = z.object({ metadata: metadata(), spec: struct({ type: text, selector: textMap() }) });
 export type Service = z.output<typeof service>;
 
-export const services = defineResource({
-  group: "",
-  version: "v1",
-  plural: "services",
-  kind: "Service",
-  namespaced: true,
-  schema: service,
-});
+export const services = defineResource("v1", "Service", { namespaced: true, schema: service });
 
 const endpoint = z.object({
   conditions: struct({ ready: optional(z.boolean()) }),
@@ -22,11 +15,7 @@ const endpoint = z.object({
 });
 export type Endpoint = z.output<typeof endpoint>;
 
-export const endpointSlices = defineResource({
-  group: "discovery.k8s.io",
-  version: "v1",
-  plural: "endpointslices",
-  kind: "EndpointSlice",
+export const endpointSlices = defineResource("discovery.k8s.io/v1", "EndpointSlice", {
   namespaced: true,
   schema: z.object({ metadata: metadata(), endpoints: list(endpoint) }),
 });
@@ -38,10 +27,4 @@ const apiService = z.object({
 });
 export type ApiService = z.output<typeof apiService>;
 
-export const apiServices = defineResource({
-  group: "apiregistration.k8s.io",
-  version: "v1",
-  plural: "apiservices",
-  kind: "APIService",
-  schema: apiService,
-});
+export const apiServices = defineResource("apiregistration.k8s.io/v1", "APIService", { schema: apiService });

@@ -11,7 +11,7 @@ export const signatureLabel = "release.openshift.io/verification-signatures";
 /** The running release's keyrings and signature stores. */
 export const releaseVerification = configMap(managedNamespace, "release-verification");
 
-export const signatureMaps = defineResource({ ...releaseVerification, name: undefined, labelSelector: signatureLabel });
+export const signatureMaps = { ...releaseVerification, name: undefined, labelSelector: signatureLabel };
 
 const imagePolicy = z.object({
   metadata: metadata(["*release.openshift.io/*"]),
@@ -29,19 +29,9 @@ const imagePolicy = z.object({
 });
 export type ImagePolicy = z.output<typeof imagePolicy>;
 
-const config = { group: "config.openshift.io", version: "v1" };
+export const imagePolicies = defineResource("config.openshift.io/v1", "ClusterImagePolicy", { schema: imagePolicy });
 
-export const imagePolicies = defineResource({
-  ...config,
-  plural: "clusterimagepolicies",
-  kind: "ClusterImagePolicy",
-  schema: imagePolicy,
-});
-
-export const featureGate = defineResource({
-  ...config,
-  plural: "featuregates",
-  kind: "FeatureGate",
+export const featureGate = defineResource("config.openshift.io/v1", "FeatureGate", {
   name: "cluster",
   schema: z.object({ metadata: metadata(), spec: struct({ featureSet: text }) }),
 });

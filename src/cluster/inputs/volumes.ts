@@ -4,11 +4,7 @@ import { metadata } from "../meta.ts";
 import { defineResource } from "../resource.ts";
 import { nodeSelectorTerms } from "./pod-spec.ts";
 
-export const pvcs = defineResource({
-  group: "",
-  version: "v1",
-  plural: "persistentvolumeclaims",
-  kind: "PersistentVolumeClaim",
+export const pvcs = defineResource("v1", "PersistentVolumeClaim", {
   namespaced: true,
   schema: z.object({ metadata: metadata(), spec: struct({ volumeName: text, accessModes: words }) }),
 });
@@ -19,20 +15,10 @@ const volume = z.object({
 });
 export type Volume = z.output<typeof volume>;
 
-export const volumes = defineResource({
-  group: "",
-  version: "v1",
-  plural: "persistentvolumes",
-  kind: "PersistentVolume",
-  schema: volume,
-});
+export const volumes = defineResource("v1", "PersistentVolume", { schema: volume });
 
 const driver = z.object({ name: text, allocatable: struct({ count: optional(z.number()) }) });
 
-export const csiNodes = defineResource({
-  group: "storage.k8s.io",
-  version: "v1",
-  plural: "csinodes",
-  kind: "CSINode",
+export const csiNodes = defineResource("storage.k8s.io/v1", "CSINode", {
   schema: z.object({ metadata: metadata(), spec: struct({ drivers: list(driver) }) }),
 });

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { list, optional, struct, text, words } from "../fields.ts";
 import { labelSelector, metadata } from "../meta.ts";
-import type { Resource } from "../resource.ts";
+import { defineResource } from "../resource.ts";
 
 const webhook = z.object({
   name: text,
@@ -17,9 +17,6 @@ export type Webhook = z.output<typeof webhook>;
 const schema = z.object({ metadata: metadata(), webhooks: list(webhook) });
 export type WebhookConfiguration = z.output<typeof schema>;
 
-function configurations(kind: string): Resource<WebhookConfiguration> {
-  return { group: "admissionregistration.k8s.io", version: "v1", plural: `${kind.toLowerCase()}s`, kind, schema };
-}
-
-export const validatingWebhooks = configurations("ValidatingWebhookConfiguration");
-export const mutatingWebhooks = configurations("MutatingWebhookConfiguration");
+const apiVersion = "admissionregistration.k8s.io/v1";
+export const validatingWebhooks = defineResource(apiVersion, "ValidatingWebhookConfiguration", { schema });
+export const mutatingWebhooks = defineResource(apiVersion, "MutatingWebhookConfiguration", { schema });

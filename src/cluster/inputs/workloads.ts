@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { integer, list, optional, struct, text } from "../fields.ts";
 import { conditions, metadata } from "../meta.ts";
-import { defineResource, type Resource } from "../resource.ts";
+import { defineResource } from "../resource.ts";
 import { podSpec } from "./pod-spec.ts";
 
 const replicas = optional(z.number()).transform((value) => value ?? 1);
@@ -23,39 +23,19 @@ const controller = z.object({
 });
 export type Controller = z.output<typeof controller>;
 
-const apps = { group: "apps", version: "v1", namespaced: true } as const;
+const ofPods = { namespaced: true, schema: controller } as const;
 
-export const replicaSets: Resource<Controller> = {
-  ...apps,
-  plural: "replicasets",
-  kind: "ReplicaSet",
-  schema: controller,
-};
-export const statefulSets: Resource<Controller> = {
-  ...apps,
-  plural: "statefulsets",
-  kind: "StatefulSet",
-  schema: controller,
-};
-export const jobs: Resource<Controller> = { ...apps, group: "batch", plural: "jobs", kind: "Job", schema: controller };
-export const replicationControllers: Resource<Controller> = {
-  ...apps,
-  group: "",
-  plural: "replicationcontrollers",
-  kind: "ReplicationController",
-  schema: controller,
-};
+export const replicaSets = defineResource("apps/v1", "ReplicaSet", ofPods);
+export const statefulSets = defineResource("apps/v1", "StatefulSet", ofPods);
+export const jobs = defineResource("batch/v1", "Job", ofPods);
+export const replicationControllers = defineResource("v1", "ReplicationController", ofPods);
 
-export const deployments = defineResource({
-  ...apps,
-  plural: "deployments",
-  kind: "Deployment",
+export const deployments = defineResource("apps/v1", "Deployment", {
+  namespaced: true,
   schema: z.object({ metadata: metadata(), spec: struct({ replicas }) }),
 });
 
-export const daemonSets = defineResource({
-  ...apps,
-  plural: "daemonsets",
-  kind: "DaemonSet",
+export const daemonSets = defineResource("apps/v1", "DaemonSet", {
+  namespaced: true,
   schema: z.object({ metadata: metadata() }),
 });
