@@ -35,7 +35,7 @@ export const words = list(z.string());
 /** A figure that is left out when it could not be measured, which is not zero. */
 export const measured = optional(z.number());
 
-/** For the lists of RBAC, webhook and constraint rules, in which `*` stands for everything. */
+/** For the lists of RBAC, webhook and SCC rules, in which `*` stands for everything. */
 export function includesOrAll(values: readonly string[], wanted: string): boolean {
   return values.includes(wanted) || values.includes("*");
 }
@@ -84,4 +84,15 @@ export const intOrPercent = optional(z.union([z.number(), z.string()]));
 export function describeMismatch(error: z.ZodError): string {
   const [issue] = error.issues;
   return `${issue?.path.join(".") || "the object"}: ${issue?.message.replace(/^Invalid input: /, "")}`;
+}
+
+/** For saved objects, which may hold anything. */
+export function checked<T>(schema: z.ZodType<T>, value: unknown): { data: T } | { mismatch: string } {
+  try {
+    const result = schema.safeParse(value);
+    return result.success ? result : { mismatch: describeMismatch(result.error) };
+  } catch {
+    // A schema's own code met something that no API server sends, such as a label that is a map.
+    return { mismatch: "a value is of the wrong type" };
+  }
 }

@@ -48,8 +48,8 @@ export function apiPath(resource: Resource, namespace?: string): string {
 }
 
 /** The RBAC rule that reading it needs, in words. */
-export function permissionFor(resource: Resource, namespace?: string): string {
-  const what = resource.name ? `get ${resourceName(resource)}/${resource.name}` : `list ${resourceName(resource)}`;
+export function permissionFor(resource: Resource, namespace?: string, verbs = resource.name ? "get" : "list"): string {
+  const what = `${verbs} ${resourceName(resource)}${resource.name ? `/${resource.name}` : ""}`;
   if (namespace) return `${what} in namespace ${namespace}`;
   return resource.namespaced ? `${what} in all namespaces` : what;
 }

@@ -3,7 +3,7 @@ export interface TargetRequest {
   version?: string;
   image?: string;
   latest?: boolean;
-  /** The first of two hops: a version, an image or `auto`. The rest then names the second. */
+  /** The first hop of an EUS-to-EUS update: a version, an image or `auto`. The rest then names the second. */
   via?: string;
   /** Asks about unpausing these, so that no update is chosen unless one is named, requested or running. */
   pools?: readonly string[];

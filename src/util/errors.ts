@@ -1,4 +1,4 @@
-/** A failure that the user can mend. Its message is one line that names the cause and the next step. */
+/** A failure that the user can fix. Its message is one line that names the cause and the next step. */
 export class UserError extends Error {}
 
 export function messageOf(error: unknown): string {

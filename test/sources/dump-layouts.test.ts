@@ -251,8 +251,8 @@ describe("an Insights archive", () => {
       ["Insights blanked the node label tier, which Pod shop/db-0 selects by"],
     ]);
     const older = listOf(structuredClone(cluster.all("Node")));
-    const mended = await judgeTree(insightsTree(served(cluster, 200)), { workloads, older });
-    expect(statuses(mended, "drains")).toEqual(["pass"]);
+    const fixed = await judgeTree(insightsTree(served(cluster, 200)), { workloads, older });
+    expect(statuses(fixed, "drains")).toEqual(["pass"]);
   });
 });
 

@@ -4,6 +4,8 @@ import { gzipSync } from "node:zlib";
 import jsYaml from "js-yaml";
 import { describe, expect, it } from "vitest";
 import { pods } from "../../src/cluster/inputs/pods.ts";
+import { savedFiles } from "../../src/sources/saved/files.ts";
+import { openSavedSource } from "../../src/sources/saved/saved-source.ts";
 import { Cluster } from "../fixtures/cluster.ts";
 import { sourceFor } from "../fixtures/dumps.ts";
 import { resultIn } from "../fixtures/judge.ts";
@@ -31,6 +33,18 @@ it("gives one report for JSON, YAML, PowerShell's UTF-16, a folder and stdin", a
   expect(
     await judge(["--from", save("state", Buffer.from(`\ufeff${yaml.replaceAll("\n", "\r\n")}`, "utf16le"))]),
   ).toEqual(expected);
+});
+
+it.each([
+  ["UTF-8", "", (text) => Buffer.from(`\ufeff${text}`)],
+  ["UTF-8", "---\n", (text) => Buffer.from(`\ufeff${text}`)],
+  ["UTF-16", "", (text) => Buffer.from(`\ufeff${text}`, "utf16le")],
+])("reads files in %s that were joined, each with its byte-order mark and %j", async (_, start, encode) => {
+  const saved = new Cluster().all("Pod").slice(0, 3);
+  const joined = Buffer.concat(saved.map((pod) => encode(start + asYaml([pod]))));
+  const source = await openSavedSource(savedFiles([save("pods.yaml", joined)]));
+  const { items } = await source.read(pods);
+  expect(items.map(({ metadata }) => metadata.name).sort()).toEqual(saved.map(({ metadata }) => metadata.name).sort());
 });
 
 it("counts ages from when the state was saved", async () => {

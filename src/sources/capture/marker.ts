@@ -6,6 +6,6 @@ export const formatName = "upgrade-preflight-capture";
 export const formatVersion = 1;
 
 /** `head` is the start of a file, after gunzip. */
-export function isCapture(head: Buffer): boolean {
-  return new RegExp(`^(\ufeff)?\\{\\s*"format"\\s*:\\s*"${formatName}"`).test(head.toString("utf8", 0, 100));
+export function isCapture(head: string): boolean {
+  return new RegExp(`^\\{\\s*"format"\\s*:\\s*"${formatName}"`).test(head);
 }

@@ -1,6 +1,6 @@
 // A capture as a source. It answers only what was asked when it was taken.
 import type * as z from "zod";
-import { describeMismatch } from "../../cluster/fields.ts";
+import { checked } from "../../cluster/fields.ts";
 import { etcdInfoInput } from "../../cluster/inputs/etcd-info.ts";
 import { pullSecret } from "../../cluster/inputs/image-config.ts";
 import { type Kubelet, kubeletInput } from "../../cluster/inputs/kubelet.ts";
@@ -46,10 +46,10 @@ export async function openCapture(path: string, chunks: AsyncIterable<Buffer>): 
     const lacking = fields.length > 0 ? { fields, capture } : undefined;
     const items: T[] = [];
     for (const line of section.lines) {
-      const item = parsedLine(schema, line);
-      if (typeof item !== "string") items.push(item.data);
-      else if (lacking) return unread(input, lacks(`what ${input} must have (${item})`));
-      else return unread(input, broken(`is damaged (${input}: ${item})`));
+      const item = checked(schema, parseJson(line));
+      if ("data" in item) items.push(item.data);
+      else if (lacking) return unread(input, lacks(`what ${input} must have (${item.mismatch})`));
+      else return unread(input, broken(`is damaged (${input}: ${item.mismatch})`));
     }
     const { shortfall, namespaces, assumedComplete, absent } = section;
     return { input, items, shortfall, namespaces, assumedComplete, absent, lacking };
@@ -138,17 +138,6 @@ async function changedSettings(read: Source["read"], judged: Source): Promise<st
     return statesIn(proved) === statesIn(now) ? [] : [resource.plural];
   });
   return [...new Set((await Promise.all(changes)).flat())];
-}
-
-/** The item, or what is wrong with it. */
-function parsedLine<T>(schema: z.ZodType<T>, line: Buffer): { data: T } | string {
-  try {
-    const result = schema.safeParse(parseJson(line));
-    return result.success ? result : describeMismatch(result.error);
-  } catch {
-    // A schema's own code met something that no API server sends.
-    return "an item is malformed";
-  }
 }
 
 /** The same objects were asked for, though perhaps in other namespaces. */

@@ -1,11 +1,11 @@
 // One kind's objects, listed once and then kept current from a watch.
-import type { Readable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import * as z from "zod";
 import { struct, text } from "../../cluster/fields.ts";
 import { type KubeObject, qualifiedName } from "../../cluster/meta.ts";
 import { apiPath, type Resource } from "../../cluster/resource.ts";
 import { parseJson } from "../../util/json.ts";
+import { eachLine } from "../../util/lines.ts";
 import { ApiError, hasStatus } from "../live/api-client.ts";
 import { isResourceAbsent, servesGroup } from "../live/discovery.ts";
 import { listAll, project, selectorsOf } from "../live/list.ts";
@@ -133,7 +133,7 @@ export class Informer<T extends KubeObject> {
             this.hasWatched = true;
             this.#recover();
           }, provenAfterMs);
-          for await (const line of linesOf(body)) this.#apply(project(watchEvent, parseJson(line)));
+          await eachLine(body.setEncoding("utf8"), (line) => this.#apply(project(watchEvent, parseJson(line))));
         },
       );
     } finally {
@@ -175,14 +175,5 @@ export class Informer<T extends KubeObject> {
     if (this.fault) this.version++;
     this.fault = undefined;
     this.#markTried();
-  }
-}
-
-async function* linesOf(body: Readable): AsyncGenerator<string> {
-  let rest = "";
-  for await (const chunk of body.setEncoding("utf8")) {
-    const lines = (rest + chunk).split("\n");
-    rest = lines.pop() ?? "";
-    yield* lines.filter((line) => line !== "");
   }
 }

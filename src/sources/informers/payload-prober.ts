@@ -10,7 +10,7 @@ import type { Link } from "./link.ts";
 
 export type PayloadInputs = Pick<Inputs, "payload" | "releaseMetadata" | "releaseSizes">;
 
-/** A mirror may be mended while a request waits for it. */
+/** A mirror may be fixed while a request waits for it. */
 const againMs = 180_000;
 
 /** Probes the target's release beside the watch, which must not wait for a registry. */

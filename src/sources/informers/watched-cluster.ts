@@ -95,7 +95,7 @@ export class WatchedCluster {
       const stillHolds = informer.hasWatched && resource.kind === resources.infrastructure.kind;
       // They were parsed with this resource's schema.
       if (!informer.fault || stillHolds) return { namespace, items: informer.items() as T[] };
-      const permission = permissionFor({ ...resource, name: undefined }, namespace).replace(/^list/, "list and watch");
+      const permission = permissionFor({ ...resource, name: undefined }, namespace, "list and watch");
       return {
         items: [],
         shortfall: shortfallOf(informer.fault.error, permission, shell`oc get --raw ${apiPath(resource, namespace)}`),

@@ -14,9 +14,6 @@ export const metadataListKind = "PartialObjectMetadataList";
 
 type Lane = "api" | "kubelet";
 
-/** Undefined for anything but JSON. */
-export type Parse = (body: Buffer) => unknown;
-
 const statusBody = z.object({ kind: z.literal("Status"), message: text, details: struct({ name: text }) });
 
 /** A proxy that refuses a request may quote it. */
@@ -64,8 +61,8 @@ export class ApiClient {
     return this.#read(path, "api", "application/json");
   }
 
-  getFromKubelet(path: string, parse?: Parse): Promise<unknown> {
-    return this.#read(path, "kubelet", "application/json", parse);
+  getFromKubelet(path: string): Promise<unknown> {
+    return this.#read(path, "kubelet", "application/json");
   }
 
   /** An `Envelope`, or JSON from a server that has no protobuf. */
@@ -78,9 +75,8 @@ export class ApiClient {
     return this.#read(path, "api", `application/json;as=${metadataListKind};g=meta.k8s.io;v=v1`);
   }
 
-  async #read(path: string, lane: Lane, accept: string, parse: Parse = parseJson): Promise<unknown> {
-    const ask = (): Promise<Reply<unknown>> =>
-      withRetries(() => this.#lanes[lane](() => this.#attempt(path, accept, parse)));
+  async #read(path: string, lane: Lane, accept: string): Promise<unknown> {
+    const ask = (): Promise<Reply<unknown>> => withRetries(() => this.#lanes[lane](() => this.#attempt(path, accept)));
     let reply = await ask();
     // Only a continue token can be gone for good, and then its list starts again.
     if (reply.status === 410 && !path.includes("continue=")) reply = await ask();
@@ -88,12 +84,12 @@ export class ApiClient {
     return reply.body;
   }
 
-  async #attempt(path: string, accept: string, parse: Parse): Promise<Reply<unknown>> {
+  async #attempt(path: string, accept: string): Promise<Reply<unknown>> {
     const { agent, headers } = this.#connection;
     const options = { agent, headers: { ...headers, accept }, timeoutMs: this.#timeoutMs };
     const reply = await get(new URL(this.server + path), options, (body) => readAll(body, maxReplyBytes));
     const isProtobuf = reply.headers["content-type"]?.startsWith(protobufType);
-    const body = isProtobuf ? new Envelope(reply.body) : parse(reply.body);
+    const body = isProtobuf ? new Envelope(reply.body) : parseJson(reply.body);
     if (reply.status === 200 && body === undefined)
       throw new Error("the reply is not JSON; a proxy or load balancer may have answered");
     // Discovery is small, so its Date header is as good as the time of arrival.

@@ -5,6 +5,7 @@ import { KubeConfig } from "@kubernetes/client-node/dist/config.js";
 import { proxyFor, proxyFromEnvironment } from "../../platform/release/proxy.ts";
 import { messageOf, UserError } from "../../util/errors.ts";
 import { agentFor } from "../net/agents.ts";
+import { decodeText } from "../text-file.ts";
 import { runExecPlugin } from "./exec-plugin.ts";
 import type { Login } from "./kubeconfig.ts";
 
@@ -59,7 +60,7 @@ type Credentials = RequestOptions & { authorization?: string };
 const noCredentials: Credentials = {};
 
 async function credentialsOf({ cluster, user }: Login, pluginTimeoutMs?: number): Promise<Credentials> {
-  const token = user.tokenFile ? readFileSync(user.tokenFile, "utf8") : user.token;
+  const token = user.tokenFile ? decodeText(readFileSync(user.tokenFile)) : user.token;
   const config = new KubeConfig();
   config.loadFromClusterAndUser(
     { ...cluster, proxyUrl: undefined },

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { apiRoot, type Resource } from "../../cluster/resource.ts";
+import { cached } from "../../util/collections.ts";
 import { codeOf, messageOf, UserError } from "../../util/errors.ts";
 import { isTlsTrustError } from "../net/retry.ts";
 import { type ApiClient, hasStatus } from "./api-client.ts";
@@ -70,8 +71,6 @@ export async function isResourceAbsent(
   askedBefore = new Map<string, Promise<unknown>>(),
 ): Promise<boolean> {
   const root = apiRoot(resource);
-  const reply = askedBefore.get(root) ?? client.get(root);
-  askedBefore.set(root, reply);
-  const { resources } = project(resourceList, await reply);
+  const { resources } = project(resourceList, await cached(askedBefore, root, () => client.get(root)));
   return !resources.some(({ name }) => name === resource.plural);
 }

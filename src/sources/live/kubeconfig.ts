@@ -83,7 +83,7 @@ function loadFile(file: string): ConfigFile {
     return { clusters: config.clusters, contexts: config.contexts, currentContext: config.currentContext, users };
   } catch (error) {
     throw new UserError(
-      `Cannot read the kubeconfig ${file}: ${describeFault(error)}. Mend it, or name another with --kubeconfig.`,
+      `Cannot read the kubeconfig ${file}: ${describeFault(error)}. Fix it, or name another with --kubeconfig.`,
     );
   }
 }

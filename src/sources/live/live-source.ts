@@ -8,11 +8,10 @@ import { apiPath, permissionFor, type Resource, resourceName } from "../../clust
 import { messageOf } from "../../util/errors.ts";
 import { shell } from "../../util/wording.ts";
 import type { Source } from "../source.ts";
-import { type ApiClient, hasStatus, type Parse } from "./api-client.ts";
+import { type ApiClient, hasStatus } from "./api-client.ts";
 import { clusterTime } from "./clock.ts";
 import { discoverGroups, isResourceAbsent, notOpenShift, servesGroup } from "./discovery.ts";
 import { listAll, project } from "./list.ts";
-import { parseSummary } from "./summary.ts";
 
 /** Every pod of the cluster passes through it. */
 const compiledStats = z.compile(kubeletStats);
@@ -59,16 +58,16 @@ export function liveSource(client: ApiClient, groups: readonly string[]): Source
 
   async function readKubelet(node: Node): Promise<Kubelet> {
     const kubelet: Kubelet = { node: nameOf(node) };
-    async function ask<T>(endpoint: string, schema: z.ZodType<T>, parse?: Parse): Promise<T | undefined> {
+    async function ask<T>(endpoint: string, schema: z.ZodType<T>): Promise<T | undefined> {
       const path = `/api/v1/nodes/${encodeURIComponent(kubelet.node)}/proxy/${endpoint}`;
       try {
-        return project(schema, await client.getFromKubelet(path, parse));
+        return project(schema, await client.getFromKubelet(path));
       } catch (error) {
         kubelet.shortfall = shortfallOf(error, "get nodes/proxy", shell`oc get --raw ${path}`);
         return undefined;
       }
     }
-    kubelet.stats = await ask("stats/summary", compiledStats, parseSummary);
+    kubelet.stats = await ask("stats/summary", compiledStats);
     if (kubelet.stats) kubelet.config = await ask("configz", kubeletConfig);
     return kubelet;
   }

@@ -5,6 +5,7 @@ import type { Node } from "../../cluster/inputs/nodes.ts";
 import type { NodePull } from "../../cluster/inputs/payload.ts";
 import { nameOf } from "../../cluster/meta.ts";
 import { isMaster, isWindows, notReadyReasons } from "../../platform/nodes/nodes.ts";
+import { pullResultOf } from "../../platform/workloads/image-pull.ts";
 import { UserError } from "../../util/errors.ts";
 import { excerpt } from "../../util/wording.ts";
 import { metadataFile, policyMark, referencesFile } from "../registry/release.ts";
@@ -86,15 +87,9 @@ export function pullIn({ status }: z.output<typeof probeStatus>): Omit<NodePull,
   const { reason, message } = state.waiting ?? state.terminated ?? status;
   const detail = excerpt([reason, message].filter(Boolean).join(": "), 600);
   const ended = status.phase === "Succeeded" || status.phase === "Failed";
-  // A container is created only from an image that is there, even if it then fails to start.
-  const cannotStart = /^(CreateContainer|RunContainer)/.test(reason);
-  if (imageID || cannotStart) return { outcome: "pulled", detail, settled: ended || cannotStart };
-  if (/^(ErrImagePull|ImagePullBackOff|SignatureValidationFailed|RegistryUnavailable)$/.test(reason)) {
-    const final = /SignatureValidationFailed|Source image rejected|manifest unknown|@sha256:\w+: not found/.test(
-      `${reason} ${message}`,
-    );
-    return { outcome: final ? "refused" : "failed", detail, settled: true };
-  }
+  const result = pullResultOf({ reason, message });
+  if (imageID || result === "pulled") return { outcome: "pulled", detail, settled: ended || result === "pulled" };
+  if (result) return { outcome: result, detail, settled: true };
   const stage = excerpt([status.reason, status.message].filter(Boolean).join(": ")) || detail || status.phase;
   return {
     outcome: "no-verdict",

@@ -1,7 +1,6 @@
 import http, { type Agent, type IncomingHttpHeaders, type IncomingMessage } from "node:http";
 import https from "node:https";
 import type { Readable } from "node:stream";
-import { finished } from "node:stream/promises";
 import { createGunzip } from "node:zlib";
 import { traced } from "./trace.ts";
 
@@ -64,15 +63,14 @@ function decoded(response: IncomingMessage): Readable {
   return response.pipe(createGunzip({ chunkSize: 256 * 1024 }));
 }
 
-/** By events, since iterating joins the chunks that are waiting, and so copies each twice. */
+/** The `buffer` of node:stream/consumers has no limit. */
 export async function readAll(body: Readable, maxBytes: number): Promise<Buffer> {
   const chunks: Buffer[] = [];
   let length = 0;
-  body.on("data", (chunk: Buffer) => {
+  for await (const chunk of body) {
     length += chunk.length;
-    if (length > maxBytes) body.destroy(new Error(`the reply is larger than ${maxBytes} bytes`));
-    else chunks.push(chunk);
-  });
-  await finished(body);
+    if (length > maxBytes) throw new Error(`the reply is larger than ${maxBytes} bytes`);
+    chunks.push(chunk);
+  }
   return Buffer.concat(chunks, length);
 }

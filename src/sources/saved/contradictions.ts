@@ -21,7 +21,7 @@ const referencesTo: Readonly<Record<string, (saved: Saved) => Reference[]>> = {
   [nodes.kind]: (saved) => running(saved).map((pod) => [pod.spec.nodeName, pod]),
   [pools.kind]: (saved) =>
     saved(nodes).map((node) => [/^rendered-(.+)-[^-]+$/.exec(machineConfigNote(node, "currentConfig"))?.[1], node]),
-  [volumes.kind]: (saved) => saved(pvcs).map((claim) => [claim.spec.volumeName, claim]),
+  [volumes.kind]: (saved) => saved(pvcs).map((pvc) => [pvc.spec.volumeName, pvc]),
   [addonResources.virtualMachineInstances.kind]: (saved) =>
     running(saved).map((pod) => {
       const owner = controllerOf(pod);

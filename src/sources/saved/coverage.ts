@@ -1,4 +1,4 @@
-// How much of a kind the files can be taken to hold. Absence is never health: only a claim makes it mean anything.
+// How much of a kind the files can be taken to hold. Absence is never health: it means something only within a scope.
 import * as z from "zod";
 import { list, struct, text } from "../../cluster/fields.ts";
 import { groupBy } from "../../util/collections.ts";
@@ -7,20 +7,20 @@ import { insightsAccount } from "./insights.ts";
 import { type Kind, kindsNamedBy } from "./kinds.ts";
 import type { Fault, Holding, PlacedFile, SavedState } from "./saved-state.ts";
 
-/** That some files hold every object of a kind: in these namespaces, or anywhere. */
-export interface Claim {
+/** Where some files hold every object of a kind: in these namespaces, or anywhere. */
+export interface Scope {
   namespaces?: readonly string[];
   /** `listed` rests on a list that may have been filtered, and `gathered` on lone objects that show no end. */
   basis: "proven" | "listed" | "gathered";
 }
 
 export interface Coverage {
-  claims: Claim[];
+  scopes: Scope[];
   /** The damaged files that held this kind, or may have. */
   doubts: Fault[];
-  /** Why the claims fall short, if there is more to say than that the files lack the rest. */
+  /** Why the scopes fall short, if there is more to say than that the files lack the rest. */
   lack?: string;
-  /** A damaged file of the user's that held this kind. No claim makes up for it. */
+  /** A damaged file of the user's that held this kind. No scope makes up for it. */
   spoiled?: string;
 }
 
@@ -37,18 +37,18 @@ export function coverageOf(kind: Kind, state: SavedState, faults: Faults): Cover
   const dumped = held.filter(({ file }) => !faults.isUsersOwn(file));
   const damagedIn = (root: string): boolean => damaged.some(({ file }) => file.route.startsWith(`${root}/`));
 
-  const claims: Claim[] = [];
+  const scopes: Scope[] = [];
   const lacks: string[] = [];
   for (const { file, form } of dumped) {
     if (form === "objects") continue;
     if (file.place.role === "list" && file.place.kinds.includes(kind))
-      claims.push({ basis: "proven", namespaces: file.place.namespace ? [file.place.namespace] : undefined });
+      scopes.push({ basis: "proven", namespaces: file.place.namespace ? [file.place.namespace] : undefined });
     else if (state.roots.layoutBeside(file.route) === "gather-extra" && isNamedFor(kind, file))
-      claims.push({ basis: "listed" });
+      scopes.push({ basis: "listed" });
   }
   for (const { file } of inspectedWhole.test(kind.plural) ? dumped : []) {
     if (file.place.role === "object" && !damagedIn(file.place.root))
-      claims.push({ basis: "gathered", namespaces: file.place.namespace ? [file.place.namespace] : undefined });
+      scopes.push({ basis: "gathered", namespaces: file.place.namespace ? [file.place.namespace] : undefined });
   }
   for (const root of state.roots.of("insights")) {
     const inRoot = dumped.filter(({ file }) => file.route.startsWith(`${root}/`));
@@ -58,18 +58,18 @@ export function coverageOf(kind: Kind, state: SavedState, faults: Faults): Cover
     if ("lack" in account) lacks.push(account.lack);
     else {
       const namespaces = account.covers === "all" ? undefined : namespacesIn(inRoot);
-      claims.push({ basis: account.isProven ? "proven" : "gathered", namespaces });
+      scopes.push({ basis: account.isProven ? "proven" : "gathered", namespaces });
     }
   }
   const { boundless } = faults;
-  if (boundless.length === 0) claims.push(...ownClaims(kind, own, namespacesIn(dumped)));
-  if (all.length === 0 && damaged.length === 0 && isUnserved(kind, state, faults)) claims.push({ basis: "proven" });
+  if (boundless.length === 0) scopes.push(...ownScopes(kind, own, namespacesIn(dumped)));
+  if (all.length === 0 && damaged.length === 0 && isUnserved(kind, state, faults)) scopes.push({ basis: "proven" });
 
   const broken = new Set(all.flatMap(({ file }) => faults.brokenAround(file) ?? []));
   const doubts = [...damaged, ...broken, ...boundless];
   const [cause] = doubts;
   const spoiled = damaged.find(({ file }) => faults.isUsersOwn(file));
-  return { claims, doubts, lack: cause ? describeFault(cause) : lacks[0], spoiled: spoiled && describeFault(spoiled) };
+  return { scopes, doubts, lack: cause ? describeFault(cause) : lacks[0], spoiled: spoiled && describeFault(spoiled) };
 }
 
 /** gather-extra lists each kind across all namespaces, in a file called by its plural. */
@@ -87,7 +87,7 @@ export function wholeListName({ plural }: Kind): string {
 }
 
 /** In the output of `oc get`, a kind that appears is complete: for one namespace only, if it looks like `oc get -n`. */
-function ownClaims(kind: Kind, holdings: readonly Holding[], dumpedNamespaces: readonly string[]): Claim[] {
+function ownScopes(kind: Kind, holdings: readonly Holding[], dumpedNamespaces: readonly string[]): Scope[] {
   // oc prints an empty list even when it was refused.
   const shown = holdings.filter(({ form }) => form !== "empty-list");
   if (shown.length === 0) return [];

@@ -12,7 +12,21 @@ export class Unsupported extends Damage {}
 /** A table from plain `oc get`. The message is the command that would have saved its objects. */
 export class TableGiven extends Damage {}
 
-export const cutOff = "is cut off";
+/** A kubelet's reply, of the wrong shape. */
+export class MalformedKubelet extends Damage {}
+
+/** The text stops before its end. */
+export class CutOff extends Damage {
+  constructor(sign?: string) {
+    super(sign ? `is cut off: ${sign}` : "is cut off");
+  }
+}
+
+/** The compression or the archive stops before its end. */
+export class BytesCutOff extends BrokenBytes {
+  override message = "is cut off";
+}
+
 export const saveAgain = "Save it again with oc get -o json or -o yaml.";
 
 /** Says a failure of the disk or of an unpacker in our words. One that is already ours stays as it is. */
@@ -20,5 +34,5 @@ export function asDamage(error: unknown, format?: string): Error {
   if (error instanceof UserError || error instanceof Damage) return error;
   const isCut = /unexpected end|not enough bytes|truncated|error code 8$/i.test(messageOf(error));
   const fault = format ? `is a damaged ${format} file` : `cannot be read (${codeOf(error) || messageOf(error)})`;
-  return new BrokenBytes(isCut ? cutOff : fault, { cause: error });
+  return isCut ? new BytesCutOff() : new BrokenBytes(fault);
 }

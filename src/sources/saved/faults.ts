@@ -1,7 +1,7 @@
 // What each damaged file puts in doubt.
 import { UserError } from "../../util/errors.ts";
 import { count, listOf } from "../../util/wording.ts";
-import { BrokenBytes, saveAgain, TableGiven, Unsupported } from "./damage.ts";
+import { BrokenBytes, MalformedKubelet, saveAgain, TableGiven, Unsupported } from "./damage.ts";
 import { type Kind, kindsNamedBy } from "./kinds.ts";
 import type { Fault, PlacedFile, SavedState } from "./saved-state.ts";
 
@@ -82,7 +82,7 @@ export class Faults {
   }
 
   get ofKubelets(): Fault[] {
-    const named = this.all.filter(({ file, damage }) => isKubelets(file) || damage.message.includes("kubelet"));
+    const named = this.all.filter(({ file, damage }) => isKubelets(file) || damage instanceof MalformedKubelet);
     return [...named, ...this.boundless];
   }
 

@@ -15,7 +15,7 @@ const saveAlerts =
   "Save them, and add the file to --from: oc -n openshift-monitoring exec prometheus-k8s-0 -c prometheus -- curl -s localhost:9090/api/v1/alerts > alerts.json";
 const captureIt = "Judge the live cluster, or save it whole: oc upgrade-preflight capture FILE";
 
-/** A file that does not say when it was saved is taken as new: it was most likely added to mend a gap. */
+/** A file that does not say when it was saved is taken as new: it was most likely added to fill a gap. */
 function timeOf(state: SavedState, file: PlacedFile): number {
   return state.savedAt(file) ?? Number.MAX_SAFE_INTEGER;
 }

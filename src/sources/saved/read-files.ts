@@ -1,7 +1,7 @@
 // Opens each file that may be of use, through any compression and archives, and notes those that are damaged.
 import { isCapture } from "../capture/marker.ts";
 import { decodeText } from "../text-file.ts";
-import { cutOff, Damage, TableGiven, Unsupported } from "./damage.ts";
+import { BytesCutOff, CutOff, Damage, TableGiven, Unsupported } from "./damage.ts";
 import type { SavedFile } from "./files.ts";
 import { kindsNamedBy } from "./kinds.ts";
 import { placeOf } from "./layouts.ts";
@@ -51,8 +51,8 @@ export async function readFiles(
     } catch (damage) {
       if (!(damage instanceof Damage)) throw damage;
       const { kinds, recognised } = at.sorter;
-      const wasOfUse =
-        at.isArchive || kinds.size + recognised > 0 || (at.looksUseful && damage.message.startsWith(cutOff));
+      const isCutOff = damage instanceof CutOff || damage instanceof BytesCutOff;
+      const wasOfUse = at.isArchive || kinds.size + recognised > 0 || (at.looksUseful && isCutOff);
       if (place.role !== "timestamp" && (wasOfUse || isExpected(placed)))
         state.faults.push({ file: placed, damage, kinds: [...kinds], isAside: !wasOfUse && isAside(at, damage) });
     }
@@ -84,18 +84,19 @@ export async function readFiles(
   async function readPlain(at: Visit, content: Content): Promise<void> {
     const { file, placed, sorter } = at;
     const { role } = placed.place;
-    if (role === "timestamp") return state.noteTimestampFile(placed, decodeText(content.head));
-    if (isCapture(content.head)) {
+    const head = decodeText(content.head.subarray(0, headBytes));
+    if (role === "timestamp") return state.noteTimestampFile(placed, head);
+    if (isCapture(head)) {
       const { openCapture } = await import("../capture/read.ts");
       const source = await openCapture(file.path, content.chunks);
       state.captures.push({ file: placed, source });
       return state.clockOf(file).noteCapture(source.observedAt());
     }
-    at.looksUseful = role !== "loose" || usefulStart.test(decodeText(content.head.subarray(0, headBytes)));
+    at.looksUseful = role !== "loose" || usefulStart.test(head);
     // A small file may have been cut off before its first word.
     const mayBeCut = content.head.length < headBytes && isExpected(placed);
     if (!at.looksUseful && !mayBeCut && !isPromised(placed)) return;
-    await readDocuments(file.path, content, sorter, meter);
+    await readDocuments(file.path, content.chunks, sorter, meter);
     const mustHoldSome = file.named || role === "list" || role === "object" || !sorter.isStructured;
     if (mustHoldSome && sorter.recognised + sorter.kinds.size === 0) throw new Damage("holds no Kubernetes object");
   }

@@ -9,9 +9,10 @@ import { volumes } from "../../cluster/inputs/volumes.ts";
 import { type KubeObject, nameOf, qualifiedName } from "../../cluster/meta.ts";
 import type { Reading, Shortfall } from "../../cluster/reading.ts";
 import { apiPath, type Resource, resourceName } from "../../cluster/resource.ts";
+import { cached } from "../../util/collections.ts";
 import { count, listOf, shell } from "../../util/wording.ts";
 import { contradictionOf, type Saved, uncountedNodes } from "./contradictions.ts";
-import { type Claim, coverageOf, wholeListName } from "./coverage.ts";
+import { coverageOf, type Scope, wholeListName } from "./coverage.ts";
 import type { Faults } from "./faults.ts";
 import { blankedKeys, labelUsedBy, withTrueLabels } from "./insights.ts";
 import { kindOf } from "./kinds.ts";
@@ -36,9 +37,7 @@ export class Readings {
 
   // Objects were parsed with their kind's schema, which is what the casts in this class rest on.
   readonly #inFiles: Saved = <T extends KubeObject>(resource: Resource<T>) => {
-    const objects = this.#merged.get(resource) ?? newestObjects(this.#batches(resource));
-    this.#merged.set(resource, objects);
-    return objects as T[];
+    return cached(this.#merged, resource, () => newestObjects(this.#batches(resource))) as T[];
   };
 
   async byFile<T extends KubeObject>(resource: Resource<T>): Promise<{ path: string; objects: readonly T[] }[]> {
@@ -96,14 +95,14 @@ export class Readings {
 
   #extent(resource: Resource, items: readonly KubeObject[], captures: readonly Captured[]): Extent {
     const kind = kindOf(resource);
-    const coverage = kind ? coverageOf(kind, this.#state, this.#faults) : { claims: [], doubts: [] };
+    const coverage = kind ? coverageOf(kind, this.#state, this.#faults) : { scopes: [], doubts: [] };
     const captured = captures.filter(({ time }) =>
       coverage.doubts.every((fault) => this.#faults.isSuperseded(fault, time)),
     );
-    const claims = [...coverage.claims, ...captured.flatMap(({ reading }) => claimsOf(resource, reading))];
-    const proven = claims.filter(({ basis }) => basis === "proven");
-    const short = (reason: string, credible: readonly Claim[], remedy = saveIt(resource)): Extent => {
-      const covered = [...new Set(credible.flatMap((claim) => claim.namespaces ?? []))];
+    const scopes = [...coverage.scopes, ...captured.flatMap(({ reading }) => scopesOf(resource, reading))];
+    const proven = scopes.filter(({ basis }) => basis === "proven");
+    const short = (reason: string, credible: readonly Scope[], remedy = saveIt(resource)): Extent => {
+      const covered = [...new Set(credible.flatMap((scope) => scope.namespaces ?? []))];
       return { shortfall: { reason, remedy }, ...(covered.length > 0 && { namespaces: covered }) };
     };
     if (coverage.spoiled) return short(coverage.spoiled, proven, saveIt(resource, "give it to --from in its place"));
@@ -121,17 +120,17 @@ export class Readings {
       );
     }
     if (isCaptured || reaches(proven, resource)) return {};
-    if (reaches(claims, resource) || this.#reachesEveryNamespace(resource, claims)) {
-      const isLoose = !claims.some(({ basis }) => basis === "listed");
+    if (reaches(scopes, resource) || this.#reachesEveryNamespace(resource, scopes)) {
+      const isLoose = !scopes.some(({ basis }) => basis === "listed");
       const reason =
         contradictionOf(resource, this.#inFiles) ??
         (resource === nodes && isLoose ? uncountedNodes(this.#inFiles) : undefined);
       if (!reason) return { assumedComplete: true };
-      const seen: Claim = { basis: "listed", namespaces: items.map(({ metadata }) => metadata.namespace) };
+      const seen: Scope = { basis: "listed", namespaces: items.map(({ metadata }) => metadata.namespace) };
       return short(reason, resource === pods ? [seen, ...proven] : proven);
     }
-    const partial = short("", claims).namespaces ?? [];
-    return short(coverage.lack ?? told?.reason ?? describePart(resource, partial, items), claims, told?.remedy);
+    const partial = short("", scopes).namespaces ?? [];
+    return short(coverage.lack ?? told?.reason ?? describePart(resource, partial, items), scopes, told?.remedy);
   }
 
   /** Some copy of the named object came through no broken archive. */
@@ -144,13 +143,13 @@ export class Readings {
   }
 
   /** Namespaces that were saved one by one add up to the cluster, if the files also list the namespaces. */
-  #reachesEveryNamespace(resource: Resource, claims: readonly Claim[]): boolean {
+  #reachesEveryNamespace(resource: Resource, scopes: readonly Scope[]): boolean {
     const kind = kindOf(namespaces);
     if (!resource.namespaced || !kind) return false;
-    const { claims: listed, spoiled } = coverageOf(kind, this.#state, this.#faults);
+    const { scopes: listed, spoiled } = coverageOf(kind, this.#state, this.#faults);
     const names = this.#inFiles(namespaces).map(nameOf);
     const isList = !spoiled && listed.some(({ basis }) => basis !== "gathered") && names.includes("kube-system");
-    return isList && reaches(claims, { ...resource, namespaces: names });
+    return isList && reaches(scopes, { ...resource, namespaces: names });
   }
 
   /** Matching a selector against a label that Insights blanked would find stalls that are not there. */
@@ -207,14 +206,14 @@ function isOutdatedBy({ file, namespaces: seen, version = 0, objects }: Holding,
   return isInScope && metadata.resourceVersion !== "" && Number(metadata.resourceVersion) < version;
 }
 
-function claimsOf(resource: Resource, { shortfall, namespaces: covered, assumedComplete }: Reading<unknown>): Claim[] {
+function scopesOf(resource: Resource, { shortfall, namespaces: covered, assumedComplete }: Reading<unknown>): Scope[] {
   if (shortfall) return covered ? [{ basis: "proven", namespaces: covered }] : [];
   return [{ basis: assumedComplete ? "listed" : "proven", namespaces: resource.namespaces }];
 }
 
-function reaches(claims: readonly Claim[], { namespaces: wanted }: Resource): boolean {
-  if (claims.some((claim) => !claim.namespaces)) return true;
-  const covered = new Set(claims.flatMap((claim) => claim.namespaces ?? []));
+function reaches(scopes: readonly Scope[], { namespaces: wanted }: Resource): boolean {
+  if (scopes.some((scope) => !scope.namespaces)) return true;
+  const covered = new Set(scopes.flatMap((scope) => scope.namespaces ?? []));
   return wanted?.every((namespace) => covered.has(namespace)) ?? false;
 }
 

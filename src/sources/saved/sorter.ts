@@ -1,11 +1,11 @@
 // Sorts one file's documents into the saved state.
 import type * as z from "zod";
-import { describeMismatch } from "../../cluster/fields.ts";
+import { checked } from "../../cluster/fields.ts";
 import { alertsReply } from "../../cluster/inputs/alerts.ts";
 import { type Kubelet, kubeletConfig, kubeletStats } from "../../cluster/inputs/kubelet.ts";
 import { excerpt } from "../../util/wording.ts";
 import { lostEnd } from "./cut-off.ts";
-import { cutOff, Damage } from "./damage.ts";
+import { CutOff, Damage, MalformedKubelet } from "./damage.ts";
 import { isReadIn, type Kind, kindsNamedBy, kindsOfType, typeOf } from "./kinds.ts";
 import type { Extra } from "./layouts.ts";
 import type { Holding, PlacedFile, SavedState } from "./saved-state.ts";
@@ -53,12 +53,12 @@ export class Sorter implements DocumentSink {
     this.isStructured ||= typeof value === "object";
     const { place } = this.#file;
     // oc ends each file with a line break, and nobody pastes a dump's files.
-    if (end === "mid-line" && (place.role === "list" || place.role === "object")) throw new Damage(cutOff);
+    if (end === "mid-line" && (place.role === "list" || place.role === "object")) throw new CutOff();
     if (place.role === "extra") this.#addExtra(place.extra, isFields(value) ? this.#withItems(value) : value);
     else if (isAlerts(value)) this.#addExtra("alerts", value);
     else if (Array.isArray(value)) for (const element of value) this.document(element, "closed");
     else if (isFields(value)) this.#addFields(value, end);
-    else if (end !== "closed" && this.recognised > 0) throw new Damage(cutOff);
+    else if (end !== "closed" && this.recognised > 0) throw new CutOff();
     this.#listed = new Map();
     this.#untyped = [];
     this.#itemCount = 0;
@@ -74,7 +74,7 @@ export class Sorter implements DocumentSink {
     else if (isList(value)) this.#addList(value, end);
     // oc writes a list's kind after its items, so a list without one has lost its end.
     else if (value.apiVersion !== undefined && "items" in value && !value.metadata)
-      throw new Damage(`${cutOff}: its list has no end`);
+      throw new CutOff("its list has no end");
     else {
       if (end !== "closed") this.#requireEnd(value);
       const { place } = this.#file;
@@ -88,7 +88,7 @@ export class Sorter implements DocumentSink {
     const lost = lostEnd(last, this.recognised === 0);
     if (lost === undefined) return;
     for (const kind of kindsOfType(last)) this.kinds.add(kind);
-    throw new Damage(`${cutOff}: its last object has no ${lost}`);
+    throw new CutOff(`its last object has no ${lost}`);
   }
 
   #addList(list: Fields, end: DocumentEnd): void {
@@ -100,7 +100,7 @@ export class Sorter implements DocumentSink {
     if (end !== "closed" && Object.keys(list).at(-1) === "items" && items?.length !== 0) {
       const last: unknown = items?.at(-1);
       if (isFields(last)) this.#requireEnd({ ...type, ...last });
-      else if (items !== null || end === "mid-line") throw new Damage(cutOff);
+      else if (items !== null || end === "mid-line") throw new CutOff();
     }
     for (const item of [...this.#untyped.splice(0), ...(items ?? [])]) this.item(item, list);
     if (this.#untyped.length > 0) throw new Damage("has a list item with no kind");
@@ -178,7 +178,8 @@ export class Sorter implements DocumentSink {
     if ("data" in result) return result.data;
     const { name } = isFields(fields.metadata) ? fields.metadata : { name: undefined };
     const which = typeof name === "string" ? `${what} ${excerpt(name, 80)}` : what;
-    this.#fault(new Damage(`has a malformed ${which} (${result.mismatch})`), kinds);
+    const message = `has a malformed ${which} (${result.mismatch})`;
+    this.#fault(kinds.length > 0 ? new Damage(message) : new MalformedKubelet(message), kinds);
     return undefined;
   }
 
@@ -194,14 +195,4 @@ export class Sorter implements DocumentSink {
 function isAlerts(value: unknown): boolean {
   const isCandidate = Array.isArray(value) ? value.length > 0 : isFields(value) && value.status === "success";
   return isCandidate && "data" in checked(alertsReply, value);
-}
-
-function checked<T>(schema: z.ZodType<T>, value: unknown): { data: T } | { mismatch: string } {
-  try {
-    const result = schema.safeParse(value);
-    return result.success ? result : { mismatch: describeMismatch(result.error) };
-  } catch {
-    // A schema's own code met something that no API server sends, such as a label that is a map.
-    return { mismatch: "a value is of the wrong type" };
-  }
 }

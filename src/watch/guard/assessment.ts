@@ -1,6 +1,6 @@
 // One judgement of the watched cluster: the checks, the hazards, and where the upgrade stands.
 
-import { stillProbing } from "../../cluster/inputs/payload.ts";
+import { payloadInput, releaseInput, stillProbing } from "../../cluster/inputs/payload.ts";
 import type { Pool } from "../../cluster/inputs/pools.ts";
 import { findNamed, nameOf } from "../../cluster/meta.ts";
 import { holdOf, keyOf, recordOf } from "../../cluster/pause-record.ts";
@@ -106,6 +106,8 @@ export class Assessor {
 
     const isExcused = ({ code, objects }: Finding): boolean =>
       code === "pools/paused" && excused.has(objects[0]?.name ?? "");
+    // Every watch begins with a probe, which is no news.
+    const awaited = view.inputs.payload.shortfall === stillProbing ? [payloadInput, releaseInput] : [];
     const own = [
       ...situations.flatMap((situation) => hazardFindings(situation, this.#options.autoPause)),
       ...pools.flatMap((pool, index) =>
@@ -118,8 +120,7 @@ export class Assessor {
       ...judged.checks.flatMap(({ id, essential, gaps }) =>
         essential
           ? gaps
-              // Every watch begins with a probe, which is no news.
-              .filter(({ decisive, reason }) => decisive && !reason.includes(stillProbing.reason))
+              .filter(({ decisive, input }) => decisive && !awaited.includes(input))
               .slice(0, 1)
               .map((gap) => unreadInput(id, gap))
           : [],

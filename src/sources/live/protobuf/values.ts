@@ -33,20 +33,6 @@ function tuple(reader: PageReader, fields: readonly ReadValue[]): unknown[] {
   return values;
 }
 
-const daySeconds = 86_400;
-const twoDigits = Array.from({ length: 60 }, (_, value) => String(value).padStart(2, "0"));
-let lastDay = { number: Number.NaN, text: "" };
-
-/** As `toISOString`, which is slow, less the milliseconds. A pod's times are mostly of one day. */
-function timestampOf(seconds: number): string {
-  const number = Math.floor(seconds / daySeconds);
-  if (number !== lastDay.number) lastDay = { number, text: new Date(seconds * 1000).toISOString().slice(0, -13) };
-  const inDay = seconds - number * daySeconds;
-  const [hour, minute, second] = [Math.floor(inDay / 3600), Math.floor(inDay / 60) % 60, inDay % 60];
-  // Joined, since a template would keep all of its parts in memory.
-  return [lastDay.text, twoDigits[hour], ":", twoDigits[minute], ":", twoDigits[second], "Z"].join("");
-}
-
 export const valueReaders = {
   string,
   integer,
@@ -58,7 +44,8 @@ export const valueReaders = {
   },
   Time(reader) {
     const [seconds] = tuple(reader, [integer]);
-    return seconds === undefined ? null : timestampOf(Number(seconds));
+    // As the API server writes it in JSON.
+    return seconds === undefined ? null : new Date(Number(seconds) * 1000).toISOString().replace(".000", "");
   },
 } satisfies Record<string, ReadValue>;
 

@@ -2,7 +2,7 @@
 import { pipeline } from "node:stream/promises";
 import { crc32 } from "node:zlib";
 import type { Entry, ZipFile } from "yauzl";
-import { asDamage, BrokenBytes, cutOff, Unsupported } from "../damage.ts";
+import { asDamage, BrokenBytes, BytesCutOff, Unsupported } from "../damage.ts";
 import { isHidden, type SavedFile } from "../files.ts";
 import type { Meter } from "../limits.ts";
 
@@ -77,7 +77,7 @@ export async function* tarFiles(
   }
   if (failure) throw failure;
   // Only its closing block of zeros tells a whole tar from one that was cut between two files.
-  if (length < end + blockBytes) throw new BrokenBytes(cutOff);
+  if (length < end + blockBytes) throw new BytesCutOff();
 }
 
 const fileTypeMask = 0o170000;

@@ -1,8 +1,7 @@
 // Turns a stream of text into documents. A list is passed on item by item, so its size does not matter.
-import { encodingOf } from "../../text-file.ts";
+import { streamText } from "../../text-file.ts";
 import { Damage } from "../damage.ts";
 import type { Meter } from "../limits.ts";
-import type { Content } from "../packing/content.ts";
 import { JsonSplitter } from "./json.ts";
 import { judgePreamble } from "./pasted.ts";
 import type { DocumentSink } from "./splitter.ts";
@@ -15,15 +14,13 @@ const start = new RegExp(`^[ \\t]*(?:(${jsonStart.source})|${yamlStart.source})`
 /** Throws `Damage` at the first fault, once the sink has had what came before it. */
 export async function readDocuments(
   file: string,
-  { head, chunks }: Content,
+  chunks: AsyncIterable<Buffer>,
   sink: DocumentSink,
   meter: Meter,
 ): Promise<void> {
-  const decoder = new TextDecoder(encodingOf(head));
   let splitter: JsonSplitter | YamlSplitter | undefined;
   let complaint: Damage | undefined;
-  for await (const chunk of chunks) {
-    const text = decoder.decode(chunk, { stream: true });
+  for await (const text of streamText(chunks)) {
     if (splitter) {
       splitter.write(text);
       continue;
@@ -38,7 +35,6 @@ export async function readDocuments(
     splitter.write(text.slice(found.index));
   }
   if (!splitter) throw new Damage("is empty");
-  splitter.write(decoder.decode());
   splitter.end();
   if (complaint) throw complaint;
 }

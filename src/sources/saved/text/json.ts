@@ -1,5 +1,5 @@
 import { parseJson } from "../../../util/json.ts";
-import { cutOff, Damage } from "../damage.ts";
+import { CutOff, Damage } from "../damage.ts";
 import type { Meter } from "../limits.ts";
 import { failureIn, isPasted } from "./pasted.ts";
 import { type DocumentSink, type Fields, isFields } from "./splitter.ts";
@@ -77,7 +77,7 @@ export class JsonSplitter {
   }
 
   end(): void {
-    if (this.#depth > 0) throw failureIn(this.#pending) ?? new Damage(cutOff);
+    if (this.#depth > 0) throw failureIn(this.#pending) ?? new CutOff();
     this.#between(this.#pending);
     if (this.#complaint) throw this.#complaint;
   }

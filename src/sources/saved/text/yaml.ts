@@ -15,6 +15,9 @@ const batchLength = 8 * 2 ** 20;
 /** The break before a line that starts in the first column. */
 const blockStart = /[\r\n](?=[^ \t\r\n#])/g;
 
+/** YAML lets each document start with a byte-order mark, as joined files do. To `\s` it is a space. */
+const documentMarker = /^\s?(?:---|\.\.\.)(?=\s|$)/;
+
 /**
  * Cuts YAML into blocks: a line in the first column, with the indented lines below it. That is enough to find list
  * items, documents that lack a `---` between them, and pasted lines. The parsing is left to js-yaml.
@@ -67,17 +70,16 @@ export class YamlSplitter {
   }
 
   #takeBlock(): void {
-    // Files that were joined keep their byte-order marks.
-    const block = this.#block.replace(/^\ufeff/, "");
+    const block = this.#block;
     const line = this.#line;
     this.#block = "";
     this.#line += linesIn(block);
     const [first = ""] = block.slice(0, 300).split(/[\r\n]/, 1);
     const failure = failureIn(first);
     this.#complaint ??= failure;
-    if (/^(?:---|\.\.\.)(?:\s|$)/.test(first)) {
+    if (documentMarker.test(first)) {
       this.#endDocument("closed");
-      this.#addFields(block.slice(3), line);
+      this.#addFields(block.replace(documentMarker, ""), line);
     } else if (this.#lastKey === "items" && /^-(?:\s|$)/.test(first)) this.#addItem(block, line);
     else if (!failure && (/^[\s#]/.test(first) || !isPasted(first))) this.#addKey(first, block, line);
     // A warning can land in the middle of an object, whose lines go on below it.
@@ -90,7 +92,7 @@ export class YamlSplitter {
   }
 
   #addKey(first: string, block: string, line: number): void {
-    const key = /^["']?(\w+)["']?:/.exec(first)?.[1] ?? "";
+    const key = /^\s?["']?(\w+)["']?:/.exec(first)?.[1] ?? "";
     // The output of `oc get -o yaml`, appended to a file, has no `---` before it.
     if ((key === "apiVersion" || key === "kind") && this.#keys.has(key)) this.#endDocument("closed");
     this.#keys.add(key);
