@@ -4,7 +4,7 @@ import { nameOf } from "../cluster/meta.ts";
 import type { Inputs } from "../cluster/snapshot.ts";
 import type { Context } from "../engine/check.ts";
 import { findingsOf } from "../engine/findings.ts";
-import { type View, withHeldInputs } from "../engine/runner.ts";
+import type { View } from "../engine/runner.ts";
 import type { DiskAssessment } from "../platform/disk/room.ts";
 import { forecastOf } from "../rehearsal/forecast.ts";
 import { isBlind } from "../rehearsal/gaps.ts";
@@ -42,10 +42,10 @@ export interface Charts {
 export function chartsOf({ checks }: Report, view: View): Charts {
   const ran = (...ids: string[]): Report["checks"] =>
     checks.filter(({ id, status }) => ids.includes(id) && status !== "skipped");
-  const nodes = ran("disk").length > 0 ? withHeldInputs(view, assessNodes) : [];
+  const nodes = ran("disk").length > 0 ? assessNodes(view.inputs, view.context) : [];
   // These checks have left the forecast behind, so nothing is rehearsed again.
   const rehearsing = ran("drains", "workloads");
-  const rollout = rehearsing.length > 0 ? withHeldInputs(view, rolloutOf) : undefined;
+  const rollout = rehearsing.length > 0 ? rolloutOf(view.inputs, view.context) : undefined;
   const partial = rehearsing.some(({ gaps }) => gaps.some(({ decisive }) => decisive));
   return {
     disks: nodes.map(({ node, disks }) => ({ node: nameOf(node), disks })),

@@ -1,6 +1,6 @@
 import { checks } from "../../../checks/index.ts";
 import { exitCodeOf } from "../../engine/exit-codes.ts";
-import { report, viewOf, withHeldInputs } from "../../engine/runner.ts";
+import { report, viewOf } from "../../engine/runner.ts";
 import { requireKnownChecks } from "../../engine/selection.ts";
 import { withPoolSpecs } from "../../engine/what-if.ts";
 import { planOf } from "../../rehearsal/plan.ts";
@@ -24,9 +24,7 @@ export async function runPlan(flags: PlanFlags): Promise<number> {
   const snapshot = await readCluster(flags, new Set(planChecks.flatMap((check) => check.inputs)));
   const specs = new Map(flags.maxUnavailable?.map(([pool, maxUnavailable]) => [pool, { maxUnavailable }]));
   const view = viewOf({ ...snapshot, inputs: withPoolSpecs(snapshot.inputs, "--max-unavailable", specs) }, question);
-  const plan = withHeldInputs(view, (inputs, context) =>
-    planOf(report({ ...view, inputs, context }, question), inputs, context),
-  );
+  const plan = planOf(report(view, question), view.inputs, view.context);
   await print(flags, plan, (terminal) => renderPlanText(plan, terminal, invocationOf(flags)));
   return exitCodeOf(plan, flags);
 }

@@ -1,6 +1,7 @@
 // All that was found in the files, with where each part came from.
 import type { Kubelet } from "../../cluster/inputs/kubelet.ts";
 import type { KubeObject } from "../../cluster/meta.ts";
+import { cached } from "../../util/collections.ts";
 import type { CaptureSource } from "../capture/read.ts";
 import { BrokenBytes, type Damage } from "./damage.ts";
 import type { SavedFile } from "./files.ts";
@@ -67,14 +68,12 @@ export class SavedState {
 
   hold(kind: Kind, file: PlacedFile): Holding {
     const holding: Holding = { file, form: "objects", objects: [], namespaces: new Set() };
-    if (!this.#holdings.get(kind)?.push(holding)) this.#holdings.set(kind, [holding]);
+    cached(this.#holdings, kind, (): Holding[] => []).push(holding);
     return holding;
   }
 
   clockOf({ origin }: Pick<SavedFile, "origin">): SavedClock {
-    const clock = this.clocks.get(origin) ?? new SavedClock();
-    this.clocks.set(origin, clock);
-    return clock;
+    return cached(this.clocks, origin, () => new SavedClock());
   }
 
   noteTimestampFile(file: PlacedFile, text: string): void {

@@ -3,6 +3,7 @@ import type * as z from "zod";
 import { checked } from "../../cluster/fields.ts";
 import { alertsReply } from "../../cluster/inputs/alerts.ts";
 import { type Kubelet, kubeletConfig, kubeletStats } from "../../cluster/inputs/kubelet.ts";
+import { cached } from "../../util/collections.ts";
 import { excerpt } from "../../util/wording.ts";
 import { lostEnd } from "./cut-off.ts";
 import { CutOff, Damage, MalformedKubelet } from "./damage.ts";
@@ -140,10 +141,8 @@ export class Sorter implements DocumentSink {
   }
 
   #holding(kind: Kind, holdings: Map<Kind, Holding>): Holding {
-    const holding = holdings.get(kind) ?? this.#state.hold(kind, this.#file);
-    holdings.set(kind, holding);
     this.kinds.add(kind);
-    return holding;
+    return cached(holdings, kind, () => this.#state.hold(kind, this.#file));
   }
 
   #addStats(document: Fields): void {
