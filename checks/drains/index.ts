@@ -4,12 +4,13 @@ import { defineCheck, ref, unknown } from "../../src/engine/check.ts";
 import { newNodeSource } from "../../src/rehearsal/doubts.ts";
 import { type Forecast, forecastOf } from "../../src/rehearsal/forecast.ts";
 import { basicGaps, isBlind, modelGaps } from "../../src/rehearsal/gaps.ts";
-import { type Model, rehearsalInputs } from "../../src/rehearsal/model/model.ts";
+import { type ModelBudget, rehearsalInputs } from "../../src/rehearsal/model/model.ts";
 import type { Gap } from "../../src/report/report.ts";
 import { count } from "../../src/util/wording.ts";
 import { codes, type Found } from "./codes.ts";
 import { stallFinding } from "./stalls.ts";
 import { unrehearsed } from "./unrehearsed.ts";
+import { whereItStops } from "./words.ts";
 
 export const drainsCheck = defineCheck({
   id: "drains",
@@ -22,15 +23,11 @@ export const drainsCheck = defineCheck({
     const gaps = basicGaps(inputs, context);
     if (isBlind(inputs)) return unknown("the rollout could not be rehearsed", gaps);
     const forecast = forecastOf(inputs, context);
-    const growth = newNodeSource(inputs, context);
-    const stalls = forecast.obstacles.map((obstacle) => stallFinding(obstacle, forecast.variants, growth));
+    const newNodes = newNodeSource(inputs, context);
+    const stalls = forecast.obstacles.map((obstacle) => stallFinding(obstacle, forecast.variants, newNodes));
     gaps.push(...modelGaps(inputs, forecast.model));
     return {
-      summary: summarise(
-        forecast,
-        stalls,
-        gaps.some(({ decisive }) => decisive),
-      ),
+      summary: summarise(forecast, stalls, gaps),
       findings: [...stalls, ...unrehearsed(inputs, forecast), ...reopening(forecast)],
       gaps,
       behindBlockers: forecast.stallsRegardless ? [furtherStall(inputs.budgets.input)] : [],
@@ -39,27 +36,23 @@ export const drainsCheck = defineCheck({
 });
 
 function furtherStall(input: string): Gap {
-  const reason = "past the waived stalls, every likely rehearsal stalls again, though not always at the same budget";
-  return { input, reason, remedy: "Mend what the drains/may-stall warnings name.", decisive: true };
+  const reason = "past the waived stalls, every likely rehearsal stalls again, though not always at the same PDB";
+  return { input, reason, remedy: "Fix what the drains/may-stall warnings name.", decisive: true };
 }
 
-function summarise({ obstacles, likeliest }: Forecast, findings: readonly Found[], partial: boolean): string {
-  const worst = Math.max(
-    0,
-    findings.findIndex(({ severity }) => severity === "blocker"),
-  );
+function summarise({ obstacles, likeliest }: Forecast, findings: readonly Found[], gaps: readonly Gap[]): string {
+  const blocker = findings.findIndex(({ severity }) => severity === "blocker");
+  const worst = Math.max(0, blocker);
   const stall = obstacles[worst]?.stalls[0];
-  if (!stall)
-    return partial
-      ? "no stall in what was read"
-      : `${count(likeliest.turns.length, "node")} rehearsed, and every drain finishes`;
-  const verb = findings[worst]?.code === "drains/may-stall" ? "may" : "would";
-  return `the ${stall.deferred ? "paused " : ""}${stall.pool} pool ${verb} stop at ${stall.node.name}, node ${stall.position} of ${stall.poolSize}`;
+  const inDoubt = findings[worst]?.code === "drains/may-stall";
+  if (stall) return `the ${stall.deferred ? "paused " : ""}${whereItStops(stall, inDoubt)}`;
+  if (gaps.some(({ decisive }) => decisive)) return "no stall in what was read";
+  return `${count(likeliest.turns.length, "node")} rehearsed, and every drain finishes`;
 }
 
 function reopening({ model, obstacles }: Forecast): Found[] {
   const stalled = new Set(obstacles.map(({ stalls }) => stalls[0].budget));
-  const isReopening = ({ budget, pods, ruling }: Model["budgets"][number]): boolean =>
+  const isReopening = ({ budget, pods, ruling }: ModelBudget): boolean =>
     !ruling &&
     budget.status.disruptionsAllowed === 0 &&
     pods.some(({ health, start }) => health === "starting" || start === "leaving");
@@ -69,7 +62,7 @@ function reopening({ model, obstacles }: Forecast): Found[] {
       code: "drains/budget-reopening",
       severity: "note",
       objects: [ref("PodDisruptionBudget", budget)],
-      message: `Budget ${qualifiedName(budget)} allows no eviction just now, while its pods are being replaced. The rehearsal takes them to become ready.`,
+      message: `PDB ${qualifiedName(budget)} allows no eviction just now, while its pods are being replaced. The rehearsal takes them to become ready.`,
       remedy: "Let the rollout finish.",
       evidence: { disruptionsAllowed: 0 },
     }));

@@ -1,8 +1,10 @@
 // The smallest change that lets a stalled drain go on.
+
 import type { Budget } from "../../src/cluster/inputs/budgets.ts";
 import { nameOf } from "../../src/cluster/meta.ts";
 import { countsOf } from "../../src/platform/workloads/budgets.ts";
-import type { Stall } from "../../src/rehearsal/simulation/stall.ts";
+import { pvcNamesOf } from "../../src/platform/workloads/workloads.ts";
+import { isShortOf, type Stall } from "../../src/rehearsal/simulation/stall.ts";
 import { shell } from "../../src/util/wording.ts";
 
 export function remedyFor(stall: Stall): string {
@@ -10,7 +12,7 @@ export function remedyFor(stall: Stall): string {
   const [{ pod, vm }] = pods;
   const { namespace } = pod.metadata;
   if (cause === "overdue")
-    return shell`Let its finalizer's controller finish, or mend the kubelet on ${node.name}: oc -n ${namespace} describe pod ${nameOf(pod)}`;
+    return shell`Let its finalizer's controller finish, or fix the kubelet on ${node.name}: oc -n ${namespace} describe pod ${nameOf(pod)}`;
   if (!facts) {
     const shutDown = JSON.stringify({ spec: { template: { spec: { evictionStrategy: "LiveMigrateIfPossible" } } } });
     return cause === "unmigratable"
@@ -26,15 +28,15 @@ export function remedyFor(stall: Stall): string {
   const viaOwner = budget.metadata.ownerReferences.length > 0 ? " (its owner may undo that; change it there)" : "";
   if (cause === "sync-failed")
     return `Give the budget a plain number${viaOwner}: ${setMinAvailable(budget, facts.pods.filter(({ start }) => start === "placed").length - pods.length)}`;
-  const relax = `relax the budget${viaOwner}: ${relaxed(stall, budget)}`;
-  if (cause === "never") return scaleUp(stall, budget) ?? `R${relax.slice(1)}`;
-  const [unavailablePod] = stall.unavailable;
-  if (cause === "displaced") return `${roomFor(stall)}, or ${relax}`;
-  const mend = unavailablePod
-    ? shell`Mend ${nameOf(unavailablePod.modelPod.pod)} (oc -n ${namespace} describe pod ${nameOf(unavailablePod.modelPod.pod)})`
+  const relax = `the budget${viaOwner}: ${relaxed(stall, budget)}`;
+  if (cause === "never") return scaleUp(stall, budget) ?? `Relax ${relax}`;
+  const [missing] = stall.unavailable;
+  if (cause === "displaced") return `${roomFor(stall)}, or relax ${relax}`;
+  const fix = missing
+    ? shell`Fix ${nameOf(missing.modelPod.pod)} (oc -n ${namespace} describe pod ${nameOf(missing.modelPod.pod)})`
     : "Find out why replicas are missing";
-  if (!pods.every(({ health }) => health === "sick")) return `${mend}, or ${relax}`;
-  return `${mend}, or let unready pods go${viaOwner}: ${patch(budget, { unhealthyPodEvictionPolicy: "AlwaysAllow" })}`;
+  if (!pods.every(({ health }) => health === "failing")) return `${fix}, or relax ${relax}`;
+  return `${fix}, or let unready pods go${viaOwner}: ${patch(budget, { unhealthyPodEvictionPolicy: "AlwaysAllow" })}`;
 }
 
 function patch({ metadata }: Budget, spec: object): string {
@@ -66,8 +68,7 @@ function scaleUp(stall: Stall, budget: Budget): string | undefined {
   const { pods, counts } = stall;
   const [{ workload, pod }] = pods;
   // A further replica would land on the same node, unless it is only a volume that ties this one down.
-  const hasPvc = pod.spec.volumes.some(({ persistentVolumeClaim }) => persistentVolumeClaim);
-  if (isConfined(stall) && (pods.length > 1 || !hasPvc)) return undefined;
+  if (isConfined(stall) && (pods.length > 1 || pvcNamesOf(pod).length === 0)) return undefined;
   if (typeof workload?.scale !== "number" || !counts) return undefined;
   const added = [1, 2, 3].find((more) => {
     const total = counts.expectedPods + more;
@@ -80,11 +81,10 @@ function scaleUp(stall: Stall, budget: Budget): string | undefined {
     : undefined;
 }
 
-function roomFor({ unavailable: [unavailablePod] }: Stall): string {
-  const rejections = unavailablePod?.rejections.join() ?? "";
-  if (unavailablePod?.modelPod.role === "lost") return "Give the pods a controller";
-  if (/lacks (?!the)|limit of/.test(rejections)) return "Add a node or free room on one";
-  if (/anti-affinity|topology spread|port in use/.test(rejections))
-    return "Add a node or loosen the pods' placement rules";
-  return rejections ? "Give the pods another node that they may use" : "Remove what stops the replacement";
+function roomFor({ unavailable: [first] }: Stall): string {
+  if (first?.modelPod.role === "lost") return "Give the pods a controller";
+  if (!first?.rejections.length) return "Remove what stops the replacement";
+  if (isShortOf("room", first)) return "Add a node or free room on one";
+  if (isShortOf("separation", first)) return "Add a node or loosen the pods' placement rules";
+  return "Give the pods another node that they may use";
 }

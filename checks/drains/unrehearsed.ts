@@ -1,7 +1,7 @@
 // What takes part in a drain and cannot be rehearsed.
 
 import type { Webhook } from "../../src/cluster/inputs/webhooks.ts";
-import { nameOf, qualifiedName } from "../../src/cluster/meta.ts";
+import { nameOf } from "../../src/cluster/meta.ts";
 import type { Inputs } from "../../src/cluster/snapshot.ts";
 import { ref } from "../../src/engine/check.ts";
 import { configurationsOf, intercepts } from "../../src/platform/admission/webhooks.ts";
@@ -13,6 +13,7 @@ import type { ModelPod, RehearsalInputs } from "../../src/rehearsal/model/model.
 import { groupBy } from "../../src/util/collections.ts";
 import { listOf, shell } from "../../src/util/wording.ts";
 import type { Found } from "./codes.ts";
+import { podNames } from "./words.ts";
 
 type DrainInputs = RehearsalInputs & Pick<Inputs, "mutatingWebhooks">;
 
@@ -28,14 +29,8 @@ export function unrehearsed(inputs: DrainInputs, { likeliest, model }: Forecast)
   ];
 }
 
-function podsOf([first, ...others]: readonly [ModelPod, ...ModelPod[]]): Pick<Found, "objects"> & { names: string } {
-  return {
-    objects: [ref("Pod", first.pod), ...others.slice(0, 99).map(({ pod }) => ref("Pod", pod))],
-    names: listOf(
-      [first, ...others].map(({ pod }) => qualifiedName(pod)),
-      3,
-    ),
-  };
+function refsTo([first, ...others]: readonly [ModelPod, ...ModelPod[]]): Found["objects"] {
+  return [ref("Pod", first.pod), ...others.slice(0, 99).map(({ pod }) => ref("Pod", pod))];
 }
 
 const stockFinalizers = ["batch.kubernetes.io/job-tracking", "foregroundDeletion", "orphan"];
@@ -47,46 +42,41 @@ function finalizers(evicted: readonly ModelPod[]): Found[] {
       .map((name) => ({ name, modelPod })),
   );
   return [...groupBy(holds, ({ name }) => name)].map(([finalizer, [first, ...others]]) => {
-    const { objects, names } = podsOf([first.modelPod, ...others.map(({ modelPod }) => modelPod)]);
+    const pods: [ModelPod, ...ModelPod[]] = [first.modelPod, ...others.map(({ modelPod }) => modelPod)];
     return {
       code: "drains/custom-finalizer",
       qualifier: finalizer,
       severity: "warning",
-      objects,
-      message: `A drain waits until the finalizer ${finalizer} is taken off ${names}. Whether its controller will do that cannot be known.`,
+      objects: refsTo(pods),
+      message: `A drain waits until the finalizer ${finalizer} is taken off ${podNames(pods)}. Whether its controller will do that cannot be known.`,
       remedy: "Check that the finalizer's controller is running, and does not need the node that is being drained.",
-      evidence: { finalizer, pods: others.length + 1 },
+      evidence: { finalizer, pods: pods.length },
     };
   });
 }
 
 function schedulers(evicted: readonly ModelPod[]): Found[] {
   const guarded = evicted.filter(({ pod, budgets }) => budgets.length > 0 && hasOwnScheduler(pod));
-  return [...groupBy(guarded, ({ pod }) => pod.spec.schedulerName)].map(([scheduler, pods]) => {
-    const { objects, names } = podsOf(pods);
-    return {
-      code: "drains/custom-scheduler",
-      severity: "warning",
-      objects,
-      message: `A budget waits for the replacements of ${names}, which the scheduler ${scheduler} places. What it will do cannot be known; they were rehearsed by the default scheduler's rules.`,
-      remedy: "Check that this scheduler is running, and has another node for them.",
-      evidence: { scheduler, pods: pods.length },
-    };
-  });
+  return [...groupBy(guarded, ({ pod }) => pod.spec.schedulerName)].map(([scheduler, pods]) => ({
+    code: "drains/custom-scheduler",
+    severity: "warning",
+    objects: refsTo(pods),
+    message: `A PDB waits for the replacements of ${podNames(pods)}, which the scheduler ${scheduler} places. What it will do cannot be known; they were rehearsed by the default scheduler's rules.`,
+    remedy: "Check that this scheduler is running, and has another node for them.",
+    evidence: { scheduler, pods: pods.length },
+  }));
 }
 
 function externalVms(evicted: readonly ModelPod[]): Found[] {
   return evicted.flatMap(({ pod, vm }): Found[] => {
     if (vm?.fate !== "external") return [];
+    const { namespace } = pod.metadata;
     return [
       {
         code: "drains/vm-external-eviction",
         severity: "warning",
-        objects: [
-          { kind: "VirtualMachineInstance", namespace: pod.metadata.namespace, name: vm.name },
-          ref("Pod", pod),
-        ],
-        message: `The drain of ${pod.spec.nodeName} waits for another controller to move virtual machine ${pod.metadata.namespace}/${vm.name}. Whether it will cannot be known.`,
+        objects: [{ kind: "VirtualMachineInstance", namespace, name: vm.name }, ref("Pod", pod)],
+        message: `The drain of ${pod.spec.nodeName} waits for another controller to move virtual machine ${namespace}/${vm.name}. Whether it will cannot be known.`,
         remedy: "Check that the controller behind its evictionStrategy External is running.",
         evidence: { evictionStrategy: "External" },
       },
@@ -113,7 +103,7 @@ function webhooks(inputs: DrainInputs, evicted: readonly ModelPod[]): Found[] {
         code: "drains/eviction-webhook",
         severity: "warning",
         objects: [ref(kind, configuration)],
-        message: `The webhook ${listOf(names)} is asked about evictions and may refuse them. What it will answer cannot be known.`,
+        message: `The admission webhook ${listOf(names)} is asked about evictions and may refuse them. What it will answer cannot be known.`,
         remedy: shell`Find out from its owner what it refuses: oc describe ${kind.toLowerCase()} ${nameOf(configuration)}`,
         evidence: { webhooks: names },
       },

@@ -1,5 +1,5 @@
 // On a large cluster most pods have hundreds of nodes to choose from, and no choice matters. The variants then play
-// only the corners where room is short, which makes many of them affordable.
+// only the part where room is short, which makes many of them affordable.
 
 import type { Model, ModelBudget, ModelNode, ModelPod, PodSet } from "./model/model.ts";
 import type { Rehearsal } from "./simulation/rollout.ts";

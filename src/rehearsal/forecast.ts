@@ -29,6 +29,9 @@ export interface Forecast {
   stallsRegardless: boolean;
 }
 
+/** Its budget, or with none its pod. */
+export const culpritOf = ({ budget, pods }: Stall): ModelBudget | ModelPod => budget ?? pods[0];
+
 /** As many as the work allows. */
 function variantsFor({ pods, nodes }: Model): number {
   if (!pods.some(({ budgets, vm, role }) => role === "owned" && (budgets.length > 0 || vm))) return 1;
@@ -39,8 +42,8 @@ export function forecastFor(model: Model): Forecast {
   const likeliest = rehearse(model, new Variant(0));
   const contended = contendedPartOf(model, likeliest);
   const variants = variantsFor(contended.model);
-  const culpritOf = ({ budget, pods }: Stall): ModelBudget | ModelPod => budget ?? pods[0];
-  const beyondChoice = likeliest.stalls.filter((stall) => !contended.covers(culpritOf(stall)));
+  const isCovered = (stall: Stall): boolean => contended.covers(culpritOf(stall));
+  const beyondChoice = likeliest.stalls.filter((stall) => !isCovered(stall));
   const obstacles = new Map<ModelBudget | ModelPod, Obstacle>();
   const holdersByVariant: (ModelBudget | ModelPod)[][] = [];
   for (let number = 0; number < variants; number++) {
@@ -48,10 +51,7 @@ export function forecastFor(model: Model): Forecast {
     const stalls =
       number === 0
         ? likeliest.stalls
-        : [
-            ...beyondChoice,
-            ...rehearse(contended.model, variant).stalls.filter((stall) => contended.covers(culpritOf(stall))),
-          ];
+        : [...beyondChoice, ...rehearse(contended.model, variant).stalls.filter(isCovered)];
     const byCulprit = groupBy(stalls, culpritOf);
     for (const [culprit, own] of byCulprit) {
       const obstacle = obstacles.get(culprit) ?? { stalls: own, pools: new Set(), met: 0, certain: number === 0 };

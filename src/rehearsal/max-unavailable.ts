@@ -1,5 +1,5 @@
 import { quorumOf } from "../platform/control-plane/etcd.ts";
-import { type Forecast, forecastFor } from "./forecast.ts";
+import { culpritOf, type Forecast, forecastFor } from "./forecast.ts";
 import type { ModelPool } from "./model/model.ts";
 
 /**
@@ -8,8 +8,7 @@ import type { ModelPool } from "./model/model.ts";
  */
 export function largestMaxUnavailable(forecast: Forecast, pool: ModelPool): number | null {
   const { model } = forecast;
-  const culpritsIn = ({ obstacles }: Forecast): unknown[] =>
-    obstacles.map(({ stalls: [{ budget, pods }] }) => budget ?? pods[0]);
+  const culpritsIn = ({ obstacles }: Forecast): unknown[] => obstacles.map(({ stalls }) => culpritOf(stalls[0]));
   const known = new Set(culpritsIn(forecast));
   const finishes = (maxUnavailable: number): boolean => {
     const pools = model.pools.map((other) => (other === pool ? { ...pool, maxUnavailable } : other));

@@ -45,7 +45,7 @@ export function outagesOf({ likeliest, model }: Forecast, inputs: RehearsalInput
     const kinds: Record<OutageKind, boolean> = {
       "one-replica": isDown && replicas === 1 && !isJob && !vm,
       "drained-together": isDown && replicas > 1 && !isJob && !vm,
-      "waits-for-node": restarts && modelPod.health !== "sick" && own.some(({ waited }) => waited),
+      "waits-for-node": restarts && modelPod.health !== "failing" && own.some(({ waited }) => waited),
       "no-readiness-probe":
         restarts && !isDown && !isJob && !pod.spec.containers.some(({ readinessProbe }) => readinessProbe),
       "pod-lost": !noDrains && role === "lost",
@@ -53,11 +53,7 @@ export function outagesOf({ likeliest, model }: Forecast, inputs: RehearsalInput
       "job-fails": owner !== undefined && likeliest.failedJobs.has(owner),
       "vm-shut-down": vm !== undefined && (noDrains || vm.fate === "shuts-down"),
     };
-    const object = {
-      kind: workload?.ref.kind ?? "Pod",
-      namespace: pod.metadata.namespace,
-      name: workload?.ref.name ?? pod.metadata.name,
-    };
+    const object = { kind: "Pod", namespace: pod.metadata.namespace, name: pod.metadata.name, ...workload?.ref };
     return (Object.keys(kinds) as OutageKind[]).filter((kind) => kinds[kind]).map((kind) => ({ kind, object }));
   });
 }

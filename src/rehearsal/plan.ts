@@ -12,11 +12,8 @@ import { largestMaxUnavailable } from "./max-unavailable.ts";
 import type { ModelPool } from "./model/model.ts";
 import type { Turn } from "./simulation/rollout.ts";
 
-export function planOf(
-  { schemaVersion, cluster, target, verdict, assumptions, waivers, checks }: Report,
-  inputs: Inputs,
-  context: Context,
-): Plan {
+export function planOf(report: Report, inputs: Inputs, context: Context): Plan {
+  const { schemaVersion, cluster, target, verdict, assumptions, waivers, checks } = report;
   const forecast = forecastOf(inputs, context);
   const isKnown = !checks.some(({ id, gaps }) => id === "drains" && gaps.some(({ decisive }) => decisive));
   const pools = poolRolloutsOf(forecast, inputs).map(
@@ -30,17 +27,8 @@ export function planOf(
       order: stepsOf(turns, forecast),
     }),
   );
-  return {
-    schemaVersion,
-    cluster,
-    target,
-    verdict,
-    assumptions,
-    waivers,
-    duration: wholeEstimate(pools, inputs, context),
-    pools,
-    checks,
-  };
+  const duration = wholeEstimate(pools, inputs, context);
+  return { schemaVersion, cluster, target, verdict, assumptions, waivers, duration, pools, checks };
 }
 
 /** Each pool that has nodes left, with its turns and how long they take. */
@@ -57,10 +45,8 @@ export function poolRolloutsOf(
 
 function paceIn(poolName: string, { nodes, pools }: Pick<Inputs, "nodes" | "pools">, atOnce: number): Estimate {
   const pool = findNamed(pools.items, poolName);
-  return paceOf(
-    nodes.items.filter((node) => membershipOf(node, pools.items).pool === pool),
-    atOnce,
-  );
+  const members = nodes.items.filter((node) => membershipOf(node, pools.items).pool === pool);
+  return paceOf(members, atOnce);
 }
 
 export function stepsOf(turns: readonly Turn[], { obstacles }: Forecast): Step[] {

@@ -200,7 +200,7 @@ describeLab("oc upgrade-preflight", () => {
     cluster.addApp("shop/db", ["worker-2"], { budget: { minAvailable: 1 } });
     cluster.node("worker-0").spec.unschedulable = true;
     await expectBlocked(cluster, [
-      "budget shop/db wants 1 of 1 pods available",
+      "PDB shop/db wants 1 of 1 pods available",
       "worker-0 uses all of its maxUnavailable of 1",
       "oc adm uncordon worker-0",
     ]);

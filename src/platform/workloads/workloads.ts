@@ -1,8 +1,10 @@
-// What pods alone show of the workloads behind them.
+// What pods and their controllers show of a workload.
 
 import { isTerminating, type Pod } from "../../cluster/inputs/pods.ts";
-import { controllerOf, minutesSince } from "../../cluster/meta.ts";
+import type { Controller } from "../../cluster/inputs/workloads.ts";
+import { conditionAt, controllerOf, minutesSince } from "../../cluster/meta.ts";
 import type { ObjectRef } from "../../report/report.ts";
+import { excerpt } from "../../util/wording.ts";
 
 /** A Deployment stands for its ReplicaSets. A bare or static pod has none. */
 export function workloadOf(pod: Pod): Required<ObjectRef> | undefined {
@@ -27,6 +29,12 @@ export function isOverdue(pod: Pod, now: number): boolean {
 /** Whether one workload's unfinished pods are being replaced. */
 export function isRollingOut(pods: readonly Pod[], now: number): boolean {
   return pods.some((pod) => isTerminating(pod) && !isOverdue(pod, now)) || new Set(pods.map(revisionOf)).size > 1;
+}
+
+/** Why a controller cannot create pods, from its ReplicaFailure condition. */
+export function creationFailureOf(controller: Controller): { overQuota: boolean; message: string } | undefined {
+  const failure = conditionAt(controller, "ReplicaFailure", "True");
+  return failure && { overQuota: failure.message.includes("exceeded quota"), message: excerpt(failure.message, 200) };
 }
 
 export function pvcNamesOf({ spec }: Pod): string[] {

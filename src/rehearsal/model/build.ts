@@ -11,6 +11,7 @@ import { atLeast } from "../../platform/release/versions.ts";
 import { countsOf } from "../../platform/workloads/budgets.ts";
 import { amountOf, podAmounts } from "../../platform/workloads/requests.ts";
 import { SelectorIndex } from "../../platform/workloads/selector-index.ts";
+import { creationFailureOf } from "../../platform/workloads/workloads.ts";
 import { groupBy } from "../../util/collections.ts";
 import { excerpt } from "../../util/wording.ts";
 import { assessHealth, startOf } from "./health.ts";
@@ -27,9 +28,9 @@ import {
 import { nodesOf, poolsOf } from "./nodes.ts";
 import { Owners } from "./owners.ts";
 import { PodSets } from "./relations.ts";
-import { RequirementsBuilder } from "./requirements.ts";
+import { requirementsBuilder } from "./requirements.ts";
 
-/** Shared, as most pods have no budget, cohort or quota. */
+/** Shared, as most pods have no budget, pod set or quota. */
 const none: readonly never[] = [];
 
 export function buildModel(inputs: RehearsalInputs, context: Context): Model {
@@ -52,13 +53,13 @@ export function buildModel(inputs: RehearsalInputs, context: Context): Model {
   const controlPlane = new ControlPlane(inputs, now);
   const owners = new Owners(inputs, now);
   const podSets = new PodSets(inputs.namespaces.items);
-  const builder = new RequirementsBuilder(inputs, nodes, resources, podSets);
+  const requirementsOf = requirementsBuilder(inputs, nodes, resources, podSets);
   const vmOf = vmEvictions(surroundings);
 
   let podCount = 0;
   function toModel(pod: Pod, start = startOf(pod, now)): ModelPod {
     const { role, owner, workload } = owners.of(pod);
-    const { requirements, replacement, refusal } = builder.of(pod, owner);
+    const { requirements, replacement, refusal } = requirementsOf(pod, owner);
     const node = nodesByName.get(pod.spec.nodeName);
     const vm = start === "placed" ? vmOf(pod) : undefined;
     const modelPod: ModelPod = {
@@ -132,11 +133,8 @@ function absentOrdinals({ ref, object, pods }: Owner): Pod[] {
   const [first] = pods;
   if (ref.kind !== "StatefulSet" || !object || !first) return [];
   const present = new Set(pods.map(ordinalOf));
-  const ordinals = Array.from(
-    { length: Math.min(object.spec.replicas, 10_000) },
-    (_, offset) => object.spec.ordinals.start + offset,
-  );
-  return ordinals
+  const length = Math.min(object.spec.replicas, 10_000);
+  return Array.from({ length }, (_, offset) => object.spec.ordinals.start + offset)
     .filter((ordinal) => !present.has(ordinal))
     .map((ordinal) => sibling(first.pod, `${ref.name}-${ordinal}`, ""));
 }
@@ -145,7 +143,7 @@ function absentOrdinals({ ref, object, pods }: Owner): Pod[] {
 function absentReplicas({ ref, manner, object, pods }: Owner): Pod[] {
   const live = pods.filter(({ start }) => start !== "finished");
   const [first] = live;
-  if (manner !== "replicas" || !object || !first || conditionAt(object, "ReplicaFailure", "True")) return [];
+  if (manner !== "replicas" || !object || !first || creationFailureOf(object)) return [];
   const length = Math.min(object.spec.replicas - live.length, 10_000);
   return Array.from({ length }, (_, index) => sibling(first.pod, `${ref.name}-new-${index}`, ""));
 }
@@ -171,17 +169,7 @@ function absentGuards(
 function budgetsOf(inputs: RehearsalInputs, pods: readonly ModelPod[], surroundings: RuleContext): ModelBudget[] {
   const index = new SelectorIndex<ModelBudget>();
   const sorted = inputs.budgets.items.toSorted(byName);
-  const all = sorted.map(
-    (budget, position): ModelBudget => ({
-      index: position,
-      budget,
-      pods: [],
-      unknownScale: 0,
-      ruling: undefined,
-      syncFailure: undefined,
-      stale: false,
-    }),
-  );
+  const all = sorted.map((budget, position): ModelBudget => ({ index: position, budget, pods: [], unknownScale: 0 }));
   for (const facts of all) index.add(facts.budget.metadata.namespace, facts.budget.spec.selector, facts);
 
   for (const modelPod of pods) {
@@ -203,19 +191,14 @@ function assessBudget(facts: ModelBudget, surroundings: RuleContext): void {
   const failed = closed?.reason === "SyncFailed";
   const pods = members.map(({ pod }) => pod);
   facts.unknownScale = Math.max(0, status.expectedPods - known);
-  facts.syncFailure = failed && !scales.includes("none") ? excerpt(closed.message, 200) || "SyncFailed" : undefined;
-  facts.ruling = rulingOn(
-    budget,
-    members.flatMap(({ pod, start }) => (start === "finished" ? [] : [pod])),
-    surroundings,
-  );
+  if (failed && !scales.includes("none"))
+    facts.syncFailure = { kind: "reported", message: excerpt(closed.message, 200) || closed.reason };
+  const running = members.flatMap(({ pod, start }) => (start === "finished" ? [] : [pod]));
+  facts.ruling = rulingOn(budget, running, surroundings);
 
   const healthy = pods.filter((pod) => isReady(pod) && !isTerminating(pod)).length;
-  const counted = countsOf(budget, {
-    matching: pods.length,
-    healthy,
-    scale: known + (scales.includes("unknown") ? facts.unknownScale : 0),
-  });
+  const scale = known + (scales.includes("unknown") ? facts.unknownScale : 0);
+  const counted = countsOf(budget, { matching: pods.length, healthy, scale });
   const lagsPods =
     !failed && !scales.includes("none") && counted.disruptionsAllowed > 0 && status.disruptionsAllowed <= 0;
   // The lists are read moments apart, so only a disagreement that has lasted means anything.
@@ -235,13 +218,9 @@ function exhaustedQuotas({ quotas }: RehearsalInputs, pods: readonly ModelPod[])
   for (const { metadata, spec, status } of quotas.items) {
     if (spec.scopes.length > 0 || spec.scopeSelector) continue;
     for (const [resource, hard] of Object.entries(status.hard)) {
-      const quota = {
-        index: all.length,
-        name: metadata.name,
-        resource,
-        spare: amountOf(resource, hard) - amountOf(resource, status.used[resource] ?? "0"),
-      };
-      if (quota.spare >= 0) continue;
+      const spare = amountOf(resource, hard) - amountOf(resource, status.used[resource] ?? "0");
+      if (spare >= 0) continue;
+      const quota = { index: all.length, name: metadata.name, resource, spare };
       all.push(quota);
       for (const modelPod of podsByNamespace?.get(metadata.namespace) ?? []) {
         const name = resource.replace(/^(requests|limits)\./, "");

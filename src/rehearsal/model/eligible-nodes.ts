@@ -8,12 +8,13 @@ import {
   tolerates,
   type VolumeTie,
 } from "../../platform/nodes/node-fit.ts";
+import type { Rejection } from "./reasons.ts";
 
 export interface ModelNode {
   index: number;
   name: string;
   object: Node;
-  /** By the scene's resource indexes. */
+  /** By the model's resource indexes. */
   allocatable: number[];
   /** Those that will outlast the node's update. */
   taints: Taint[];
@@ -32,7 +33,7 @@ export class EligibleNodes {
   readonly #pinnedTo: string;
   readonly #ties: readonly VolumeTie[];
   // Worked out on first use: each DaemonSet pod has rules of its own, and is never placed.
-  #rejections?: readonly (string | undefined)[];
+  #rejections?: readonly (Rejection | undefined)[];
   #nodes?: readonly ModelNode[];
 
   constructor(all: readonly ModelNode[], spec: PodSpec, pinnedTo: string, ties: readonly VolumeTie[]) {
@@ -44,8 +45,8 @@ export class EligibleNodes {
     this.#ties = ties;
   }
 
-  /** By site index: why not, or undefined. */
-  get rejections(): readonly (string | undefined)[] {
+  /** By node index: why not, or undefined. */
+  get rejections(): readonly (Rejection | undefined)[] {
     this.#rejections ??= this.#all.map((node) => this.#rejectionBy(node));
     return this.#rejections;
   }
@@ -58,21 +59,17 @@ export class EligibleNodes {
   /** It meets the node selector and affinity, which is what makes a node count for a spread. */
   selects({ object }: ModelNode): boolean {
     const { nodeSelector, affinity } = this.#spec;
-    return matchesNodeAffinity(
-      object,
-      nodeSelector,
-      affinity.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution?.nodeSelectorTerms,
-    );
+    const required = affinity.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution;
+    return matchesNodeAffinity(object, nodeSelector, required?.nodeSelectorTerms);
   }
 
-  #rejectionBy(node: ModelNode): string | undefined {
-    if (this.pinned)
-      return node.name === this.#pinnedTo && this.selects(node) ? undefined : "is not the node that it names";
+  #rejectionBy(node: ModelNode): Rejection | undefined {
+    if (this.pinned) return node.name === this.#pinnedTo && this.selects(node) ? undefined : { kind: "node-name" };
     const taint = node.taints.find(
       (candidate) => candidate.effect !== "PreferNoSchedule" && !tolerates(this.#spec.tolerations, candidate),
     );
-    if (taint) return `has the taint ${taint.key}`;
-    if (!this.selects(node)) return "does not match its node selector or affinity";
-    return this.#ties.every((tie) => reachesVolume(node.object, tie)) ? undefined : "cannot reach its volume";
+    if (taint) return { kind: "taint", name: taint.key };
+    if (!this.selects(node)) return { kind: "node-affinity" };
+    return this.#ties.every((tie) => reachesVolume(node.object, tie)) ? undefined : { kind: "volume-affinity" };
   }
 }

@@ -35,17 +35,15 @@ export function assessHealth(
   const isTroubled = ({ pod, start }: ModelPod): boolean =>
     (start === "placed" || start === "pending") && !isReady(pod);
   const affected = new Set(pods.filter(isTroubled).map(({ workload }) => workload));
-  for (const [workload, group] of groupBy(
-    pods.filter((modelPod) => affected.has(modelPod.workload)),
-    (modelPod) => modelPod.workload,
-  )) {
+  const concerned = pods.filter(({ workload }) => affected.has(workload));
+  for (const [workload, group] of groupBy(concerned, (modelPod) => modelPod.workload)) {
     const troubled = group.filter(isTroubled);
     const moving = nodesRolling || (workload !== undefined && isAdvancing(group));
     for (const modelPod of troubled) modelPod.health = healthOf(modelPod, moving, controlPlane, now);
     // A pod that has yet to run will fare like its siblings.
     const placed = group.filter(({ start }) => start === "placed");
-    if (workload && placed.length > 0 && placed.every(({ health }) => health === "sick"))
-      for (const modelPod of group) modelPod.health = "sick";
+    if (workload && placed.length > 0 && placed.every(({ health }) => health === "failing"))
+      for (const modelPod of group) modelPod.health = "failing";
   }
 }
 
@@ -58,9 +56,9 @@ function healthOf(
   const trouble = troubleOf(pod);
   if (!trouble) return "healthy";
   const guarded = role === "guard" ? guardSetOfPod(pod) : undefined;
-  if (guarded && node) return controlPlane.excuse(guarded.operator, node.object) ? "starting" : "sick";
-  if (isCrashing(trouble)) return "sick";
+  if (guarded && node) return controlPlane.excuse(guarded.operator, node.object) ? "starting" : "failing";
+  if (isCrashing(trouble)) return "failing";
   if (moving && minutesSince(trouble.since, now) < youthMinutes) return "starting";
   // It waits for a node, or for its own to come back.
-  return !node || node.start === "rebooting" ? "healthy" : "sick";
+  return !node || node.start === "rebooting" ? "healthy" : "failing";
 }

@@ -10,6 +10,7 @@ import type { VmEviction } from "../../platform/operators/budgets/kubevirt.ts";
 import { managedInputs, type Ruling } from "../../platform/operators/budgets/ruling.ts";
 import type { ObjectRef } from "../../report/report.ts";
 import type { EligibleNodes, ModelNode } from "./eligible-nodes.ts";
+import type { NotCreated, SyncFailure, Unplaceable } from "./reasons.ts";
 
 export type { ModelNode };
 
@@ -47,12 +48,14 @@ export interface Term {
   topologyKey: string;
 }
 
+export type Spread = SpreadConstraint & { podSet: PodSet };
+
 /** How a pod wants to be placed among others. A workload's pods share one. */
 export interface Relations {
   affinities: Term[];
   antiAffinities: Term[];
-  spreads: (SpreadConstraint & { podSet: PodSet })[];
-  softSpreads: (SpreadConstraint & { podSet: PodSet })[];
+  spreads: Spread[];
+  softSpreads: Spread[];
   /** Negative for anti-affinity. */
   preferences: { term: Term; weight: number }[];
   nodePreferences: { weight: number; preference: NodeSelectorTerm }[];
@@ -73,10 +76,9 @@ export interface Requirements {
   hostPorts: HostPort[];
   /** The CSI volumes that it attaches. */
   attachments: { driver: string; volume: string }[];
-  /** Its ReadWriteOncePod claims. */
+  /** Its ReadWriteOncePod PVCs. */
   exclusivePvcs: string[];
-  /** Why no node can take it, whatever changes. */
-  unplaceable?: string;
+  unplaceable?: Unplaceable;
 }
 
 /** What a budget's arithmetic and a user both see as the application: a Deployment, not its ReplicaSets. */
@@ -97,7 +99,7 @@ export interface Owner {
   workload: Workload;
   pods: ModelPod[];
   /** Why it cannot create pods now. */
-  refusal?: string;
+  refusal?: NotCreated;
 }
 
 export interface ModelBudget {
@@ -108,7 +110,7 @@ export interface ModelBudget {
   /** The replicas of the controllers whose scale was not read. */
   unknownScale: number;
   /** The controller's own complaint, where the rehearsal cannot work out when that would end. */
-  syncFailure?: string;
+  syncFailure?: SyncFailure;
   /** Its status does not follow its spec or its pods. */
   stale?: boolean;
 }
@@ -125,12 +127,12 @@ export interface ModelPod {
   node?: ModelNode;
   /** `absent` is a pod that should exist and does not yet. `leaving` is terminating in good time. */
   start: "placed" | "pending" | "absent" | "finished" | "leaving" | "overdue";
-  /** `starting` is unready in a rollout that advances; `sick` stays unready, and so do its replacements. */
-  health: "healthy" | "starting" | "sick";
+  /** `starting` is unready in a rollout that advances; `failing` stays unready, and so do its replacements. */
+  health: "healthy" | "starting" | "failing";
   requirements: Requirements;
   replacement: Requirements;
   /** Why admission would refuse its replacement. */
-  refusal?: string;
+  refusal?: NotCreated;
   podSets: readonly PodSet[];
   budgets: readonly ModelBudget[];
   /** What it counts for in its namespace's exhausted quotas. */
@@ -160,7 +162,7 @@ export interface ModelPool {
 export interface Model {
   nodes: ModelNode[];
   pods: ModelPod[];
-  /** Above every actor's index, and so above every workload's and owner's. */
+  /** Above every pod's index, and so above every workload's and owner's. */
   podCount: number;
   owners: Owner[];
   budgets: ModelBudget[];

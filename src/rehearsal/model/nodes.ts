@@ -1,4 +1,4 @@
-// The scene's nodes and pools.
+// The model's nodes and pools.
 
 import type { Node } from "../../cluster/inputs/nodes.ts";
 import { nameOf } from "../../cluster/meta.ts";
@@ -56,7 +56,7 @@ export function poolsOf(inputs: RehearsalInputs, question: RolloutQuestion, node
   const facts = [...groups].map(([name, queue]): ModelPool => {
     const pool = pending.get(queue[0].object)?.pool;
     const size = (pool && memberships.get(pool)?.length) ?? queue.length;
-    // The operator never picks a node that is out of service. That is another check's finding; here it is mended last.
+    // The operator never picks a node that is out of service. That is another check's finding; here it is fixed last.
     const isHeldBack = ({ start, object }: ModelNode): number =>
       Number(start === "out" || (start === "serving" && isDegraded(object)));
     return {

@@ -1,11 +1,12 @@
 import { isReady, mirrorPodAnnotation, type Pod } from "../../cluster/inputs/pods.ts";
 import type { Controller } from "../../cluster/inputs/workloads.ts";
-import { conditionAt, controllerOf, type KubeObject, minutesSince, type OwnerReference } from "../../cluster/meta.ts";
+import { controllerOf, type KubeObject, minutesSince, type OwnerReference } from "../../cluster/meta.ts";
 import { ObjectIndex } from "../../cluster/object-index.ts";
 import { covers, type Reading } from "../../cluster/reading.ts";
 import { guardSetOfPod } from "../../platform/control-plane/guards.ts";
+import { creationFailureOf } from "../../platform/workloads/workloads.ts";
 import type { ObjectRef } from "../../report/report.ts";
-import { excerpt } from "../../util/wording.ts";
+import { cached } from "../../util/collections.ts";
 import type { ModelPod, Owner, RehearsalInputs, Workload } from "./model.ts";
 
 type ControllerInput = "replicaSets" | "replicationControllers" | "statefulSets" | "jobs" | "daemonSets";
@@ -23,53 +24,48 @@ export function ownerInput({ kind, apiVersion }: OwnerReference): ControllerInpu
   return /^((apps|batch|extensions)\/)?(v1\w*)?$/.test(apiVersion) ? controllerInputs.get(kind) : undefined;
 }
 
-type Lineage = Pick<ModelPod, "role" | "owner" | "workload"> & { missing?: boolean };
+type Ownership = Pick<ModelPod, "role" | "owner" | "workload"> & { missing?: boolean };
 
 /** Finds what would replace each pod. */
 export class Owners {
   readonly all: Owner[] = [];
   readonly #inputs: RehearsalInputs;
   readonly #now: number;
-  readonly #lineages = new Map<string, Lineage>();
+  readonly #ownerships = new Map<string, Ownership>();
   readonly #workloads = new Map<string, Workload>();
   readonly #objects = new Map<Reading<KubeObject>, ObjectIndex<KubeObject>>();
-  #last?: { reference: OwnerReference; namespace: string; lineage: Lineage };
+  #last?: { reference: OwnerReference; namespace: string; ownership: Ownership };
 
   constructor(inputs: RehearsalInputs, now: number) {
     this.#inputs = inputs;
     this.#now = now;
   }
 
-  of(pod: Pod): Lineage {
+  of(pod: Pod): Ownership {
     const { namespace, annotations, creationTimestamp } = pod.metadata;
     // OLM recreates a catalog's pod, although older releases do not mark it as the controller.
     const reference = controllerOf(pod) ?? pod.metadata.ownerReferences.find(({ kind }) => kind === "CatalogSource");
     if (mirrorPodAnnotation in annotations) return { role: "resident" };
     if (!reference) return { role: guardSetOfPod(pod) ? "guard" : "lost" };
-    const lineage = this.#lineageOf(reference, namespace);
+    const ownership = this.#ownershipOf(reference, namespace);
     // A pod that is only starting may have a controller that was created after its kind was listed.
-    return lineage.missing && (isReady(pod) || minutesSince(creationTimestamp, this.#now) >= 10)
-      ? { role: "lost", workload: lineage.workload }
-      : lineage;
+    return ownership.missing && (isReady(pod) || minutesSince(creationTimestamp, this.#now) >= 10)
+      ? { role: "lost", workload: ownership.workload }
+      : ownership;
   }
 
-  #lineageOf(reference: OwnerReference, namespace: string): Lineage {
+  #ownershipOf(reference: OwnerReference, namespace: string): Ownership {
     // Pods come sorted by name, so most have the owner of the one before.
     const last = this.#last;
-    if (
-      last?.reference.name === reference.name &&
-      last.reference.kind === reference.kind &&
-      last.namespace === namespace
-    )
-      return last.lineage;
+    const isSame = last?.reference.name === reference.name && last.reference.kind === reference.kind;
+    if (isSame && last.namespace === namespace) return last.ownership;
     const key = `${reference.kind} ${namespace}/${reference.name}`;
-    const lineage = this.#lineages.get(key) ?? this.#resolve(reference, namespace);
-    this.#lineages.set(key, lineage);
-    this.#last = { reference, namespace, lineage };
-    return lineage;
+    const ownership = cached(this.#ownerships, key, () => this.#resolve(reference, namespace));
+    this.#last = { reference, namespace, ownership };
+    return ownership;
   }
 
-  #resolve(reference: OwnerReference, namespace: string): Lineage {
+  #resolve(reference: OwnerReference, namespace: string): Ownership {
     const ref = { kind: reference.kind, namespace, name: reference.name };
     const input = ownerInput(reference);
     if (input === "daemonSets") {
@@ -77,7 +73,7 @@ export class Owners {
       return { role: "resident", workload: this.#workload(ref, "none"), missing };
     }
     const object = input && this.#find(this.#inputs[input], ref);
-    const failure = object && conditionAt(object, "ReplicaFailure", "True");
+    const failure = object && creationFailureOf(object);
     const owner: Owner = {
       index: this.all.length,
       ref,
@@ -86,15 +82,11 @@ export class Owners {
       workload: this.#workloadOf(ref, object, input === "jobs"),
       pods: [],
       // An eviction gives quota back, so quotas are played through instead.
-      refusal: failure && !/exceeded quota/.test(failure.message) ? excerpt(failure.message, 200) : undefined,
+      refusal: failure?.message && !failure.overQuota ? { kind: "refused", message: failure.message } : undefined,
     };
     this.all.push(owner);
-    return {
-      role: "owned",
-      owner,
-      workload: owner.workload,
-      missing: input && !object && covers(this.#inputs[input], namespace),
-    };
+    const missing = input && !object && covers(this.#inputs[input], namespace);
+    return { role: "owned", owner, workload: owner.workload, missing };
   }
 
   #workloadOf(ref: Required<ObjectRef>, object: Controller | undefined, isJob: boolean): Workload {
@@ -107,14 +99,11 @@ export class Owners {
 
   #workload(ref: Required<ObjectRef>, scale: Workload["scale"]): Workload {
     const key = `${ref.kind} ${ref.namespace}/${ref.name}`;
-    const workload = this.#workloads.get(key) ?? { index: this.#workloads.size, ref, scale };
-    this.#workloads.set(key, workload);
-    return workload;
+    return cached(this.#workloads, key, () => ({ index: this.#workloads.size, ref, scale }));
   }
 
   #find<T extends KubeObject>(reading: Reading<T>, { namespace, name }: Required<ObjectRef>): T | undefined {
-    const index = this.#objects.get(reading) ?? new ObjectIndex(reading.items);
-    this.#objects.set(reading, index);
+    const index = cached(this.#objects, reading, () => new ObjectIndex(reading.items));
     return index.get(namespace, name) as T | undefined;
   }
 }

@@ -1,10 +1,12 @@
 // Pod affinity, anti-affinity and spread, with each distinct selector evaluated once per pod.
+
 import type { TextMap } from "../../cluster/fields.ts";
 import type { Namespace } from "../../cluster/inputs/namespaces.ts";
 import type { PodAffinityTerm, PodSpec, SpreadConstraint } from "../../cluster/inputs/pod-spec.ts";
 import { type LabelSelector, nameOf } from "../../cluster/meta.ts";
 import { SelectorIndex } from "../../platform/workloads/selector-index.ts";
 import { isEmptySelector, selects } from "../../platform/workloads/selectors.ts";
+import { cached } from "../../util/collections.ts";
 import type { PodSet, Relations, Term } from "./model.ts";
 
 const everyNamespace = "*";
@@ -66,28 +68,22 @@ export class PodSets {
   #term(term: PodAffinityTerm, namespace: string): Term {
     const podSet = this.#podSet(this.#namespacesOf(term, namespace), term.labelSelector);
     const key = `${podSet.index} ${term.topologyKey}`;
-    const found = this.#terms.get(key) ?? { index: this.#terms.size, podSet, topologyKey: term.topologyKey };
-    this.#terms.set(key, found);
-    return found;
+    return cached(this.#terms, key, () => ({ index: this.#terms.size, podSet, topologyKey: term.topologyKey }));
   }
 
   #namespacesOf({ namespaces, namespaceSelector }: PodAffinityTerm, own: string): string[] {
     if (!namespaceSelector) return namespaces.length > 0 ? namespaces : [own];
     if (isEmptySelector(namespaceSelector)) return [everyNamespace];
-    return [
-      ...namespaces,
-      ...this.#namespaces.filter(({ metadata }) => selects(namespaceSelector, metadata.labels)).map(nameOf),
-    ];
+    const selected = this.#namespaces.filter(({ metadata }) => selects(namespaceSelector, metadata.labels));
+    return [...namespaces, ...selected.map(nameOf)];
   }
 
   #podSet(namespaces: readonly string[], selector: LabelSelector): PodSet {
-    const key = JSON.stringify([namespaces, selector]);
-    const known = this.#podSets.get(key);
-    if (known) return known;
-    const podSet: PodSet = { index: this.#podSets.size, avoidedBy: [] };
-    this.#podSets.set(key, podSet);
-    for (const namespace of new Set(namespaces)) this.#index.add(namespace, selector, podSet);
-    return podSet;
+    return cached(this.#podSets, JSON.stringify([namespaces, selector]), () => {
+      const podSet: PodSet = { index: this.#podSets.size, avoidedBy: [] };
+      for (const namespace of new Set(namespaces)) this.#index.add(namespace, selector, podSet);
+      return podSet;
+    });
   }
 }
 

@@ -1,4 +1,5 @@
 // Turns a pod's spec into what the scheduler needs, and works out the spec of its replacement.
+
 import type { TextMap } from "../../cluster/fields.ts";
 import type { Container, PodSpec } from "../../cluster/inputs/pod-spec.ts";
 import type { Pod } from "../../cluster/inputs/pods.ts";
@@ -7,17 +8,10 @@ import { ObjectIndex } from "../../cluster/object-index.ts";
 import { projectNodeSelector, tieOf, type VolumeTie } from "../../platform/nodes/node-fit.ts";
 import { type Amounts, podAmounts, raiseTo } from "../../platform/workloads/requests.ts";
 import { hasLabels } from "../../platform/workloads/selectors.ts";
+import { pvcNamesOf } from "../../platform/workloads/workloads.ts";
+import { cached } from "../../util/collections.ts";
 import { EligibleNodes } from "./eligible-nodes.ts";
-import {
-  type HostPort,
-  type ModelNode,
-  type ModelPod,
-  type Owner,
-  podsResource,
-  type RehearsalInputs,
-  type Relations,
-  type Requirements,
-} from "./model.ts";
+import type { HostPort, ModelNode, ModelPod, Owner, RehearsalInputs, Relations, Requirements } from "./model.ts";
 import type { PodSets } from "./relations.ts";
 
 type Storage = Pick<Requirements, "attachments" | "exclusivePvcs" | "unplaceable"> & { ties: VolumeTie[] };
@@ -33,97 +27,80 @@ interface Rules {
   withoutVolumes?: EligibleNodes;
 }
 
-interface Lineage {
+interface Revision {
   own: Rules;
   next: Rules;
   /** The template's requests, where it has changed since the pod was made. */
   raised?: Amounts;
-  refusal?: string;
+  refusal?: ModelPod["refusal"];
 }
 
 type PodRequirements = Pick<ModelPod, "requirements" | "replacement" | "refusal">;
 
-const noStorage: Storage = { ties: [], attachments: [], exclusivePvcs: [] };
+const noStorage: Storage = { ties: [], attachments: [], exclusivePvcs: [], unplaceable: undefined };
 
-export class RequirementsBuilder {
-  readonly #inputs: RehearsalInputs;
-  readonly #nodes: readonly ModelNode[];
-  readonly #resources: string[];
-  readonly #podSets: PodSets;
-  readonly #pvcs: ObjectIndex<RehearsalInputs["pvcs"]["items"][number]>;
-  readonly #volumes: ReadonlyMap<string, RehearsalInputs["volumes"]["items"][number]>;
-  readonly #projectSelectors: ReadonlyMap<string, TextMap | undefined>;
-  readonly #eligible = new Map<string, EligibleNodes>();
-  readonly #lastByOwner = new Map<Owner, { pod: Pod; lineage: Lineage; storage: Storage; built: PodRequirements }>();
+export function requirementsBuilder(
+  inputs: RehearsalInputs,
+  nodes: readonly ModelNode[],
+  resources: string[],
+  podSets: PodSets,
+): (pod: Pod, owner: Owner | undefined) => PodRequirements {
+  const clusterDefault = inputs.scheduler.items[0]?.spec.defaultNodeSelector ?? "";
+  const pvcs = new ObjectIndex(inputs.pvcs.items);
+  const volumes = new Map(inputs.volumes.items.map((volume) => [nameOf(volume), volume]));
+  const projectSelectors = new Map(
+    inputs.namespaces.items.map((namespace) => [nameOf(namespace), projectNodeSelector(namespace, clusterDefault)]),
+  );
+  const eligibleByRules = new Map<string, EligibleNodes>();
+  const lastByOwner = new Map<Owner, { pod: Pod; revision: Revision; storage: Storage; built: PodRequirements }>();
 
-  constructor(inputs: RehearsalInputs, nodes: readonly ModelNode[], resources: string[], podSets: PodSets) {
-    const clusterDefault = inputs.scheduler.items[0]?.spec.defaultNodeSelector ?? "";
-    this.#inputs = inputs;
-    this.#nodes = nodes;
-    this.#resources = resources;
-    this.#podSets = podSets;
-    this.#pvcs = new ObjectIndex(inputs.pvcs.items);
-    this.#volumes = new Map(inputs.volumes.items.map((volume) => [nameOf(volume), volume]));
-    this.#projectSelectors = new Map(
-      inputs.namespaces.items.map((namespace) => [nameOf(namespace), projectNodeSelector(namespace, clusterDefault)]),
-    );
-  }
-
-  of(pod: Pod, owner: Owner | undefined): PodRequirements {
+  function requirementsOf(pod: Pod, owner: Owner | undefined): PodRequirements {
     // An operator's own pods may each differ, and so may pods that admission has treated one by one.
-    const known = owner?.object && this.#lastByOwner.get(owner);
+    const known = owner?.object && lastByOwner.get(owner);
     const isSameRevision =
       known &&
       revisionOf(known.pod) === revisionOf(pod) &&
       isSameMap(known.pod.spec.nodeSelector, pod.spec.nodeSelector);
-    const storage = this.#storageOf(pod, owner);
+    const storage = storageOf(pod, owner);
     if (isSameRevision && storage === noStorage && known.storage === noStorage && asksTheSame(known.pod.spec, pod.spec))
       return known.built;
 
-    const lineage = isSameRevision ? known.lineage : this.#newLineage(pod, owner);
-    const { own, next, raised, refusal } = lineage;
+    const revision = isSameRevision ? known.revision : newRevision(pod, owner);
+    const { own, next, raised, refusal } = revision;
     const amounts = podAmounts(pod.spec);
-    const requirements = this.#requirements(own, amounts, storage);
-    const replacement =
-      next === own
-        ? requirements
-        : this.#requirements(next, raised ? raiseTo({ ...amounts }, raised) : amounts, storage);
+    const requirements = combine(own, amounts, storage);
+    const nextAmounts = raised ? raiseTo({ ...amounts }, raised) : amounts;
+    const replacement = next === own ? requirements : combine(next, nextAmounts, storage);
     const built = { requirements, replacement, refusal };
-    if (owner) this.#lastByOwner.set(owner, { pod, lineage, storage, built });
+    if (owner) lastByOwner.set(owner, { pod, revision, storage, built });
     return built;
   }
 
-  #requirements(
-    rules: Rules,
-    amounts: Amounts,
-    { ties, attachments, exclusivePvcs, unplaceable }: Storage,
-  ): Requirements {
-    const requests: Requirements["requests"] = [{ resource: podsResource, amount: 1 }];
+  function combine(rules: Rules, amounts: Amounts, { ties, ...storage }: Storage): Requirements {
+    const requests: Requirements["requests"] = [{ resource: resources.indexOf("pods"), amount: 1 }];
     for (const name in amounts) {
-      if (!this.#resources.includes(name)) this.#resources.push(name);
-      if (amounts[name]) requests.push({ resource: this.#resources.indexOf(name), amount: amounts[name] });
+      if (!resources.includes(name)) resources.push(name);
+      if (amounts[name]) requests.push({ resource: resources.indexOf(name), amount: amounts[name] });
     }
     const { relations, hostPorts, spec } = rules;
     return {
       requests,
-      eligible: this.#eligibleFor(rules, ties),
+      eligible: eligibleFor(rules, ties),
       relations,
       tolerations: spec.tolerations,
       hostPorts,
-      attachments,
-      exclusivePvcs,
-      unplaceable,
+      ...storage,
     };
   }
 
-  #newLineage(pod: Pod, owner: Owner | undefined): Lineage {
-    const own = this.#rulesOf(pod.spec, pod, "");
+  function newRevision(pod: Pod, owner: Owner | undefined): Revision {
+    const own = rulesOf(pod.spec, pod, "");
     if (!owner) return { own, next: own };
     const template = owner.object?.spec.template?.spec;
     // The live pod shows what admission added, so it stands for its replacement unless the template may have moved on.
     const outdated = template && mayBeOutdated(pod, owner);
     const asked = template?.nodeSelector ?? pod.spec.nodeSelector;
-    const project = this.#projectSelectors.get(pod.metadata.namespace);
+    const project = projectSelectors.get(pod.metadata.namespace);
     const isAsAdmitted = !project || (Object.keys(project).length > 0 && hasLabels(pod.spec.nodeSelector, project));
     const nodeSelector = { ...(isAsAdmitted && !outdated ? pod.spec.nodeSelector : {}), ...asked, ...project };
     const conflict =
@@ -131,16 +108,16 @@ export class RequirementsBuilder {
     const isUnchanged = !outdated && !template?.nodeName && isSameMap(nodeSelector, pod.spec.nodeSelector);
     const next = isUnchanged
       ? own
-      : this.#rulesOf({ ...(outdated ? template : pod.spec), nodeSelector }, pod, template?.nodeName ?? "");
+      : rulesOf({ ...(outdated ? template : pod.spec), nodeSelector }, pod, template?.nodeName ?? "");
     return {
       own,
       next,
       raised: outdated ? podAmounts(template) : undefined,
-      refusal: conflict ? `its node selector conflicts with the namespace's on ${conflict}` : undefined,
+      refusal: conflict ? { kind: "selector-conflict", label: conflict } : undefined,
     };
   }
 
-  #rulesOf(spec: PodSpec, { metadata }: Pod, pinnedTo: string): Rules {
+  function rulesOf(spec: PodSpec, { metadata }: Pod, pinnedTo: string): Rules {
     const required = spec.affinity.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution;
     const ports = [
       ...spec.containers,
@@ -150,7 +127,7 @@ export class RequirementsBuilder {
       spec,
       pinnedTo,
       signature: JSON.stringify([pinnedTo, spec.nodeSelector, required, spec.tolerations]),
-      relations: this.#podSets.relationsOf(spec, metadata.namespace, metadata.labels),
+      relations: podSets.relationsOf(spec, metadata.namespace, metadata.labels),
       withoutVolumes: undefined,
       hostPorts: ports
         .filter(({ hostPort }) => hostPort > 0)
@@ -162,38 +139,38 @@ export class RequirementsBuilder {
     };
   }
 
-  #eligibleFor(rules: Rules, ties: readonly VolumeTie[]): EligibleNodes {
+  function eligibleFor(rules: Rules, ties: readonly VolumeTie[]): EligibleNodes {
     if (ties.length === 0 && rules.withoutVolumes) return rules.withoutVolumes;
     const { spec, pinnedTo, signature } = rules;
     const key = ties.length > 0 ? signature + JSON.stringify(ties) : signature;
-    const eligible = this.#eligible.get(key) ?? new EligibleNodes(this.#nodes, spec, pinnedTo, ties);
-    this.#eligible.set(key, eligible);
+    const eligible = cached(eligibleByRules, key, () => new EligibleNodes(nodes, spec, pinnedTo, ties));
     if (ties.length === 0) rules.withoutVolumes = eligible;
     return eligible;
   }
 
-  #storageOf(pod: Pod, owner: Owner | undefined): Storage {
+  function storageOf(pod: Pod, owner: Owner | undefined): Storage {
     if (!pod.spec.volumes.some((volume) => volume.persistentVolumeClaim)) return noStorage;
-    const storage: Storage = { ties: [], attachments: [], exclusivePvcs: [] };
-    for (const { persistentVolumeClaim } of pod.spec.volumes) {
-      if (!persistentVolumeClaim) continue;
-      const name = `${pod.metadata.namespace}/${persistentVolumeClaim.claimName}`;
-      const pvc = this.#pvcs.get(pod.metadata.namespace, persistentVolumeClaim.claimName);
+    const storage: Storage = { ties: [], attachments: [], exclusivePvcs: [], unplaceable: undefined };
+    for (const claimName of pvcNamesOf(pod)) {
+      const name = `${pod.metadata.namespace}/${claimName}`;
+      const pvc = pvcs.get(pod.metadata.namespace, claimName);
 
-      if (pvc?.metadata.deletionTimestamp || (!pvc && !this.#inputs.pvcs.shortfall)) {
-        // A StatefulSet makes a new claim for a new pod.
+      if (pvc?.metadata.deletionTimestamp || (!pvc && !inputs.pvcs.shortfall)) {
+        // A StatefulSet makes a new PVC for a new pod.
         const isRemade = owner?.ref.kind === "StatefulSet" && name.endsWith(`-${nameOf(pod)}`);
-        if (!isRemade) storage.unplaceable = `its claim ${name} ${pvc ? "is being deleted" : "does not exist"}`;
+        if (!isRemade) storage.unplaceable = { kind: pvc ? "pvc-deleted" : "pvc-missing", pvc: name };
         continue;
       }
       if (pvc?.spec.accessModes.includes("ReadWriteOncePod")) storage.exclusivePvcs.push(name);
-      const volume = this.#volumes.get(pvc?.spec.volumeName ?? "");
+      const volume = volumes.get(pvc?.spec.volumeName ?? "");
       const tie = volume && tieOf(volume);
       if (tie) storage.ties.push(tie);
       if (volume?.spec.csi.driver) storage.attachments.push({ driver: volume.spec.csi.driver, volume: nameOf(volume) });
     }
     return storage;
   }
+
+  return requirementsOf;
 }
 
 /** A Deployment makes a new ReplicaSet for a new template, and a Job's cannot change. */

@@ -1,8 +1,9 @@
 // The cluster's state during one run: where each pod is, and the counts that follow from that.
 
 import { type BudgetCounts, countsOf, needsScale } from "../../platform/workloads/budgets.ts";
-import { groupBy } from "../../util/collections.ts";
+import { cached, groupBy } from "../../util/collections.ts";
 import type { Model, ModelBudget, ModelNode, ModelPod, PodSet, Requirements, Term, Workload } from "../model/model.ts";
+import type { SyncFailure, Unplaceable } from "../model/reasons.ts";
 
 export interface SimPod {
   modelPod: ModelPod;
@@ -11,8 +12,7 @@ export interface SimPod {
   ready: boolean;
   /** Made during the rehearsal. */
   isReplacement: boolean;
-  /** Why no node can take it, whatever changes. */
-  unplaceable?: string;
+  unplaceable?: Unplaceable;
 }
 
 /** It is one of today's pods, and no longer runs. */
@@ -20,6 +20,7 @@ export function hasEnded({ modelPod, isReplacement }: SimPod): boolean {
   return !isReplacement && (modelPod.start === "finished" || modelPod.start === "overdue");
 }
 
+/** A node during one run. As in kube-scheduler, the node that a pod is bound to is its `host`. */
 export interface SimNode {
   node: ModelNode;
   used: Float64Array;
@@ -30,6 +31,13 @@ export interface SimNode {
   awaitsUpdate: boolean;
 }
 
+/** A count of zero leaves the map, whose keys are then what is present. */
+function tally<Key>(counts: Map<Key, number>, key: Key, change: number): void {
+  const total = (counts.get(key) ?? 0) + change;
+  if (total === 0) counts.delete(key);
+  else counts.set(key, total);
+}
+
 /** How many of some pods each node has. */
 export class PodCounts {
   readonly byHost = new Map<SimNode, number>();
@@ -37,9 +45,7 @@ export class PodCounts {
   version = 0;
 
   add(host: SimNode, change: number): void {
-    const total = (this.byHost.get(host) ?? 0) + change;
-    if (total === 0) this.byHost.delete(host);
-    else this.byHost.set(host, total);
+    tally(this.byHost, host, change);
     this.version++;
   }
 
@@ -48,7 +54,7 @@ export class PodCounts {
     const domains = new Map<string, number>();
     for (const [host, total] of this.byHost) {
       const domain = domainOf(host, topologyKey);
-      if (domain !== undefined && counts(host)) domains.set(domain, (domains.get(domain) ?? 0) + total);
+      if (domain !== undefined && counts(host)) tally(domains, domain, total);
     }
     return domains;
   }
@@ -59,6 +65,8 @@ export function domainOf(host: SimNode, topologyKey: string): string | undefined
 }
 
 export type Domain = [name: string | undefined, hosts: SimNode[]];
+
+export type BudgetStatus = BudgetCounts & { failure?: SyncFailure };
 
 interface BudgetState {
   matching: number;
@@ -101,25 +109,18 @@ export class ClusterState {
     return this.hosts[node.index] as SimNode;
   }
 
-  /** An actor has at most one pod at a time. */
+  /** It or its replacement: never both at once. */
   podOf({ index }: ModelPod): SimPod | undefined {
     return this.#pods[index];
   }
 
-  /** Where a cohort's members are, or the pods that carry an anti-affinity term. */
+  /** Where a set's members are, or the pods that carry an anti-affinity term. */
   podCountsOf(group: PodSet | Term): PodCounts {
-    let podCounts = this.#podCounts.get(group);
-    if (!podCounts) {
-      podCounts = new PodCounts();
-      this.#podCounts.set(group, podCounts);
-    }
-    return podCounts;
+    return cached(this.#podCounts, group, () => new PodCounts());
   }
 
   domains(topologyKey: string): Domain[] {
-    const domains = this.#domains.get(topologyKey) ?? [...groupBy(this.hosts, (host) => domainOf(host, topologyKey))];
-    this.#domains.set(topologyKey, domains);
-    return domains;
+    return cached(this.#domains, topologyKey, () => [...groupBy(this.hosts, (host) => domainOf(host, topologyKey))]);
   }
 
   readyIn(workload: Workload): number {
@@ -132,14 +133,8 @@ export class ClusterState {
 
   create(modelPod: ModelPod, isReplacement: boolean): SimPod {
     const requirements = isReplacement ? modelPod.replacement : modelPod.requirements;
-    const pod: SimPod = {
-      modelPod,
-      requirements,
-      host: undefined,
-      ready: false,
-      isReplacement,
-      unplaceable: requirements.unplaceable,
-    };
+    const { unplaceable } = requirements;
+    const pod: SimPod = { modelPod, requirements, host: undefined, ready: false, isReplacement, unplaceable };
     this.#pods[modelPod.index] = pod;
     this.#count(modelPod, 1);
     // Quotas already count the pods that exist at the start.
@@ -179,14 +174,13 @@ export class ClusterState {
   }
 
   /** The status that the disruption controller would write, or why it cannot. */
-  statusOf(facts: ModelBudget): BudgetCounts & { failure?: string } {
+  statusOf(facts: ModelBudget): BudgetStatus {
     const { matching, healthy, workloads } = this.#budgetAt(facts.index);
     let scale = 0;
     let hasUnknown = false;
     let failure = facts.syncFailure;
     for (const workload of workloads.keys()) {
-      if (workload.scale === "none" && needsScale(facts.budget))
-        failure = `${workload.ref.kind} ${workload.ref.name} has no replica count to measure it against`;
+      if (workload.scale === "none" && needsScale(facts.budget)) failure = { kind: "no-scale", workload: workload.ref };
       if (workload.scale === "unknown") hasUnknown = true;
       if (typeof workload.scale === "number") scale += workload.scale;
     }
@@ -214,10 +208,7 @@ export class ClusterState {
     for (const { index } of budgets) {
       const state = this.#budgetAt(index);
       state.matching += change;
-      if (!workload) continue;
-      const total = (state.workloads.get(workload) ?? 0) + change;
-      if (total === 0) state.workloads.delete(workload);
-      else state.workloads.set(workload, total);
+      if (workload) tally(state.workloads, workload, change);
     }
   }
 
@@ -232,6 +223,6 @@ export class ClusterState {
       host.used[resource] = (host.used[resource] ?? 0) + change * amount;
     for (const podSet of modelPod.podSets) this.podCountsOf(podSet).add(host, change);
     for (const term of requirements.relations.antiAffinities) this.podCountsOf(term).add(host, change);
-    for (const pvc of requirements.exclusivePvcs) this.pvcsInUse.set(pvc, (this.pvcsInUse.get(pvc) ?? 0) + change);
+    for (const pvc of requirements.exclusivePvcs) tally(this.pvcsInUse, pvc, change);
   }
 }

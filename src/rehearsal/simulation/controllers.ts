@@ -1,5 +1,7 @@
 // How pods come back.
+
 import { type ModelPod, type Owner, ordinalOf } from "../model/model.ts";
+import type { NotCreated } from "../model/reasons.ts";
 import { type ClusterState, hasEnded, type SimPod } from "./cluster-state.ts";
 import type { Scheduler } from "./scheduler.ts";
 
@@ -8,7 +10,7 @@ export class Controllers {
   readonly failedJobs = new Set<Owner>();
   readonly #state: ClusterState;
   readonly #scheduler: Scheduler;
-  /** The actors that have no pod and should. */
+  /** The pods that should exist and do not. */
   readonly #missing = new Set<ModelPod>();
   readonly #jobFailures = new Map<Owner, number>();
 
@@ -46,21 +48,21 @@ export class Controllers {
     return bound;
   }
 
-  /** Why an actor that has no pod gets none, as a clause. */
-  obstacleTo(modelPod: ModelPod): string | undefined {
+  /** Why a pod that is gone is not replaced. */
+  obstacleTo(modelPod: ModelPod): NotCreated | undefined {
     const { owner, role, node } = modelPod;
-    if (role === "guard")
-      return node && this.#state.hostOf(node).cordoned ? "it returns only when its node is uncordoned" : undefined;
-    if (owner && this.failedJobs.has(owner)) return "its Job has run out of retries";
+    if (role === "lost") return { kind: "no-controller" };
+    if (role === "guard") return node && this.#state.hostOf(node).cordoned ? { kind: "awaits-uncordon" } : undefined;
+    if (owner && this.failedJobs.has(owner)) return { kind: "job-failed" };
     const refusal = modelPod.refusal ?? owner?.refusal;
-    if (refusal) return `its replacement would be refused: ${refusal}`;
+    if (refusal) return refusal;
     const quota = this.#state.exhaustedQuota(modelPod)?.quota;
-    if (quota) return `its replacement would exceed quota ${quota.name} (${quota.resource})`;
+    if (quota) return { kind: "quota", name: quota.name, resource: quota.resource };
     if (owner?.manner !== "ordered") return undefined;
     const isAhead = (other: ModelPod): boolean =>
       other !== modelPod && !this.#state.podOf(other)?.ready && ordinalOf(other) < ordinalOf(modelPod);
     const earlier = owner.pods.find(isAhead);
-    return earlier && `its StatefulSet recreates it only once ${earlier.pod.metadata.name} is ready`;
+    return earlier && { kind: "awaits-ordinal", pod: earlier.pod.metadata.name };
   }
 
   #spendRetry(job: Owner): void {

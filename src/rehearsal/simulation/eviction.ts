@@ -17,7 +17,7 @@ export function refusalOf(state: ClusterState, pod: SimPod): Refusal | undefined
   if (!isReplacement && modelPod.start === "overdue") return { kind: "overdue" };
   if (modelPod.vm?.fate === "stuck") return { kind: "unmigratable" };
   const isPending =
-    modelPod.health === "sick" && modelPod.start === "placed" && modelPod.pod.status.phase === "Pending";
+    modelPod.health === "failing" && modelPod.start === "placed" && modelPod.pod.status.phase === "Pending";
   if (isPending || (!isReplacement && modelPod.start === "finished")) return undefined;
 
   const budget = modelPod.budgets.find(isBinding);

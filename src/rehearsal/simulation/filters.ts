@@ -1,38 +1,41 @@
 // The scheduler's filters that depend on what else runs where.
+
 import { cordonTaint, tolerates } from "../../platform/nodes/node-fit.ts";
-import type { HostPort, Relations, Requirements } from "../model/model.ts";
+import { type HostPort, type PodSet, podsResource, type Requirements, type Spread, type Term } from "../model/model.ts";
+import type { Rejection } from "../model/reasons.ts";
 import { noRelations } from "../model/relations.ts";
 import { type ClusterState, type Domain, domainOf, type SimNode, type SimPod } from "./cluster-state.ts";
 
-/** Why a node cannot take the pod, to follow the node's name; undefined if it can. */
-export type Filter = (host: SimNode) => string | undefined;
+/** Undefined if the node can take the pod, so that a node that passes costs no allocation. */
+export type Filter = (host: SimNode) => Rejection | undefined;
 
 export function filterFor(state: ClusterState, pod: SimPod): Filter {
-  const { requirements } = pod;
-  const { rejections, toleratesCordon, pinned } = requirements.eligible;
-  const ignoresOthers = pinned || (requirements.relations === noRelations && pod.modelPod.podSets.length === 0);
+  const { eligible, relations, requests, hostPorts, attachments, exclusivePvcs } = pod.requirements;
+  const { rejections, toleratesCordon, pinned } = eligible;
+  const { resources } = state.model;
+  const ignoresOthers = pinned || (relations === noRelations && pod.modelPod.podSets.length === 0);
   const among = ignoresOthers
     ? []
     : [
         ...antiAffinity(state, pod),
         ...affinity(state, pod),
-        ...requirements.relations.spreads.map((spread) => spreading(state, pod, spread)),
+        ...relations.spreads.map((one) => spreading(state, pod, one)),
       ];
-  const isPvcTaken = requirements.exclusivePvcs.some((pvc) => state.pvcsInUse.get(pvc));
+  const isPvcTaken = exclusivePvcs.some((pvc) => state.pvcsInUse.get(pvc));
   return (host) => {
     const rejection = rejections[host.node.index];
     if (rejection) return rejection;
-    if (host.down) return "is down";
-    if (host.cordoned && !toleratesCordon) return "is cordoned";
-    for (const { resource, amount } of requirements.requests) {
+    if (host.down) return { kind: "down" };
+    if (host.cordoned && !toleratesCordon) return { kind: "cordoned" };
+    for (const { resource, amount } of requests) {
       if ((host.used[resource] ?? 0) + amount > (host.node.allocatable[resource] ?? 0))
-        return resource === 0 ? "has its limit of pods" : `lacks ${state.model.resources[resource]}`;
+        return resource === podsResource
+          ? { kind: "pod-limit" }
+          : { kind: "resource", name: resources[resource] ?? "" };
     }
-    if (isPvcTaken) return "cannot share its ReadWriteOncePod volume";
-    if (requirements.hostPorts.length > 0 && hasPortClash(host, requirements.hostPorts))
-      return "has its host port in use";
-    if (requirements.attachments.length > 0 && exceedsAttachLimit(host, requirements))
-      return "has its limit of volumes";
+    if (isPvcTaken) return { kind: "pvc-in-use" };
+    if (hostPorts.length > 0 && hasPortClash(host, hostPorts)) return { kind: "host-port" };
+    if (attachments.length > 0 && exceedsAttachLimit(host, attachments)) return { kind: "volume-limit" };
     for (const filter of among) {
       const reason = filter(host);
       if (reason) return reason;
@@ -51,7 +54,7 @@ function hasPortClash(host: SimNode, wanted: readonly HostPort[]): boolean {
   return false;
 }
 
-function exceedsAttachLimit(host: SimNode, { attachments }: Requirements): boolean {
+function exceedsAttachLimit(host: SimNode, attachments: Requirements["attachments"]): boolean {
   return attachments.some(({ driver }) => {
     const limit = host.node.attachLimits.get(driver);
     if (limit === undefined) return false;
@@ -66,21 +69,17 @@ function exceedsAttachLimit(host: SimNode, { attachments }: Requirements): boole
   });
 }
 
-/** Both ways: the newcomer's terms against the residents, and theirs against it. */
+/** Both ways: its terms against the pods on a node, and theirs against it. */
 function antiAffinity(state: ClusterState, { modelPod, requirements }: SimPod): Filter[] {
-  const filters: Filter[] = [];
-  const avoid = (topologyKey: string, taken: Map<string, number>): void => {
-    if (taken.size > 0)
-      filters.push((host) =>
-        taken.has(domainOf(host, topologyKey) ?? "\0") ? "is ruled out by pod anti-affinity" : undefined,
-      );
+  const avoid = (group: PodSet | Term, topologyKey: string): Filter[] => {
+    const taken = state.podCountsOf(group).byDomain(topologyKey);
+    if (taken.size === 0) return [];
+    return [(host) => (taken.has(domainOf(host, topologyKey) ?? "\0") ? { kind: "anti-affinity" } : undefined)];
   };
-  const { antiAffinities } = requirements.relations;
-  for (const { podSet, topologyKey } of antiAffinities)
-    avoid(topologyKey, state.podCountsOf(podSet).byDomain(topologyKey));
-  for (const podSet of modelPod.podSets)
-    for (const term of podSet.avoidedBy) avoid(term.topologyKey, state.podCountsOf(term).byDomain(term.topologyKey));
-  return filters;
+  return [
+    ...requirements.relations.antiAffinities.flatMap(({ podSet, topologyKey }) => avoid(podSet, topologyKey)),
+    ...modelPod.podSets.flatMap(({ avoidedBy }) => avoidedBy.flatMap((term) => avoid(term, term.topologyKey))),
+  ];
 }
 
 function affinity(state: ClusterState, { modelPod, requirements }: SimPod): Filter[] {
@@ -96,17 +95,11 @@ function affinity(state: ClusterState, { modelPod, requirements }: SimPod): Filt
     affinities.every(({ podSet }) => modelPod.podSets.includes(podSet));
   return wanted.map(({ topologyKey, domains }) => (host) => {
     const domain = domainOf(host, topologyKey);
-    return domain !== undefined && (isFirst || domains.has(domain))
-      ? undefined
-      : "lacks the pods that its affinity wants";
+    return domain !== undefined && (isFirst || domains.has(domain)) ? undefined : { kind: "affinity" };
   });
 }
 
-function spreading(
-  state: ClusterState,
-  { modelPod, requirements }: SimPod,
-  spread: Relations["spreads"][number],
-): Filter {
+function spreading(state: ClusterState, { modelPod, requirements }: SimPod, spread: Spread): Filter {
   const { topologyKey, maxSkew, minDomains, podSet, nodeAffinityPolicy, nodeTaintsPolicy } = spread;
   const { eligible, tolerations, relations } = requirements;
   const isTolerated = (host: SimNode): boolean =>
@@ -127,7 +120,7 @@ function spreading(
   const self = Number(modelPod.podSets.includes(podSet));
   return (host) => {
     const domain = domainOf(host, topologyKey);
-    if (domain === undefined) return `has no label ${topologyKey}`;
-    return (domains.get(domain) ?? 0) + self - minimum > maxSkew ? "would break its topology spread" : undefined;
+    if (domain === undefined) return { kind: "topology-label", name: topologyKey };
+    return (domains.get(domain) ?? 0) + self - minimum > maxSkew ? { kind: "spread" } : undefined;
   };
 }

@@ -18,25 +18,17 @@ export function findPreemption(
   tieBreak: () => number,
 ): Preemption | undefined {
   const { preemptionPolicy, priority } = pod.modelPod.pod.spec;
-  if (preemptionPolicy === "Never" || priority <= state.model.lowestPriority || pod.requirements.eligible.pinned)
-    return undefined;
+  const { eligible } = pod.requirements;
+  if (preemptionPolicy === "Never" || priority <= state.model.lowestPriority || eligible.pinned) return undefined;
   const candidates: (Preemption & { cost: number[] })[] = [];
   for (const host of hosts) {
-    if (
-      host.down ||
-      (host.cordoned && !pod.requirements.eligible.toleratesCordon) ||
-      pod.requirements.eligible.rejections[host.node.index]
-    )
-      continue;
+    if (host.down || (host.cordoned && !eligible.toleratesCordon) || eligible.rejections[host.node.index]) continue;
     const found = victimsOn(state, pod, host, tieBreak);
     if (!found) continue;
     const priorities = found.victims.map(priorityOf);
     const sum = priorities.reduce((total, value) => total + value + 2 ** 31, 0);
-    candidates.push({
-      host,
-      victims: found.victims,
-      cost: [found.violations, Math.max(...priorities), sum, tieBreak()],
-    });
+    const cost = [found.violations, Math.max(...priorities), sum, tieBreak()];
+    candidates.push({ host, victims: found.victims, cost });
     if (candidates.length === mostCandidates) break;
   }
   return candidates.sort((a, b) => a.cost.map((value, index) => value - (b.cost[index] ?? 0)).find(Boolean) ?? 0)[0];

@@ -24,7 +24,7 @@ export interface Turn {
   startsAt: number;
   endsAt: number;
   moves: Move[];
-  /** Its drain had to be taken as mended. */
+  /** Its drain had to be taken as fixed. */
   stalled?: boolean;
 }
 
@@ -43,8 +43,6 @@ interface NodeUpdate {
   progress: PoolProgress;
   /** The pods that the drain listed and has yet to see gone, with their last refusal. Absent once it reboots. */
   toEvict?: Map<SimPod, Refusal | undefined>;
-  /** It is finishing an earlier config, and will have its turn for the target later. */
-  isEarlier: boolean;
 }
 
 interface PoolProgress {
@@ -76,7 +74,7 @@ class Rollout {
   readonly #updates = new Set<NodeUpdate>();
   readonly #turns: Turn[] = [];
   readonly #stalls: Stall[] = [];
-  /** By actor index: its latest eviction. */
+  /** By pod index: its latest eviction. */
   readonly #lastMoves: (Move | undefined)[];
   #clock = 0;
   #afterwards = false;
@@ -113,13 +111,8 @@ class Rollout {
       else if (!this.#unpause()) break;
     }
     const { interrupted, controllers, scheduler } = this.#simulation;
-    return {
-      turns: this.#turns,
-      stalls: this.#stalls,
-      unplaced: scheduler.unplaced,
-      interrupted,
-      failedJobs: controllers.failedJobs,
-    };
+    const [turns, stalls] = [this.#turns, this.#stalls];
+    return { turns, stalls, unplaced: scheduler.unplaced, interrupted, failedJobs: controllers.failedJobs };
   }
 
   /** A node that is all but done, or whose pool is not being judged, comes back by itself. */
@@ -172,18 +165,13 @@ class Rollout {
     }
   }
 
+  /** With `isEarlier` it is finishing an earlier config, and will have its turn for the target later. */
   #begin(progress: PoolProgress, node: ModelNode, isEarlier: boolean): void {
     const { pool, queue } = progress;
     const host = this.#simulation.state.hostOf(node);
     if (!isEarlier) queue.splice(queue.indexOf(node), 1);
-    const turn: Turn = {
-      node,
-      pool,
-      position: isEarlier ? 0 : ++progress.picked,
-      startsAt: this.#clock,
-      endsAt: this.#clock,
-      moves: [],
-    };
+    const position = isEarlier ? 0 : ++progress.picked;
+    const turn: Turn = { node, pool, position, startsAt: this.#clock, endsAt: this.#clock, moves: [] };
     const drained =
       isEarlier || pool.undrained.has(node)
         ? []
@@ -191,13 +179,8 @@ class Rollout {
     Object.assign(host, { cordoned: true, awaitsUpdate: isEarlier });
     progress.inFlight++;
     if (!isEarlier) this.#turns.push(turn);
-    this.#updates.add({
-      turn,
-      host,
-      progress,
-      isEarlier,
-      toEvict: new Map(this.#variant.shuffled(drained).map((pod) => [pod, undefined])),
-    });
+    const toEvict = new Map(this.#variant.shuffled(drained).map((pod) => [pod, undefined]));
+    this.#updates.add({ turn, host, progress, toEvict });
   }
 
   /** Every drain asks for all of its pods at once, and again whenever replacements have become ready. */
@@ -252,7 +235,7 @@ class Rollout {
     this.#simulation.settle(true);
   }
 
-  /** Records why the drain cannot finish, then takes it as mended, so that one run finds every stall. */
+  /** Records why the drain cannot finish, then takes it as fixed, so that one run finds every stall. */
   #stall(update: NodeUpdate): void {
     const { state, controllers } = this.#simulation;
     const { node, pool, position } = update.turn;

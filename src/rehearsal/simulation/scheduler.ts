@@ -1,5 +1,3 @@
-import { groupBy } from "../../util/collections.ts";
-import { listOf } from "../../util/wording.ts";
 import type { ModelPod } from "../model/model.ts";
 import type { ClusterState, SimNode, SimPod } from "./cluster-state.ts";
 import { type Filter, filterFor } from "./filters.ts";
@@ -117,21 +115,4 @@ export class Scheduler {
     if (owner) this.#lastSampled[owner.index] = best;
     return best;
   }
-}
-
-/** Why no node takes a pod, in the manner of the scheduler's own message. */
-export function explainNoFit(state: ClusterState, pod: SimPod): { text: string; rejections: string[] } {
-  if (pod.unplaceable) return { text: pod.unplaceable, rejections: [] };
-  const filter = filterFor(state, pod);
-  const groups = [...groupBy(state.hosts, (host) => filter(host) ?? "has room")];
-  const parts = groups.map(([rejection, hosts]) =>
-    hosts.length === 1 ? `${hosts[0].node.name} ${rejection}` : `${hosts.length} nodes ${inPlural(rejection)}`,
-  );
-  return { text: listOf(parts, 6), rejections: groups.map(([rejection]) => rejection) };
-}
-
-const plurals: Readonly<Record<string, string>> = { is: "are", has: "have", does: "do", lacks: "lack" };
-
-function inPlural(rejection: string): string {
-  return rejection.replace(/^\w+/, (verb) => plurals[verb] ?? verb).replace("its limit", "their limit");
 }

@@ -12,15 +12,14 @@ const defaultSpreads = [
   { topologyKey: "topology.kubernetes.io/zone", maxSkew: 5 },
 ];
 
+/** A node's value as a share from 0 to 1, given the range over all nodes. */
+type Scale = (value: number, least: number, most: number) => number;
+
 export function scoresOf(state: ClusterState, pod: SimPod, hosts: readonly SimNode[]): number[] {
   const { profile } = state.model;
   if (profile === "NoScoring") return hosts.map(() => 0);
   const scores = hosts.map((host) => resourceScore(pod, host, profile === "HighNodeUtilization"));
-  const award = (
-    weight: number,
-    values: number[],
-    scale: (value: number, least: number, most: number) => number,
-  ): void => {
+  const award = (weight: number, values: number[], scale: Scale): void => {
     const [least, most] = [Math.min(...values), Math.max(...values)];
     if (most > least)
       for (const [index, value] of values.entries())
@@ -57,11 +56,8 @@ export function scoresOf(state: ClusterState, pod: SimPod, hosts: readonly SimNo
 
 /** For a pod with a wide choice, where only the strongest preferences tell: an updated node, no sibling, and room. */
 export function roughScore(state: ClusterState, pod: SimPod, host: SimNode, isShared: boolean): number {
-  return (
-    (host.awaitsUpdate ? 0 : 300) +
-    (isShared ? 0 : 100) +
-    resourceScore(pod, host, state.model.profile === "HighNodeUtilization")
-  );
+  const room = resourceScore(pod, host, state.model.profile === "HighNodeUtilization");
+  return (host.awaitsUpdate ? 0 : 300) + (isShared ? 0 : 100) + room;
 }
 
 function resourceScore({ requirements }: SimPod, { used, node }: SimNode, packs: boolean): number {

@@ -74,7 +74,7 @@ export class Simulation {
   }
 
   #start(pod: SimPod): void {
-    this.state.setReady(pod, pod.host !== undefined && !hasEnded(pod) && pod.modelPod.health !== "sick");
+    this.state.setReady(pod, pod.host !== undefined && !hasEnded(pod) && pod.modelPod.health !== "failing");
   }
 
   #stop(pod: SimPod): void {
@@ -107,16 +107,16 @@ export class Simulation {
   /** If the real scheduler refuses a pod that seems to fit, it knows something that the rehearsal does not. */
   #enqueue(pod: SimPod): void {
     const refused = conditionAt(pod.modelPod.pod, "PodScheduled", "False");
-    if (refused && pod.modelPod.health !== "starting") {
+    const message = refused && (excerpt(refused.message, 200) || refused.reason);
+    if (message && pod.modelPod.health !== "starting") {
       const filter = filterFor(this.state, pod);
-      if (this.state.hosts.some((host) => !filter(host)))
-        pod.unplaceable = excerpt(refused.message, 200) || refused.reason;
+      if (this.state.hosts.some((host) => !filter(host))) pod.unplaceable = { kind: "unschedulable", message };
     }
     this.scheduler.submit(pod);
   }
 }
 
-/** The actors of one owner whose pod is gone or going, and for which no replacement exists yet. */
+/** The pods of one owner that are gone or going, and for which no replacement exists yet. */
 function unfilled(pods: readonly ModelPod[]): ModelPod[] {
   const gone = pods.filter(({ start }) => start === "leaving" || start === "absent");
   const owner = gone[0]?.owner;

@@ -1,21 +1,38 @@
-// Describes a drain that cannot go on, while the world still shows why.
-import { type BudgetCounts, countsOf } from "../../platform/workloads/budgets.ts";
-import { troubleOf } from "../../platform/workloads/pod-trouble.ts";
+// Describes a drain that cannot go on, while the simulation still shows why.
+
+import { countsOf } from "../../platform/workloads/budgets.ts";
+import { groupBy } from "../../util/collections.ts";
 import type { ModelBudget, ModelNode, ModelPod } from "../model/model.ts";
-import type { ClusterState, SimPod } from "./cluster-state.ts";
+import type { NotCreated, Rejection, Unplaceable } from "../model/reasons.ts";
+import type { BudgetStatus, ClusterState, SimPod } from "./cluster-state.ts";
 import type { Controllers } from "./controllers.ts";
 import type { Refusal } from "./eviction.ts";
-import { explainNoFit } from "./scheduler.ts";
+import { filterFor } from "./filters.ts";
 
 /** A pod that its budget is missing. */
 export interface UnavailablePod {
   modelPod: ModelPod;
-  /** A clause, such as "it is in CrashLoopBackOff". */
-  why: string;
+  why: NotCreated | { kind: "not-ready" } | { kind: "no-node"; isReplacement: boolean; unplaceable?: Unplaceable };
   /** It was healthy until the rollout moved it. */
   displaced: boolean;
   /** What the nodes say against it, if it waits for one. */
-  rejections: string[];
+  rejections: RejectingNodes[];
+}
+
+export interface RejectingNodes {
+  /** Absent for the nodes that it would fit on. */
+  rejection?: Rejection;
+  nodes: string[];
+}
+
+/** The rejections that a further node would not share. */
+const shortages: Record<"room" | "separation", readonly Rejection["kind"][]> = {
+  room: ["resource", "pod-limit", "volume-limit"],
+  separation: ["anti-affinity", "spread", "host-port"],
+};
+
+export function isShortOf(what: keyof typeof shortages, { rejections }: UnavailablePod): boolean {
+  return rejections.some(({ rejection }) => rejection && shortages[what].includes(rejection.kind));
 }
 
 export interface Stall {
@@ -30,32 +47,21 @@ export interface Stall {
   cause: Exclude<Refusal["kind"], "closed"> | "never" | "unhealthy" | "displaced";
   pods: [ModelPod, ...ModelPod[]];
   budget?: ModelBudget;
-  counts?: BudgetCounts & { failure?: string };
+  counts?: BudgetStatus;
   unavailable: UnavailablePod[];
 }
 
-export type Diagnosis = Pick<Stall, "cause" | "budget" | "counts" | "unavailable">;
+type Diagnosis = Pick<Stall, "cause" | "budget" | "counts" | "unavailable">;
 
-export function diagnose(
-  state: ClusterState,
-  controllers: Controllers,
-  pod: SimPod,
-  { kind, budget }: Refusal,
-): Diagnosis {
+export function diagnose(state: ClusterState, controllers: Controllers, pod: SimPod, refusal: Refusal): Diagnosis {
+  const { kind, budget } = refusal;
   if (kind === "no-room-to-migrate") return { cause: kind, unavailable: [waiting(state, pod, true)] };
-  if (!budget || kind !== "closed")
-    return {
-      cause: kind === "closed" ? "never" : kind,
-      budget,
-      counts: budget && state.statusOf(budget),
-      unavailable: [],
-    };
+  if (kind !== "closed") return { cause: kind, budget, counts: budget && state.statusOf(budget), unavailable: [] };
   const counts = state.statusOf(budget);
-  const members = budget.pods.filter(
-    ({ start }) => start === "placed" || start === "pending" || start === "absent" || start === "overdue",
-  );
-  const unavailable = members
-    .filter((modelPod) => !state.podOf(modelPod)?.ready)
+  const unavailable = budget.pods
+    .filter(
+      (modelPod) => modelPod.start !== "finished" && modelPod.start !== "leaving" && !state.podOf(modelPod)?.ready,
+    )
     .map((modelPod) => unavailablePod(state, controllers, modelPod));
   const allowsWith = (returned: number): boolean => {
     const healthy = counts.currentHealthy + returned;
@@ -67,37 +73,23 @@ export function diagnose(
   if (!isGuard && !allowsWith(unavailable.length + unmade)) return { cause: "never", budget, counts, unavailable };
   const displaced = unavailable.filter((missing) => missing.displaced).length;
   const cause = isGuard || allowsWith(unavailable.length + unmade - displaced) ? "unhealthy" : "displaced";
-  return {
-    cause,
-    budget,
-    counts,
-    unavailable: unavailable.sort(
-      (a, b) => (Number(b.displaced) - Number(a.displaced)) * (cause === "displaced" ? 1 : -1),
-    ),
-  };
+  unavailable.sort((a, b) => (Number(b.displaced) - Number(a.displaced)) * (cause === "displaced" ? 1 : -1));
+  return { cause, budget, counts, unavailable };
 }
 
 function unavailablePod(state: ClusterState, controllers: Controllers, modelPod: ModelPod): UnavailablePod {
   const pod = state.podOf(modelPod);
-  const wasWell = modelPod.health !== "sick" && modelPod.start === "placed";
-  if (!pod) {
-    const why =
-      modelPod.role === "lost"
-        ? "it has no controller, so nothing replaces it"
-        : (controllers.obstacleTo(modelPod) ?? "it is not replaced");
-    return { modelPod, why, displaced: wasWell, rejections: [] };
-  }
-  if (!pod.host) return waiting(state, pod, wasWell);
-  return {
-    modelPod,
-    why: `it ${troubleOf(modelPod.pod)?.text ?? "would not become ready"}`,
-    displaced: false,
-    rejections: [],
-  };
+  if (pod?.host) return { modelPod, why: { kind: "not-ready" }, displaced: false, rejections: [] };
+  const displaced = modelPod.health !== "failing" && modelPod.start === "placed";
+  if (pod) return waiting(state, pod, displaced);
+  return { modelPod, why: controllers.obstacleTo(modelPod) ?? { kind: "not-replaced" }, displaced, rejections: [] };
 }
 
 function waiting(state: ClusterState, pod: SimPod, displaced: boolean): UnavailablePod {
-  const { text, rejections } = explainNoFit(state, pod);
-  const subject = pod.isReplacement ? "its replacement" : "it";
-  return { modelPod: pod.modelPod, why: `no node can take ${subject} (${text})`, displaced, rejections };
+  const { modelPod, isReplacement, unplaceable } = pod;
+  const filter = filterFor(state, pod);
+  const answers = unplaceable ? [] : state.hosts.map((host) => ({ node: host.node.name, rejection: filter(host) }));
+  const alike = groupBy(answers, ({ rejection }) => `${rejection?.kind} ${rejection?.name}`).values();
+  const rejections = [...alike].map((own) => ({ rejection: own[0].rejection, nodes: own.map(({ node }) => node) }));
+  return { modelPod, why: { kind: "no-node", isReplacement, unplaceable }, displaced, rejections };
 }

@@ -1,6 +1,6 @@
 import { findIn, nameOf } from "../../../cluster/meta.ts";
 import { shell } from "../../../util/wording.ts";
-import { type BudgetRule, type Ruling, selectedLabel } from "./ruling.ts";
+import { type BudgetRule, holds, type Ruling, selectedLabel } from "./ruling.ts";
 import { hasStandby } from "./standby.ts";
 
 /** A cordon makes the operator switch over, after which the budget no longer selects the pod. */
@@ -29,18 +29,8 @@ export const cloudNativePg: BudgetRule = (budget, [primary], surroundings) => {
     shell`oc -n ${namespace} patch clusters.postgresql.cnpg.io ${cluster} --type merge -p ${JSON.stringify({ spec: change })}`;
   if (spec ? spec.instances <= 1 : replicas.length === 0) {
     const remedy = `Add a replica: ${patch({ instances: 2 })}, or accept the outage with "enablePDB":false`;
-    return {
-      ...ruling,
-      stance: "holds",
-      reason: "the database has one instance, so there is no replica to switch over to",
-      remedy,
-    };
+    return holds(ruling, "the database has one instance, so there is no replica to switch over to", remedy);
   }
-  return {
-    ...ruling,
-    stance: "holds",
-    heals: true,
-    reason: "no ready replica on another schedulable node can take over",
-    remedy: shell`Get a replica ready on another node: oc -n ${namespace} get pods -o wide -l ${`cnpg.io/cluster=${cluster}`}`,
-  };
+  const remedy = shell`Get a replica ready on another node: oc -n ${namespace} get pods -o wide -l ${`cnpg.io/cluster=${cluster}`}`;
+  return holds({ ...ruling, heals: true }, "no ready replica on another schedulable node can take over", remedy);
 };

@@ -1,5 +1,5 @@
 import { shell } from "../../../util/wording.ts";
-import { type BudgetRule, isShut, selectedLabel } from "./ruling.ts";
+import { type BudgetRule, holds, isShut, type Ruling, selectedLabel } from "./ruling.ts";
 
 /** Unlike the others', a zero here is real: ECK does nothing about a cordon. */
 export const eck: BudgetRule = (budget, pods) => {
@@ -9,12 +9,7 @@ export const eck: BudgetRule = (budget, pods) => {
   if (cluster === undefined) return undefined;
 
   const remedy = shell`Get it green, and give each role a second node. Leave the budget to ECK: oc -n ${namespace} get elasticsearch ${cluster}`;
-  if (!isShut(budget, pods)) return { operator: "ECK", stance: "counts", remedy, heals: true };
-  return {
-    operator: "ECK",
-    stance: "holds",
-    heals: true,
-    reason: "Elasticsearch is not green, or has just one master, data or ingest node",
-    remedy,
-  };
+  const ruling: Ruling = { operator: "ECK", stance: "counts", remedy, heals: true };
+  if (!isShut(budget, pods)) return ruling;
+  return holds(ruling, "Elasticsearch is not green, or has just one master, data or ingest node", remedy);
 };

@@ -39,11 +39,6 @@ export function vmEvictions({ inputs }: RuleContext): (pod: Pod) => VmEviction |
     if (strategy.startsWith("LiveMigrate") && migratable) return { name, fate: "migrates", dependsOn };
     if (strategy !== "LiveMigrate") return { name, fate: "shuts-down", dependsOn };
     const condition = conditionOf(instance, "LiveMigratable");
-    return {
-      name,
-      fate: "stuck",
-      reason: excerpt(condition?.message || condition?.reason || "it is not reported as migratable"),
-      dependsOn,
-    };
+    return { name, fate: "stuck", reason: excerpt(condition?.message || condition?.reason || ""), dependsOn };
   };
 }

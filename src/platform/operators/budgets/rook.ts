@@ -1,7 +1,7 @@
 import { minutesSince, nameOf } from "../../../cluster/meta.ts";
 import { excerpt, listOf, shell } from "../../../util/wording.ts";
 import { troubleOf } from "../../workloads/pod-trouble.ts";
-import type { BudgetRule, Ruling } from "./ruling.ts";
+import { type BudgetRule, holds, type Ruling } from "./ruling.ts";
 
 /** How long an OSD may be away for its node's update. */
 const outageMinutes = 45;
@@ -35,11 +35,7 @@ export const rook: BudgetRule = (budget, _pods, { inputs, now, rollingSince, pod
     ...unclean.map(([check, { message }]) => excerpt(message, 100) || check),
     ...lostOsds.map((pod) => `${nameOf(pod)} is down`),
   ];
-  return {
-    ...ruling,
-    stance: "holds",
-    heals: true,
-    reason: `Ceph is degraded${signs.length > 0 ? ` (${listOf(signs)})` : ""}, and Rook lets no further OSD go until every placement group is clean`,
-    remedy: shell`Bring every OSD back and wait for Ceph to recover. Leave the budget to Rook: oc -n ${namespace} describe cephcluster`,
-  };
+  const reason = `Ceph is degraded${signs.length > 0 ? ` (${listOf(signs)})` : ""}, and Rook lets no further OSD go until every placement group is clean`;
+  const remedy = shell`Bring every OSD back and wait for Ceph to recover. Leave the budget to Rook: oc -n ${namespace} describe cephcluster`;
+  return holds({ ...ruling, heals: true }, reason, remedy);
 };

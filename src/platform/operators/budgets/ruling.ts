@@ -32,19 +32,22 @@ export interface RuleContext {
   podsIn(namespace: string): readonly Pod[];
 }
 
-/** What an operator will do with a budget of its own when a node is drained. */
-export interface Ruling {
+/** `yields`: it moves the pod or opens the budget. `holds`: it will not. `counts`: the arithmetic decides. */
+type Stance = { stance: "yields" | "counts"; remedy?: string } | { stance: "holds"; reason: string; remedy: string };
+
+/** What an operator will do with a budget of its own in a drain. Its `reason` and `remedy` are shown, never read. */
+export type Ruling = Stance & {
   operator: string;
-  /** `yields`: it moves the pod or opens the budget. `holds`: it will not. `counts`: the arithmetic decides. */
-  stance: "yields" | "holds" | "counts";
-  /** Why it would not let the pod go, as a clause. */
-  reason?: string;
-  remedy?: string;
   /** It may clear with time, as when Ceph recovers. */
   heals?: boolean;
   /** It opens only after a first eviction, so it still selects the pod then, and can overlap another budget. */
   lingers?: boolean;
   dependsOn?: Dependence[];
+};
+
+/** The same operator will not let the pod go. `reason` follows "because". */
+export function holds(ruling: Ruling, reason: string, remedy: string): Ruling {
+  return { ...ruling, stance: "holds", reason, remedy };
 }
 
 /** Undefined for a budget that is not this operator's. `pods` are those that the budget selects. */

@@ -1,6 +1,6 @@
 import type { Pod } from "../../../cluster/inputs/pods.ts";
 import { nameOf } from "../../../cluster/meta.ts";
-import { type BudgetRule, isShut } from "./ruling.ts";
+import { type BudgetRule, holds, isShut } from "./ruling.ts";
 
 export const drainCleaner = "strimzi-drain-cleaner";
 
@@ -16,12 +16,9 @@ export const strimzi: BudgetRule = (budget, pods, { inputs: { validatingWebhooks
     return { operator: "Strimzi", stance: "yields" };
 
   if (!isShut(budget, pods)) return { operator: "Strimzi", stance: "counts" };
-  return {
-    operator: "Strimzi",
-    stance: "holds",
-    reason: "it allows no eviction, and the Drain Cleaner that would roll the pod instead is not installed",
-    remedy:
-      "Install the Strimzi Drain Cleaner, or set template.podDisruptionBudget.maxUnavailable to 1 in the Kafka resource.",
-    dependsOn: [{ reading: validatingWebhooks }],
-  };
+  return holds(
+    { operator: "Strimzi", stance: "counts", dependsOn: [{ reading: validatingWebhooks }] },
+    "it allows no eviction, and the Drain Cleaner that would roll the pod instead is not installed",
+    "Install the Strimzi Drain Cleaner, or set template.podDisruptionBudget.maxUnavailable to 1 in the Kafka resource.",
+  );
 };

@@ -2,7 +2,7 @@ import { isReady, type Pod } from "../../../cluster/inputs/pods.ts";
 import { findIn, findNamed, nameOf } from "../../../cluster/meta.ts";
 import { listOf, shell } from "../../../util/wording.ts";
 import { hasLabels } from "../../workloads/selectors.ts";
-import { type BudgetRule, type Ruling, selectedLabel } from "./ruling.ts";
+import { type BudgetRule, holds, type Ruling, selectedLabel } from "./ruling.ts";
 import { hasStandby } from "./standby.ts";
 
 function isOperator({ metadata: { name, labels } }: Pod): boolean {
@@ -23,13 +23,7 @@ export const zalando: BudgetRule = (budget, [primary], surroundings) => {
     stance: "yields",
     dependsOn: [{ reading: inputs.zalandoClusters, namespace }],
   };
-  const holds = (reason: string, remedy: string, heals = false): Ruling => ({
-    ...ruling,
-    stance: "holds",
-    reason,
-    remedy,
-    heals,
-  });
+  const healing = { ...ruling, heals: true };
 
   const readiness = inputs.zalandoConfigurations.items
     .map(({ configuration }) => configuration.kubernetes.node_readiness_label)
@@ -37,6 +31,7 @@ export const zalando: BudgetRule = (budget, [primary], surroundings) => {
   const node = findNamed(inputs.nodes.items, primary.spec.nodeName);
   if (readiness && node && hasLabels(node.metadata.labels, readiness)) {
     return holds(
+      ruling,
       "the node keeps the operator's node_readiness_label, so a cordon does not move the primary",
       "Unset node_readiness_label in the OperatorConfiguration for the update.",
     );
@@ -44,12 +39,16 @@ export const zalando: BudgetRule = (budget, [primary], surroundings) => {
   const windows = findIn(inputs.zalandoClusters.items, namespace, cluster)?.spec.maintenanceWindows ?? [];
   if (windows.length > 0) {
     const remedy = shell`Update inside a window, or remove spec.maintenanceWindows: oc -n ${namespace} edit postgresql ${cluster}`;
-    return holds(`the switchover waits for a maintenance window (${listOf(windows)})`, remedy, true);
+    return holds(healing, `the switchover waits for a maintenance window (${listOf(windows)})`, remedy);
   }
   const operators = inputs.pods.items.filter(isOperator);
   // With only some namespaces read, the operator may run in another.
   if (!operators.some(isReady) && (operators.length > 0 || !inputs.pods.shortfall)) {
-    return holds("the operator, which would move the primary, is not running", "Start postgres-operator again.", true);
+    return holds(
+      healing,
+      "the operator, which would move the primary, is not running",
+      "Start postgres-operator again.",
+    );
   }
   const replicas = surroundings
     .podsIn(namespace)
@@ -61,9 +60,6 @@ export const zalando: BudgetRule = (budget, [primary], surroundings) => {
     );
   // The operator moves a replica that shares the primary's node before it switches over.
   if (replicas.length === 0 || replicas.some(isReady) || hasStandby(primary, replicas, surroundings)) return ruling;
-  return holds(
-    "no replica is ready to take over",
-    shell`Get a replica ready: oc -n ${namespace} get pods -l ${`cluster-name=${cluster}`}`,
-    true,
-  );
+  const remedy = shell`Get a replica ready: oc -n ${namespace} get pods -l ${`cluster-name=${cluster}`}`;
+  return holds(healing, "no replica is ready to take over", remedy);
 };
