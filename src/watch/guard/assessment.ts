@@ -106,25 +106,16 @@ export class Assessor {
 
     const isExcused = ({ code, objects }: Finding): boolean =>
       code === "pools/paused" && excused.has(objects[0]?.name ?? "");
-    // Every watch begins with a probe, which is no news.
+    // Every watch begins with a probe, so the lack of its answer is not reported.
     const awaited = view.inputs.payload.shortfall === stillProbing ? [payloadInput, releaseInput] : [];
     const own = [
       ...situations.flatMap((situation) => hazardFindings(situation, this.#options.autoPause)),
       ...pools.flatMap((pool, index) =>
-        pool.hold === "own"
-          ? pauseFindings(pool, situations[index] as PoolSituation, this.#pauses.pickedBefore(pool.pool))
-          : [],
+        pauseFindings(pool, situations[index]?.causes ?? [], this.#pauses.pickedBefore(pool.pool)),
       ),
       ...heldDrains(view, progress),
       ...missingPools(this.#options.guardedPools ?? [], pools),
-      ...judged.checks.flatMap(({ id, essential, gaps }) =>
-        essential
-          ? gaps
-              .filter(({ decisive, input }) => decisive && !awaited.includes(input))
-              .slice(0, 1)
-              .map((gap) => unreadInput(id, gap))
-          : [],
-      ),
+      ...judged.checks.flatMap((check) => unreadInput(check, awaited) ?? []),
     ];
     const findings = [
       ...judged.checks

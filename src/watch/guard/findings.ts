@@ -10,7 +10,7 @@ import { writersOf } from "../../platform/nodes/pool-writers.ts";
 import { patchPoolCommand } from "../../platform/nodes/pools.ts";
 import { forecastOf } from "../../rehearsal/forecast.ts";
 import type { Progress } from "../../report/events.ts";
-import type { Gap, ObjectRef } from "../../report/report.ts";
+import type { CheckResult, ObjectRef } from "../../report/report.ts";
 import { duration, listOf, shell } from "../../util/wording.ts";
 import type { codes } from "./codes.ts";
 import type { PoolSituation } from "./policy.ts";
@@ -43,10 +43,11 @@ export function hazardFindings({ name, hazards, pausable, hold }: PoolSituation,
 
 /** `pickedBefore` are the nodes that had been picked when the pause was decided, if this process saw that. */
 export function pauseFindings(
-  { name, pool, inFlight }: PoolView,
-  { causes }: PoolSituation,
+  { name, pool, hold, inFlight }: PoolView,
+  causes: PoolSituation["causes"],
   pickedBefore: ReadonlySet<string> | undefined,
 ): Found[] {
+  if (hold !== "own") return [];
   const record = recordOf(pool);
   const about = { severity: "warning", objects: [poolRef(name)] } satisfies Partial<Found>;
   const findings: Found[] = [];
@@ -133,7 +134,13 @@ export function missingPools(named: readonly string[], pools: readonly PoolView[
     }));
 }
 
-export function unreadInput(check: string, { input, reason, remedy }: Gap): Found {
+export function unreadInput(
+  { id: check, essential, gaps }: CheckResult,
+  awaited: readonly string[],
+): Found | undefined {
+  const gap = gaps.find(({ decisive, input }) => decisive && !awaited.includes(input));
+  if (!essential || !gap) return undefined;
+  const { input, reason, remedy } = gap;
   return {
     code: "watch/input-unread",
     qualifier: `${check}:${input}`,
