@@ -1,15 +1,19 @@
-// A check declares each code that it can report, with the type of its evidence.
+// A check declares each code that it can report, with the type of its evidence and its links to causes.
 import type { Finding, ObjectRef } from "../report/report.ts";
+import type { Links } from "./faults.ts";
 
-export interface Code<Evidence extends object = object> {
+export interface Code<Evidence extends object = object> extends Links {
   /** Never set: it only carries the type. */
   readonly evidence?: Evidence;
 }
 
 export type Codes = Readonly<Record<string, Code>>;
 
-export function code<Evidence extends object>(): Code<Evidence> {
-  return {};
+/** In any evidence, `minutes` is how long the trouble has lasted. */
+export type Timed = { minutes?: number | null };
+
+export function code<Evidence extends object & Timed>(links: Links = {}): Code<Evidence> {
+  return links;
 }
 
 type EvidenceOf<Declared extends Code> = NonNullable<Declared["evidence"]>;
@@ -22,6 +26,8 @@ export type Observation<Declared extends Codes = Codes> = {
     evidence: EvidenceOf<Declared[Id]>;
     /** Tells apart findings that share a code and a first object: a risk, a gate, a mount. */
     qualifier?: string;
+    /** Each one that is given here replaces its code's. */
+    links?: Links;
   };
 }[keyof Declared & string];
 
