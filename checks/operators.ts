@@ -3,7 +3,10 @@ import { type ClusterOperator, operatorVersion } from "../src/cluster/inputs/ope
 import { type Condition, conditionAt, conditionOf, minutesSince, nameOf } from "../src/cluster/meta.ts";
 import { type Context, defineCheck, needsSome, ref, unknown, wholeMinutes } from "../src/engine/check.ts";
 import { code, type Observation } from "../src/engine/codes.ts";
+import type { Fault } from "../src/engine/faults.ts";
+import { eachComplaint } from "../src/engine/subjects.ts";
 import { missingPodsIn } from "../src/platform/control-plane/static-pods.ts";
+import { leadingLine } from "../src/platform/operators/complaints.ts";
 import {
   faultsOf,
   isHealthy,
@@ -14,16 +17,18 @@ import {
 import { updateUnderWay } from "../src/platform/release/update-state.ts";
 import { count, duration, explanation, shell } from "../src/util/wording.ts";
 
-interface Lasting {
-  since: string;
-  minutes: number | null;
-  reason: string | null;
-}
+type Lasting = { since: string; minutes: number | null; reason: string | null };
+const shows: Fault[] = ["operator-down", "operator-unsettled"];
+const symptomOf: Fault[] = ["node-failing", "operand-down", "guard-down", "pod-trouble", "pool-stopped"];
 
 export const codes = {
-  "operators/unavailable": code<Lasting>(),
-  "operators/degraded": code<Lasting>(),
-  "operators/progressing": code<Lasting>(),
+  "operators/unavailable": code<Lasting>({ shows, symptomOf, parts: eachComplaint("Available") }),
+  "operators/degraded": code<Lasting>({ shows, symptomOf, parts: eachComplaint("Degraded") }),
+  "operators/progressing": code<Lasting>({
+    shows: ["operator-unsettled"],
+    symptomOf,
+    parts: eachComplaint("Progressing"),
+  }),
   "operators/wrong-version": code<{ version: string | null; expected: string }>(),
 };
 type Found = Observation<typeof codes>;
@@ -44,7 +49,7 @@ export const operatorsCheck = defineCheck({
     const behind = desired ? inRelease.filter((operator) => operatorVersion(operator) !== desired) : [];
     const findings = [
       ...all.flatMap((operator) => faultsOf(operator).map((fault) => faulty(operator, fault, context))),
-      ...all.filter(isHealthy).flatMap((operator) => progressing(operator, updating, context)),
+      ...all.filter(isHealthy).map((operator) => progressing(operator, updating, context)),
       ...(updating ? [] : behind.map((operator) => wrongVersion(operator, desired ?? ""))),
     ];
     const unhealthy = all.length - all.filter(isHealthy).length;
@@ -57,18 +62,15 @@ export const operatorsCheck = defineCheck({
   },
 });
 
-/** An operator merges its controllers' messages, a line each. A static pod that never started explains the rest. */
 function why(condition: Condition | undefined): string {
   if (!condition) return "it does not report this condition";
-  const lines = condition.message.split("\n").filter((line) => line.trim() !== "");
-  const line = lines.find((candidate) => candidate.includes("didn't show up")) ?? lines[0];
-  return explanation({ message: line, reason: condition.reason });
+  return explanation({ message: leadingLine(condition), reason: condition.reason });
 }
 
 function remedyFor(operator: ClusterOperator, condition: Condition | undefined): string {
   const { namespace, node } = missingPodsIn(condition?.message)[0] ?? {};
   if (!namespace || !node)
-    return shell`Mend what it reports. For the whole message: oc describe clusteroperator ${nameOf(operator)}`;
+    return shell`Fix what it reports. For the whole message: oc describe clusteroperator ${nameOf(operator)}`;
   return shell`The kubelet on ${node} did not start the new static pod in ${namespace}. Read why with oc adm node-logs ${node} -u kubelet, then restart it: oc debug node/${node} -- chroot /host systemctl restart kubelet`;
 }
 
@@ -89,23 +91,21 @@ function faulty(operator: ClusterOperator, fault: OperatorFault, { now, settings
   };
 }
 
-function progressing(operator: ClusterOperator, updating: boolean, { now }: Context): Found[] {
+function progressing(operator: ClusterOperator, updating: boolean, { now }: Context): Found | undefined {
   const condition = conditionAt(operator, "Progressing", "True");
-  if (!condition) return [];
+  if (!condition) return undefined;
   const minutes = minutesSince(condition.lastTransitionTime, now);
   const stuck = minutes >= (nameOf(operator) === "machine-config" ? 90 : 30);
-  if (updating && !stuck) return [];
-  return [
-    {
-      code: "operators/progressing",
-      // The cluster-version operator ignores Progressing, so it never blocks.
-      severity: stuck ? "warning" : "note",
-      objects: [ref("ClusterOperator", operator)],
-      message: `${nameOf(operator)} has been progressing for ${duration(minutes)}: ${why(condition)}.`,
-      remedy: stuck ? remedyFor(operator, condition) : "Let its rollout finish.",
-      evidence: { since: condition.lastTransitionTime, minutes: wholeMinutes(minutes), reason: condition.reason },
-    },
-  ];
+  if (updating && !stuck) return undefined;
+  return {
+    code: "operators/progressing",
+    // The cluster-version operator ignores Progressing, so it never blocks.
+    severity: stuck ? "warning" : "note",
+    objects: [ref("ClusterOperator", operator)],
+    message: `${nameOf(operator)} has been progressing for ${duration(minutes)}: ${why(condition)}.`,
+    remedy: stuck ? remedyFor(operator, condition) : "Let its rollout finish.",
+    evidence: { since: condition.lastTransitionTime, minutes: wholeMinutes(minutes), reason: condition.reason },
+  };
 }
 
 function wrongVersion(operator: ClusterOperator, desired: string): Found {

@@ -1,13 +1,14 @@
 import page from "../../docs/checks/alerts.md";
 import type { Alert } from "../../src/cluster/inputs/alerts.ts";
 import { minutesSince, nameOf } from "../../src/cluster/meta.ts";
-import { defineCheck, needs, type Observation, unknown, wholeMinutes } from "../../src/engine/check.ts";
+import { defineCheck, needs, unknown, wholeMinutes } from "../../src/engine/check.ts";
 import { describeRef } from "../../src/engine/findings.ts";
 import type { Gap, ObjectRef } from "../../src/report/report.ts";
 import { groupBy } from "../../src/util/collections.ts";
 import { count, duration, excerpt, shell } from "../../src/util/wording.ts";
+import { codes, type Found } from "./codes.ts";
 import { Excuses, excuseInputs } from "./excuses.ts";
-import { subjectsOf } from "./subjects.ts";
+import { linksOf, subjectsOf } from "./subjects.ts";
 
 /** What an alert below critical means for an update. The first five are those of `oc adm upgrade recommend`. */
 const effects: readonly [name: RegExp, effect: string][] = [
@@ -25,12 +26,12 @@ const effects: readonly [name: RegExp, effect: string][] = [
   ],
 ];
 
-type Concern = Pick<Observation, "code" | "severity"> & { effect?: string };
+type Concern = Pick<Found, "code" | "severity"> & { effect?: string };
 
 interface Firing {
   alert: Alert;
   name: string;
-  subjects: Observation["objects"];
+  subjects: Found["objects"];
   concern: Concern;
 }
 
@@ -39,6 +40,7 @@ export const alertsCheck = defineCheck({
   essential: false,
   page,
   inputs: ["alerts", ...excuseInputs],
+  codes,
   run(inputs, context) {
     const { alerts, nodes } = inputs;
     if (alerts.absent) return { skipped: "does not apply: the cluster has no routes, so Thanos cannot be asked" };
@@ -87,7 +89,7 @@ function concernOf(alert: Alert): Concern | undefined {
   return matters ? { code: "alerts/update-risk", severity: "warning", effect } : undefined;
 }
 
-function describe(group: readonly [Firing, ...Firing[]], now: number): Observation {
+function describe(group: readonly [Firing, ...Firing[]], now: number): Found {
   const [{ alert, name, subjects, concern }] = group;
   const { labels, annotations, activeAt } = alert;
   const [first] = subjects;
@@ -106,6 +108,7 @@ function describe(group: readonly [Firing, ...Firing[]], now: number): Observati
     severity: concern.severity,
     objects: [first, ...others.values()],
     message: `${sentences.filter(Boolean).join(". ")}.`,
+    links: linksOf(name, mounts),
     remedy: remedyOf(annotations.runbook_url, first),
     evidence: {
       alert: name,
@@ -120,12 +123,12 @@ function describe(group: readonly [Firing, ...Firing[]], now: number): Observati
 
 function remedyOf(runbook: string | undefined, { kind, namespace, name }: ObjectRef): string {
   if (runbook && /^https:\/\/[\w./#%=-]+$/.test(runbook)) return `Follow its runbook: ${runbook}`;
-  if (kind === "Alert") return "Read it in the web console, under Observe > Alerting, and mend its cause.";
+  if (kind === "Alert") return "Read it in the web console, under Observe > Alerting, and fix its cause.";
   const scope = namespace ? shell` -n ${namespace}` : "";
   return `Start with: oc${scope} ${shell`describe ${kind.toLowerCase()} ${name}`}`;
 }
 
-function summarise(firing: number, findings: readonly Observation[], excused: number): string {
+function summarise(firing: number, findings: readonly Found[], excused: number): string {
   if (firing === 0) return "no alert is firing";
   const risks = findings.filter(({ severity }) => severity === "warning").length;
   const expected = excused > 0 ? `, ${excused} as expected` : "";
@@ -133,10 +136,6 @@ function summarise(firing: number, findings: readonly Observation[], excused: nu
 }
 
 function noWatchdog(input: string): Gap {
-  return {
-    input,
-    reason: "even Watchdog, which always fires, is missing, so Prometheus may not be evaluating its rules",
-    remedy: "Look at it: oc -n openshift-monitoring get pods",
-    decisive: false,
-  };
+  const reason = "even Watchdog, which always fires, is missing, so Prometheus may not be evaluating its rules";
+  return { input, reason, remedy: "Look at it: oc -n openshift-monitoring get pods", decisive: false };
 }

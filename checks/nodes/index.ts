@@ -2,17 +2,11 @@ import page from "../../docs/checks/nodes.md";
 import type { Node } from "../../src/cluster/inputs/nodes.ts";
 import type { Pool } from "../../src/cluster/inputs/pools.ts";
 import { type Condition, conditionOf, minutesSince, nameOf } from "../../src/cluster/meta.ts";
-import {
-  type Context,
-  defineCheck,
-  needsSome,
-  type Observation,
-  ref,
-  unknown,
-  wholeMinutes,
-} from "../../src/engine/check.ts";
+import type { Reading } from "../../src/cluster/reading.ts";
+import { type Context, defineCheck, needsSome, ref, unknown, wholeMinutes } from "../../src/engine/check.ts";
 import {
   badCondition,
+  hasFailedToDrain,
   isDegraded,
   isInFlight,
   isJoining,
@@ -24,24 +18,25 @@ import { isDeferred, membershipOf } from "../../src/platform/nodes/pools.ts";
 import { allowedKubeletLag, kubernetesMinor, minorOf } from "../../src/platform/release/versions.ts";
 import type { Gap, Severity } from "../../src/report/report.ts";
 import { count, duration, explanation, listOf, shell } from "../../src/util/wording.ts";
-
-import { machineConfigLogs, stuckUpdates } from "./stuck-updates.ts";
+import { codes, type Found, type Lasting } from "./codes.ts";
+import { machineConfigLogs, stuckUpdate } from "./stuck-updates.ts";
 
 export const nodesCheck = defineCheck({
   id: "nodes",
   essential: true,
   page,
   inputs: ["nodes", "pools"],
+  codes,
   run({ nodes, pools }, context) {
     const all = nodes.items;
     if (all.length === 0) return unknown("no nodes were read", needsSome(nodes));
     const findings = all.flatMap((node) => {
       const stake = stakeOf(node, pools.items, context);
       return [
-        ...readiness(node, stake, context),
-        ...pressure(node, stake, context),
-        ...cordon(node, stake),
-        ...degraded(node),
+        readiness(node, stake, context),
+        ...["DiskPressure", "MemoryPressure", "PIDPressure"].map((type) => pressure(node, type, stake, context)),
+        cordon(node, stake),
+        degraded(node),
       ];
     });
     const inFlight = all.filter(isInFlight).length;
@@ -50,8 +45,12 @@ export const nodesCheck = defineCheck({
     ).length;
     return {
       summary: `${ready} of ${count(all.length, "node")} ready${inFlight > 0 ? `, ${inFlight} being updated` : ""}`,
-      findings: [...findings, ...stuckUpdates(all, pools.items, context), ...kubeletSkew(all, context)],
-      gaps: [...needsSome(nodes), ...silentNodes(all, nodes.input)],
+      findings: [
+        ...findings,
+        ...all.map((node) => stuckUpdate(node, all, pools.items, context)),
+        kubeletSkew(all, context),
+      ],
+      gaps: [...needsSome(nodes), ...silentNodes(nodes)],
     };
   },
 });
@@ -76,27 +75,17 @@ function stakeOf(node: Node, pools: readonly Pool[], { topology }: Context): Sta
   };
 }
 
-function lasting(
-  node: Node,
-  condition: Condition,
-  now: number,
-): Pick<Observation, "objects" | "evidence"> & { minutes: number } {
-  const minutes = minutesSince(condition.lastTransitionTime, now);
-  const evidence = {
-    condition: condition.type,
-    status: condition.status,
-    reason: condition.reason,
-    minutes: wholeMinutes(minutes),
-  };
-  return { objects: [ref("Node", node)], evidence, minutes };
+function lasting({ type, status, reason, lastTransitionTime }: Condition, now: number): [number, Lasting] {
+  const minutes = minutesSince(lastTransitionTime, now);
+  return [minutes, { condition: type, status, reason, minutes: wholeMinutes(minutes) }];
 }
 
-function readiness(node: Node, stake: Stake, { now, update, settings }: Context): Observation[] {
+function readiness(node: Node, stake: Stake, { now, update, settings }: Context): Found | undefined {
   const condition = badCondition(node, "Ready") ?? badCondition(node, "NetworkUnavailable");
-  if (!condition) return [];
-  const { minutes, ...about } = lasting(node, condition, now);
+  if (!condition) return undefined;
+  const [minutes, evidence] = lasting(condition, now);
   const rebooting = isInFlight(node);
-  if (rebooting && minutes < settings.rebootAllowanceMinutes) return [];
+  if (rebooting && minutes < settings.rebootAllowanceMinutes) return undefined;
 
   // The network and DNS operators roll their pods on every Linux node, whatever its pool.
   let severity: Severity = isWindows(node) ? "warning" : "blocker";
@@ -108,126 +97,95 @@ function readiness(node: Node, stake: Stake, { now, update, settings }: Context)
   else if (isJoining(node, now)) [severity, effect] = ["note", "It is still joining the cluster."];
   else if (update.target?.stage === "under-way" && minutes < 5) severity = "warning";
   const state = condition.type === "Ready" ? "NotReady" : "without its network";
-  return [
-    {
-      code: "nodes/not-ready",
-      severity,
-      ...about,
-      message: `${nameOf(node)} has been ${state} for ${duration(minutes)} (${explanation(condition)}). ${effect}`,
-      remedy: shell`Bring it back or replace it. Start with: oc describe node ${nameOf(node)}`,
-    },
-  ];
+  return {
+    code: "nodes/not-ready",
+    severity,
+    objects: [ref("Node", node)],
+    message: `${nameOf(node)} has been ${state} for ${duration(minutes)} (${explanation(condition)}). ${effect}`,
+    remedy: shell`Bring it back or replace it. Start with: oc describe node ${nameOf(node)}`,
+    evidence,
+  };
 }
 
-function pressure(node: Node, stake: Stake, { now }: Context): Observation[] {
-  return ["DiskPressure", "MemoryPressure", "PIDPressure"].flatMap((type): Observation[] => {
-    const condition = conditionOf(node, type);
-    // A silent kubelet turns every condition Unknown; that is one fault, not four.
-    if (!condition || condition.status === "False" || (condition.status !== "True" && badCondition(node, "Ready")))
-      return [];
-    const { minutes, ...about } = lasting(node, condition, now);
-    const state = `${nameOf(node)} has been under ${type} for ${duration(minutes)}.`;
-    if (type === "DiskPressure") {
-      const remedy = shell`Free space or grow the disk. To drop unused images: oc debug node/${nameOf(node)} -- chroot /host crictl rmi --prune`;
-      const effect = isInFlight(node) ? "It holds its pool for as long as that lasts, with no error." : stake.effect;
-      return [
-        { code: "nodes/disk-pressure", severity: stake.severity, ...about, message: `${state} ${effect}`, remedy },
-      ];
-    }
-    return [
-      {
-        code: "nodes/pressure",
-        qualifier: type,
-        severity: "warning",
-        ...about,
-        message: `${state} It evicts pods, and may not take those that a drain moves.`,
-        remedy: shell`Find what uses it up: oc describe node ${nameOf(node)}`,
-      },
-    ];
-  });
+function pressure(node: Node, type: string, stake: Stake, { now }: Context): Found | undefined {
+  const condition = badCondition(node, type);
+  // A silent kubelet turns every condition Unknown; that is one fault, not four.
+  if (!condition || (condition.status !== "True" && badCondition(node, "Ready"))) return undefined;
+  const [minutes, evidence] = lasting(condition, now);
+  const objects: Found["objects"] = [ref("Node", node)];
+  const state = `${nameOf(node)} has been under ${type} for ${duration(minutes)}.`;
+  if (type === "DiskPressure") {
+    const remedy = shell`Free space or grow the disk. To drop unused images: oc debug node/${nameOf(node)} -- chroot /host crictl rmi --prune`;
+    const message = `${state} ${isInFlight(node) ? "It holds its pool for as long as that lasts, with no error." : stake.effect}`;
+    return { code: "nodes/disk-pressure", severity: stake.severity, objects, message, remedy, evidence };
+  }
+  const message = `${state} It evicts pods, and may not take those that a drain moves.`;
+  const remedy = shell`Find what uses it up: oc describe node ${nameOf(node)}`;
+  return { code: "nodes/pressure", qualifier: type, severity: "warning", objects, message, remedy, evidence };
 }
 
-function cordon(node: Node, stake: Stake): Observation[] {
-  if (!node.spec.unschedulable || isInFlight(node) || isDegraded(node)) return [];
-  return [
-    {
-      code: "nodes/cordoned",
-      severity: stake.severity,
-      objects: [ref("Node", node)],
-      message: `${nameOf(node)} is cordoned. ${stake.effect}`,
-      remedy: shell`Once it may take pods again: oc adm uncordon ${nameOf(node)}`,
-      evidence: { unschedulable: true },
-    },
-  ];
+function cordon(node: Node, stake: Stake): Found | undefined {
+  if (!node.spec.unschedulable || isInFlight(node) || isDegraded(node)) return undefined;
+  return {
+    code: "nodes/cordoned",
+    severity: stake.severity,
+    objects: [ref("Node", node)],
+    message: `${nameOf(node)} is cordoned. ${stake.effect}`,
+    remedy: shell`Once it may take pods again: oc adm uncordon ${nameOf(node)}`,
+    evidence: { unschedulable: true },
+  };
 }
 
-function degraded(node: Node): Observation[] {
-  if (!isDegraded(node)) return [];
+function degraded(node: Node): Found | undefined {
+  if (!isDegraded(node)) return undefined;
   const [state, reason] = [machineConfigNote(node, "state"), machineConfigNote(node, "reason")];
-  return [
-    {
-      code: "nodes/degraded",
-      severity: "blocker",
-      objects: [ref("Node", node)],
-      message: `${nameOf(node)} is ${state}: ${explanation({ message: reason })}. No update completes while a pool is degraded.`,
-      remedy: /failed to drain/.test(reason)
-        ? "Free the pod that cannot be evicted; the drain goes on by itself. It is named in: oc -n openshift-machine-config-operator logs deployment/machine-config-controller"
-        : machineConfigLogs(node),
-      evidence: {
-        state,
-        currentConfig: machineConfigNote(node, "currentConfig"),
-        desiredConfig: machineConfigNote(node, "desiredConfig"),
-      },
+  return {
+    code: "nodes/degraded",
+    severity: "blocker",
+    objects: [ref("Node", node)],
+    message: `${nameOf(node)} is ${state}: ${explanation({ message: reason })}. No update completes while a pool is degraded.`,
+    links: hasFailedToDrain(node) ? { symptomOf: ["drain-stalled"] } : {},
+    remedy: hasFailedToDrain(node)
+      ? "Free the pod that cannot be evicted; the drain goes on by itself. It is named in: oc -n openshift-machine-config-operator logs deployment/machine-config-controller"
+      : machineConfigLogs(node),
+    evidence: {
+      state,
+      currentConfig: machineConfigNote(node, "currentConfig"),
+      desiredConfig: machineConfigNote(node, "desiredConfig"),
     },
-  ];
+  };
 }
 
-function kubeletSkew(nodes: readonly Node[], { update: { target }, secondHop, version }: Context): Observation[] {
+function kubeletSkew(nodes: readonly Node[], { update: { target }, secondHop, version }: Context): Found | undefined {
   const release = minorOf(secondHop?.version ?? target?.version ?? version);
   const current = minorOf(version);
-  if (!release || !current) return [];
+  if (!release || !current) return undefined;
   const oldest = kubernetesMinor(release) - allowedKubeletLag(release);
   // Nodes at the cluster's own version are not behind; a target that is too far for them is update-path's finding.
   const limit = Math.min(oldest, kubernetesMinor(current));
   const behind = nodes.filter((node) => (minorOf(node.status.nodeInfo.kubeletVersion)?.minor ?? limit) < limit);
   const [first, ...others] = behind.map((node) => ref("Node", node));
-  if (!first) return [];
+  if (!first) return undefined;
   const refused = target !== null && target.kind !== "patch" && target.stage !== "under-way";
   const versions = [...new Set(behind.map((node) => node.status.nodeInfo.kubeletVersion))];
-  return [
-    {
-      code: "nodes/kubelet-skew",
-      severity: refused ? "blocker" : "warning",
-      objects: [first, ...others],
-      message: `The kubelet on ${listOf(behind.map(nameOf))} is at ${listOf(versions)}, and ${release.major}.${release.minor} supports none older than 1.${oldest}.${refused ? " The cluster refuses the update." : ""}`,
-      remedy: "Update these nodes first, usually by unpausing their pool: oc get machineconfigpools",
-      evidence: { kubeletVersions: versions, oldestSupported: `1.${oldest}` },
-    },
-  ];
+  return {
+    code: "nodes/kubelet-skew",
+    severity: refused ? "blocker" : "warning",
+    objects: [first, ...others],
+    message: `The kubelet on ${listOf(behind.map(nameOf))} is at ${listOf(versions)}, and ${release.major}.${release.minor} supports none older than 1.${oldest}.${refused ? " The cluster refuses the update." : ""}`,
+    remedy: "Update these nodes first, usually by unpausing their pool: oc get machineconfigpools",
+    evidence: { kubeletVersions: versions, oldestSupported: `1.${oldest}` },
+  };
 }
 
-function silentNodes(nodes: readonly Node[], input: string): Gap[] {
-  const gap = (lacking: Node[], what: string, decisive: boolean): Gap[] =>
-    lacking.length === 0
-      ? []
-      : [
-          {
-            input,
-            reason: `no ${what} is reported by ${listOf(lacking.map(nameOf), 2)}`,
-            remedy: "Look at them: oc get nodes -o wide",
-            decisive,
-          },
-        ];
+function silentNodes({ input, items }: Reading<Node>): Gap[] {
+  const lacking = (what: string, decisive: boolean, read: (node: Node) => unknown): Gap[] => {
+    const names = items.filter((node) => !read(node)).map(nameOf);
+    const reason = `no ${what} is reported by ${listOf(names, 2)}`;
+    return names.length > 0 ? [{ input, reason, remedy: "Look at them: oc get nodes -o wide", decisive }] : [];
+  };
   return [
-    ...gap(
-      nodes.filter((node) => !conditionOf(node, "Ready")),
-      "Ready condition",
-      true,
-    ),
-    ...gap(
-      nodes.filter((node) => !minorOf(node.status.nodeInfo.kubeletVersion)),
-      "kubelet version",
-      false,
-    ),
+    ...lacking("Ready condition", true, (node) => conditionOf(node, "Ready")),
+    ...lacking("kubelet version", false, (node) => minorOf(node.status.nodeInfo.kubeletVersion)),
   ];
 }

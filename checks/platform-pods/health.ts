@@ -2,7 +2,7 @@ import type { Node } from "../../src/cluster/inputs/nodes.ts";
 import { containerStatusesOf, isTerminating, type Pod } from "../../src/cluster/inputs/pods.ts";
 import { conditionAt, minutesSince, nameOf, qualifiedName } from "../../src/cluster/meta.ts";
 import type { Inputs } from "../../src/cluster/snapshot.ts";
-import { type Context, type Observation, ref, wholeMinutes } from "../../src/engine/check.ts";
+import { type Context, ref, wholeMinutes } from "../../src/engine/check.ts";
 import { guardSetOfPod } from "../../src/platform/control-plane/guards.ts";
 import { matchesNodeAffinity } from "../../src/platform/nodes/node-fit.ts";
 import { badCondition, isInFlight, longestUpdateMinutes } from "../../src/platform/nodes/nodes.ts";
@@ -11,6 +11,7 @@ import { crashes, isCrashing, troubleOf } from "../../src/platform/workloads/pod
 import { isOverdue, isRollingOut, pvcNamesOf, workloadOf } from "../../src/platform/workloads/workloads.ts";
 import { groupBy } from "../../src/util/collections.ts";
 import { count, duration, listOf, shell } from "../../src/util/wording.ts";
+import type { ailments, Found } from "./codes.ts";
 import { subjectsOf } from "./subjects.ts";
 
 const youthMinutes = 10;
@@ -19,7 +20,7 @@ const startMinutes = 5;
 
 interface Ailment {
   pod: Pod;
-  code: string;
+  code: keyof typeof ailments;
   reason: string;
   /** Follows the pod's name in a sentence. */
   text: string;
@@ -38,7 +39,7 @@ export function ailingPods(
   pods: readonly Pod[],
   { nodes, operators }: Pick<Inputs, "nodes" | "operators">,
   { now }: Context,
-): Observation[] {
+): Found[] {
   const around: Surroundings = {
     now,
     nodes: new Map(nodes.items.map((node) => [nameOf(node), node])),
@@ -50,23 +51,22 @@ export function ailingPods(
   );
   return [...workloads.values()].flatMap((siblings) => {
     const advancing = isRollingOut(siblings, now);
-    const ailments = siblings.flatMap((pod) => ailmentOf(pod, advancing, around) ?? []);
-    return [...groupBy(ailments, ({ code }) => code).values()].map((own): Observation => {
+    const found = siblings.flatMap((pod) => ailmentOf(pod, advancing, around) ?? []);
+    return [...groupBy(found, ({ code }) => code).values()].map((own): Found => {
       const { pod, code, reason, text, minutes, remedy } = own.reduce((a, b) => (b.minutes > a.minutes ? b : a));
       const workload = workloadOf(pod);
-      const subjects = subjectsOf(
-        own.map((ailment) => ailment.pod),
-        operators.items,
-      );
+      const ailing = own.map((ailment) => ailment.pod);
+      const subjects = subjectsOf(ailing, operators.items);
       const { nodeName } = pod.spec;
       const others =
         own.length > 1
           ? ` The same holds for ${count(own.length - 1, "more pod")} of ${workload?.kind} ${workload?.name}.`
           : "";
+      const operand = workload ? undefined : operatorOf(pod.metadata.namespace, operators.items);
       const isNote = code === "platform-pods/starting";
       const effect = isNote
         ? "That is usual for a while in a rollout."
-        : "Its operator may not finish an update until that is mended.";
+        : "Its operator may not finish an update until that is fixed.";
       return {
         code,
         severity: isNote ? "note" : "warning",
@@ -77,8 +77,9 @@ export function ailingPods(
           reason,
           minutes: wholeMinutes(minutes),
           pods: own.length,
-          ...(!workload && { node: nodeName, operand: operatorOf(pod.metadata.namespace, operators.items) }),
+          ...(!workload && { node: nodeName, operand }),
         },
+        links: operand ? { about: { operand: [operand] }, shows: ["pod-trouble", "static-pod-down"] } : {},
       };
     });
   });
@@ -93,7 +94,7 @@ function ailmentOf(pod: Pod, advancing: boolean, around: Surroundings): Ailment 
   const ailment = crashes(pod, now) ? crashing(pod, now) : notStarted(pod, now);
   if (!ailment) return undefined;
   const text = `has been waiting to ${pod.spec.nodeName ? "run" : "be scheduled"} for ${duration(ailment.minutes)}`;
-  const passing = { ...ailment, code: "platform-pods/starting", text, remedy: "Let the rollout finish." };
+  const passing: Ailment = { ...ailment, code: "platform-pods/starting", text, remedy: "Let the rollout finish." };
   const isYoung = ailment.minutes < youthMinutes;
 
   if (!pod.spec.nodeName) {
@@ -157,29 +158,18 @@ function notStarted(pod: Pod, now: number): Ailment | undefined {
   const trouble = troubleOf(pod);
   if (trouble?.state !== "unschedulable" && trouble?.state !== "waiting") return undefined;
   const minutes = minutesSince(trouble.since, now);
-  // The scheduler goes on to say, node by node, that preemption does not help either.
-  const state = trouble.text.replace(/\. preemption: .*/, ")");
-  const base = { pod, reason: trouble.reason, minutes, text: `${state}, since ${duration(minutes)} ago` };
-  const claims = pvcNamesOf(pod);
-  const blamesVolume =
-    trouble.state === "unschedulable"
-      ? /volume/i.test(conditionAt(pod, "PodScheduled", "False")?.message ?? "")
-      : isBeforeSandbox(pod) && !isCrashing(trouble);
-  if (claims.length > 0 && blamesVolume) {
-    return {
-      ...base,
-      code: "platform-pods/waiting-on-volume",
-      text: `needs claim ${listOf(claims)}, and ${base.text}`,
-      remedy: `Its events say whether the volume cannot be bound, attached or mounted: ${describePod(pod)}`,
-    };
+  const base = { pod, reason: trouble.reason, minutes, text: `${trouble.text}, since ${duration(minutes)} ago` };
+  const pvcs = pvcNamesOf(pod);
+  const blamesVolume = pod.spec.nodeName ? isBeforeSandbox(pod) && !isCrashing(trouble) : trouble.lacks === "volume";
+  if (pvcs.length > 0 && blamesVolume) {
+    const remedy = `Its events say whether the volume cannot be bound, attached or mounted: ${describePod(pod)}`;
+    const text = `needs PVC ${listOf(pvcs)}, and ${base.text}`;
+    return { ...base, code: "platform-pods/waiting-on-volume", text, remedy };
   }
-  return trouble.state === "unschedulable"
-    ? {
-        ...base,
-        code: "platform-pods/unschedulable",
-        remedy: `Give it a node with the room, labels and taints that it needs: ${describePod(pod)}`,
-      }
-    : { ...base, code: "platform-pods/cannot-start", remedy: `Its events say why: ${describePod(pod)}` };
+  if (trouble.state === "waiting")
+    return { ...base, code: "platform-pods/cannot-start", remedy: `Its events say why: ${describePod(pod)}` };
+  const remedy = `Give it a node with the room, labels and taints that it needs: ${describePod(pod)}`;
+  return { ...base, code: "platform-pods/unschedulable", remedy };
 }
 
 /** The kubelet mounts volumes before it makes the sandbox or runs any container. */

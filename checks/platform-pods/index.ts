@@ -5,6 +5,7 @@ import { grantInputs } from "../../src/platform/admission/scc-grants.ts";
 import { type PlatformInputs, platformPodsOf, releaseNamespaces } from "../../src/platform/workloads/platform-pods.ts";
 import { pvcNamesOf } from "../../src/platform/workloads/workloads.ts";
 import { count } from "../../src/util/wording.ts";
+import { codes } from "./codes.ts";
 import { ailingPods } from "./health.ts";
 import { deletedPvcs } from "./pvcs.ts";
 import { judgeSccs } from "./sccs.ts";
@@ -15,6 +16,7 @@ export const platformPodsCheck = defineCheck({
   unwatched: true,
   page,
   inputs: ["pods", "namespaces", "operators", "nodes", "pvcs", "sccs", ...grantInputs],
+  codes,
   run(inputs, context) {
     const pods = platformPodsOf(inputs);
     const namespaces = namespacesToRead(inputs);
@@ -24,15 +26,15 @@ export const platformPodsCheck = defineCheck({
     ];
     if (pods.length === 0 && gaps.length > 0) return unknown("no platform pods were read", gaps);
 
-    const constraints = judgeSccs(inputs);
-    const findings = [...ailingPods(pods, inputs, context), ...deletedPvcs(pods, inputs), ...constraints.findings];
+    const sccs = judgeSccs(inputs);
+    const findings = [...ailingPods(pods, inputs, context), ...deletedPvcs(pods, inputs), ...sccs.findings];
     const affected = new Set(
       findings
         .filter(({ severity }) => severity !== "note")
         .flatMap(({ objects }) => objects.filter(({ kind }) => kind === "Pod"))
         .map(({ namespace, name }) => `${namespace}/${name}`),
     );
-    const withClaims = pods.filter((pod) => pvcNamesOf(pod).length > 0).map(({ metadata }) => metadata.namespace);
+    const withPvcs = pods.filter((pod) => pvcNamesOf(pod).length > 0).map(({ metadata }) => metadata.namespace);
     return {
       summary:
         affected.size > 0
@@ -41,8 +43,8 @@ export const platformPodsCheck = defineCheck({
       findings,
       gaps: [
         ...gaps,
-        ...needs(inputs.pvcs, withClaims),
-        ...constraints.gaps,
+        ...needs(inputs.pvcs, withPvcs),
+        ...sccs.gaps,
         ...(inputs.namespaces.items.length > 0 ? [] : wants(inputs.namespaces)),
         ...wants(inputs.nodes),
       ],

@@ -1,45 +1,43 @@
-// A deleted claim stays for as long as a pod uses it. The update's eviction is what lets it go.
+// A deleted PVC stays for as long as a pod uses it. The update's eviction is what lets it go.
 
 import { isTerminating, type Pod } from "../../src/cluster/inputs/pods.ts";
 import { nameOf, qualifiedName } from "../../src/cluster/meta.ts";
 import { ObjectIndex } from "../../src/cluster/object-index.ts";
 import type { Inputs } from "../../src/cluster/snapshot.ts";
-import { type Observation, ref } from "../../src/engine/check.ts";
+import { ref } from "../../src/engine/check.ts";
 import { pvcNamesOf, workloadOf } from "../../src/platform/workloads/workloads.ts";
 import { groupBy } from "../../src/util/collections.ts";
 import { shell } from "../../src/util/wording.ts";
+import type { Found } from "./codes.ts";
 import { podNames, subjectsOf } from "./subjects.ts";
 
-export function deletedPvcs(
-  pods: readonly Pod[],
-  { pvcs, operators }: Pick<Inputs, "pvcs" | "operators">,
-): Observation[] {
+export function deletedPvcs(pods: readonly Pod[], { pvcs, operators }: Pick<Inputs, "pvcs" | "operators">): Found[] {
   const deleted = new ObjectIndex(pvcs.items.filter(({ metadata }) => metadata.deletionTimestamp));
   const uses = pods
     .filter((pod) => !isTerminating(pod))
     .flatMap((pod) =>
       pvcNamesOf(pod).flatMap((name) => {
-        const claim = deleted.get(pod.metadata.namespace, name);
-        return claim ? [{ claim, pod }] : [];
+        const pvc = deleted.get(pod.metadata.namespace, name);
+        return pvc ? [{ pvc, pod }] : [];
       }),
     );
-  return [...groupBy(uses, ({ claim }) => claim)].map(([claim, own]): Observation => {
+  return [...groupBy(uses, ({ pvc }) => pvc)].map(([pvc, own]): Found => {
     const users = own.map(({ pod }) => pod);
-    // A StatefulSet makes the claims of its templates again, and those end in the pod's name.
+    // A StatefulSet makes the PVCs of its templates again, and those end in the pod's name.
     const isRemade = users.every(
-      (pod) => workloadOf(pod)?.kind === "StatefulSet" && nameOf(claim).endsWith(`-${nameOf(pod)}`),
+      (pod) => workloadOf(pod)?.kind === "StatefulSet" && nameOf(pvc).endsWith(`-${nameOf(pod)}`),
     );
-    const { volumeName } = claim.spec;
+    const { volumeName } = pvc.spec;
     const keep = volumeName
       ? shell`To keep the data, first run: oc patch pv ${volumeName} -p '{"spec":{"persistentVolumeReclaimPolicy":"Retain"}}'. `
       : "";
     return {
       code: "platform-pods/claim-deleted",
       severity: isRemade ? "warning" : "blocker",
-      objects: [ref("PersistentVolumeClaim", claim), ...subjectsOf(users, operators.items)],
-      message: `Claim ${qualifiedName(claim)} is being deleted, and is held only by ${podNames(users)}. It goes when the update restarts that, and ${isRemade ? "the replacement starts with an empty volume" : "no replacement can start without it"}.`,
-      remedy: `${keep}A deletion cannot be undone, so finish it now: restart the pod, and create the claim again${isRemade ? " if it should use the old volume" : ""}.`,
-      evidence: { deletedAt: claim.metadata.deletionTimestamp, volume: volumeName || null },
+      objects: [ref("PersistentVolumeClaim", pvc), ...subjectsOf(users, operators.items)],
+      message: `PVC ${qualifiedName(pvc)} is being deleted, and is held only by ${podNames(users)}. It goes when the update restarts that, and ${isRemade ? "the replacement starts with an empty volume" : "no replacement can start without it"}.`,
+      remedy: `${keep}A deletion cannot be undone, so finish it now: restart the pod, and create the PVC again${isRemade ? " if it should use the old volume" : ""}.`,
+      evidence: { deletedAt: pvc.metadata.deletionTimestamp, volume: volumeName || null },
     };
   });
 }

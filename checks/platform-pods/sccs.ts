@@ -1,17 +1,18 @@
 import { type Pod, sccAnnotation } from "../../src/cluster/inputs/pods.ts";
 import type { Scc } from "../../src/cluster/inputs/sccs.ts";
 import { nameOf } from "../../src/cluster/meta.ts";
-import { needs, type Observation, ref } from "../../src/engine/check.ts";
+import { needs, ref } from "../../src/engine/check.ts";
 import { type GrantInputs, grantInputs, SccGrants } from "../../src/platform/admission/scc-grants.ts";
 import { contestsOf, isStock, type SccInputs, unpinnedPods } from "../../src/platform/admission/sccs.ts";
 import type { Gap } from "../../src/report/report.ts";
 import { groupBy } from "../../src/util/collections.ts";
 import { listOf, shell } from "../../src/util/wording.ts";
+import type { Found } from "./codes.ts";
 import { podNames, subjectsOf } from "./subjects.ts";
 
 const kind = "SecurityContextConstraints";
 
-export function judgeSccs(inputs: SccInputs & GrantInputs): { findings: Observation[]; gaps: Gap[] } {
+export function judgeSccs(inputs: SccInputs & GrantInputs): { findings: Found[]; gaps: Gap[] } {
   const grants = new SccGrants(inputs);
   const outcomes = contestsOf(inputs).map(({ pod, own, rivals }) => {
     const [winner] = rivals.flatMap((rival) => {
@@ -24,7 +25,7 @@ export function judgeSccs(inputs: SccInputs & GrantInputs): { findings: Observat
     outcomes.flatMap(({ winner }) => winner ?? []),
     ({ rival }) => rival,
   );
-  const capturing = [...captures].map(([rival, own]): Observation => {
+  const capturing = [...captures].map(([rival, own]): Found => {
     const pods = own.map(({ pod }) => pod);
     const displaced = [...new Set(own.map((capture) => nameOf(capture.own)))];
     const through = [...new Set(own.map(({ grant }) => grant))];
@@ -35,7 +36,7 @@ export function judgeSccs(inputs: SccInputs & GrantInputs): { findings: Observat
       code: "platform-pods/constraint-would-capture",
       severity: "warning",
       objects: [ref(kind, rival), ...subjectsOf(pods, inputs.operators.items)],
-      message: `Constraint ${nameOf(rival)} ${rank} tried before ${listOf(displaced, 3)}. When the update restarts ${podNames(pods)}, it would apply, through ${listOf(through, 2)}. ${harmOf(rival)}`,
+      message: `SCC ${nameOf(rival)} ${rank} tried before ${listOf(displaced, 3)}. When the update restarts ${podNames(pods)}, it would apply, through ${listOf(through, 2)}. ${harmOf(rival)}`,
       remedy: remedyFor(rival),
       evidence: { priority: rival.priority, displaces: displaced, grantedBy: through, pods: pods.length },
     };
@@ -47,40 +48,40 @@ export function judgeSccs(inputs: SccInputs & GrantInputs): { findings: Observat
   };
 }
 
-function foreign(inputs: SccInputs): Observation[] {
-  const byName = new Map(inputs.sccs.items.map((constraint) => [nameOf(constraint), constraint]));
+function foreign(inputs: SccInputs): Found[] {
+  const byName = new Map(inputs.sccs.items.map((scc) => [nameOf(scc), scc]));
   const admittedBy = ({ metadata }: Pod): string => metadata.annotations[sccAnnotation] ?? "";
-  return [...groupBy(unpinnedPods(inputs), admittedBy)].flatMap(([name, pods]): Observation[] => {
-    const constraint = byName.get(name);
-    if (isStock(name, constraint)) return [];
+  return [...groupBy(unpinnedPods(inputs), admittedBy)].flatMap(([name, pods]): Found[] => {
+    const scc = byName.get(name);
+    if (isStock(name, scc)) return [];
     // Its pods get a stock one when they next start.
-    const isGone = !constraint && !inputs.sccs.shortfall;
+    const isGone = !scc && !inputs.sccs.shortfall;
     return [
       {
         code: "platform-pods/foreign-constraint",
         severity: isGone ? "note" : "warning",
         objects: [{ kind, name }, ...subjectsOf(pods, inputs.operators.items)],
-        message: `Constraint ${name}, which is not the platform's, admitted ${podNames(pods)}. ${isGone ? "It no longer exists." : harmOf(constraint)}`,
+        message: `SCC ${name}, which is not the platform's, admitted ${podNames(pods)}. ${isGone ? "It no longer exists." : harmOf(scc)}`,
         remedy: isGone
-          ? "Nothing is needed: the pods get their own constraint when they restart."
-          : constraint
-            ? remedyFor(constraint)
+          ? "Nothing is needed: the pods get their own SCC when they restart."
+          : scc
+            ? remedyFor(scc)
             : shell`See why it was chosen: oc describe scc ${name}`,
-        evidence: { priority: constraint?.priority ?? null, pods: pods.length },
+        evidence: { priority: scc?.priority ?? null, pods: pods.length },
       },
     ];
   });
 }
 
-function harmOf(constraint: Scc | undefined): string {
-  const change = constraint?.readOnlyRootFilesystem ? "a read-only root filesystem" : "another user or other limits";
+function harmOf(scc: Scc | undefined): string {
+  const change = scc?.readOnlyRootFilesystem ? "a read-only root filesystem" : "another user or other limits";
   return `The new release's pods may not start with ${change}, and the update would wait for them.`;
 }
 
-function remedyFor(constraint: Scc): string {
-  const name = nameOf(constraint);
+function remedyFor(scc: Scc): string {
+  const name = nameOf(scc);
   const pin = shell`Have its own workloads ask for it with the annotation ${`openshift.io/required-scc=${name}`}`;
-  return constraint.priority > 0
+  return scc.priority > 0
     ? `${pin}, then drop its priority: ${shell`oc patch scc ${name} --type merge -p '{"priority":null}'`}`
     : shell`Grant it only to the service accounts that need it, or make it no stricter than the one it displaces: oc adm policy who-can use scc ${name}`;
 }

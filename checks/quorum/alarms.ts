@@ -1,12 +1,12 @@
 import type { EtcdInfo } from "../../src/cluster/inputs/etcd-info.ts";
-import type { Observation } from "../../src/engine/check.ts";
 import { etcdRef } from "../../src/platform/control-plane/etcd.ts";
 import { groupBy } from "../../src/util/collections.ts";
 import { excerpt, listOf } from "../../src/util/wording.ts";
+import type { Found } from "./codes.ts";
 
 const etcdctl = "oc -n openshift-etcd rsh -c etcdctl etcd-NODE etcdctl";
 
-export function judgeAlarms(info: EtcdInfo | undefined): Observation[] {
+export function judgeAlarms(info: EtcdInfo | undefined): Found[] {
   return [...groupBy(info?.alarms ?? [], ({ alarm }) => excerpt(alarm, 40))].map(([alarm, raised]) => {
     const members = raised.map(({ member }) => member);
     return {

@@ -1,25 +1,26 @@
 import { conditionAt, findNamed, minutesSince, nameOf } from "../../src/cluster/meta.ts";
 import type { Inputs } from "../../src/cluster/snapshot.ts";
-import { type Context, type Observation, wholeMinutes } from "../../src/engine/check.ts";
+import { type Context, wholeMinutes } from "../../src/engine/check.ts";
 import { etcdRef } from "../../src/platform/control-plane/etcd.ts";
 import { badCondition, isMaster } from "../../src/platform/nodes/nodes.ts";
 import { duration, shell } from "../../src/util/wording.ts";
+import type { Found } from "./codes.ts";
 
 const recentMinutes = 24 * 60;
 
 type BackupInputs = Pick<Inputs, "etcdBackups" | "operators" | "nodes">;
 
 /** Most backups leave no trace in the cluster, so finding none is a reminder, and neither a warning nor a gap. */
-export function judgeBackup(inputs: BackupInputs, context: Context): { summary: string; findings: Observation[] } {
+export function judgeBackup(inputs: BackupInputs, context: Context): { summary: string; reminder?: Found } {
   const minutes = minutesSinceBackup(inputs, context.now);
-  if (minutes < recentMinutes) return { summary: `backed up ${duration(minutes)} ago`, findings: [] };
-  if (context.presentOnly || context.update.target?.stage === "under-way") return { summary: "", findings: [] };
+  if (minutes < recentMinutes) return { summary: `backed up ${duration(minutes)} ago` };
+  if (context.presentOnly || context.update.target?.stage === "under-way") return { summary: "" };
 
   const master = inputs.nodes.items.find((node) => isMaster(node) && !badCondition(node, "Ready"));
   const command = shell`oc debug --as-root node/${master ? nameOf(master) : "MASTER"} -- chroot /host /usr/local/bin/cluster-backup.sh /home/core/assets/backup`;
   const known = Number.isFinite(minutes);
   const seen = known ? `The last etcd backup seen is ${duration(minutes)} old` : "No etcd backup was seen";
-  const reminder: Observation = {
+  const reminder: Found = {
     code: "quorum/take-backup",
     severity: "note",
     objects: [etcdRef],
@@ -28,7 +29,7 @@ export function judgeBackup(inputs: BackupInputs, context: Context): { summary: 
     remedy: `Take one, and copy it off the node: ${command}`,
     evidence: { minutes: wholeMinutes(minutes) },
   };
-  return { summary: "", findings: [reminder] };
+  return { summary: "", reminder };
 }
 
 /** The etcd operator records the backup that it takes before a minor update to 4.14, and those asked for by EtcdBackup. */

@@ -1,15 +1,8 @@
 import page from "../../docs/checks/quorum.md";
 import type { Node } from "../../src/cluster/inputs/nodes.ts";
 import { findNamed, minutesSince, nameOf } from "../../src/cluster/meta.ts";
-import {
-  type Context,
-  defineCheck,
-  needs,
-  needsSome,
-  type Observation,
-  ref,
-  wholeMinutes,
-} from "../../src/engine/check.ts";
+import { type Context, defineCheck, needs, needsSome, ref, wholeMinutes } from "../../src/engine/check.ts";
+import { eachNode } from "../../src/engine/subjects.ts";
 import { ControlPlane, cannotExcuse, controlPlaneInputs } from "../../src/platform/control-plane/control-plane.ts";
 import {
   type EtcdMembers,
@@ -24,6 +17,7 @@ import type { Gap } from "../../src/report/report.ts";
 import { count, duration, excerpt, listOf, shell } from "../../src/util/wording.ts";
 import { judgeAlarms } from "./alarms.ts";
 import { judgeBackup } from "./backup.ts";
+import { codes, type Found } from "./codes.ts";
 import { databaseGaps, judgeDatabase } from "./database.ts";
 import { judgeGuards } from "./guards.ts";
 
@@ -32,6 +26,7 @@ export const quorumCheck = defineCheck({
   essential: true,
   page,
   inputs: [...controlPlaneInputs, "budgets", "guardEvents", "etcdInfo", "etcdMetrics", "etcdBackups"],
+  codes,
   run(inputs, context) {
     if (context.topology === "External") return { skipped: "the control plane is hosted elsewhere" };
     const controlPlane = new ControlPlane(inputs, context.now);
@@ -46,16 +41,16 @@ export const quorumCheck = defineCheck({
     const backup = judgeBackup(inputs, context);
     const mayBeUpdating = members && members.total - members.healthy === 1 && cannotExcuse(inputs, context);
     const findings = [
-      ...(members && !mayBeUpdating ? downMembers(members, controlPlane, context) : []),
-      ...(members ? tooFewMembers(members, context) : []),
+      members && !mayBeUpdating ? downMembers(members, controlPlane, context) : undefined,
+      members && tooFewMembers(members, context),
       ...controlPlane
         .nodesOf("etcd")
-        .flatMap((node) => (reportedDown.has(nameOf(node)) ? [] : masterDown(node, context))),
+        .map((node) => (reportedDown.has(nameOf(node)) ? undefined : masterDown(node, context))),
       ...judgeAlarms(info),
       ...guards.findings,
       ...judgeDatabase(inputs.etcdMetrics.items, inputs.nodes.items),
-      ...(single ? [singleMaster] : []),
-      ...backup.findings,
+      single ? singleMaster : undefined,
+      backup.reminder,
     ];
     const memberGaps = members ? [] : [...needs(inputs.etcd), ...unreported(inputs.etcd.input, queryFault)].slice(0, 1);
     const health = members
@@ -75,7 +70,7 @@ export const quorumCheck = defineCheck({
   },
 });
 
-const singleMaster: Observation = {
+const singleMaster: Found = {
   code: "quorum/single-master",
   severity: "note",
   objects: [etcdRef],
@@ -96,23 +91,18 @@ function unreported(input: string, queryFault: string | undefined): Gap[] {
 function unknownTopology(members: EtcdMembers | undefined, { topology }: Context): Gap[] {
   if (!members || members.total >= 3 || topology !== null) return [];
   const reason = `etcd has ${count(members.total, "member")}, and the topology that says whether that is enough was not read`;
-  return [
-    {
-      input: "infrastructures.config.openshift.io",
-      reason,
-      remedy: "Let it read: oc get infrastructure cluster",
-      decisive: true,
-    },
-  ];
+  const remedy = "Let it read: oc get infrastructure cluster";
+  return [{ input: "infrastructures.config.openshift.io", reason, remedy, decisive: true }];
 }
 
-function downMembers(members: EtcdMembers, controlPlane: ControlPlane, { topology }: Context): Observation[] {
+function downMembers(members: EtcdMembers, controlPlane: ControlPlane, { topology }: Context): Found | undefined {
   const { total, healthy, down } = members;
-  if (healthy >= total) return [];
+  if (healthy >= total) return undefined;
   const quorum = quorumOf(total);
   const evidence = { members: total, healthy, quorum };
   const nodes = controlPlane.nodesOf("etcd");
   const hosts = down.map(({ name }) => findNamed(nodes, name));
+  const placed = hosts.flatMap((node) => (node ? [ref("Node", node)] : []));
   // Two members have no spare. A fenced pair gets through an update because Pacemaker shrinks it to one.
   const fenced = topology === "DualReplica";
   const excuses = hosts.map((node) => node && controlPlane.excuse("etcd", node));
@@ -123,49 +113,47 @@ function downMembers(members: EtcdMembers, controlPlane: ControlPlane, { topolog
     healthy > quorum
       ? "Its guard holds back every other master."
       : `Quorum is ${quorum}, so no other master can go down.`;
-  return [
-    {
-      code: expected ? "quorum/member-updating" : "quorum/member-down",
-      severity: expected ? "note" : "blocker",
-      objects: [etcdRef, ...hosts.flatMap((node) => (node ? [ref("Node", node)] : []))],
-      message: expected ? `${tally}. That is expected while ${expected}.` : `${tally}. ${effect}`,
-      remedy: expected
-        ? "Wait for it to come back."
-        : "Restore or replace the member before updating. Start with: oc -n openshift-etcd get pods -l app=etcd -o wide",
-      evidence,
+  return {
+    code: expected ? "quorum/member-updating" : "quorum/member-down",
+    severity: expected ? "note" : "blocker",
+    objects: [etcdRef, ...placed],
+    message: expected ? `${tally}. That is expected while ${expected}.` : `${tally}. ${effect}`,
+    remedy: expected
+      ? "Wait for it to come back."
+      : "Restore or replace the member before updating. Start with: oc -n openshift-etcd get pods -l app=etcd -o wide",
+    evidence,
+    // A member that is down on no known node has nothing to explain it.
+    links: {
+      parts: (whole) => [...eachNode(whole), ...(total - healthy > placed.length ? [{ operand: ["etcd"] }] : [])],
     },
-  ];
+  };
 }
 
-function tooFewMembers({ total, healthy }: EtcdMembers, { topology }: Context): Observation[] {
-  if (total >= 3 || topology === "DualReplica" || topology === "SingleReplica" || topology === null) return [];
+function tooFewMembers({ total, healthy }: EtcdMembers, { topology }: Context): Found | undefined {
+  if (total >= 3 || topology === "DualReplica" || topology === "SingleReplica" || topology === null) return undefined;
   const evidence = { members: total, healthy, quorum: quorumOf(total) };
-  return [
-    {
-      code: "quorum/too-few-members",
-      severity: "blocker",
-      objects: [etcdRef],
-      message: `etcd has only ${count(total, "member")}, so the reboot of any master would lose quorum.`,
-      remedy:
-        "Add the missing control-plane node, and wait for its member to join: oc get nodes; oc describe etcd cluster",
-      evidence,
-    },
-  ];
+  return {
+    code: "quorum/too-few-members",
+    severity: "blocker",
+    objects: [etcdRef],
+    message: `etcd has only ${count(total, "member")}, so the reboot of any master would lose quorum.`,
+    remedy:
+      "Add the missing control-plane node, and wait for its member to join: oc get nodes; oc describe etcd cluster",
+    evidence,
+  };
 }
 
 /** The only sign on a fenced pair, and the first elsewhere: the etcd operator takes minutes to notice. */
-function masterDown(node: Node, { now }: Context): Observation[] {
+function masterDown(node: Node, { now }: Context): Found | undefined {
   const condition = badCondition(node, "Ready");
-  if (!condition || isInFlight(node)) return [];
+  if (!condition || isInFlight(node)) return undefined;
   const minutes = minutesSince(condition.lastTransitionTime, now);
-  return [
-    {
-      code: "quorum/master-down",
-      severity: "blocker",
-      objects: [ref("Node", node)],
-      message: `${nameOf(node)} has been NotReady for ${duration(minutes)}, so no other master can safely go down.`,
-      remedy: shell`Bring it back or replace it. Start with: oc describe node ${nameOf(node)}`,
-      evidence: { minutes: wholeMinutes(minutes) },
-    },
-  ];
+  return {
+    code: "quorum/master-down",
+    severity: "blocker",
+    objects: [ref("Node", node)],
+    message: `${nameOf(node)} has been NotReady for ${duration(minutes)}, so no other master can safely go down.`,
+    remedy: shell`Bring it back or replace it. Start with: oc describe node ${nameOf(node)}`,
+    evidence: { minutes: wholeMinutes(minutes) },
+  };
 }

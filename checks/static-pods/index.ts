@@ -3,6 +3,7 @@ import { defineCheck, needs, unknown, wants } from "../../src/engine/check.ts";
 import { operatorInput } from "../../src/platform/control-plane/control-plane.ts";
 import type { Operand } from "../../src/platform/control-plane/static-pods.ts";
 import { count, listOf } from "../../src/util/wording.ts";
+import { codes } from "./codes.ts";
 import { judgeRevisions } from "./revisions.ts";
 
 export const staticPodsCheck = defineCheck({
@@ -11,6 +12,7 @@ export const staticPodsCheck = defineCheck({
   unwatched: true,
   page,
   inputs: ["nodes", "pods", ...Object.values(operatorInput)],
+  codes,
   run(inputs, context) {
     if (context.topology === "External") return { skipped: "the control plane is hosted elsewhere" };
     const operands = (Object.keys(operatorInput) as Operand[]).map((operand) => ({

@@ -4,9 +4,10 @@ import type { Pod } from "../../src/cluster/inputs/pods.ts";
 import { conditionAt, conditionOf, findNamed, minutesSince, nameOf } from "../../src/cluster/meta.ts";
 import { covers } from "../../src/cluster/reading.ts";
 import type { Inputs } from "../../src/cluster/snapshot.ts";
-import { type Context, type Observation, ref, wholeMinutes } from "../../src/engine/check.ts";
+import { type Context, ref, wholeMinutes } from "../../src/engine/check.ts";
 import { restartMinutes, rolloutMinutes } from "../../src/platform/control-plane/control-plane.ts";
 import {
+  hasFallenBack,
   installedRevision,
   missingPodsIn,
   type Operand,
@@ -14,8 +15,8 @@ import {
 } from "../../src/platform/control-plane/static-pods.ts";
 import { badCondition, isInFlight } from "../../src/platform/nodes/nodes.ts";
 import { isCrashing, troubleOf } from "../../src/platform/workloads/pod-trouble.ts";
-import type { Severity } from "../../src/report/report.ts";
 import { count, duration, explanation, listOf, shell } from "../../src/util/wording.ts";
+import type { Figures, Found } from "./codes.ts";
 
 /** One operand on one master. */
 interface Seat {
@@ -43,7 +44,7 @@ export function judgeRevisions(
   config: StaticPodOperator,
   inputs: Pick<Inputs, "nodes" | "pods">,
   context: Context,
-): Observation[] {
+): Found[] {
   const namespace = `openshift-${operand}`;
   const pods = inputs.pods.items.filter(({ metadata }) => metadata.namespace === namespace);
   const seats = config.status.nodeStatuses.map(
@@ -64,14 +65,12 @@ export function judgeRevisions(
       ? []
       : (neverShowedUp(seat, rollout) ?? failing(seat, rollout) ?? vanished(seat, rollout) ?? []),
   );
-  return faults.length > 0 ? faults : unfinished(rollout);
+  return faults.length > 0 ? faults : [unfinished(rollout) ?? []].flat();
 }
 
-function about(
-  { status, installer }: Seat,
-  { operand, config }: Rollout,
-  figures: Observation["evidence"],
-): Pick<Observation, "objects" | "qualifier" | "evidence"> {
+type Facts = Pick<Found, "objects" | "qualifier" | "evidence">;
+
+function about({ status, installer }: Seat, { operand, config }: Rollout, figures: Figures): Facts {
   const { nodeName: node, currentRevision, targetRevision } = status;
   const latestRevision = config.status.latestAvailableRevision;
   return {
@@ -89,7 +88,7 @@ function restartKubelet(node: string): string {
   return shell`Read why with oc adm node-logs ${node} -u kubelet, then restart the kubelet: oc debug node/${node} -- chroot /host systemctl restart kubelet`;
 }
 
-function neverShowedUp(seat: Seat, rollout: Rollout): Observation | undefined {
+function neverShowedUp(seat: Seat, rollout: Rollout): Found | undefined {
   const { status, staticPod } = seat;
   const late = lateByOwnCount(seat, rollout) ?? lateByOperator(seat, rollout);
   if (!late || Number(staticPod?.metadata.labels.revision) >= late.revision) return undefined;
@@ -125,12 +124,7 @@ function lateByOperator({ status }: Seat, { config, context }: Rollout): Latenes
   return { revision: missing.revision, minutes: minutesSince(condition?.lastTransitionTime, context.now) };
 }
 
-/** The pod did start, and failed. */
-function hasFallenBack({ lastFailedReason, lastFailedRevision, targetRevision }: RevisionStatus): boolean {
-  return lastFailedReason.startsWith("OperandFailed") && lastFailedRevision >= targetRevision;
-}
-
-function failing(seat: Seat, rollout: Rollout): Observation | undefined {
+function failing(seat: Seat, rollout: Rollout): Found | undefined {
   const { status, installer } = seat;
   const { nodeName, currentRevision, targetRevision, lastFailedRevision, lastFailedCount } = status;
   const { operand, namespace, config, context } = rollout;
@@ -146,7 +140,7 @@ function failing(seat: Seat, rollout: Rollout): Observation | undefined {
   const failures = isRecorded ? lastFailedCount : 0;
   const began = conditionAt(config, "NodeInstallerProgressing", "True")?.lastTransitionTime ?? trouble?.since;
   const isLasting = failures >= 3 || (began !== undefined && minutesSince(began, context.now) >= rolloutMinutes);
-  const severity: Severity = isLasting ? "blocker" : "warning";
+  const severity = isLasting ? "blocker" : "warning";
   const effect = isLasting ? stalls : "The operator tries again.";
   const error = explanation({ message: status.lastFailedRevisionErrors.at(-1) });
   const facts = about(seat, rollout, { failures, reason: isRecorded ? status.lastFailedReason : trouble?.reason });
@@ -166,12 +160,12 @@ function failing(seat: Seat, rollout: Rollout): Observation | undefined {
     severity,
     ...facts,
     message: `The installer of ${operand} revision ${isRecorded ? lastFailedRevision : targetRevision} on ${nodeName} ${what}. ${effect}`,
-    remedy: `Mend what stops it: ${installer ? shell`oc -n ${namespace} describe pod ${nameOf(installer)}` : podsThere}`,
+    remedy: `Fix what stops it: ${installer ? shell`oc -n ${namespace} describe pod ${nameOf(installer)}` : podsThere}`,
   };
 }
 
 /** Its manifest was moved away, as in a restore that was not finished. */
-function vanished(seat: Seat, rollout: Rollout): Observation | undefined {
+function vanished(seat: Seat, rollout: Rollout): Found | undefined {
   const { status, node, staticPod } = seat;
   const isSettled = status.targetRevision === 0 && status.currentRevision > 0;
   if (staticPod || !isSettled || !node || badCondition(node, "Ready") || !rollout.pods) return undefined;
@@ -186,14 +180,14 @@ function vanished(seat: Seat, rollout: Rollout): Observation | undefined {
   };
 }
 
-function unfinished(rollout: Rollout): Observation[] {
+function unfinished(rollout: Rollout): Found | undefined {
   const { operand, namespace, config, seats, pods } = rollout;
   const revision = config.status.latestAvailableRevision;
   const taking = seats.filter(({ status }) => status.targetRevision > status.currentRevision);
   const behind = seats.filter(({ status }) => status.currentRevision < revision);
   // The operator picks no master while one is down, even one that is done.
   const seat = taking[0] ?? seats.find(({ node }) => node && badCondition(node, "Ready")) ?? behind[0];
-  if (!seat || taking.length + behind.length === 0) return [];
+  if (!seat || taking.length + behind.length === 0) return undefined;
   const { nodeName } = seat.status;
   const minutes = minutesSinceProgress(rollout, taking.length > 0);
   const tally = `${seats.length - behind.length} of ${count(seats.length, "master")}`;
@@ -201,33 +195,29 @@ function unfinished(rollout: Rollout): Observation[] {
   const isRebooting = seats.some(({ node }) => node && isInFlight(node));
   // Without pods, only the start of the whole rollout is known.
   if (isRebooting || minutes < (pods ? restartMinutes : rolloutMinutes)) {
-    return [
-      {
-        code: "static-pods/rolling-out",
-        severity: "note",
-        ...facts,
-        message: `${operand} revision ${revision} is on ${tally}${taking.length > 0 ? `, and ${nodeName} is taking it` : ""}.`,
-        remedy: "Let the rollout finish.",
-      },
-    ];
+    return {
+      code: "static-pods/rolling-out",
+      severity: "note",
+      ...facts,
+      message: `${operand} revision ${revision} is on ${tally}${taking.length > 0 ? `, and ${nodeName} is taking it` : ""}.`,
+      remedy: "Let the rollout finish.",
+    };
   }
   const where =
     taking.length > 0
       ? `${nodeName} is still taking it`
       : `it has not been started on ${listOf(behind.map(({ status }) => status.nodeName))}`;
   const down = seat.node && badCondition(seat.node, "Ready") ? ` ${nodeName} is NotReady.` : "";
-  return [
-    {
-      code: "static-pods/revision-stuck",
-      severity: minutes >= rolloutMinutes ? "blocker" : "warning",
-      ...facts,
-      message: `${operand} revision ${revision} is on ${tally} and has not advanced for ${duration(minutes)}: ${where}.${down} ${stalls}`,
-      remedy:
-        taking.length > 0
-          ? shell`Find the pod that is not ready there: oc -n ${namespace} get pods --field-selector ${`spec.nodeName=${nodeName}`}`
-          : shell`See what its operator waits for: oc -n ${`${namespace}-operator`} logs ${`deployment/${staticPodName(operand, "operator")}`}`,
-    },
-  ];
+  return {
+    code: "static-pods/revision-stuck",
+    severity: minutes >= rolloutMinutes ? "blocker" : "warning",
+    ...facts,
+    message: `${operand} revision ${revision} is on ${tally} and has not advanced for ${duration(minutes)}: ${where}.${down} ${stalls}`,
+    remedy:
+      taking.length > 0
+        ? shell`Find the pod that is not ready there: oc -n ${namespace} get pods --field-selector ${`spec.nodeName=${nodeName}`}`
+        : shell`See what its operator waits for: oc -n ${`${namespace}-operator`} logs ${`deployment/${staticPodName(operand, "operator")}`}`,
+  };
 }
 
 /** Since the rollout began, an installer was started, or a master was done or came back. */

@@ -1,8 +1,8 @@
 import type { Pod } from "../../src/cluster/inputs/pods.ts";
 import { controllerOf, minutesSince, nameOf } from "../../src/cluster/meta.ts";
 import type { Inputs } from "../../src/cluster/snapshot.ts";
-import { type Context, needs, type Observation, ref, wants } from "../../src/engine/check.ts";
-import type { AdmissionWebhook, Step } from "../../src/platform/admission/webhooks.ts";
+import { type Context, needs, ref, wants } from "../../src/engine/check.ts";
+import { type AdmissionWebhook, connectionError, type Step } from "../../src/platform/admission/webhooks.ts";
 import { pendingNodes } from "../../src/platform/nodes/rollout.ts";
 import { troubleOf } from "../../src/platform/workloads/pod-trouble.ts";
 import { isEmptySelector } from "../../src/platform/workloads/selectors.ts";
@@ -11,6 +11,7 @@ import type { Gap, ObjectRef } from "../../src/report/report.ts";
 import { groupBy } from "../../src/util/collections.ts";
 import { count, excerpt, listOf, shell } from "../../src/util/wording.ts";
 import { ailingPartsOf, type Backend, type Backends } from "./backends.ts";
+import type { Refusal } from "./codes.ts";
 import { Reach } from "./reach.ts";
 
 export const admissionWebhookInputs = ["namespaces", "operators", "budgets", "pools", "kubeApiServer"] as const;
@@ -32,8 +33,8 @@ interface Group {
   backend: Backend;
 }
 
-interface Fault {
-  code: string;
+interface Outage {
+  code: Refusal["code"];
   /** Nothing but a person will end it. */
   isLasting: boolean;
   parts: ObjectRef[];
@@ -45,12 +46,12 @@ interface Fault {
 }
 
 export function judgeAdmissionWebhooks(
-  gatekeepers: readonly AdmissionWebhook[],
+  webhooks: readonly AdmissionWebhook[],
   backends: Backends,
   inputs: AdmissionWebhookInputs,
   context: Context,
-): { findings: Observation[]; gaps: Gap[] } {
-  if (gatekeepers.length === 0) return { findings: [], gaps: [] };
+): { findings: Refusal[]; gaps: Gap[] } {
+  if (webhooks.length === 0) return { findings: [], gaps: [] };
   const reach = new Reach(inputs);
   const drained = new Set(
     pendingNodes(inputs, context)
@@ -60,65 +61,64 @@ export function judgeAdmissionWebhooks(
   // Nothing is evicted on a single node.
   const isUsed = (step: Step): boolean => step !== "evictions" || context.topology !== "SingleReplica";
   const groups = groupBy(
-    gatekeepers.map((gatekeeper) => ({ ...gatekeeper, steps: gatekeeper.steps.filter(isUsed) })),
+    webhooks.map((each) => ({ ...each, steps: each.steps.filter(isUsed) })),
     ({ kind, configuration, service }) => `${kind} ${nameOf(configuration)} ${service.namespace}/${service.name}`,
   );
-  const findings: Observation[] = [];
+  const findings: Refusal[] = [];
   const gaps = needs(
     inputs.endpointSlices,
-    gatekeepers.map(({ service }) => service.namespace),
+    webhooks.map(({ service }) => service.namespace),
   );
   for (const members of groups.values()) {
     const group = { members, backend: backends.of(members[0].service) };
-    const fault =
-      noEndpoint(group, backends, reach, context) ?? unreachable(group, inputs) ?? oneNode(group, drained, reach);
-    if (!fault) continue;
+    const outage =
+      noEndpoint(group, backends, reach, context.now) ?? unreachable(group, inputs) ?? oneNode(group, drained, reach);
+    if (!outage) continue;
     const selectsNamespaces = members.some(({ webhook }) => !isEmptySelector(webhook.namespaceSelector));
     const isSelective = selectsNamespaces || members.some(({ webhook }) => !isEmptySelector(webhook.objectSelector));
     const unlabelled = selectsNamespaces ? needs(inputs.namespaces) : [];
     gaps.push(...unlabelled, ...(isSelective ? needs(inputs.pods) : []), ...wants(inputs.budgets));
-    findings.push(...finding(group, fault, reach, unlabelled.length === 0));
+    const refusal = finding(group, outage, reach, unlabelled.length === 0);
+    if (refusal) findings.push(refusal);
   }
   return { findings, gaps };
 }
 
-function finding({ members, backend }: Group, fault: Fault, reach: Reach, knowsNamespaces: boolean): Observation[] {
+function finding(
+  { members, backend }: Group,
+  outage: Outage,
+  reach: Reach,
+  knowsNamespaces: boolean,
+): Refusal | undefined {
   const active = members
     .map((member) => ({ ...member, ...reach.stakesOf(member) }))
     .filter(({ steps }) => steps.length > 0);
-  if (active.length === 0) return [];
+  if (active.length === 0) return undefined;
   const [{ kind, configuration }] = members;
   const names = active.map(({ webhook }) => webhook.name);
   const steps = [...new Set(active.flatMap((member) => member.steps))];
   // Match conditions are CEL, which is not evaluated here.
   const isVital = active.some((member) => member.isVital && member.webhook.matchConditions.length === 0);
   const service = `${backend.namespace}/${backend.name}`;
-  return [
-    {
-      code: fault.code,
-      qualifier: service,
-      severity: fault.isLasting && isVital && knowsNamespaces ? "blocker" : "warning",
-      objects: [ref(kind, configuration), ...fault.parts],
-      message: `The webhook ${listOf(names, 3)} fails closed, and its service ${service} ${fault.state}. ${fault.when} the API server refuses ${listOf(steps.map((step) => refusals[step]))}${isVital ? "" : " where the webhook applies"}.${fault.sequel ?? ""}`,
-      remedy: fault.remedy,
-      evidence: { webhooks: names, service, readyEndpoints: backend.ready?.length ?? null, refuses: steps },
-    },
-  ];
+  return {
+    code: outage.code,
+    qualifier: service,
+    severity: outage.isLasting && isVital && knowsNamespaces ? "blocker" : "warning",
+    objects: [ref(kind, configuration), ...outage.parts],
+    message: `The admission webhook ${listOf(names, 3)} fails closed, and its service ${service} ${outage.state}. ${outage.when} the API server refuses ${listOf(steps.map((step) => refusals[step]))}${isVital ? "" : " where the webhook applies"}.${outage.sequel ?? ""}`,
+    remedy: outage.remedy,
+    evidence: { webhooks: names, service, readyEndpoints: backend.ready?.length ?? null, refuses: steps },
+  };
 }
 
-function noEndpoint(
-  { members, backend }: Group,
-  backends: Backends,
-  reach: Reach,
-  { now }: Context,
-): Fault | undefined {
+function noEndpoint({ members, backend }: Group, backends: Backends, reach: Reach, now: number): Outage | undefined {
   if (backend.ready?.length !== 0) return undefined;
   const [{ kind, configuration }] = members;
   const isYoung = (pod: Pod): boolean => minutesSince(troubleOf(pod)?.since, now) < 10;
   const isComing = backend.pods.some(isYoung) && backends.isBeingReplaced(backend, now);
   const locksItselfOut = members.some((member) => backend.pods.some((pod) => reach.sees(member, "starts", pod)));
   const object = shell`${kind.toLowerCase()} ${nameOf(configuration)}`;
-  const mend = shell`Bring its pods back: oc -n ${backend.namespace} get pods -o wide`;
+  const fix = shell`Bring its pods back: oc -n ${backend.namespace} get pods -o wide`;
   return {
     code: "webhooks/no-endpoint",
     isLasting: !isComing,
@@ -128,33 +128,28 @@ function noEndpoint(
     remedy: backend.isMissing
       ? `Reinstall its add-on, or remove what that left behind: oc delete ${object}`
       : locksItselfOut || backend.pods.length === 0
-        ? `${mend}. If it refuses its own pods, set its failurePolicy to Ignore until they run: oc edit ${object}`
-        : mend,
+        ? `${fix}. If it refuses its own pods, set its failurePolicy to Ignore until they run: oc edit ${object}`
+        : fix,
   };
 }
 
-/** Only the API server's operator tries to connect. It writes a line for each webhook that it cannot reach. */
-function unreachable({ members, backend }: Group, { kubeApiServer }: AdmissionWebhookInputs): Fault | undefined {
-  const type = members[0].kind.replace("Webhook", "AdmissionWebhook").concat("Error");
-  const condition = kubeApiServer.items[0]?.status.conditions.find(
-    (each) => each.type === type && each.status === "True",
+function unreachable({ members, backend }: Group, { kubeApiServer }: AdmissionWebhookInputs): Outage | undefined {
+  const [error] = kubeApiServer.items.flatMap((config) =>
+    members.flatMap((each) => connectionError(each, config) ?? []),
   );
-  const line = condition?.message
-    .split("\n")
-    .find((text) => members.some(({ webhook }) => text.startsWith(`${webhook.name}: `)));
-  if (!line) return undefined;
+  if (error === undefined) return undefined;
   return {
     code: "webhooks/unreachable",
     // The operator connects from its own pod, and not from where the API server runs.
     isLasting: false,
     parts: ailingPartsOf(backend),
-    state: `cannot be reached by the API server's operator (${excerpt(line.slice(line.indexOf(": ") + 2), 160)})`,
+    state: `cannot be reached by the API server's operator (${excerpt(error, 160)})`,
     when: "If the API server cannot either,",
     remedy: shell`Check its port, its caBundle and the namespace's network policies: oc -n ${backend.namespace} describe service ${backend.name}`,
   };
 }
 
-function oneNode({ members, backend }: Group, drained: ReadonlySet<string>, reach: Reach): Fault | undefined {
+function oneNode({ members, backend }: Group, drained: ReadonlySet<string>, reach: Reach): Outage | undefined {
   const ready = backend.ready ?? [];
   const [node, ...others] = new Set(ready.map(({ nodeName }) => nodeName));
   if (!node || others.length > 0 || !drained.has(node)) return undefined;
@@ -184,6 +179,6 @@ function oneNode({ members, backend }: Group, drained: ReadonlySet<string>, reac
     state: `has ${ready.length === 1 ? "its only endpoint" : `all ${count(ready.length, "endpoint")}`} on ${node}`,
     when: "From that node's drain until one is back,",
     sequel: locksItselfOut ? " If it refuses its own replacement, none comes back." : "",
-    remedy: `${locksItselfOut ? "Exempt its own namespace in its namespaceSelector. " : ""}Run replicas on two nodes, under a budget with minAvailable 1${scale}`,
+    remedy: `${locksItselfOut ? "Exempt its own namespace in its namespaceSelector. " : ""}Run replicas on two nodes, under a PodDisruptionBudget with minAvailable 1${scale}`,
   };
 }

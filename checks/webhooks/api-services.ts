@@ -1,11 +1,12 @@
 import { conditionOf, minutesSince, nameOf } from "../../src/cluster/meta.ts";
 import type { Inputs } from "../../src/cluster/snapshot.ts";
-import { type Context, type Observation, ref, wholeMinutes } from "../../src/engine/check.ts";
+import { type Context, ref, refsNamed, wholeMinutes } from "../../src/engine/check.ts";
 import type { UnavailableApi } from "../../src/platform/admission/webhooks.ts";
 import { operatorOf } from "../../src/platform/workloads/platform-pods.ts";
 import { groupBy } from "../../src/util/collections.ts";
 import { duration, explanation, listOf, shell } from "../../src/util/wording.ts";
 import { ailingPartsOf, type Backends } from "./backends.ts";
+import type { Found } from "./codes.ts";
 
 /** One finding a service: OpenShift's own API server stands behind nine APIs. */
 export function judgeApis(
@@ -13,9 +14,9 @@ export function judgeApis(
   backends: Backends,
   { operators }: Pick<Inputs, "operators">,
   { now }: Context,
-): Observation[] {
+): Found[] {
   const byService = groupBy(down, ({ service }) => `${service.namespace}/${service.name}`);
-  return [...byService].map(([serviceName, [{ api, service }, ...others]]): Observation => {
+  return [...byService].map(([serviceName, [{ api, service }, ...others]]): Found => {
     const backend = backends.of(service);
     const apis = [api, ...others.map((other) => other.api)];
     const condition = conditionOf(api, "Available");
@@ -33,7 +34,7 @@ export function judgeApis(
         ref("APIService", api),
         ...others.map((other) => ref("APIService", other.api)),
         ...ailingPartsOf(backend),
-        ...(operator ? [{ kind: "ClusterOperator", name: operator }] : []),
+        ...refsNamed("ClusterOperator", [operator]),
       ],
       message: `Service ${serviceName} has not served ${listOf(apis.map(nameOf), 2)} for ${duration(minutes)}: ${why}. ${effect}`,
       remedy:

@@ -6,7 +6,7 @@ import { nameOf } from "../../src/cluster/meta.ts";
 import { ObjectIndex } from "../../src/cluster/object-index.ts";
 import { covers } from "../../src/cluster/reading.ts";
 import type { Inputs } from "../../src/cluster/snapshot.ts";
-import { ref } from "../../src/engine/check.ts";
+import { ref, refsNamed } from "../../src/engine/check.ts";
 import type { ServiceName } from "../../src/platform/admission/webhooks.ts";
 import { isInFlight } from "../../src/platform/nodes/nodes.ts";
 import { isCrashing, troubleOf } from "../../src/platform/workloads/pod-trouble.ts";
@@ -77,10 +77,6 @@ export class Backends {
 /** The service, and those of its pods that are unwell, with their nodes. */
 export function ailingPartsOf({ namespace, name, pods }: Backend): ObjectRef[] {
   const ailing = pods.filter(troubleOf);
-  const nodes = new Set(ailing.flatMap(({ spec }) => spec.nodeName || []));
-  return [
-    { kind: "Service", namespace, name },
-    ...ailing.map((pod) => ref("Pod", pod)),
-    ...[...nodes].map((node) => ({ kind: "Node", name: node })),
-  ];
+  const nodes = ailing.map(({ spec }) => spec.nodeName);
+  return [{ kind: "Service", namespace, name }, ...ailing.map((pod) => ref("Pod", pod)), ...refsNamed("Node", nodes)];
 }

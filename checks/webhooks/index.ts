@@ -5,6 +5,7 @@ import { count } from "../../src/util/wording.ts";
 import { admissionWebhookInputs, judgeAdmissionWebhooks } from "./admission.ts";
 import { judgeApis } from "./api-services.ts";
 import { Backends, backendInputs } from "./backends.ts";
+import { codes } from "./codes.ts";
 
 export const webhooksCheck = defineCheck({
   id: "webhooks",
@@ -12,6 +13,7 @@ export const webhooksCheck = defineCheck({
   unwatched: true,
   page,
   inputs: ["validatingWebhooks", "mutatingWebhooks", "apiServices", ...backendInputs, ...admissionWebhookInputs],
+  codes,
   run(inputs, context) {
     const { validatingWebhooks, mutatingWebhooks, apiServices } = inputs;
     const readings = [validatingWebhooks, mutatingWebhooks, apiServices];
@@ -20,12 +22,9 @@ export const webhooksCheck = defineCheck({
       return unknown("no webhooks or API services were read", gaps);
 
     const backends = new Backends(inputs);
-    const gatekeepers = admissionWebhooksOf(inputs);
-    const webhooks = judgeAdmissionWebhooks(gatekeepers, backends, inputs, context);
+    const webhooks = judgeAdmissionWebhooks(admissionWebhooksOf(inputs), backends, inputs, context);
     const down = unavailableApis(apiServices.items);
-    const atRisk = webhooks.findings.flatMap(({ evidence }) =>
-      "webhooks" in evidence ? evidence.webhooks : [],
-    ).length;
+    const atRisk = webhooks.findings.flatMap(({ evidence }) => evidence.webhooks).length;
     const ofWebhooks =
       atRisk > 0
         ? `${count(atRisk, "webhook")} may stop the update`

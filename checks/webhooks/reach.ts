@@ -53,14 +53,14 @@ export class Reach {
     return this.#budgets.matching(metadata.namespace, metadata.labels).some(({ status }) => status.desiredHealthy > 0);
   }
 
-  stakesOf(gatekeeper: AdmissionWebhook): Stakes {
-    const { namespaceSelector, objectSelector } = gatekeeper.webhook;
+  stakesOf(admission: AdmissionWebhook): Stakes {
+    const { namespaceSelector, objectSelector } = admission.webhook;
     if (isEmptySelector(namespaceSelector) && isEmptySelector(objectSelector))
-      return { steps: gatekeeper.steps, isVital: true };
+      return { steps: admission.steps, isVital: true };
     const seen = (step: Step): Pod[] =>
-      this.#inputs.pods.items.filter((pod) => this.sees(gatekeeper, step, pod) && !isFinished(pod));
+      this.#inputs.pods.items.filter((pod) => this.sees(admission, step, pod) && !isFinished(pod));
     // A namespace selector has no say over nodes.
-    const steps = gatekeeper.steps.filter((step) =>
+    const steps = admission.steps.filter((step) =>
       step === "nodes"
         ? this.#inputs.nodes.items.some(({ metadata }) => admits(objectSelector, metadata.labels))
         : seen(step).length > 0,

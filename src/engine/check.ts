@@ -47,7 +47,8 @@ export interface Check<Id extends InputId = InputId, Found = Observation> {
   page: string;
   inputs: readonly Id[];
   codes?: Codes;
-  run(inputs: Pick<Inputs, Id>, context: Context): Outcome<Found>;
+  /** A rule that found nothing may leave undefined among the findings. */
+  run(inputs: Pick<Inputs, Id>, context: Context): Outcome<Found | undefined>;
 }
 
 export function defineCheck<Id extends InputId, Declared extends Codes = Codes>(
@@ -58,6 +59,11 @@ export function defineCheck<Id extends InputId, Declared extends Codes = Codes>(
 
 export function ref(kind: string, { metadata: { namespace, name } }: KubeObject): ObjectRef {
   return namespace ? { kind, namespace, name } : { kind, name };
+}
+
+/** For objects that have no namespace. Each name counts once, and an empty one not at all. */
+export function refsNamed(kind: string, names: readonly (string | undefined)[]): ObjectRef[] {
+  return [...new Set(names)].flatMap((name) => (name ? [{ kind, name }] : []));
 }
 
 function gapIn(reading: Reading<unknown>, decisive: boolean, namespaces?: readonly string[]): Gap[] {

@@ -8,8 +8,9 @@ import type { Target } from "../platform/release/target.ts";
 import { currentVersion } from "../platform/release/update-state.ts";
 import type { CheckResult, Finding, Gap, Report } from "../report/report.ts";
 import { count, withoutCredentials } from "../util/wording.ts";
-import { withCauses } from "./causes.ts";
+import { type LinksById, withCauses } from "./causes.ts";
 import type { Check, Context, Observation } from "./check.ts";
+import type { Timed } from "./codes.ts";
 import { severityRank, unknownEssentials } from "./findings.ts";
 import type { Settings } from "./settings.ts";
 import { poolsToPause, stepsOf, whyNotYet } from "./steps.ts";
@@ -77,11 +78,12 @@ function reportOn({ context, ...snapshot }: View, question: Question): Report {
   // A watch outlasts the day on which it was asked.
   const now = Math.max(question.waivers?.today ?? 0, context.now);
   const waivers = new Waivers(question.waivers?.all ?? [], clusterNames(cluster.name, snapshot.inputs), now);
+  const links: LinksById = new Map();
   const results = question.checks.map((check) => {
     const flag = question.leftOut.get(check.id);
-    return flag ? skipped(check, `left out by ${flag}`) : runCheck(check, snapshot.inputs, context, waivers);
+    return flag ? skipped(check, `left out by ${flag}`) : runCheck(check, snapshot.inputs, context, waivers, links);
   });
-  const checks = withCauses(results, snapshot.inputs);
+  const checks = withCauses(results, links, snapshot.inputs);
   const verdict = verdictOf(checks);
   const { update, secondHop } = context;
   const leftOut = [...question.leftOut.keys()];
@@ -116,11 +118,16 @@ function skipped({ id, essential }: Check, summary: string): CheckResult {
   return { id, essential, status: "skipped", summary, gaps: [], findings: [] };
 }
 
-function runCheck(check: Check, inputs: Inputs, context: Context, waivers: Waivers): CheckResult {
+function runCheck(check: Check, inputs: Inputs, context: Context, waivers: Waivers, links: LinksById): CheckResult {
   const outcome = withHeldInputs({ inputs, context }, check.run);
   if ("skipped" in outcome) return skipped(check, outcome.skipped);
-  const findings = identify(outcome.findings)
-    .map((finding) => waivers.mark(finding))
+  const observations = outcome.findings.filter((found) => found !== undefined);
+  const findings = identify(observations)
+    .map((finding, index) => {
+      const { minutes }: Timed = observations[index]?.evidence ?? {};
+      links.set(finding.id, { ...check.codes?.[finding.code], ...observations[index]?.links, minutes });
+      return waivers.mark(finding);
+    })
     .sort((a, b) => severityRank(a.severity) - severityRank(b.severity));
   const standing = findings.filter(({ waiver }) => !waiver);
   const waived = findings.length - standing.length;

@@ -1,4 +1,4 @@
-// Who may use a security context constraint. Admission asks for the pod's service account, and for its creator.
+// Who may use an SCC. Admission asks for the pod's service account, and for its creator.
 
 import type { Pod } from "../../cluster/inputs/pods.ts";
 import type { Binding, Role } from "../../cluster/inputs/roles.ts";
@@ -54,17 +54,17 @@ export class SccGrants {
     this.#byIdentity = groupBy(grants, ({ identity }) => identity);
   }
 
-  /** What lets this pod use the constraint, in words. */
-  of(constraint: Scc, pod: Pod): string | undefined {
+  /** What lets this pod use the SCC, in words. */
+  of(scc: Scc, pod: Pod): string | undefined {
     const { namespace } = pod.metadata;
     const creator = creators.get(controllerOf(pod)?.kind ?? "");
     const identities = [
       ...identitiesOf(namespace, pod.spec.serviceAccountName || "default"),
       ...(creator ? identitiesOf("kube-system", creator) : []),
     ];
-    const user = constraint.users.find((name) => identities.includes(`User ${name}`));
+    const user = scc.users.find((name) => identities.includes(`User ${name}`));
     if (user) return `its user ${user}`;
-    const group = constraint.groups.find((name) => identities.includes(`Group ${name}`));
+    const group = scc.groups.find((name) => identities.includes(`Group ${name}`));
     if (group) return `its group ${group}`;
     const { binding } =
       identities
@@ -72,7 +72,7 @@ export class SccGrants {
         .find(
           ({ binding: { metadata }, rules }) =>
             (metadata.namespace === "" || metadata.namespace === namespace) &&
-            rules.some(({ resourceNames }) => resourceNames.length === 0 || resourceNames.includes(nameOf(constraint))),
+            rules.some(({ resourceNames }) => resourceNames.length === 0 || resourceNames.includes(nameOf(scc))),
         ) ?? {};
     return binding && `${binding.metadata.namespace ? "RoleBinding" : "ClusterRoleBinding"} ${qualifiedName(binding)}`;
   }

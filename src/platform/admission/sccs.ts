@@ -1,4 +1,4 @@
-// How admission chooses a pod's security context constraint: the first, in rank, that may be used and that fits.
+// How admission chooses a pod's SCC: the first, in rank, that may be used and that fits.
 
 import { includesOrAll } from "../../cluster/fields.ts";
 import { type Pod, requiredSccAnnotation, sccAnnotation } from "../../cluster/inputs/pods.ts";
@@ -28,12 +28,10 @@ const stockNames = new Set([
   "restricted-v3",
 ]);
 
-/** A later release's new constraints are owned by its ClusterVersion. So is a copy, which a priority gives away. */
-export function isStock(name: string, constraint: Scc | undefined): boolean {
+/** A later release's new SCCs are owned by its ClusterVersion. So is a copy, which a priority gives away. */
+export function isStock(name: string, scc: Scc | undefined): boolean {
   if (stockNames.has(name)) return true;
-  return (
-    constraint?.priority === 0 && constraint.metadata.ownerReferences.some(({ kind }) => kind === "ClusterVersion")
-  );
+  return scc?.priority === 0 && scc.metadata.ownerReferences.some(({ kind }) => kind === "ClusterVersion");
 }
 
 const trivialVolumes = ["secret", "configMap", "emptyDir", "downwardAPI", "projected", "none"];
@@ -45,21 +43,21 @@ const strategyPoints = new Map([
 ]);
 
 /** The API server's score. The lower, the more restrictive. */
-function pointsOf(constraint: Scc): number {
-  const { allowedCapabilities: allowed, defaultAddCapabilities: added, requiredDropCapabilities: dropped } = constraint;
+function pointsOf(scc: Scc): number {
+  const { allowedCapabilities: allowed, defaultAddCapabilities: added, requiredDropCapabilities: dropped } = scc;
   const capabilities =
     5000 +
     300 * added.length +
     (allowed.some((name) => /^(\*|all)$/i.test(name)) ? 4000 : 10 * allowed.length) -
     (dropped.some((name) => /^all$/i.test(name)) ? 3000 : 50 * dropped.length);
-  const otherVolumes = constraint.volumes.some((type) => !trivialVolumes.includes(type)) ? 50_000 : 0;
+  const otherVolumes = scc.volumes.some((type) => !trivialVolumes.includes(type)) ? 50_000 : 0;
   return (
-    1_000_000 * Number(constraint.allowPrivilegedContainer) +
-    400_000 * Number(constraint.allowHostPorts) +
-    200_000 * Number(constraint.allowHostNetwork) +
-    (includesOrAll(constraint.volumes, "hostPath") ? 100_000 : otherVolumes) +
-    (strategyPoints.get(constraint.runAsUser.type) ?? 0) +
-    (strategyPoints.get(constraint.seLinuxContext.type) ?? 0) +
+    1_000_000 * Number(scc.allowPrivilegedContainer) +
+    400_000 * Number(scc.allowHostPorts) +
+    200_000 * Number(scc.allowHostNetwork) +
+    (includesOrAll(scc.volumes, "hostPath") ? 100_000 : otherVolumes) +
+    (strategyPoints.get(scc.runAsUser.type) ?? 0) +
+    (strategyPoints.get(scc.seLinuxContext.type) ?? 0) +
     Math.min(9999, Math.max(0, capabilities))
   );
 }
@@ -69,20 +67,20 @@ function inRank(a: Scc, b: Scc): number {
   return b.priority - a.priority || pointsOf(a) - pointsOf(b) || (nameOf(a) < nameOf(b) ? -1 : 1);
 }
 
-/** `own` is the constraint that admitted the pod: where that assigns users, the pod may not have asked for its own. */
-function fits(constraint: Scc, { spec }: Pod, own: Scc): boolean {
+/** `own` is the SCC that admitted the pod: where that assigns users, the pod may not have asked for its own. */
+function fits(scc: Scc, { spec }: Pod, own: Scc): boolean {
   const containers = [...spec.initContainers, ...spec.containers];
   const asksForUser = ["RunAsAny", "MustRunAsNonRoot"].includes(own.runAsUser.type);
   return (
-    (constraint.allowHostNetwork || !spec.hostNetwork) &&
-    (constraint.allowHostPID || !spec.hostPID) &&
+    (scc.allowHostNetwork || !spec.hostNetwork) &&
+    (scc.allowHostPID || !spec.hostPID) &&
     spec.volumes.every(({ hostPath, emptyDir }) =>
-      includesOrAll(constraint.volumes, hostPath ? "hostPath" : emptyDir ? "emptyDir" : "persistentVolumeClaim"),
+      includesOrAll(scc.volumes, hostPath ? "hostPath" : emptyDir ? "emptyDir" : "persistentVolumeClaim"),
     ) &&
     containers.every(({ securityContext: { privileged, runAsUser = spec.securityContext.runAsUser }, ports }) => {
-      if (privileged && !constraint.allowPrivilegedContainer) return false;
-      if (ports.some(({ hostPort }) => hostPort > 0) && !constraint.allowHostPorts) return false;
-      return !asksForUser || runAsUser === undefined || allowsUser(constraint, runAsUser);
+      if (privileged && !scc.allowPrivilegedContainer) return false;
+      if (ports.some(({ hostPort }) => hostPort > 0) && !scc.allowHostPorts) return false;
+      return !asksForUser || runAsUser === undefined || allowsUser(scc, runAsUser);
     })
   );
 }
@@ -97,7 +95,7 @@ function allowsUser({ runAsUser: { type, uid, uidRangeMin, uidRangeMax } }: Scc,
 
 export type SccInputs = PlatformInputs & Pick<Inputs, "sccs">;
 
-/** The platform pods whose constraint admission chooses. It leaves run-level namespaces alone. */
+/** The platform pods whose SCC admission chooses. It leaves run-level namespaces alone. */
 export function unpinnedPods(inputs: PlatformInputs): Pod[] {
   const exempt = new Set(
     inputs.namespaces.items
@@ -113,16 +111,16 @@ export function unpinnedPods(inputs: PlatformInputs): Pod[] {
 
 export interface Contest {
   pod: Pod;
-  /** The stock constraint that it runs under. */
+  /** The stock SCC that it runs under. */
   own: Scc;
   /** The custom ones that rank before it and fit the pod, in rank. */
   rivals: Scc[];
 }
 
-/** The pods that a custom constraint would take at their next start, if they may use it. */
+/** The pods that a custom SCC would take at their next start, if they may use it. */
 export function contestsOf(inputs: SccInputs): Contest[] {
   const ranked = inputs.sccs.items.toSorted(inRank);
-  const isCustom = (constraint: Scc): boolean => !isStock(nameOf(constraint), constraint);
+  const isCustom = (scc: Scc): boolean => !isStock(nameOf(scc), scc);
   if (!ranked.some(isCustom)) return [];
   const stock = new Map(
     ranked.flatMap((own, place) =>

@@ -1,6 +1,7 @@
 // Which admission webhooks an update depends on, and which service answers for each.
 
 import { includesOrAll } from "../../cluster/fields.ts";
+import type { StaticPodOperator } from "../../cluster/inputs/operators.ts";
 import type { ApiService } from "../../cluster/inputs/services.ts";
 import {
   mutatingWebhooks,
@@ -98,4 +99,12 @@ export function unavailableApis(all: readonly ApiService[]): UnavailableApi[] {
   return all.flatMap((api) =>
     api.spec.service && !conditionAt(api, "Available", "True") ? [{ api, service: api.spec.service }] : [],
   );
+}
+
+/** Only the API server's operator tries to connect. It writes a line for each webhook that it cannot reach. */
+export function connectionError({ kind, webhook }: AdmissionWebhook, operator: StaticPodOperator): string | undefined {
+  const condition = conditionAt(operator, `${kind.replace("Webhook", "AdmissionWebhook")}Error`, "True");
+  const prefix = `${webhook.name}: `;
+  const lines = condition?.message.split("\n") ?? [];
+  return lines.find((line) => line.startsWith(prefix))?.slice(prefix.length);
 }

@@ -1,6 +1,7 @@
 // An operator brings a revision to one master at a time: an installer pod writes the manifest, and the kubelet then
 // starts the static pod and mirrors it to the API server.
 
+import type { RevisionStatus } from "../../cluster/inputs/operators.ts";
 import { mirrorPodAnnotation, type Pod } from "../../cluster/inputs/pods.ts";
 import { controllerOf, nameOf } from "../../cluster/meta.ts";
 import type { GuardSet } from "./guards.ts";
@@ -19,6 +20,11 @@ export function staticPodName(operand: Operand, node: string): string {
 export function installedRevision(pod: Pod): number | undefined {
   const revision = /^installer-(\d+)-/.exec(nameOf(pod))?.[1];
   return revision === undefined ? undefined : Number(revision);
+}
+
+/** The pod did start, and failed. */
+export function hasFallenBack({ lastFailedReason, lastFailedRevision, targetRevision }: RevisionStatus): boolean {
+  return lastFailedReason.startsWith("OperandFailed") && lastFailedRevision >= targetRevision;
 }
 
 export interface MissingPod {

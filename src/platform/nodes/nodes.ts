@@ -59,6 +59,10 @@ export function isDegraded(node: Node): boolean {
   return ["Degraded", "Unreconcilable"].includes(machineConfigNote(node, "state"));
 }
 
+export function hasFailedToDrain(node: Node): boolean {
+  return machineConfigNote(node, "reason").includes("failed to drain");
+}
+
 /** Degraded on its way to a new config. With equal configs it has drifted instead. */
 export function isFailing(node: Node): boolean {
   return isDegraded(node) && !isAtDesiredConfig(node);

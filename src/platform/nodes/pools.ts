@@ -1,6 +1,6 @@
 import type { Node } from "../../cluster/inputs/nodes.ts";
 import type { Pool } from "../../cluster/inputs/pools.ts";
-import { findNamed, nameOf } from "../../cluster/meta.ts";
+import { type Condition, findNamed, nameOf } from "../../cluster/meta.ts";
 import { shell } from "../../util/wording.ts";
 import { isEmptySelector, selects } from "../workloads/selectors.ts";
 import { isDone, isFailing, isWindows, machineConfigNote, notReadyReasons } from "./nodes.ts";
@@ -27,6 +27,13 @@ export function membershipOf(node: Node, pools: readonly Pool[]): Membership {
 export function isRequiredForUpgrade(pool: Pool): boolean {
   const labelled = "operator.machineconfiguration.openshift.io/required-for-upgrade" in pool.metadata.labels;
   return labelled || ["master", "arbiter"].includes(nameOf(pool));
+}
+
+/** The nodes that a degraded pool blames. None if something else degrades it too. */
+export function nodesBlamedIn(degraded: readonly Condition[]): string[] {
+  const causes = degraded.filter(({ type }) => type !== "Degraded");
+  if (causes.some(({ type }) => type !== "NodeDegraded")) return [];
+  return causes.flatMap(({ message }) => message.match(/(?<=Node )\S+(?= is reporting)/g) ?? []);
 }
 
 /** It is paused, and the update can complete without it. */

@@ -21,10 +21,21 @@ export function faultsOf(operator: ClusterOperator): OperatorFault[] {
   return faults;
 }
 
-/** The operators that ClusterVersion's Failing condition names. */
-export function blamedIn({ message }: Condition, operators: readonly ClusterOperator[]): ClusterOperator[] {
-  const words = message.split(/[\s,:]+/);
-  return operators.filter((operator) => words.includes(nameOf(operator)));
+/** What ClusterVersion's Failing condition says of the operators. */
+export interface Failure {
+  blamed: ClusterOperator[];
+  /** As against still updating, or a failure that is no operator's. */
+  blamesHealth: boolean;
+  blamesDegraded: boolean;
+}
+
+export function failureIn({ reason, message }: Condition, operators: readonly ClusterOperator[]): Failure {
+  const words = reason.startsWith("ClusterOperator") ? message.split(/[\s,:]+/) : [];
+  return {
+    blamed: operators.filter((operator) => words.includes(nameOf(operator))),
+    blamesHealth: /^ClusterOperators?(NotAvailable|Degraded)/.test(reason),
+    blamesDegraded: reason.includes("Degraded"),
+  };
 }
 
 export function isHealthy(operator: ClusterOperator): boolean {

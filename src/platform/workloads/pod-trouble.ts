@@ -9,6 +9,8 @@ export interface PodTrouble {
   /** Follows the pod's name in a sentence. */
   text: string;
   since: string;
+  /** What the scheduler or the kubelet says that it lacks. */
+  lacks?: "volume" | "room";
 }
 
 /** Why a pod does not count as healthy. */
@@ -29,16 +31,15 @@ export function troubleOf(pod: Pod): PodTrouble | undefined {
     const verb = /^(OutOf|NodeAffinity|UnexpectedAdmission)/.test(reason)
       ? "was rejected by its kubelet with"
       : "has ended as";
-    return trouble("ended", reason, `${verb} ${reason}`, status.message);
+    const lacks = reason.startsWith("OutOf") ? "room" : undefined;
+    return { ...trouble("ended", reason, `${verb} ${reason}`, status.message), lacks };
   }
   if (!pod.spec.nodeName) {
-    const scheduled = conditionAt(pod, "PodScheduled", "False");
-    return trouble(
-      "unschedulable",
-      scheduled?.reason || "Pending",
-      "is Pending and cannot be scheduled",
-      scheduled?.message,
-    );
+    const { reason, message = "" } = conditionAt(pod, "PodScheduled", "False") ?? {};
+    // The scheduler goes on to say, node by node, that preemption does not help either.
+    const why = message.replace(/\. preemption: .*/s, "");
+    const lacks = /volume/i.test(message) ? "volume" : undefined;
+    return { ...trouble("unschedulable", reason || "Pending", "is Pending and cannot be scheduled", why), lacks };
   }
   const waiting = containerStatusesOf(pod).find(({ state }) => state.waiting)?.state.waiting;
   if (waiting) return trouble("waiting", waiting.reason, `is in ${waiting.reason}`, waiting.message);
