@@ -11,12 +11,12 @@ interface Shortage extends Gauge, Pick<DiskAssessment, "unit" | "mount" | "headr
 type Partition = { mount: string; capacity: number; available: number; need: number };
 
 export const codes = {
-  "disk/past-eviction-line": code<Shortage>(),
-  "disk/no-room": code<Shortage>(),
-  "disk/tight": code<Shortage>(),
+  "disk/past-eviction-line": code<Shortage>({ shows: ["past-eviction-threshold", "disk-full"] }),
+  "disk/no-room": code<Shortage>({ shows: ["disk-full"] }),
+  "disk/tight": code<Shortage>({ shows: ["disk-full"] }),
   "disk/needs-collection": code<Shortage>(),
-  "disk/boot-tight": code<Partition>(),
-  "disk/sysroot-full": code<Partition & { headroom: number }>(),
+  "disk/boot-tight": code<Partition>({ shows: ["boot-full"] }),
+  "disk/sysroot-full": code<Partition & { headroom: number }>({ shows: ["disk-full"] }),
   "disk/os-update-failed": code<Record<string, never>>(),
 };
 export type Found = Observation<typeof codes>;

@@ -1,3 +1,6 @@
+import { qualifiedName } from "../../src/cluster/meta.ts";
+import type { Links } from "../../src/engine/faults.ts";
+import { eachPod } from "../../src/engine/subjects.ts";
 import { code, type Observation } from "../../src/engine/codes.ts";
 import type { BudgetCounts } from "../../src/platform/workloads/budgets.ts";
 import type { Stall } from "../../src/rehearsal/simulation/stall.ts";
@@ -46,3 +49,14 @@ export const codes = {
   "drains/budget-reopening": code<{ disruptionsAllowed: 0 }>(),
 };
 export type Found = Observation<typeof codes>;
+
+/** By its cause, since a stall that is not certain has the same code whatever that is. */
+export function linksOf({ cause, unavailable }: Stall): Links {
+  const shows = ["drain-stalled", "budget-holds-drain"] as const;
+  if (cause === "overdue") return { shows, symptomOf: ["node-not-ready", "pod-trouble"] };
+  if (cause !== "unhealthy") return { shows };
+  // A closed budget is about the pods that it lacks, and not about the node whose drain it holds.
+  const about = { node: [], pod: unavailable.map(({ modelPod }) => qualifiedName(modelPod.pod)) };
+  const symptomOf = ["node-failing", "guard-budget-unsound", "pod-trouble"] as const;
+  return { shows: ["budget-holds-drain"], symptomOf, about, parts: eachPod };
+}

@@ -42,6 +42,7 @@ export function pendingCertificates({ csrs }: Pick<Inputs, "csrs">, { now }: Con
       {
         code: "machines/certificate-pending",
         qualifier: signer.use,
+        links: signer.use === "client" ? { shows: ["client-csr-pending"] } : {},
         severity: minutes < approvalMinutes ? "note" : "warning",
         // The node comes first, since the CSRs' names keep changing.
         objects: node ? [{ kind: "Node", name: node }, ...refs] : [ref("CertificateSigningRequest", newest)],

@@ -7,7 +7,7 @@ import { covers } from "../../src/cluster/reading.ts";
 import { ref } from "../../src/engine/check.ts";
 import type { Observation } from "../../src/engine/codes.ts";
 import { openGates } from "../../src/platform/release/admin-gates.ts";
-import { causeOf, isPermanent, upgradeableConditions } from "../../src/platform/release/upgradeable.ts";
+import { awaitsPools, causeOf, isPermanent, upgradeableConditions } from "../../src/platform/release/upgradeable.ts";
 import { atLeast } from "../../src/platform/release/versions.ts";
 import { describeRef } from "../../src/report/report.ts";
 import { excerpt, listOf, shell } from "../../src/util/wording.ts";
@@ -65,6 +65,7 @@ function operatorGate(operator: ClusterOperator): OperatorGate[] {
         ? "This feature set cannot be switched off, so the cluster can only take patch updates. Install a new one for the next minor."
         : shell`Fix what it names. For the whole message: oc describe clusteroperator ${nameOf(operator)}`,
       evidence: { reason: condition.reason },
+ links: awaitsPools(condition) ? { symptomOf: ["pool-short-of-capacity"] } : {},
     },
   ];
 }

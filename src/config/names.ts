@@ -3,9 +3,7 @@ import { checks } from "../../checks/index.ts";
 import { nearest } from "./nearest.ts";
 
 const ids = checks.map(({ id }) => id);
-
-/** A test holds each check's page to the codes that it can report. */
-const codes = checks.flatMap(({ page }) => page.match(/(?<=^## )[a-z-]+\/[a-z-]+/gm) ?? []);
+const codes = checks.flatMap((check) => Object.keys(check.codes));
 
 export function faultInCheck(id: string): string | undefined {
   return ids.includes(id) ? undefined : `there is no check "${id}". Did you mean "${nearest(id, ids)}"?`;

@@ -46,13 +46,13 @@ export interface Check<Id extends InputId = InputId, Found = Observation> {
   /** Its page in docs/checks, which `explain` prints. */
   page: string;
   inputs: readonly Id[];
-  codes?: Codes;
+  codes: Codes;
   /** A rule that found nothing may leave undefined among the findings. */
   run(inputs: Pick<Inputs, Id>, context: Context): Outcome<Found | undefined>;
 }
 
-export function defineCheck<Id extends InputId, Declared extends Codes = Codes>(
-  check: Check<Id, Observation<NoInfer<Declared>>> & { codes?: Declared },
+export function defineCheck<Id extends InputId, Declared extends Codes>(
+  check: Check<Id, Observation<NoInfer<Declared>>> & { codes: Declared },
 ): Check<Id> {
   return check;
 }

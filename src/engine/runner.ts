@@ -125,7 +125,7 @@ function runCheck(check: Check, inputs: Inputs, context: Context, waivers: Waive
   const findings = identify(observations)
     .map((finding, index) => {
       const { minutes }: Timed = observations[index]?.evidence ?? {};
-      links.set(finding.id, { ...check.codes?.[finding.code], ...observations[index]?.links, minutes });
+      links.set(finding.id, { ...check.codes[finding.code], ...observations[index]?.links, minutes });
       return waivers.mark(finding);
     })
     .sort((a, b) => severityRank(a.severity) - severityRank(b.severity));

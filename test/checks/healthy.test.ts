@@ -1,3 +1,4 @@
+import { checks } from "../../checks/index.ts";
 import { describe, expect, it } from "vitest";
 import { findingsOf } from "../../src/engine/findings.ts";
 import { renderText } from "../../src/render/text/report.ts";
@@ -5,8 +6,8 @@ import { Cluster, topologies } from "../fixtures/cluster.ts";
 import { report } from "../fixtures/judge.ts";
 import { monitoringOf } from "../fixtures/monitoring.ts";
 
-const alarms = ({ checks }) =>
-  [...findingsOf(checks, "blocker"), ...findingsOf(checks, "warning")].map(({ message }) => message);
+const alarms = (judged) =>
+  [...findingsOf(judged.checks, "blocker"), ...findingsOf(judged.checks, "warning")].map(({ message }) => message);
 
 describe.each(topologies)("a healthy %s cluster", (shape) => {
   it.each([{}, { latest: true }])("is ready and quiet for target %j", async (target) => {
@@ -23,14 +24,14 @@ describe.each(topologies)("a healthy %s cluster", (shape) => {
   );
 });
 
-it("fits a healthy cluster's whole checklist on one screen", async () => {
+it("gives a healthy cluster a line a check, and at most seven more", async () => {
   const cluster = new Cluster();
   for (const team of ["a", "b", "c", "d", "e"]) cluster.addApp(`${team}/db`, ["worker-0"]);
   const judged = await report(cluster, { target: { latest: true }, inputs: monitoringOf(cluster) });
-  expect(judged.checks).toHaveLength(17);
+  expect(judged.checks).toHaveLength(checks.length);
   expect(findingsOf(judged.checks, "note").length).toBeGreaterThan(5);
   // No registry is asked here. The line that says so takes the place of payload's, and the command is one more.
-  expect(renderText(judged, { colour: false }).trimEnd().split("\n").length + 1).toBeLessThanOrEqual(24);
+  expect(renderText(judged, { colour: false }).trimEnd().split("\n").length + 1).toBeLessThanOrEqual(checks.length + 7);
 });
 
 it.each(["standard", "compact", "two-node", "arbiter"])(

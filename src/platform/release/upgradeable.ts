@@ -33,3 +33,8 @@ export function isPermanent({ reason }: Condition): boolean {
 export function quotesRisk({ reason, message }: Condition, { name, url }: { name: string; url: string }): boolean {
   return reason === name || (url !== "" && message.includes(url));
 }
+
+/** A pool counts as updating for as long as one of its nodes is out. */
+export function awaitsPools({ reason }: Condition): boolean {
+  return reason === "PoolUpdating";
+}

@@ -1,0 +1,33 @@
+// Runs with every unit test file. A check's own file, test/checks/ID.test.ts, must produce each code that it declares.
+import { readFileSync } from "node:fs";
+import path from "node:path";
+import { afterAll, afterEach, expect } from "vitest";
+import { producedCodes } from "../fixtures/produced-codes.ts";
+
+/**
+ * The codes that another file answers for. A unit test must produce them. A lab test runs the plugin in another
+ * process, where nothing is recorded, so it is held only to naming them.
+ */
+const elsewhere = {
+};
+
+const testsIn = (task) => task.tasks?.flatMap(testsIn) ?? [task];
+let file;
+
+afterEach(({ task }) => {
+  file = task.file;
+});
+
+afterAll(async () => {
+  // With -t, or after a failure, the rest of the codes had no chance.
+  if (!file?.name.startsWith("test/checks/") || testsIn(file).some(({ result }) => result?.state !== "pass")) return;
+  const { checks } = await import("../../checks/index.ts");
+  const declared = Object.keys(checks.find(({ id }) => id === path.basename(file.name, ".test.ts"))?.codes ?? {});
+  const delegated = Object.values(elsewhere).flat();
+  const owed = [...declared.filter((code) => !delegated.includes(code)), ...(elsewhere[file.name] ?? [])];
+  const unnamed = Object.entries(elsewhere).flatMap(([other, codes]) =>
+    codes.filter((code) => declared.includes(code) && !readFileSync(other, "utf8").includes(path.basename(code))),
+  );
+  const missing = [...owed.filter((code) => !producedCodes.has(code)), ...unnamed];
+  expect(missing, "codes that no test produces").toEqual([]);
+});
