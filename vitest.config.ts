@@ -14,7 +14,13 @@ export default defineConfig({
     projects: [
       {
         extends: true,
-        test: { name: "unit", include: ["test/**/*.test.ts"], exclude: ["test/lab/**"], setupFiles: "test/checks/every-code.ts", testTimeout: 60_000 },
+        test: {
+          name: "unit",
+          include: ["test/**/*.test.ts"],
+          exclude: ["test/lab/**"],
+          setupFiles: "test/checks/every-code.ts",
+          testTimeout: 60_000,
+        },
       },
       {
         extends: true,

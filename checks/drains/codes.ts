@@ -1,7 +1,7 @@
 import { qualifiedName } from "../../src/cluster/meta.ts";
+import { code, type Observation } from "../../src/engine/codes.ts";
 import type { Links } from "../../src/engine/faults.ts";
 import { eachPod } from "../../src/engine/subjects.ts";
-import { code, type Observation } from "../../src/engine/codes.ts";
 import type { BudgetCounts } from "../../src/platform/workloads/budgets.ts";
 import type { Stall } from "../../src/rehearsal/simulation/stall.ts";
 import type { ObjectRef } from "../../src/report/report.ts";

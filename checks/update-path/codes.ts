@@ -1,5 +1,5 @@
-import { eachComplaint } from "../../src/engine/subjects.ts";
 import { code, type Observation } from "../../src/engine/codes.ts";
+import { eachComplaint } from "../../src/engine/subjects.ts";
 
 type BetweenHops = { hop: 2; betweenHops: true } & ({ gate: string } | { preparedFor: string | null });
 
@@ -11,7 +11,10 @@ export const codes = {
   "update-path/too-far": code<{ from: string; to: string }>(),
   "update-path/image-by-tag": code<{ image: string }>(),
   "update-path/not-upgradeable": code<{ reason: string }>(),
-  "update-path/operator-not-upgradeable": code<{ reason: string }>({ symptomOf: ["pool-degraded", "addon-limit"], parts: eachComplaint("Upgradeable") }),
+  "update-path/operator-not-upgradeable": code<{ reason: string }>({
+    symptomOf: ["pool-degraded", "addon-limit"],
+    parts: eachComplaint("Upgradeable"),
+  }),
   "update-path/minor-updates-held": code<{ reason: string }>(),
   "update-path/admin-ack-required": code<{ gate: string }>(),
   "update-path/admin-gates-broken": code<{ gate?: string }>(),

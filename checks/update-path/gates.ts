@@ -65,7 +65,7 @@ function operatorGate(operator: ClusterOperator): OperatorGate[] {
         ? "This feature set cannot be switched off, so the cluster can only take patch updates. Install a new one for the next minor."
         : shell`Fix what it names. For the whole message: oc describe clusteroperator ${nameOf(operator)}`,
       evidence: { reason: condition.reason },
- links: awaitsPools(condition) ? { symptomOf: ["pool-short-of-capacity"] } : {},
+      links: awaitsPools(condition) ? { symptomOf: ["pool-short-of-capacity"] } : {},
     },
   ];
 }

@@ -60,7 +60,7 @@ it("calls an update slow only when no operator moves, or the cluster says so", a
   expect((await judge(cluster)).status).toBe("warn");
 });
 
-it("says that mending a refused request starts the update, and how to withdraw it", async () => {
+it("says that fixing a refused request starts the update, and how to withdraw it", async () => {
   const cluster = new Cluster();
   cluster.version.spec.desiredUpdate = { ...releaseOf("4.19.3"), force: true };
   cluster.set(cluster.version, "ReleaseAccepted", "False", {
@@ -92,4 +92,12 @@ it("is unknown while the status lags the spec", async () => {
   const cluster = new Cluster();
   cluster.version.metadata.generation = 2;
   expect((await judge(cluster)).status).toBe("unknown");
+});
+
+it.each([
+  [{ version: "4.11.9" }, ["note old-release version"]],
+  [{ version: "4.12.0" }, []],
+  [{ shape: "hosted" }, ["note hosted version"]],
+])("says what it cannot see of a cluster with %j", async (options, found) => {
+  expect((await judge(new Cluster(options))).found).toEqual(found);
 });

@@ -5,10 +5,12 @@ import { afterAll, afterEach, expect } from "vitest";
 import { producedCodes } from "../fixtures/produced-codes.ts";
 
 /**
- * The codes that another file answers for. A unit test must produce them. A lab test runs the plugin in another
+ * The codes that another file answers for. One in test/checks must produce them. A lab test runs the plugin in another
  * process, where nothing is recorded, so it is held only to naming them.
  */
 const elsewhere = {
+  "test/checks/disk-metrics.test.ts": ["disk/boot-tight", "disk/sysroot-full"],
+  "test/checks/quorum-etcd.test.ts": ["quorum/database-near-quota", "quorum/slow-disk", "quorum/take-backup"],
 };
 
 const testsIn = (task) => task.tasks?.flatMap(testsIn) ?? [task];

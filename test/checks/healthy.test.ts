@@ -1,5 +1,5 @@
-import { checks } from "../../checks/index.ts";
 import { describe, expect, it } from "vitest";
+import { checks } from "../../checks/index.ts";
 import { findingsOf } from "../../src/engine/findings.ts";
 import { renderText } from "../../src/render/text/report.ts";
 import { Cluster, topologies } from "../fixtures/cluster.ts";

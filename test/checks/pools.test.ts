@@ -1,4 +1,5 @@
 import { expect, it } from "vitest";
+import { pausedAnnotation } from "../../src/cluster/inputs/pools.ts";
 import { Cluster } from "../fixtures/cluster.ts";
 import { judgeWith } from "../fixtures/judge.ts";
 import { mco } from "../fixtures/objects.ts";
@@ -78,4 +79,21 @@ it("blocks on a paused master pool and on any degraded one", async () => {
     "blocker degraded worker",
     "warning paused worker",
   ]);
+});
+
+it("tells a pause that the guard left behind from a person's", async () => {
+  const cluster = new Cluster();
+  const pool = cluster.pool("worker");
+  pool.spec.paused = true;
+  expect((await judge(cluster)).found).toEqual(["warning paused worker"]);
+  pool.metadata.annotations = { [pausedAnnotation]: "" };
+  expect((await judge(cluster)).found).toEqual(["warning left-paused worker"]);
+});
+
+it("asks for the workers to be paused before an EUS-to-EUS update", async () => {
+  const cluster = new Cluster();
+  const target = { via: "4.19.3", version: "4.20.1" };
+  expect((await judge(cluster, { target })).found).toEqual(["note pause-first worker"]);
+  cluster.pool("worker").spec.paused = true;
+  expect((await judge(cluster, { target })).found).toEqual([]);
 });

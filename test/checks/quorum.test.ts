@@ -22,6 +22,26 @@ describe("members", () => {
     expect((await judge(cluster, { unread: ["etcds"] })).found).toEqual(["blocker member-down cluster"]);
   });
 
+  it("may be down while their own master is updated", async () => {
+    const cluster = new Cluster();
+    cluster.set(cluster.get("Etcd", "cluster"), "EtcdMembersAvailable", "True", { message: oneDown });
+    cluster.advance("master-1", "rebooting");
+    expect((await judge(cluster)).found).toContain("note member-updating cluster");
+  });
+
+  it("leave a single master its outage", async () => {
+    expect((await judge(new Cluster({ shape: "single-node" }))).found).toEqual(["note single-master cluster"]);
+  });
+
+  it("block with an alarm", async () => {
+    const etcdInfo = {
+      input: "etcd_info",
+      items: [{ members: [], alarms: [{ alarm: "NOSPACE", member: "master-2" }] }],
+    };
+    const { found, findings } = await judge(new Cluster(), { inputs: { etcdInfo } });
+    expect([found, findings[0].evidence.members]).toEqual([["blocker etcd-alarm cluster"], ["master-2"]]);
+  });
+
   it("are not excused by an update of another master", async () => {
     const cluster = new Cluster();
     cluster.set(cluster.get("Etcd", "cluster"), "EtcdMembersAvailable", "True", { message: oneDown });

@@ -1,16 +1,12 @@
-import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import path from "node:path";
 import { describe, expect, it } from "vitest";
+import { checks } from "../../checks/index.ts";
 import { explain, topics } from "../../src/cli/commands/explain.ts";
+import { codes as watchCodes } from "../../src/watch/guard/codes.ts";
 import { plugin, root } from "../fixtures/plugin.ts";
 
-const source = ["checks", "src/watch/guard"]
-  .flatMap((folder) =>
-    readdirSync(path.join(root, folder), { recursive: true }).map((file) => path.join(root, folder, file)),
-  )
-  .filter((file) => file.endsWith(".ts"))
-  .map((file) => readFileSync(file, "utf8"))
-  .join("\n");
+const declared = [...checks, { codes: watchCodes }].flatMap(({ codes }) => Object.keys(codes));
 
 describe.each(topics)("$id", ({ id, page }) => {
   it("has a page and a test of its own name", () => {
@@ -19,11 +15,15 @@ describe.each(topics)("$id", ({ id, page }) => {
   });
 
   it("explains exactly the codes that it can report", () => {
-    const reported = new Set(source.match(new RegExp(`(?<=")${id}/[a-z-]+(?=")`, "g")));
+    const reported = declared.filter((code) => code.startsWith(`${id}/`));
     const documented = page.match(new RegExp(`(?<=^## )${id}/.*`, "gm"));
-    expect(documented.toSorted()).toEqual([...reported].sort());
+    expect(documented.toSorted()).toEqual(reported.toSorted());
     for (const code of reported) expect(explain(code)).toMatch(new RegExp(`^${code}\n\n\\w`));
   });
+});
+
+it.each(checks)("$id declares only codes under its own id, which waivers and explain go by", ({ id, codes }) => {
+  expect(Object.keys(codes).filter((code) => !code.startsWith(`${id}/`))).toEqual([]);
 });
 
 it("works from the built plugin with no cluster, for a finding's id too", async () => {
