@@ -61,10 +61,8 @@ export const clusterVersionCheck = defineCheck({
 });
 
 function about(version: ClusterVersion, condition?: Condition): { objects: Found["objects"]; evidence: Reported } {
-  const evidence = condition
-    ? { condition: condition.type, reason: condition.reason, since: condition.lastTransitionTime }
-    : {};
-  return { objects: [ref("ClusterVersion", version)], evidence };
+  const own = condition && { condition: condition.type, reason: condition.reason, since: condition.lastTransitionTime };
+  return { objects: [ref("ClusterVersion", version)], evidence: own ?? {} };
 }
 
 function summarise(version: ClusterVersion): string {
@@ -100,11 +98,8 @@ function invalid(version: ClusterVersion): Found | undefined {
   };
 }
 
-function failing(
-  version: ClusterVersion,
-  operators: readonly ClusterOperator[],
-  { now, update, settings }: Context,
-): Found | undefined {
+function failing(version: ClusterVersion, operators: readonly ClusterOperator[], context: Context): Found | undefined {
+const { now, update, settings } = context;
   const condition = conditionAt(version, "Failing", "True");
   if (!condition) return undefined;
   const minutes = minutesSince(condition.lastTransitionTime, now);

@@ -49,9 +49,8 @@ export const alertsCheck = defineCheck({
     const firing = alerts.items.filter(({ state, labels }) => state === "firing" && labels.alertname);
     const concerning = firing.flatMap((alert): Firing[] => {
       const concern = concernOf(alert);
-      return concern
-        ? [{ alert, name: alert.labels.alertname ?? "", subjects: subjectsOf(alert, nodeNames), concern }]
-        : [];
+      const name = alert.labels.alertname ?? "";
+      return concern ? [{ alert, name, subjects: subjectsOf(alert, nodeNames), concern }] : [];
     });
     const excuses = new Excuses(inputs, context);
     const real = concerning.filter(({ alert, subjects }) => !excuses.covers(alert, subjects));

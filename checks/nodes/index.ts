@@ -39,17 +39,12 @@ export const nodesCheck = defineCheck({
         degraded(node),
       ];
     });
+    const stuck = all.map((node) => stuckUpdate(node, all, pools.items, context));
     const inFlight = all.filter(isInFlight).length;
-    const ready = all.filter(
-      (node) => notReadyReasons(node).length === 0 && !isDegraded(node) && !isInFlight(node),
-    ).length;
+    const ready = all.filter((node) => notReadyReasons(node).length === 0 && !isDegraded(node) && !isInFlight(node));
     return {
-      summary: `${ready} of ${count(all.length, "node")} ready${inFlight > 0 ? `, ${inFlight} being updated` : ""}`,
-      findings: [
-        ...findings,
-        ...all.map((node) => stuckUpdate(node, all, pools.items, context)),
-        kubeletSkew(all, context),
-      ],
+      summary: `${ready.length} of ${count(all.length, "node")} ready${inFlight > 0 ? `, ${inFlight} being updated` : ""}`,
+      findings: [...findings, ...stuck, kubeletSkew(all, context)],
       gaps: [...needsSome(nodes), ...silentNodes(nodes)],
     };
   },
@@ -138,21 +133,17 @@ function cordon(node: Node, stake: Stake): Found | undefined {
 
 function degraded(node: Node): Found | undefined {
   if (!isDegraded(node)) return undefined;
-  const [state, reason] = [machineConfigNote(node, "state"), machineConfigNote(node, "reason")];
+  const note = (key: string): string => machineConfigNote(node, key);
   return {
     code: "nodes/degraded",
     severity: "blocker",
     objects: [ref("Node", node)],
-    message: `${nameOf(node)} is ${state}: ${explanation({ message: reason })}. No update completes while a pool is degraded.`,
+    message: `${nameOf(node)} is ${note("state")}: ${explanation({ message: note("reason") })}. No update completes while a pool is degraded.`,
     links: hasFailedToDrain(node) ? { symptomOf: ["drain-stalled"] } : {},
     remedy: hasFailedToDrain(node)
       ? "Free the pod that cannot be evicted; the drain goes on by itself. It is named in: oc -n openshift-machine-config-operator logs deployment/machine-config-controller"
       : machineConfigLogs(node),
-    evidence: {
-      state,
-      currentConfig: machineConfigNote(node, "currentConfig"),
-      desiredConfig: machineConfigNote(node, "desiredConfig"),
-    },
+    evidence: { state: note("state"), currentConfig: note("currentConfig"), desiredConfig: note("desiredConfig") },
   };
 }
 

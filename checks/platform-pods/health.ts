@@ -2,7 +2,7 @@ import type { Node } from "../../src/cluster/inputs/nodes.ts";
 import { containerStatusesOf, isTerminating, type Pod } from "../../src/cluster/inputs/pods.ts";
 import { conditionAt, minutesSince, nameOf, qualifiedName } from "../../src/cluster/meta.ts";
 import type { Inputs } from "../../src/cluster/snapshot.ts";
-import { type Context, ref, wholeMinutes } from "../../src/engine/check.ts";
+import { ref, wholeMinutes } from "../../src/engine/check.ts";
 import { guardSetOfPod } from "../../src/platform/control-plane/guards.ts";
 import { matchesNodeAffinity } from "../../src/platform/nodes/node-fit.ts";
 import { badCondition, isInFlight, longestUpdateMinutes } from "../../src/platform/nodes/nodes.ts";
@@ -35,54 +35,40 @@ interface Surroundings {
   inFlight: readonly Node[];
 }
 
-export function ailingPods(
-  pods: readonly Pod[],
-  { nodes, operators }: Pick<Inputs, "nodes" | "operators">,
-  { now }: Context,
-): Found[] {
-  const around: Surroundings = {
-    now,
-    nodes: new Map(nodes.items.map((node) => [nameOf(node), node])),
-    inFlight: nodes.items.filter(isInFlight),
-  };
-  const workloads = groupBy(
-    pods.filter((pod) => !guardSetOfPod(pod)),
-    (pod) => JSON.stringify(workloadOf(pod) ?? qualifiedName(pod)),
-  );
+export function ailingPods(pods: readonly Pod[], inputs: Pick<Inputs, "nodes" | "operators">, now: number): Found[] {
+  const nodes = new Map(inputs.nodes.items.map((node) => [nameOf(node), node]));
+  const around: Surroundings = { now, nodes, inFlight: inputs.nodes.items.filter(isInFlight) };
+  const judged = pods.filter((pod) => !guardSetOfPod(pod));
+  const workloads = groupBy(judged, (pod) => JSON.stringify(workloadOf(pod) ?? qualifiedName(pod)));
   return [...workloads.values()].flatMap((siblings) => {
     const advancing = isRollingOut(siblings, now);
     const found = siblings.flatMap((pod) => ailmentOf(pod, advancing, around) ?? []);
-    return [...groupBy(found, ({ code }) => code).values()].map((own): Found => {
-      const { pod, code, reason, text, minutes, remedy } = own.reduce((a, b) => (b.minutes > a.minutes ? b : a));
-      const workload = workloadOf(pod);
-      const ailing = own.map((ailment) => ailment.pod);
-      const subjects = subjectsOf(ailing, operators.items);
-      const { nodeName } = pod.spec;
-      const others =
-        own.length > 1
-          ? ` The same holds for ${count(own.length - 1, "more pod")} of ${workload?.kind} ${workload?.name}.`
-          : "";
-      const operand = workload ? undefined : operatorOf(pod.metadata.namespace, operators.items);
-      const isNote = code === "platform-pods/starting";
-      const effect = isNote
-        ? "That is usual for a while in a rollout."
-        : "Its operator may not finish an update until that is fixed.";
-      return {
-        code,
-        severity: isNote ? "note" : "warning",
-        objects: workload ? [workload, ...subjects] : [ref("Pod", pod), ...subjects.slice(1)],
-        message: `${qualifiedName(pod)}${nodeName && workload ? ` on ${nodeName}` : ""} ${text}.${others} ${effect}`,
-        remedy,
-        evidence: {
-          reason,
-          minutes: wholeMinutes(minutes),
-          pods: own.length,
-          ...(!workload && { node: nodeName, operand }),
-        },
-        links: operand ? { about: { operand: [operand] }, shows: ["pod-trouble", "static-pod-down"] } : {},
-      };
-    });
+    return [...groupBy(found, ({ code }) => code).values()].map((own) => describe(own, inputs.operators));
   });
+}
+
+/** One finding for the pods of a workload that have the same ailment. The one that has had it longest speaks. */
+function describe(own: readonly Ailment[], operators: Inputs["operators"]): Found {
+  const { pod, code, reason, text, minutes, remedy } = own.reduce((a, b) => (b.minutes > a.minutes ? b : a));
+  const workload = workloadOf(pod);
+  const pods = own.map((ailment) => ailment.pod);
+  const subjects = subjectsOf(pods, operators.items);
+  const node = pod.spec.nodeName;
+  const others = ` The same holds for ${count(own.length - 1, "more pod")} of ${workload?.kind} ${workload?.name}.`;
+  const operand = workload ? undefined : operatorOf(pod.metadata.namespace, operators.items);
+  const isNote = code === "platform-pods/starting";
+  const effect = isNote
+    ? "That is usual for a while in a rollout."
+    : "Its operator may not finish an update until that is fixed.";
+  return {
+    code,
+    severity: isNote ? "note" : "warning",
+    objects: workload ? [workload, ...subjects] : [ref("Pod", pod), ...subjects.slice(1)],
+    message: `${qualifiedName(pod)}${node && workload ? ` on ${node}` : ""} ${text}.${own.length > 1 ? others : ""} ${effect}`,
+    remedy,
+    evidence: { reason, minutes: wholeMinutes(minutes), pods: own.length, ...(!workload && { node, operand }) },
+    links: operand ? { about: { operand: [operand] }, shows: ["pod-trouble", "static-pod-down"] } : {},
+  };
 }
 
 function ailmentOf(pod: Pod, advancing: boolean, around: Surroundings): Ailment | undefined {

@@ -27,7 +27,7 @@ export const platformPodsCheck = defineCheck({
     if (pods.length === 0 && gaps.length > 0) return unknown("no platform pods were read", gaps);
 
     const sccs = judgeSccs(inputs);
-    const findings = [...ailingPods(pods, inputs, context), ...deletedPvcs(pods, inputs), ...sccs.findings];
+    const findings = [...ailingPods(pods, inputs, context.now), ...deletedPvcs(pods, inputs), ...sccs.findings];
     const affected = new Set(
       findings
         .filter(({ severity }) => severity !== "note")

@@ -14,21 +14,15 @@ const kind = "SecurityContextConstraints";
 
 export function judgeSccs(inputs: SccInputs & GrantInputs): { findings: Found[]; gaps: Gap[] } {
   const grants = new SccGrants(inputs);
-  const outcomes = contestsOf(inputs).map(({ pod, own, rivals }) => {
-    const [winner] = rivals.flatMap((rival) => {
-      const grant = grants.of(rival, pod);
-      return grant ? [{ pod, own, rival, grant }] : [];
-    });
-    return { pod, winner };
+  const contests = contestsOf(inputs);
+  const captures = contests.flatMap(({ pod, own, rivals }) => {
+    const rival = rivals.find((candidate) => grants.of(candidate, pod));
+    return rival ? [{ pod, own, rival }] : [];
   });
-  const captures = groupBy(
-    outcomes.flatMap(({ winner }) => winner ?? []),
-    ({ rival }) => rival,
-  );
-  const capturing = [...captures].map(([rival, own]): Found => {
+  const capturing = [...groupBy(captures, ({ rival }) => rival)].map(([rival, own]): Found => {
     const pods = own.map(({ pod }) => pod);
     const displaced = [...new Set(own.map((capture) => nameOf(capture.own)))];
-    const through = [...new Set(own.map(({ grant }) => grant))];
+    const through = [...new Set(pods.flatMap((pod) => grants.of(rival, pod) ?? []))];
     const rank = own.some((capture) => rival.priority > capture.own.priority)
       ? `has priority ${rival.priority}, so it is`
       : "is, at equal priority,";
@@ -41,7 +35,8 @@ export function judgeSccs(inputs: SccInputs & GrantInputs): { findings: Found[];
       evidence: { priority: rival.priority, displaces: displaced, grantedBy: through, pods: pods.length },
     };
   });
-  const undecided = outcomes.filter(({ winner }) => !winner).map(({ pod }) => pod.metadata.namespace);
+  const captured = new Set(captures.map(({ pod }) => pod));
+  const undecided = contests.filter(({ pod }) => !captured.has(pod)).map(({ pod }) => pod.metadata.namespace);
   return {
     findings: [...foreign(inputs), ...capturing],
     gaps: [...needs(inputs.sccs), ...grantInputs.flatMap((id) => needs(inputs[id], undecided))],
@@ -51,25 +46,19 @@ export function judgeSccs(inputs: SccInputs & GrantInputs): { findings: Found[];
 function foreign(inputs: SccInputs): Found[] {
   const byName = new Map(inputs.sccs.items.map((scc) => [nameOf(scc), scc]));
   const admittedBy = ({ metadata }: Pod): string => metadata.annotations[sccAnnotation] ?? "";
-  return [...groupBy(unpinnedPods(inputs), admittedBy)].flatMap(([name, pods]): Found[] => {
+  const groups = [...groupBy(unpinnedPods(inputs), admittedBy)].filter(([name]) => !isStock(name, byName.get(name)));
+  return groups.map(([name, pods]) => {
     const scc = byName.get(name);
-    if (isStock(name, scc)) return [];
-    // Its pods get a stock one when they next start.
     const isGone = !scc && !inputs.sccs.shortfall;
-    return [
-      {
-        code: "platform-pods/foreign-constraint",
-        severity: isGone ? "note" : "warning",
-        objects: [{ kind, name }, ...subjectsOf(pods, inputs.operators.items)],
-        message: `SCC ${name}, which is not the platform's, admitted ${podNames(pods)}. ${isGone ? "It no longer exists." : harmOf(scc)}`,
-        remedy: isGone
-          ? "Nothing is needed: the pods get their own SCC when they restart."
-          : scc
-            ? remedyFor(scc)
-            : shell`See why it was chosen: oc describe scc ${name}`,
-        evidence: { priority: scc?.priority ?? null, pods: pods.length },
-      },
-    ];
+    const remedy = scc ? remedyFor(scc) : shell`See why it was chosen: oc describe scc ${name}`;
+    return {
+      code: "platform-pods/foreign-constraint",
+      severity: isGone ? "note" : "warning",
+      objects: [{ kind, name }, ...subjectsOf(pods, inputs.operators.items)],
+      message: `SCC ${name}, which is not the platform's, admitted ${podNames(pods)}. ${isGone ? "It no longer exists." : harmOf(scc)}`,
+      remedy: isGone ? "Nothing is needed: the pods get their own SCC when they restart." : remedy,
+      evidence: { priority: scc?.priority ?? null, pods: pods.length },
+    };
   });
 }
 

@@ -1,3 +1,4 @@
+import { eachNode } from "../../src/engine/subjects.ts";
 import { code, type Observation } from "../../src/engine/codes.ts";
 import type { Fault } from "../../src/engine/faults.ts";
 
@@ -13,6 +14,7 @@ const operandDown: Fault[] = ["revision-unsettled", "static-pod-down", "member-d
 export const codes = {
   "quorum/member-down": code<Members>({
     about: etcd,
+    parts: eachNode,
     shows: ["member-down", "operand-down", "etcd-lacks-member"],
     symptomOf: ["node-not-ready", "revision-unsettled", "static-pod-down"],
   }),

@@ -1,3 +1,4 @@
+import type { Reading } from "../../src/cluster/reading.ts";
 import page from "../../docs/checks/quorum.md";
 import type { Node } from "../../src/cluster/inputs/nodes.ts";
 import { findNamed, minutesSince, nameOf } from "../../src/cluster/meta.ts";
@@ -52,7 +53,7 @@ export const quorumCheck = defineCheck({
       single ? singleMaster : undefined,
       backup.reminder,
     ];
-    const memberGaps = members ? [] : [...needs(inputs.etcd), ...unreported(inputs.etcd.input, queryFault)].slice(0, 1);
+    const memberGaps = members ? unknownTopology(members, context) : unreported(inputs.etcd, queryFault);
     const health = members
       ? `${members.healthy} of ${count(members.total, "etcd member")} healthy`
       : "etcd members not known";
@@ -61,7 +62,6 @@ export const quorumCheck = defineCheck({
       findings,
       gaps: [
         ...memberGaps,
-        ...unknownTopology(members, context),
         ...needsSome(inputs.nodes),
         ...guards.gaps,
         ...databaseGaps(inputs.etcdMetrics),
@@ -79,7 +79,9 @@ const singleMaster: Found = {
   evidence: { members: 1 },
 };
 
-function unreported(input: string, queryFault: string | undefined): Gap[] {
+function unreported(etcd: Reading<unknown>, queryFault: string | undefined): Gap[] {
+  if (etcd.shortfall) return needs(etcd);
+  const { input } = etcd;
   const reason =
     queryFault === undefined
       ? "the etcd operator reports no member health"
@@ -88,8 +90,8 @@ function unreported(input: string, queryFault: string | undefined): Gap[] {
 }
 
 /** One or two members are too few, unless the cluster was built that way. */
-function unknownTopology(members: EtcdMembers | undefined, { topology }: Context): Gap[] {
-  if (!members || members.total >= 3 || topology !== null) return [];
+function unknownTopology(members: EtcdMembers, { topology }: Context): Gap[] {
+  if (members.total >= 3 || topology !== null) return [];
   const reason = `etcd has ${count(members.total, "member")}, and the topology that says whether that is enough was not read`;
   const remedy = "Let it read: oc get infrastructure cluster";
   return [{ input: "infrastructures.config.openshift.io", reason, remedy, decisive: true }];
@@ -123,9 +125,7 @@ function downMembers(members: EtcdMembers, controlPlane: ControlPlane, { topolog
       : "Restore or replace the member before updating. Start with: oc -n openshift-etcd get pods -l app=etcd -o wide",
     evidence,
     // A member that is down on no known node has nothing to explain it.
-    links: {
-      parts: (whole) => [...eachNode(whole), ...(total - healthy > placed.length ? [{ operand: ["etcd"] }] : [])],
-    },
+    links: total - healthy > placed.length ? { parts: (whole) => [...eachNode(whole), { operand: ["etcd"] }] } : {},
   };
 }
 

@@ -66,14 +66,10 @@ export class SccGrants {
     if (user) return `its user ${user}`;
     const group = scc.groups.find((name) => identities.includes(`Group ${name}`));
     if (group) return `its group ${group}`;
-    const { binding } =
-      identities
-        .flatMap((identity) => this.#byIdentity.get(identity) ?? [])
-        .find(
-          ({ binding: { metadata }, rules }) =>
-            (metadata.namespace === "" || metadata.namespace === namespace) &&
-            rules.some(({ resourceNames }) => resourceNames.length === 0 || resourceNames.includes(nameOf(scc))),
-        ) ?? {};
+    const lets = ({ binding: { metadata }, rules }: Grant): boolean =>
+      (metadata.namespace === "" || metadata.namespace === namespace) &&
+      rules.some(({ resourceNames }) => resourceNames.length === 0 || resourceNames.includes(nameOf(scc)));
+    const binding = identities.flatMap((identity) => this.#byIdentity.get(identity) ?? []).find(lets)?.binding;
     return binding && `${binding.metadata.namespace ? "RoleBinding" : "ClusterRoleBinding"} ${qualifiedName(binding)}`;
   }
 }

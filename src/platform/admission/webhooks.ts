@@ -80,13 +80,10 @@ export function admissionWebhooksOf(inputs: WebhookInputs): AdmissionWebhook[] {
 }
 
 /** Some are served as an aggregated API, and name the API server itself. One with a URL has no service. */
-function serviceOf(
-  { clientConfig: { service } }: Webhook,
-  apiServices: readonly ApiService[],
-): ServiceName | undefined {
+function serviceOf({ clientConfig: { service } }: Webhook, apis: readonly ApiService[]): ServiceName | undefined {
   if (service?.namespace !== "default" || service.name !== "kubernetes") return service;
   const [, , group, version] = service.path.split("/");
-  return findNamed(apiServices, `${version}.${group}`)?.spec.service;
+  return findNamed(apis, `${version}.${group}`)?.spec.service;
 }
 
 export interface UnavailableApi {

@@ -22,24 +22,16 @@ function mergedLine(merged: Condition | undefined, type: string): string | undef
     ?.slice(type.length + 2);
 }
 
-function report(
-  etcd: StaticPodOperator | undefined,
-  operator: ClusterOperator | undefined,
-  type: string,
-  mergedInto: string,
-): string | undefined {
-  const own = etcd && conditionOf(etcd, type);
-  return own ? own.message : mergedLine(operator && conditionOf(operator, mergedInto), type);
-}
-
-export function etcdMembers(
-  etcd: StaticPodOperator | undefined,
-  operator: ClusterOperator | undefined,
-): EtcdMembers | undefined {
+export function etcdMembers(etcd?: StaticPodOperator, operator?: ClusterOperator): EtcdMembers | undefined {
+  const report = (mergedInto: string): string | undefined => {
+    const type = `EtcdMembers${mergedInto}`;
+    const own = etcd && conditionOf(etcd, type);
+    return own ? own.message : mergedLine(operator && conditionOf(operator, mergedInto), type);
+  };
   // On a fenced pair the first is forced to look healthy, and only the second names a lost member.
-  const reports = [report(etcd, operator, "EtcdMembersAvailable", "Available")];
+  const reports = [report("Available")];
   if (!etcd || conditionAt(etcd, "EtcdMembersDegraded", "True"))
-    reports.push(report(etcd, operator, "EtcdMembersDegraded", "Degraded"));
+    reports.push(report("Degraded"));
   return reports.flatMap((message) => parseMembers(message ?? "") ?? []).sort((a, b) => a.healthy - b.healthy)[0];
 }
 
@@ -63,10 +55,7 @@ function parseMembers(message: string): EtcdMembers | undefined {
 }
 
 /** The operator's query of the members failed, so what it says of them is old. */
-export function memberQueryFault(
-  etcd: StaticPodOperator | undefined,
-  operator: ClusterOperator | undefined,
-): string | undefined {
+export function memberQueryFault(etcd?: StaticPodOperator, operator?: ClusterOperator): string | undefined {
   const type = "EtcdMembersControllerDegraded";
   if (etcd) return conditionAt(etcd, type, "True")?.message;
   return mergedLine(operator && conditionAt(operator, "Degraded", "True"), type);
