@@ -99,7 +99,7 @@ function invalid(version: ClusterVersion): Found | undefined {
 }
 
 function failing(version: ClusterVersion, operators: readonly ClusterOperator[], context: Context): Found | undefined {
-const { now, update, settings } = context;
+  const { now, update, settings } = context;
   const condition = conditionAt(version, "Failing", "True");
   if (!condition) return undefined;
   const minutes = minutesSince(condition.lastTransitionTime, now);

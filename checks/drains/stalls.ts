@@ -5,7 +5,7 @@ import { doubtAbout, type NewNodeSource } from "../../src/rehearsal/doubts.ts";
 import type { Obstacle } from "../../src/rehearsal/forecast.ts";
 import type { Stall } from "../../src/rehearsal/simulation/stall.ts";
 import type { ObjectRef } from "../../src/report/report.ts";
-import { type Found, stallCodes } from "./codes.ts";
+import { type Found, linksOf, stallCodes } from "./codes.ts";
 import { remedyFor } from "./remedies.ts";
 import { ownerOf, stallMessage, whyUnavailable } from "./words.ts";
 
@@ -27,6 +27,7 @@ export function stallFinding({ stalls, certain, met }: Obstacle, variants: numbe
     ],
     message: stallMessage(stall, later, doubt),
     remedy: remedyFor(stall),
+    links: linksOf(stall),
     evidence: {
       cause: stallCodes[stall.cause],
       pool,

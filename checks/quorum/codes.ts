@@ -1,6 +1,6 @@
-import { eachNode } from "../../src/engine/subjects.ts";
 import { code, type Observation } from "../../src/engine/codes.ts";
 import type { Fault } from "../../src/engine/faults.ts";
+import { eachNode } from "../../src/engine/subjects.ts";
 
 type Members = { members: number; healthy: number; quorum: number };
 type Guard = { node: string; reason: string; minutes: number | null };

@@ -1,7 +1,7 @@
-import type { Reading } from "../../src/cluster/reading.ts";
 import page from "../../docs/checks/quorum.md";
 import type { Node } from "../../src/cluster/inputs/nodes.ts";
 import { findNamed, minutesSince, nameOf } from "../../src/cluster/meta.ts";
+import type { Reading } from "../../src/cluster/reading.ts";
 import { type Context, defineCheck, needs, needsSome, ref, wholeMinutes } from "../../src/engine/check.ts";
 import { eachNode } from "../../src/engine/subjects.ts";
 import { ControlPlane, cannotExcuse, controlPlaneInputs } from "../../src/platform/control-plane/control-plane.ts";
@@ -60,12 +60,7 @@ export const quorumCheck = defineCheck({
     return {
       summary: [health, guards.summary, backup.summary].filter(Boolean).join(", "),
       findings,
-      gaps: [
-        ...memberGaps,
-        ...needsSome(inputs.nodes),
-        ...guards.gaps,
-        ...databaseGaps(inputs.etcdMetrics),
-      ],
+      gaps: [...memberGaps, ...needsSome(inputs.nodes), ...guards.gaps, ...databaseGaps(inputs.etcdMetrics)],
     };
   },
 });

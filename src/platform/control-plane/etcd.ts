@@ -30,8 +30,7 @@ export function etcdMembers(etcd?: StaticPodOperator, operator?: ClusterOperator
   };
   // On a fenced pair the first is forced to look healthy, and only the second names a lost member.
   const reports = [report("Available")];
-  if (!etcd || conditionAt(etcd, "EtcdMembersDegraded", "True"))
-    reports.push(report("Degraded"));
+  if (!etcd || conditionAt(etcd, "EtcdMembersDegraded", "True")) reports.push(report("Degraded"));
   return reports.flatMap((message) => parseMembers(message ?? "") ?? []).sort((a, b) => a.healthy - b.healthy)[0];
 }
 
