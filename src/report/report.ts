@@ -4,11 +4,6 @@ import * as z from "zod";
 const objectRef = z.object({ kind: z.string(), namespace: z.string().optional(), name: z.string() });
 export type ObjectRef = z.output<typeof objectRef>;
 
-/** Such as `Pod shop/db-0`. */
-export function describeRef({ kind, namespace, name }: ObjectRef): string {
-  return `${kind} ${namespace ? `${namespace}/` : ""}${name}`;
-}
-
 const severity = z
   .enum(["blocker", "warning", "note"])
   .describe("A blocker means that the upgrade will be refused, will stall or will endanger the cluster.");

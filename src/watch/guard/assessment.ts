@@ -1,11 +1,13 @@
 // One judgement of the watched cluster: the checks, the hazards, and where the upgrade stands.
 
+import { codes as poolCodes } from "../../../checks/pools.ts";
 import { payloadInput, releaseInput, stillProbing } from "../../cluster/inputs/payload.ts";
 import type { Pool } from "../../cluster/inputs/pools.ts";
 import { findNamed, nameOf } from "../../cluster/meta.ts";
 import { holdOf, keyOf, recordOf } from "../../cluster/pause-record.ts";
 import type { Snapshot } from "../../cluster/snapshot.ts";
 import type { TargetRequest } from "../../cluster/target-request.ts";
+import { withCode } from "../../engine/codes.ts";
 import { identify, type Question, report, viewOf } from "../../engine/runner.ts";
 import { withPoolSpecs } from "../../engine/what-if.ts";
 import { isPastDrain } from "../../platform/nodes/nodes.ts";
@@ -21,6 +23,8 @@ import type { PauseTracker } from "./pause-tracker.ts";
 import type { PoolSituation } from "./policy.ts";
 import { type PoolView, poolViewsOf } from "./pool-views.ts";
 import { progressOf } from "./progress.ts";
+
+const isPausedPool = withCode(poolCodes, "pools/paused");
 
 export interface Assessment {
   cluster: Report["cluster"];
@@ -104,8 +108,7 @@ export class Assessor {
     const progress = progressOf(view, goal, pools, status.nodesDone, this.#progress);
     this.#progress = progress;
 
-    const isExcused = ({ code, objects }: Finding): boolean =>
-      code === "pools/paused" && excused.has(objects[0]?.name ?? "");
+    const isExcused = (finding: Finding): boolean => isPausedPool(finding) && excused.has(finding.objects[0].name);
     // Every watch begins with a probe, so the lack of its answer is not reported.
     const awaited = view.inputs.payload.shortfall === stillProbing ? [payloadInput, releaseInput] : [];
     const own = [

@@ -1,6 +1,7 @@
 // The hazards that a pause keeps from spreading, and whether each has been fixed.
 
 import { codes as operatorCodes } from "../../../checks/operators.ts";
+import { codes as quorumCodes } from "../../../checks/quorum/codes.ts";
 import { quorumCheck } from "../../../checks/quorum/index.ts";
 import type { Node } from "../../cluster/inputs/nodes.ts";
 import { conditionAt, minutesSince, nameOf } from "../../cluster/meta.ts";
@@ -99,7 +100,7 @@ export class Hazards {
 
   #clusterWide(kind: OptionalHazard): Hazard[] {
     if (kind === "etcd") {
-      const down = this.#quorum()?.findings.find(({ code }) => code === "quorum/member-down");
+      const down = this.#quorum()?.findings.find(withCode(quorumCodes, "quorum/member-down"));
       return down ? [{ hazard: kind, message: down.message }] : [];
     }
     const waived = waivedIn(this.#facts.checks).filter(withCode(operatorCodes, "operators/degraded"));
