@@ -3,12 +3,12 @@ import { Command, CommanderError, Option } from "commander";
 import { version } from "../../package.json";
 import { exitCodes, failOnLevels } from "../engine/exit-codes.ts";
 import { UserError } from "../util/errors.ts";
-import type { WatchFlags } from "./commands/watch.ts";
 import { addClusterFlags, commaList, diskNeeds, normaliseSwitches, poolBudgets } from "./flags/common.ts";
 import { addConfigFlags } from "./flags/config.ts";
 import { addRbacCommand } from "./flags/rbac.ts";
 import { addReportFlags } from "./flags/report.ts";
 import { addWatchFlags, checkWatchFlags } from "./flags/watch.ts";
+import type { WatchFlags } from "./run/watch.ts";
 
 const exitHelp = `
 Exit codes:
@@ -44,8 +44,8 @@ export async function runProgram(args: readonly string[]): Promise<number> {
       if (command.args.length > 0)
         throw new UserError(`Unknown command "${command.args[0]}". Name a target with --to, or see --help.`);
       exitCode = flags.watch
-        ? await (await import("./commands/watch.ts")).runWatch(flags)
-        : await (await import("./commands/preflight.ts")).runPreflight(flags);
+        ? await (await import("./run/watch.ts")).runWatch(flags)
+        : await (await import("./run/preflight.ts")).runPreflight(flags);
     });
   addConfigFlags(program);
   addWatchFlags(program);
@@ -57,7 +57,7 @@ export async function runProgram(args: readonly string[]): Promise<number> {
     .description("lift the guard's own pauses")
     .argument("[pools...]", "the pools to resume (default: all that it holds)")
     .action(async (pools: string[], _, command: Command) => {
-      exitCode = await (await import("./commands/resume.ts")).runResume(pools, command.optsWithGlobals());
+      exitCode = await (await import("./run/resume.ts")).runResume(pools, command.optsWithGlobals());
     });
 
   program
@@ -70,7 +70,7 @@ export async function runProgram(args: readonly string[]): Promise<number> {
     )
     .allowExcessArguments(false)
     .action(async (_, command: Command) => {
-      exitCode = await (await import("./commands/plan.ts")).runPlan(command.optsWithGlobals());
+      exitCode = await (await import("./run/plan.ts")).runPlan(command.optsWithGlobals());
     });
 
   program
@@ -80,7 +80,7 @@ export async function runProgram(args: readonly string[]): Promise<number> {
     .option("--judge", "also print the report, and exit with its code")
     .allowExcessArguments(false)
     .action(async (file: string, _, command: Command) => {
-      exitCode = await (await import("./commands/capture.ts")).runCapture(file, command.optsWithGlobals());
+      exitCode = await (await import("./run/capture.ts")).runCapture(file, command.optsWithGlobals());
     });
 
   program
@@ -90,7 +90,7 @@ export async function runProgram(args: readonly string[]): Promise<number> {
     .argument("[check|code]", "for example drains or drains/budget-allows-none")
     .allowExcessArguments(false)
     .action(async (topic?: string) => {
-      process.stdout.write((await import("./commands/explain.ts")).explain(topic));
+      process.stdout.write((await import("./run/explain.ts")).explain(topic));
     });
 
   addRbacCommand(program);

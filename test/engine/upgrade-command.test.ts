@@ -1,6 +1,6 @@
 import { expect, it } from "vitest";
 import { checks } from "../../checks/index.ts";
-import { questionOf } from "../../src/cli/judge.ts";
+import { questionOf } from "../../src/cli/run/judge.ts";
 import { renderText } from "../../src/render/text/report.ts";
 import { Cluster } from "../fixtures/cluster.ts";
 import { snapshotOf } from "../fixtures/judge.ts";

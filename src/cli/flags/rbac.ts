@@ -45,6 +45,6 @@ export function addRbacCommand(program: Command): void {
     .option("--bind-service-account <namespace/name>", "the same for a service account", serviceAccounts)
     .allowExcessArguments(false)
     .action(async (_, command: Command) => {
-      process.stdout.write((await import("../commands/rbac.ts")).rbac(command.optsWithGlobals()));
+      process.stdout.write((await import("../run/rbac.ts")).rbac(command.optsWithGlobals()));
     });
 }

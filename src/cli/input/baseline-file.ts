@@ -4,7 +4,7 @@ import { type EarlierReport, earlierReportSchema } from "../../engine/baseline.t
 import { UserError } from "../../util/errors.ts";
 import { parseJson } from "../../util/json.ts";
 import { shell } from "../../util/wording.ts";
-import { readFlagFile } from "../flags/flag-file.ts";
+import { readFlagFile } from "./flag-file.ts";
 
 const earlierFleetSchema = z.object({
   schemaVersion: z.literal(1),

@@ -5,8 +5,8 @@ import { faultInCode } from "../../config/names.ts";
 import { type ConfigFile, parseConfig } from "../../config/parse.ts";
 import type { Waiver } from "../../engine/waivers.ts";
 import { UserError } from "../../util/errors.ts";
-import type { WatchFlags } from "../commands/watch.ts";
-import { readFlagFile } from "../flags/flag-file.ts";
+import type { WatchFlags } from "../run/watch.ts";
+import { readFlagFile } from "./flag-file.ts";
 
 /** `subcommand` is its name, when one is being run. */
 export function applyConfig(program: Command, subcommand?: string): void {

@@ -5,7 +5,7 @@ import type { RegistryAccess } from "../../sources/payload.ts";
 import { type Credentials, parseCredentials } from "../../sources/registry/credentials.ts";
 import { UserError } from "../../util/errors.ts";
 import type { ClusterFlags } from "../flags/common.ts";
-import { readFlagFile } from "../flags/flag-file.ts";
+import { readFlagFile } from "./flag-file.ts";
 
 export function checkRegistryFlags(flags: ClusterFlags, judgesPayload: boolean): void {
   if (flags.online && !flags.from)

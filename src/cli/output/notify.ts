@@ -8,7 +8,7 @@ import type { Report } from "../../report/report.ts";
 import { describeFailure } from "../../util/errors.ts";
 import { beforeExit } from "../../util/exit-tasks.ts";
 import { count } from "../../util/wording.ts";
-import type { JudgeFlags } from "../judge.ts";
+import type { JudgeFlags } from "../run/judge.ts";
 
 /** The receiver that --notify or the environment names, if any. The process waits a little for it before it exits. */
 export async function openWebhook({ notify, from }: JudgeFlags): Promise<Webhook | undefined> {

@@ -7,7 +7,7 @@ import type { Invocation } from "../../render/text/report.ts";
 import type { Report } from "../../report/report.ts";
 import type { ClusterFlags, Format } from "../flags/common.ts";
 import type { ReportFlags } from "../flags/report.ts";
-import { clusterFlags, type JudgeFlags, type Judgement } from "../judge.ts";
+import { clusterFlags, type JudgeFlags, type Judgement } from "../run/judge.ts";
 import { writeReportFile } from "./report-files.ts";
 import { terminalOf } from "./terminal.ts";
 

@@ -7,8 +7,8 @@ import { planOf } from "../../rehearsal/plan.ts";
 import { renderPlanText } from "../../render/text/plan.ts";
 import { UserError } from "../../util/errors.ts";
 import { readCluster } from "../input/read-cluster.ts";
-import { type JudgeFlags, questionOf } from "../judge.ts";
 import { invocationOf, print } from "../output/outputs.ts";
+import { type JudgeFlags, questionOf } from "./judge.ts";
 
 export interface PlanFlags extends JudgeFlags {
   maxUnavailable?: [pool: string, value: number | string][];

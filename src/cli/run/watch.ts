@@ -19,10 +19,10 @@ import { Session } from "../../watch/session.ts";
 import { longestTimerMs, requestTimeoutOf } from "../input/read-cluster.ts";
 import { registryAccess } from "../input/registry-access.ts";
 import { takeOverInterrupts } from "../interrupts.ts";
-import { type JudgeFlags, questionOf } from "../judge.ts";
 import { openWebhook } from "../output/notify.ts";
 import { flushStdout, isClosedPipe, stdoutLost } from "../output/stdout.ts";
 import { openOutput } from "../output/watch-output.ts";
+import { type JudgeFlags, questionOf } from "./judge.ts";
 
 /** Times are in milliseconds. */
 export interface WatchFlags extends JudgeFlags {

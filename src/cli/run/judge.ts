@@ -1,15 +1,15 @@
-import { checks } from "../../checks/index.ts";
-import type { InputId } from "../cluster/snapshot.ts";
-import type { ExitPolicy } from "../engine/exit-codes.ts";
-import { type Question, report, type View, viewOf } from "../engine/runner.ts";
-import { leftOutChecks, requireKnownChecks } from "../engine/selection.ts";
-import { defaultSettings, type Settings } from "../engine/settings.ts";
-import type { Waiver } from "../engine/waivers.ts";
-import type { DiskNeeds } from "../platform/disk/need.ts";
-import type { Report } from "../report/report.ts";
-import { withoutCredentials } from "../util/wording.ts";
-import type { ClusterFlags } from "./flags/common.ts";
-import { readCluster, targetRequest } from "./input/read-cluster.ts";
+import { checks } from "../../../checks/index.ts";
+import type { InputId } from "../../cluster/snapshot.ts";
+import type { ExitPolicy } from "../../engine/exit-codes.ts";
+import { type Question, report, type View, viewOf } from "../../engine/runner.ts";
+import { leftOutChecks, requireKnownChecks } from "../../engine/selection.ts";
+import { defaultSettings, type Settings } from "../../engine/settings.ts";
+import type { Waiver } from "../../engine/waivers.ts";
+import type { DiskNeeds } from "../../platform/disk/need.ts";
+import type { Report } from "../../report/report.ts";
+import { withoutCredentials } from "../../util/wording.ts";
+import type { ClusterFlags } from "../flags/common.ts";
+import { readCluster, targetRequest } from "../input/read-cluster.ts";
 
 /** With what `applyConfig` adds to them. Times are in milliseconds. */
 export interface JudgeFlags extends ClusterFlags, ExitPolicy {

@@ -11,10 +11,10 @@ import { UserError } from "../../util/errors.ts";
 import { count, listOf, shell, withoutCredentials } from "../../util/wording.ts";
 import type { ClusterFlags } from "../flags/common.ts";
 import { readClusterWith } from "../input/read-cluster.ts";
-import { chosenInputs } from "../judge.ts";
 import { cannotWrite, type DraftFile, openDraft } from "../output/draft-file.ts";
 import type { PreflightFlags } from "../output/outputs.ts";
 import { terminalOf } from "../output/terminal.ts";
+import { chosenInputs } from "./judge.ts";
 import { runPreflight } from "./preflight.ts";
 
 const mostGapsShown = 8;

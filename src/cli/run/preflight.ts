@@ -5,10 +5,10 @@ import { renderJson, renderYaml } from "../../render/data.ts";
 import { renderText } from "../../render/text/report.ts";
 import { readBaseline } from "../input/baseline-file.ts";
 import { readCluster } from "../input/read-cluster.ts";
-import { judgeCluster } from "../judge.ts";
 import { announceReport, announcingFailure, openWebhook } from "../output/notify.ts";
 import { deliver, invocationOf, type PreflightFlags, shownOf } from "../output/outputs.ts";
 import { requireWritable } from "../output/report-files.ts";
+import { judgeCluster } from "./judge.ts";
 
 export async function runPreflight(flags: PreflightFlags, read = readCluster): Promise<number> {
   const { report: files = [], from = [], kubeconfig, registryConfig, config, baseline, namespace } = flags;
@@ -17,7 +17,7 @@ export async function runPreflight(flags: PreflightFlags, read = readCluster): P
     [...from, kubeconfig, registryConfig, config].flatMap((input) => input ?? []),
   );
   const webhook = await openWebhook(flags);
-  if (flags.contexts || flags.allContexts) return (await import("../fleet.ts")).runFleet(flags, webhook);
+  if (flags.contexts || flags.allContexts) return (await import("./fleet.ts")).runFleet(flags, webhook);
 
   const { earlier, judgement } = await announcingFailure(webhook, flags, async () => ({
     earlier: baseline === undefined ? undefined : readBaseline(baseline, namespace, flags.context),
