@@ -2,7 +2,7 @@ import { exitCodes } from "../engine/exit-codes.ts";
 import { describeFailure, UserError } from "../util/errors.ts";
 import { runExitTasks } from "../util/exit-tasks.ts";
 import { printable, withoutCredentials } from "../util/wording.ts";
-import { withoutSecretArguments } from "./flags/common.ts";
+import { withoutSecretArguments } from "./flags/kubectl.ts";
 import { offerInterrupt } from "./interrupts.ts";
 import { flushStdout, isClosedPipe } from "./output/stdout.ts";
 import { runProgram } from "./program.ts";

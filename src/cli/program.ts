@@ -1,14 +1,18 @@
-// Commands load their code when they run, so that --help stays quick.
-import { Command, CommanderError, Option } from "commander";
+// Hands the command line to one command. The program itself parses the flags of the preflight and of --watch wherever
+// they stand, so they may come before a subcommand; a subcommand has its own share of them too, for its help.
+import { CommanderError, Help, Option, Command as Parser } from "commander";
 import { version } from "../../package.json";
-import { exitCodes, failOnLevels } from "../engine/exit-codes.ts";
+import { exitCodes } from "../engine/exit-codes.ts";
+import { traceRequests } from "../sources/net/trace.ts";
 import { UserError } from "../util/errors.ts";
-import { addClusterFlags, commaList, diskNeeds, normaliseSwitches, poolBudgets } from "./flags/common.ts";
-import { addConfigFlags } from "./flags/config.ts";
-import { addRbacCommand } from "./flags/rbac.ts";
-import { addReportFlags } from "./flags/report.ts";
-import { addWatchFlags, checkWatchFlags } from "./flags/watch.ts";
-import type { WatchFlags } from "./run/watch.ts";
+import type { Command } from "./command.ts";
+import * as subcommands from "./commands/index.ts";
+import { fleetFlags, preflight } from "./commands/preflight.ts";
+import { guardFlags, watch } from "./commands/watch.ts";
+import { flag, listOfFlags, valuesOf } from "./flags/flag.ts";
+import { configFlags, notifyFlag, reportFlags } from "./flags/groups.ts";
+import { kubectlOnlyFlags, normaliseSwitches } from "./flags/kubectl.ts";
+import { plainFormats } from "./flags/parsers.ts";
 
 const exitHelp = `
 Exit codes:
@@ -19,81 +23,49 @@ Exit codes:
   4  the watch was cut short while the guard holds a pool paused
   5  the watch timed out`;
 
+const watchFlag = flag<true>(watch.name, `${watch.description}; its flags: --watch --help`);
+const watchOnly: readonly Option[] = listOfFlags(guardFlags);
+
+/** Each promises something, so a command that lacks it refuses it. */
+const neverIgnored = [
+  watchFlag,
+  ...watchOnly,
+  notifyFlag,
+  reportFlags.files,
+  reportFlags.baseline,
+  ...listOfFlags(fleetFlags),
+];
+
 export async function runProgram(args: readonly string[]): Promise<number> {
   let exitCode: number = exitCodes.ready;
-  const program = new Command("oc upgrade-preflight")
-    .description(
-      "Says whether an OpenShift upgrade will finish, and if not, where it will stop and how to fix that. It only reads, except for --auto-pause, resume and --probe-node.",
-    )
+  const program = new Parser(preflight.name)
+    .description(preflight.description)
     .version(version, "--version")
-    .configureHelp({ showGlobalOptions: true })
     .exitOverride()
     .configureOutput({ outputError: () => {} })
     .addHelpText("after", exitHelp)
-    .optionsGroup("Checks:")
-    .option("--only <checks>", "run only these checks", commaList)
-    .option("--skip <checks>", "leave these checks out", commaList)
-    .addOption(
-      new Option("--fail-on <level>", "what makes the exit code non-zero").choices(failOnLevels).default("blocker"),
-    )
-    .option("--allow-unknown <checks>", "exit 0 even if these checks are unknown", commaList)
-    .option("--disk-need <role=GB>", "what the update adds to a disk (default: master=13-16,worker=9-12)", diskNeeds)
+    .on("option:verbose", () => traceRequests((line) => process.stderr.write(`${line}\n`)));
+  for (const option of [watchFlag, ...listOfFlags(preflight.flags), ...watchOnly]) program.addOption(option);
+  for (const usage of kubectlOnlyFlags) program.addOption(new Option(usage).hideHelp());
+
+  for (const command of Object.values<Command>(subcommands)) {
+    const parser = addCommand(program, command).action(async () => {
+      exitCode = await run(command, parser);
+    });
+  }
+  async function runMain(): Promise<void> {
+    if (program.args.length > 0)
+      throw new UserError(`Unknown command "${program.args[0]}". Name a target with --to, or see --help.`);
+    exitCode = await run(program.opts().watch ? watch : preflight, program);
+  }
+  const watchParser = addCommand(program, watch).action(runMain).addHelpText("after", exitHelp);
+  program
     .allowExcessArguments()
-    .hook("preAction", (root, running) => checkWatchFlags(root, running === root ? undefined : running.name()))
-    .action(async (flags: WatchFlags & { watch?: boolean }, command: Command) => {
-      if (command.args.length > 0)
-        throw new UserError(`Unknown command "${command.args[0]}". Name a target with --to, or see --help.`);
-      exitCode = flags.watch
-        ? await (await import("./run/watch.ts")).runWatch(flags)
-        : await (await import("./run/preflight.ts")).runPreflight(flags);
-    });
-  addConfigFlags(program);
-  addWatchFlags(program);
-  addReportFlags(program);
-  addClusterFlags(program);
-
-  program
-    .command("resume")
-    .description("lift the guard's own pauses")
-    .argument("[pools...]", "the pools to resume (default: all that it holds)")
-    .action(async (pools: string[], _, command: Command) => {
-      exitCode = await (await import("./run/resume.ts")).runResume(pools, command.optsWithGlobals());
-    });
-
-  program
-    .command("plan")
-    .description("print the rehearsed rollout, node by node")
-    .option(
-      "--max-unavailable <pool=N>",
-      "try another maxUnavailable, a number or a percentage (repeatable)",
-      poolBudgets,
-    )
-    .allowExcessArguments(false)
-    .action(async (_, command: Command) => {
-      exitCode = await (await import("./run/plan.ts")).runPlan(command.optsWithGlobals());
-    });
-
-  program
-    .command("capture")
-    .description("save all that the checks read, without credentials, to be judged later with --from")
-    .argument("<file>", "the file to write, or - for stdout")
-    .option("--judge", "also print the report, and exit with its code")
-    .allowExcessArguments(false)
-    .action(async (file: string, _, command: Command) => {
-      exitCode = await (await import("./run/capture.ts")).runCapture(file, command.optsWithGlobals());
-    });
-
-  program
-    .command("explain")
-    .configureHelp({ showGlobalOptions: false })
-    .description("say what a check or a finding code means and how to fix it, offline")
-    .argument("[check|code]", "for example drains or drains/budget-allows-none")
-    .allowExcessArguments(false)
-    .action(async (topic?: string) => {
-      process.stdout.write((await import("./run/explain.ts")).explain(topic));
-    });
-
-  addRbacCommand(program);
+    .configureHelp({
+      visibleOptions: (self) => new Help().visibleOptions(self).filter((one) => !watchOnly.includes(one)),
+    })
+    .on("option:watch", () => program.configureHelp({ formatHelp: () => watchParser.helpInformation() }))
+    .action(runMain);
 
   if (args[0] === "__complete") {
     process.stdout.write(await (await import("./completion/complete.ts")).complete(program, args.slice(1)));
@@ -109,8 +81,40 @@ export async function runProgram(args: readonly string[]): Promise<number> {
   }
 }
 
+function addCommand(program: Parser, command: Command): Parser {
+  const { name, description, argument, flags, refuses = [], unlisted = [] } = command;
+  const parser = program.command(name, { hidden: name === watch.name }).description(description);
+  if (argument) parser.argument(...argument);
+  for (const option of listOfFlags(flags)) if (![...refuses, ...unlisted].includes(option)) parser.addOption(option);
+  return parser;
+}
+
+async function run(command: Command, parser: Parser): Promise<number> {
+  const program = parser.parent ?? parser;
+  const given = program.options.filter((option) => program.getOptionValueSource(option.attributeName()) === "cli");
+  const own = listOfFlags(command.flags);
+  const has = ({ long }: Option): boolean => long === command.name || own.some((option) => option.long === long);
+  const refused = [...neverIgnored.filter((option) => !has(option)), ...(command.refuses ?? [])];
+  const stray = refused.find((option) => given.includes(option))?.long;
+  if (stray && command.name === preflight.name)
+    throw new UserError(`${stray} goes with --watch. Add that, or leave it out.`);
+  if (stray) throw new UserError(`${stray} does not go with ${command.name}. Leave it out.`);
+
+  const parsed = parser.optsWithGlobals();
+  const formats = own.find(({ long }) => long === "--output")?.argChoices ?? plainFormats;
+  if (!formats.includes(parsed.output))
+    throw new UserError(`-o ${parsed.output} does not go with ${command.name}. Choose from ${formats.join(", ")}.`);
+
+  const { file, waive } = valuesOf(configFlags, parsed);
+  const config = file === undefined && !waive ? {} : (await import("./input/config.ts")).readConfig(file, waive);
+  return command.run(valuesOf(command.flags, parsed), config, {
+    args: parser.args,
+    given: given.map(({ long }) => long),
+  });
+}
+
 function usageError({ message }: CommanderError): UserError {
-  // A mistyped --token=… would otherwise be echoed with its value.
+  // Commander gives only a sentence. A mistyped --token=… would be echoed in it with its value.
   const line = message
     .replace(/^error: /, "")
     .replace(/(unknown option '[^=']*)=.*'/, "$1'")

@@ -103,9 +103,9 @@ describe("the report", () => {
 it.each([
   [["--watch", "--fail-on", "blocker"], "--fail-on does not go with --watch"],
   [["--watch", "--from", "x"], "--from does not go with --watch"],
-  [["--watch", "-o", "yaml"], "text or JSON lines"],
+  [["--watch", "-o", "yaml"], "Choose from text, json."],
   [["--auto-pause"], "--auto-pause goes with --watch"],
-  [["--watch", "--pause-on", "disk"], "etcd and operators"],
+  [["--watch", "--pause-on", "disk"], "Choose from etcd, operators."],
   [["plan", "--watch"], "does not go with plan"],
 ])("%j is a usage error", async (args, cause) => {
   expect(await plugin(args)).toEqual({ code: 1, stdout: "", stderr: expect.stringContaining(cause) });

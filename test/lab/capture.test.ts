@@ -6,7 +6,7 @@ import path from "node:path";
 import { gunzipSync } from "node:zlib";
 import { afterAll, beforeAll, expect, it } from "vitest";
 import { version } from "../../package.json";
-import { formats } from "../../src/cli/flags/common.ts";
+import { formats } from "../../src/cli/flags/parsers.ts";
 import { resultIn } from "../fixtures/judge.ts";
 import { clusterOffering, startLive } from "../fixtures/live.ts";
 import { config, configMap, digestOf, GB, mirrorSet, object, pullSecret } from "../fixtures/objects.ts";

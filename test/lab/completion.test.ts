@@ -45,7 +45,7 @@ function completion() {
       choicesIn((await run(tool(client), ["__complete", "upgrade-preflight", ...words], { env })).stdout);
 
     expect(await ask("pl")).toEqual(["plan", noFiles]);
-    expect(await ask("--auto")).toEqual(["--auto-pause", noFiles]);
+    expect(await ask("--watch", "--auto")).toEqual(["--auto-pause", noFiles]);
     expect(await ask("--only", "disk,dr")).toEqual(["disk,drains", noFiles]);
     expect(await ask("--context", "prod")).toEqual(["prod-east", "prod-west", noFiles]);
     expect(await ask("--from", "")).toEqual([files]);

@@ -1,6 +1,6 @@
 // Service accounts that hold exactly the roles that `rbac` prints.
 import { afterAll, beforeAll, expect, it, onTestFinished } from "vitest";
-import { rbac } from "../../src/cli/commands/rbac.ts";
+import { rbac } from "../../src/cli/run/rbac.ts";
 import { resources } from "../../src/cluster/snapshot.ts";
 import { extraGrantIds } from "../../src/rbac/grant-ids.ts";
 import { resultIn } from "../fixtures/judge.ts";
@@ -38,9 +38,9 @@ describeLab("the roles that rbac prints", () => {
 
     const withheld = { ...Object.fromEntries(extraGrantIds.map((id) => [`no-${id}`, [id]])), reader: extraGrantIds };
     for (const [name, ids] of Object.entries(withheld)) {
-      const grant = extraGrantIds.filter((id) => !ids.includes(id));
-      const bindServiceAccount = [{ kind: "ServiceAccount", namespace: "default", name }];
-      const { items } = JSON.parse(rbac({ grant, bindServiceAccount, output: "json" }));
+      const extras = extraGrantIds.filter((id) => !ids.includes(id));
+      const subjects = [{ kind: "ServiceAccount", namespace: "default", name }];
+      const { items } = JSON.parse(rbac({ extras, subjects, format: "json" }));
       await live.apply(items.filter(({ roleRef }) => roleRef));
     }
     for (const name of ["all", ...Object.keys(withheld)]) {

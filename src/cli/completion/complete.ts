@@ -41,18 +41,17 @@ function readLine(program: Command, words: readonly string[]): Line {
   for (const word of words) {
     const { awaited } = line;
     line.awaited = undefined;
+    // --watch is one too.
+    const subcommand = line.operands === 0 && line.command.commands.find((each) => each.name() === word);
     if (awaited && (awaited.required || !word.startsWith("-"))) {
       if (awaited.name() === "kubeconfig") line.kubeconfig = word;
-    } else if (word.startsWith("-")) {
+    } else if (subcommand) line.command = subcommand;
+    else if (word.startsWith("-")) {
       const [flag, value] = splitFlag(word);
       const option = optionNamed(line.command, flag);
       if (value === undefined && (option?.required || option?.optional)) line.awaited = option;
       else if (option?.name() === "kubeconfig") line.kubeconfig = value;
-    } else {
-      const subcommand = line.operands === 0 && line.command.commands.find((each) => each.name() === word);
-      if (subcommand) line.command = subcommand;
-      else line.operands += 1;
-    }
+    } else line.operands += 1;
   }
   return line;
 }
@@ -73,10 +72,11 @@ async function offer({ command, operands, awaited, kubeconfig }: Line, typed: st
       const option = optionNamed(command, flag);
       return option ? offerValues(slotOf(option), value, kubeconfig) : { choices: [] };
     }
-    const choices = [...help.visibleOptions(command), ...help.visibleGlobalOptions(command)].flatMap(
-      ({ long, short, description }) =>
+    const choices = help
+      .visibleOptions(command)
+      .flatMap(({ long, short, description }) =>
         [long, short].flatMap((name) => (name?.startsWith(typed) ? [{ value: name, description }] : [])),
-    );
+      );
     return { choices };
   }
   const last = command.registeredArguments.at(-1);

@@ -2,8 +2,8 @@
 import { readdirSync, statSync } from "node:fs";
 import path from "node:path";
 import { extraGrantIds } from "../../rbac/grant-ids.ts";
-import { formats } from "../flags/common.ts";
-import { pauseOnChoices } from "../flags/watch.ts";
+import { pauseOnChoices } from "../commands/watch.ts";
+import { formats } from "../flags/parsers.ts";
 
 /** The pages that `explain` prints, listed by the build: loading the checks themselves would be too slow. */
 declare const EXPLAINED_TOPICS: readonly { id: string; codes: string[] }[];

@@ -1,50 +1,21 @@
-// Turns --config and --waive into the values that every command reads. A flag wins over the file.
-import type { Command } from "commander";
-import { checks as allChecks } from "../../../checks/index.ts";
+// Reads --config and --waive.
 import { faultInCode } from "../../config/names.ts";
 import { type ConfigFile, parseConfig } from "../../config/parse.ts";
+import type { Config } from "../../config/schema.ts";
 import type { Waiver } from "../../engine/waivers.ts";
 import { UserError } from "../../util/errors.ts";
-import type { WatchFlags } from "../run/watch.ts";
 import { readFlagFile } from "./flag-file.ts";
 
-/** `subcommand` is its name, when one is being run. */
-export function applyConfig(program: Command, subcommand?: string): void {
-  const flags = program.opts<WatchFlags & { config?: string; waive?: string[]; watch?: boolean }>();
-  const file =
-    flags.config === undefined ? undefined : parseConfig(readFlagFile("--config", flags.config), flags.config);
-  const { checks, thresholds, guard, nodesReachSources } = file?.config ?? {};
-  const isGiven = (flag: string): boolean => program.getOptionValueSource(flag) === "cli";
-  // --only says exactly what to run, and plan always runs the same checks.
-  const chooses = !isGiven("only") && subcommand !== "plan";
-  const only = flags.watch ? watchedAmong(checks?.only) : checks?.only;
-
-  const defaults: Partial<WatchFlags> = {
-    only: chooses ? only : undefined,
-    skip: chooses ? checks?.skip : undefined,
-    allowUnknown: checks?.allowUnknown,
-    failOn: checks?.failOn,
-    rebootAllowance: thresholds?.rebootAllowance,
-    operatorUnavailable: thresholds?.operatorUnavailable,
-    operatorDegraded: thresholds?.operatorDegraded,
-    nodesReachSources,
-    guardedPools: guard?.pools,
-    pauseOn: guard?.pauseOn,
-    grace: guard?.grace,
-    holdingTimes: isGiven("grace") ? undefined : guard?.hazards,
-    timeout: guard?.timeout,
-    // The file's go first: where both apply, theirs is the reason to show.
-    waivers: [...(file ? waiversIn(file) : []), ...[...new Set(flags.waive)].map(waiverForThisRun)],
-  };
-  for (const [flag, value] of Object.entries(defaults))
-    if (value !== undefined && !isGiven(flag)) program.setOptionValueWithSource(flag, value, "config");
-  program.setOptionValue("diskNeed", { ...thresholds?.diskNeed, ...flags.diskNeed });
+export interface TeamConfig extends Omit<Config, "waivers"> {
+  file?: string;
+  waivers?: Waiver[];
 }
 
-/** One file serves the preflight and the watch, so a check that only the first runs must not stop the second. */
-function watchedAmong(ids: readonly string[] = []): string[] | undefined {
-  const watched = allChecks.filter(({ id, unwatched }) => ids.includes(id) && !unwatched).map(({ id }) => id);
-  return watched.length > 0 ? watched : undefined;
+export function readConfig(file: string | undefined, waived: readonly string[] | undefined): TeamConfig {
+  const parsed = file === undefined ? undefined : parseConfig(readFlagFile("--config", file), file);
+  // The file's go first: where both apply, theirs is the reason to show.
+  const waivers = [...(parsed ? waiversIn(parsed) : []), ...[...new Set(waived)].map(waiverForThisRun)];
+  return { ...parsed?.config, file, waivers };
 }
 
 function waiversIn({ config, locate }: ConfigFile): Waiver[] {

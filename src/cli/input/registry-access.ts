@@ -4,29 +4,34 @@ import type { Connection } from "../../sources/live/connection.ts";
 import type { RegistryAccess } from "../../sources/payload.ts";
 import { type Credentials, parseCredentials } from "../../sources/registry/credentials.ts";
 import { UserError } from "../../util/errors.ts";
-import type { ClusterFlags } from "../flags/common.ts";
 import { readFlagFile } from "./flag-file.ts";
 
-export function checkRegistryFlags(flags: ClusterFlags, judgesPayload: boolean): void {
-  if (flags.online && !flags.from)
+export interface SourceRequest extends Pick<RegistryAccess, "nodesReachSources"> {
+  /** Read in place of the live cluster. */
+  savedState?: string[];
+  online?: boolean;
+  registryConfig?: string;
+  probeNode?: string | true;
+}
+
+export function checkSource(
+  { savedState, online, registryConfig, probeNode }: SourceRequest,
+  judgesPayload: boolean,
+): void {
+  if (online && !savedState)
     throw new UserError("--online goes with --from; a live run always asks the registry. Leave it out.");
-  if (flags.registryConfig !== undefined && flags.from && !flags.online)
+  if (registryConfig !== undefined && savedState && !online)
     throw new UserError("--registry-config has no use while no registry is asked. Add --online, or leave it out.");
-  if (flags.probeNode !== undefined && flags.from)
+  if (probeNode !== undefined && savedState)
     throw new UserError("--probe-node needs a live cluster. Leave out either it or --from.");
-  if (flags.probeNode !== undefined && !judgesPayload)
+  if (probeNode !== undefined && !judgesPayload)
     throw new UserError(
       "--probe-node serves the payload check, which is not being run. Run it, or leave the flag out.",
     );
 }
 
 export function registryAccess(
-  {
-    online,
-    registryConfig,
-    probeNode: wanted,
-    nodesReachSources,
-  }: ClusterFlags & Pick<RegistryAccess, "nodesReachSources">,
+  { online, registryConfig, probeNode: wanted, nodesReachSources }: SourceRequest,
   connection: Connection | undefined,
   timeoutMs: number,
   tell: (line: string) => void,

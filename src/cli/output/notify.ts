@@ -8,12 +8,12 @@ import type { Report } from "../../report/report.ts";
 import { describeFailure } from "../../util/errors.ts";
 import { beforeExit } from "../../util/exit-tasks.ts";
 import { count } from "../../util/wording.ts";
-import type { JudgeFlags } from "../run/judge.ts";
+import type { ReportRequest } from "./outputs.ts";
 
 /** The receiver that --notify or the environment names, if any. The process waits a little for it before it exits. */
-export async function openWebhook({ notify, from }: JudgeFlags): Promise<Webhook | undefined> {
+export async function openWebhook({ notify, source }: ReportRequest): Promise<Webhook | undefined> {
   // Saved state is judged with no network call that was not asked for.
-  const address = notify ?? ((!from && process.env.UPGRADE_PREFLIGHT_NOTIFY) || undefined);
+  const address = notify ?? ((!source.savedState && process.env.UPGRADE_PREFLIGHT_NOTIFY) || undefined);
   if (address === undefined) return undefined;
   const { Webhook } = await import("../../notify/webhook.ts");
   const webhook = new Webhook(address, (line) => process.stderr.write(`warning: ${line}\n`));
@@ -33,7 +33,7 @@ export function announceReport(webhook: Webhook | undefined, policy: ExitPolicy,
 /** To the receiver, silence means that all is well. */
 export function announcingFailure<T>(
   webhook: Webhook | undefined,
-  { context }: JudgeFlags,
+  context: string | undefined,
   work: () => Promise<T>,
 ): Promise<T> {
   return work().catch((error) => {

@@ -5,14 +5,17 @@ import { renderJson, renderYaml } from "../../render/data.ts";
 import type { Terminal } from "../../render/text/page.ts";
 import type { Invocation } from "../../render/text/report.ts";
 import type { Report } from "../../report/report.ts";
-import type { ClusterFlags, Format } from "../flags/common.ts";
-import type { ReportFlags } from "../flags/report.ts";
-import { clusterFlags, type JudgeFlags, type Judgement } from "../run/judge.ts";
+import type { Format, PlainFormat, ReportFile } from "../flags/parsers.ts";
+import { clusterFlags, type Judgement, type JudgeRequest } from "../run/judge.ts";
 import { writeReportFile } from "./report-files.ts";
 import { terminalOf } from "./terminal.ts";
 
-export interface PreflightFlags extends JudgeFlags, ReportFlags {
-  config?: string;
+export interface ReportRequest extends JudgeRequest {
+  format: Format;
+  files?: ReportFile[];
+  baseline?: string;
+  namespace?: string;
+  notify?: string;
 }
 
 export type Renderers = Record<Format, (terminal: Terminal) => string | Promise<string>>;
@@ -23,25 +26,25 @@ export function shownOf({ report, view }: Judgement, earlier: EarlierReport | un
   return namespace ? narrowedTo(namespace, compared, view.inputs) : compared;
 }
 
-export function invocationOf(flags: JudgeFlags): Invocation {
-  return { allowUnknown: flags.allowUnknown, clusterFlags: clusterFlags(flags) };
+export function invocationOf({ exitPolicy, connection }: JudgeRequest): Invocation {
+  return { allowUnknown: exitPolicy.allowUnknown, clusterFlags: clusterFlags(connection) };
 }
 
 /** A file that fails costs neither stdout nor the other files. */
-export async function deliver({ output, report = [] }: PreflightFlags, renderers: Renderers): Promise<void> {
-  process.stdout.write(await renderers[output](terminalOf(process.stdout)));
+export async function deliver({ format, files = [] }: ReportRequest, renderers: Renderers): Promise<void> {
+  process.stdout.write(await renderers[format](terminalOf(process.stdout)));
   const results = await Promise.allSettled(
-    report.map(async ({ format, file }) => writeReportFile(file, await renderers[format]({ colour: false }))),
+    files.map(async ({ format, file }) => writeReportFile(file, await renderers[format]({ colour: false }))),
   );
   for (const result of results) if (result.status === "rejected") throw result.reason;
 }
 
 /** For `plan` and `resume`, which have no other format. */
 export async function print(
-  { output }: ClusterFlags,
+  format: PlainFormat,
   document: object,
   asText: (terminal: Terminal) => string,
 ): Promise<void> {
-  if (output === "text") process.stdout.write(asText(terminalOf(process.stdout)));
-  else process.stdout.write(output === "yaml" ? await renderYaml(document) : renderJson(document));
+  if (format === "text") process.stdout.write(asText(terminalOf(process.stdout)));
+  else process.stdout.write(format === "yaml" ? await renderYaml(document) : renderJson(document));
 }

@@ -1,6 +1,7 @@
 // The files of --report. Each is written whole or not at all.
 import * as fs from "node:fs";
 import path from "node:path";
+import type { ReportFile } from "../flags/parsers.ts";
 import { cannotWrite, openDraft } from "./draft-file.ts";
 
 /** A pipe or a device must be written to, and never replaced. */
@@ -17,11 +18,11 @@ function realPath(file: string): string {
 }
 
 /** Fails now, so that a long run does not end in a path that was never going to work. */
-export function requireWritable(files: readonly string[], inputs: readonly string[]): void {
+export function requireWritable({ files = [], inputFiles }: { files?: ReportFile[]; inputFiles: string[] }): void {
   const taken = new Map(
-    inputs.filter((input) => fs.existsSync(input)).map((input) => [realPath(input), "is an input"]),
+    inputFiles.filter((input) => fs.existsSync(input)).map((input) => [realPath(input), "is an input"]),
   );
-  for (const file of files) {
+  for (const { file } of files) {
     try {
       if (/[/\\]$/.test(file) || fs.statSync(file, { throwIfNoEntry: false })?.isDirectory())
         throw new Error("it is a folder");

@@ -4,7 +4,6 @@ import { renderJsonLine } from "../../render/data.ts";
 import { renderEventLines, renderSummary } from "../../render/text/watch-lines.ts";
 import { renderScreen, type Screen } from "../../render/text/watch-screen.ts";
 import type { EventOf, WatchEvent } from "../../report/events.ts";
-import type { ClusterFlags } from "../flags/common.ts";
 import { terminalOf } from "./terminal.ts";
 
 export interface Output {
@@ -18,7 +17,7 @@ const enterScreen = "\u001b[?1049h\u001b[?25l\u001b[?7l";
 const leaveScreen = "\u001b[?7h\u001b[?25h\u001b[?1049l";
 const [home, clearLine, clearBelow] = ["\u001b[H", "\u001b[K", "\u001b[J"];
 
-export function openOutput(format: ClusterFlags["output"], state: () => Omit<Screen, "started">): Output {
+export function openOutput(format: "text" | "json", state: () => Omit<Screen, "started">): Output {
   const { stdout } = process;
   if (format === "json") return { show: (event) => stdout.write(renderJsonLine(event)), close() {} };
   if (terminalOf(stdout).columns === undefined)

@@ -9,37 +9,37 @@ import { type Recording, record } from "../../sources/capture/record.ts";
 import { captureText } from "../../sources/capture/write.ts";
 import { UserError } from "../../util/errors.ts";
 import { count, listOf, shell, withoutCredentials } from "../../util/wording.ts";
-import type { ClusterFlags } from "../flags/common.ts";
-import { readClusterWith } from "../input/read-cluster.ts";
+import { type ReadRequest, readClusterWith } from "../input/read-cluster.ts";
 import { cannotWrite, type DraftFile, openDraft } from "../output/draft-file.ts";
-import type { PreflightFlags } from "../output/outputs.ts";
+import type { ReportRequest } from "../output/outputs.ts";
 import { terminalOf } from "../output/terminal.ts";
-import { chosenInputs } from "./judge.ts";
+import { checkedTarget, chosenInputs } from "./judge.ts";
 import { runPreflight } from "./preflight.ts";
 
 const mostGapsShown = 8;
 
-interface CaptureFlags extends PreflightFlags {
-  judge?: boolean;
+interface CaptureRequest extends ReportRequest {
+  file: string;
+  judge: boolean;
 }
 
-export async function runCapture(file: string, flags: CaptureFlags): Promise<number> {
-  if (file === "-" && (flags.judge || process.stdout.isTTY))
+export async function runCapture(request: CaptureRequest): Promise<number> {
+  const { file, judge, inputFiles, files = [], baseline } = request;
+  if (file === "-" && (judge || process.stdout.isTTY))
     throw new UserError("capture - needs standard output to itself, as a pipe or a file. Name a file instead.");
-  const { from = [], report = [], kubeconfig, registryConfig, config, baseline } = flags;
-  const others = [...from, ...report.map((one) => one.file), kubeconfig, registryConfig, config, baseline];
+  const others = [...inputFiles, ...files.map((one) => one.file), baseline];
   if (file !== "-" && others.some((other) => other && path.resolve(other) === path.resolve(file)))
     throw new UserError(`Cannot write the capture ${file}: another flag names it too. Name another file.`);
   // Before the cluster is read, which can take minutes.
   const draft = file === "-" ? undefined : await writing(file, async () => openPrivately(file));
 
-  async function capture(clusterFlags: ClusterFlags, inputs: ReadonlySet<InputId>): Promise<Snapshot> {
-    const recording = await readClusterWith(record, clusterFlags, inputs);
+  async function capture(cluster: ReadRequest, inputs: ReadonlySet<InputId>): Promise<Snapshot> {
+    const recording = await readClusterWith(record, cluster, inputs);
     const { clusterVersion, nodes } = recording.snapshot.inputs;
     // Saved state need not hold those two.
-    const isOfUse = flags.from && recording.sections.some(({ reading }) => reading.items.length > 0);
+    const isOfUse = cluster.source.savedState && recording.sections.some(({ reading }) => reading.items.length > 0);
     // With --judge, the report tells of that.
-    if (!isOfUse && clusterVersion.shortfall && nodes.shortfall && (!flags.judge || existsSync(file))) {
+    if (!isOfUse && clusterVersion.shortfall && nodes.shortfall && (!judge || existsSync(file))) {
       const { reason, remedy } = clusterVersion.shortfall;
       throw new UserError(
         `Nothing was saved, since not even the version and the nodes were read: ${reason}. ${remedy}`,
@@ -50,12 +50,12 @@ export async function runCapture(file: string, flags: CaptureFlags): Promise<num
       await pipeline(captureText(recording), createGzip(), sink, { end: draft !== undefined });
       draft?.commit();
     });
-    if (!flags.judge) process.stderr.write(summaryOf(file, recording));
+    if (!judge) process.stderr.write(summaryOf(file, recording));
     return recording.snapshot;
   }
 
-  if (flags.judge) return runPreflight(flags, capture);
-  await capture(flags, chosenInputs(flags));
+  if (judge) return runPreflight(request, capture);
+  await capture({ ...request, target: checkedTarget(request.target) }, chosenInputs(request));
   return exitCodes.ready;
 }
 

@@ -1,6 +1,5 @@
 // Judges several kubeconfig contexts side by side. Whatever goes wrong with one costs only its own row.
 import pLimit from "p-limit";
-import type { EarlierReport } from "../../engine/baseline.ts";
 import { exitCodeOf, exitCodes } from "../../engine/exit-codes.ts";
 import { fleetOf } from "../../engine/fleet.ts";
 import type { Webhook } from "../../notify/webhook.ts";
@@ -18,22 +17,30 @@ import { contextNames } from "../../sources/live/kubeconfig.ts";
 import { describeFailure, UserError } from "../../util/errors.ts";
 import { wildcardMatcher } from "../../util/wildcards.ts";
 import { withoutCredentials } from "../../util/wording.ts";
-import { defaultConcurrency } from "../flags/report.ts";
 import { readFleetBaseline } from "../input/baseline-file.ts";
 import { readClusterWith, requestTimeoutOf } from "../input/read-cluster.ts";
 import { readCredentials } from "../input/registry-access.ts";
-import { FleetTerminal } from "../output/fleet-terminal.ts";
-import { announceFleet, announcingFailure } from "../output/notify.ts";
-import { deliver, type PreflightFlags, shownOf } from "../output/outputs.ts";
+import { type FleetTerminal, openFleetTerminal } from "../output/fleet-terminal.ts";
+import { announceFleet, announcingFailure, openWebhook } from "../output/notify.ts";
+import { deliver, type ReportRequest, shownOf } from "../output/outputs.ts";
+import { requireWritable } from "../output/report-files.ts";
 import { type Judgement, judgeCluster } from "./judge.ts";
 
-export async function runFleet(flags: PreflightFlags, webhook: Webhook | undefined): Promise<number> {
-  const { fleet, charts } = await announcingFailure(webhook, flags, () => judgeFleet(flags, webhook));
-  await deliver(flags, {
+interface FleetRequest extends ReportRequest {
+  /** Names or patterns. */
+  contexts: string[];
+  concurrency: number;
+}
+
+export async function runFleet(request: FleetRequest): Promise<number> {
+  requireWritable(request);
+  const webhook = await openWebhook(request);
+  const { fleet, charts } = await announcingFailure(webhook, undefined, () => judgeFleet(request, webhook));
+  await deliver(request, {
     text: (page) => renderFleetText(fleet, page),
     json: () => renderJson(fleet),
     yaml: () => renderYaml(fleet),
-    junit: () => renderFleetJunit(fleet, flags),
+    junit: () => renderFleetJunit(fleet, request.exitPolicy),
     markdown: () => renderFleetMarkdown(fleet),
     html: () => renderFleetHtml(fleet, charts),
   });
@@ -42,44 +49,45 @@ export async function runFleet(flags: PreflightFlags, webhook: Webhook | undefin
 }
 
 async function judgeFleet(
-  flags: PreflightFlags,
+  request: FleetRequest,
   webhook: Webhook | undefined,
 ): Promise<{ fleet: Fleet; charts: Map<string, Charts> }> {
-  const contexts = chooseContexts(contextNames(flags), flags.contexts);
-  const baselines = baselinesOf(flags, contexts);
+  const { connection, source, exitPolicy, baseline, namespace } = request;
+  const contexts = chooseContexts(contextNames(connection), request.contexts);
+  const baselines = baseline === undefined ? undefined : readFleetBaseline(baseline, namespace, contexts);
   // A bad file is the run's fault, and not each cluster's.
-  if (flags.registryConfig !== undefined) readCredentials(flags.registryConfig);
-  const draws = flags.output === "html" || flags.report?.some(({ format }) => format === "html");
+  if (source.registryConfig !== undefined) readCredentials(source.registryConfig);
+  const draws = request.format === "html" || request.files?.some(({ format }) => format === "html");
   const charts = new Map<string, Charts>();
   // As they were before -n took findings out.
   const wholeReports = new Map<string, Report>();
-  const terminal = await FleetTerminal.open(contexts.length);
+  const terminal = await openFleetTerminal(contexts.length);
 
   async function memberOf(context: string): Promise<Member> {
-    const outcome = await judgeContext({ ...flags, context }, terminal);
+    const outcome = await judgeContext({ ...request, connection: { ...connection, context } }, terminal);
     terminal.advance();
     if ("error" in outcome) {
-      const exitCode = flags.failOn === "never" ? exitCodes.ready : exitCodes.incomplete;
+      const exitCode = exitPolicy.failOn === "never" ? exitCodes.ready : exitCodes.incomplete;
       return { context, verdict: "incomplete", exitCode, error: outcome.error, report: null };
     }
     wholeReports.set(context, outcome.report);
     if (draws) charts.set(context, chartsOf(outcome.report, outcome.view));
-    const report = shownOf(outcome, baselines.get(context), flags.namespace);
-    return { context, verdict: report.verdict, exitCode: exitCodeOf(outcome.report, flags), error: null, report };
+    const report = shownOf(outcome, baselines?.get(context), namespace);
+    return { context, verdict: report.verdict, exitCode: exitCodeOf(outcome.report, exitPolicy), error: null, report };
   }
-  const limit = pLimit(flags.concurrency ?? defaultConcurrency);
+  const limit = pLimit(request.concurrency);
   const members = Promise.all(contexts.map((context) => limit(memberOf, context)));
   const fleet = fleetOf(await members.finally(() => terminal.close()));
   const unnarrowed = fleet.clusters.map((member) => ({ ...member, report: wholeReports.get(member.context) ?? null }));
-  announceFleet(webhook, flags, unnarrowed);
+  announceFleet(webhook, exitPolicy, unnarrowed);
   return { fleet, charts };
 }
 
 /** A pattern that matches nothing is an error, or a typo would drop a cluster from the gate. */
-function chooseContexts(known: readonly string[], patterns: readonly string[] | undefined): string[] {
+function chooseContexts(known: readonly string[], patterns: readonly string[]): string[] {
   const next = "See what it has with: oc config get-contexts";
   if (known.length === 0) throw new UserError(`The kubeconfig has no contexts. ${next}`);
-  const chosen = (patterns ?? ["*"]).flatMap((pattern) => {
+  const chosen = patterns.flatMap((pattern) => {
     const matches = known.includes(pattern) ? [pattern] : known.filter(wildcardMatcher([pattern])).sort();
     if (matches.length > 0) return matches;
     throw new UserError(`--contexts: the kubeconfig has no context that matches "${pattern}". ${next}`);
@@ -87,21 +95,19 @@ function chooseContexts(known: readonly string[], patterns: readonly string[] | 
   return [...new Set(chosen)];
 }
 
-function baselinesOf({ baseline, namespace }: PreflightFlags, contexts: readonly string[]): Map<string, EarlierReport> {
-  return baseline === undefined ? new Map() : readFleetBaseline(baseline, namespace, contexts);
-}
-
-async function judgeContext(flags: PreflightFlags, terminal: FleetTerminal): Promise<Judgement | { error: string }> {
-  let flagsAreSound = false;
+async function judgeContext(request: ReportRequest, terminal: FleetTerminal): Promise<Judgement | { error: string }> {
+  let isSound = false;
   try {
-    return await judgeCluster(flags, async (own, inputs) => {
-      flagsAreSound = true;
-      const connection = await terminal.connect(own);
+    return await judgeCluster(request, async (own, inputs) => {
+      isSound = true;
+      const connection = await terminal.connect(own.connection);
       const reading = readClusterWith(gather, own, inputs, connection);
-      return whileAnswering(connection, requestTimeoutOf(own), reading).finally(() => connection.agent.destroy());
+      return whileAnswering(connection, requestTimeoutOf(own.connection), reading).finally(() =>
+        connection.agent.destroy(),
+      );
     });
   } catch (error) {
-    if (!flagsAreSound) throw error;
+    if (!isSound) throw error;
     return { error: withoutCredentials(describeFailure(error)) };
   }
 }

@@ -1,27 +1,26 @@
 import { checks } from "../../../checks/index.ts";
 import type { InputId } from "../../cluster/snapshot.ts";
+import type { TargetRequest } from "../../cluster/target-request.ts";
+import type { Config } from "../../config/schema.ts";
 import type { ExitPolicy } from "../../engine/exit-codes.ts";
 import { type Question, report, type View, viewOf } from "../../engine/runner.ts";
 import { leftOutChecks, requireKnownChecks } from "../../engine/selection.ts";
 import { defaultSettings, type Settings } from "../../engine/settings.ts";
 import type { Waiver } from "../../engine/waivers.ts";
-import type { DiskNeeds } from "../../platform/disk/need.ts";
+import { faultInHops } from "../../platform/release/hops.ts";
 import type { Report } from "../../report/report.ts";
+import { UserError } from "../../util/errors.ts";
 import { withoutCredentials } from "../../util/wording.ts";
-import type { ClusterFlags } from "../flags/common.ts";
-import { readCluster, targetRequest } from "../input/read-cluster.ts";
+import { type ConnectionRequest, type ReadRequest, readCluster } from "../input/read-cluster.ts";
 
-/** With what `applyConfig` adds to them. Times are in milliseconds. */
-export interface JudgeFlags extends ClusterFlags, ExitPolicy {
+export interface JudgeRequest extends ReadRequest {
   only?: string[];
   skip?: string[];
-  diskNeed?: Partial<DiskNeeds>;
-  rebootAllowance?: number;
-  operatorUnavailable?: number;
-  operatorDegraded?: number;
-  nodesReachSources?: boolean;
+  exitPolicy: ExitPolicy;
+  thresholds: NonNullable<Config["thresholds"]>;
   waivers?: Waiver[];
-  notify?: string;
+  /** No output may replace one of these. */
+  inputFiles: string[];
 }
 
 /** A report, with what the checks saw. */
@@ -30,41 +29,47 @@ export interface Judgement {
   view: View;
 }
 
-/** Checks the flags, reads the one cluster that they name, and judges it. A fleet calls it once for each context. */
-export async function judgeCluster(flags: JudgeFlags, read = readCluster): Promise<Judgement> {
-  const leftOut = leftOutChecks(checks, flags.only, flags.skip);
-  requireKnownChecks(checks, "--allow-unknown", flags.allowUnknown ?? []);
-  const question = questionOf(flags, checks, leftOut);
-  const view = viewOf(await read(flags, chosenInputs(flags)), question);
+/** Checks the request, reads the one cluster that it names, and judges it. A fleet calls it once for each context. */
+export async function judgeCluster(request: JudgeRequest, read = readCluster): Promise<Judgement> {
+  const leftOut = leftOutChecks(checks, request.only, request.skip);
+  requireKnownChecks(checks, "--allow-unknown", request.exitPolicy.allowUnknown ?? []);
+  const question = questionOf(request, checks, leftOut);
+  const view = viewOf(await read(request, chosenInputs(request)), question);
   return { report: report(view, question), view };
 }
 
-export function chosenInputs({ only, skip }: JudgeFlags): Set<InputId> {
+export function chosenInputs({ only, skip }: JudgeRequest): Set<InputId> {
   const leftOut = leftOutChecks(checks, only, skip);
   return new Set(checks.flatMap((check) => (leftOut.has(check.id) ? [] : check.inputs)));
 }
 
-export function questionOf(flags: JudgeFlags, asked: Question["checks"], leftOut: Question["leftOut"]): Question {
+export function questionOf(request: JudgeRequest, asked: Question["checks"], leftOut: Question["leftOut"]): Question {
   return {
     checks: asked,
     leftOut,
-    target: targetRequest(flags),
-    settings: settingsOf(flags),
-    clusterFlags: clusterFlags(flags),
-    waivers: { all: flags.waivers ?? [], today: Date.now() },
+    target: checkedTarget(request.target),
+    settings: settingsOf(request.thresholds),
+    clusterFlags: clusterFlags(request.connection),
+    waivers: { all: request.waivers ?? [], today: Date.now() },
   };
 }
 
-function settingsOf(flags: JudgeFlags): Settings {
+export function checkedTarget(target: TargetRequest): TargetRequest {
+  const fault = faultInHops(target);
+  if (fault) throw new UserError(fault);
+  return target;
+}
+
+function settingsOf(thresholds: JudgeRequest["thresholds"]): Settings {
   const { diskNeeds, rebootAllowanceMinutes, operatorToleranceMinutes } = defaultSettings;
   const minutes = (ms: number | undefined, otherwise: number): number => (ms === undefined ? otherwise : ms / 60_000);
   return {
     ...defaultSettings,
-    diskNeeds: { ...diskNeeds, ...flags.diskNeed },
-    rebootAllowanceMinutes: minutes(flags.rebootAllowance, rebootAllowanceMinutes),
+    diskNeeds: { ...diskNeeds, ...thresholds.diskNeed },
+    rebootAllowanceMinutes: minutes(thresholds.rebootAllowance, rebootAllowanceMinutes),
     operatorToleranceMinutes: {
-      unavailable: minutes(flags.operatorUnavailable, operatorToleranceMinutes.unavailable),
-      degraded: minutes(flags.operatorDegraded, operatorToleranceMinutes.degraded),
+      unavailable: minutes(thresholds.operatorUnavailable, operatorToleranceMinutes.unavailable),
+      degraded: minutes(thresholds.operatorDegraded, operatorToleranceMinutes.degraded),
     },
   };
 }
@@ -86,10 +91,10 @@ const repeatedFlags = [
 ] as const;
 
 /** Without these, the suggested command would start an update on whichever cluster is current. */
-export function clusterFlags(flags: ClusterFlags): string[] {
+export function clusterFlags(connection: ConnectionRequest): string[] {
   const values = repeatedFlags.flatMap((name) => {
     const flag = `--${name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
-    return [flags[name] || []].flat().flatMap((value) => [flag, withoutCredentials(value)]);
+    return [connection[name] || []].flat().flatMap((value) => [flag, withoutCredentials(value)]);
   });
-  return flags.insecureSkipTlsVerify ? [...values, "--insecure-skip-tls-verify"] : values;
+  return connection.insecureSkipTlsVerify ? [...values, "--insecure-skip-tls-verify"] : values;
 }

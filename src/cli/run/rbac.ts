@@ -1,22 +1,19 @@
 import { Document, isScalar, visit } from "yaml";
-import { extraGrantIds } from "../../rbac/grant-ids.ts";
+import { type ExtraGrantId, extraGrantIds } from "../../rbac/grant-ids.ts";
 import { type GrantId, grants } from "../../rbac/grants.ts";
-import { manifestsOf } from "../../rbac/manifests.ts";
+import { manifestsOf, type Subject } from "../../rbac/manifests.ts";
 import { renderJson } from "../../render/data.ts";
-import { UserError } from "../../util/errors.ts";
-import type { ClusterFlags } from "../flags/common.ts";
-import type { RbacFlags } from "../flags/rbac.ts";
+import type { PlainFormat } from "../flags/parsers.ts";
 
-export function rbac(flags: RbacFlags & ClusterFlags): string {
-  if (flags.user !== undefined || flags.as !== undefined)
-    throw new UserError("rbac connects to no cluster, so --user and --as do nothing. To bind a user, use --bind-user.");
-  if (!["text", "yaml", "json"].includes(flags.output))
-    throw new UserError(`rbac cannot print ${flags.output}. Use -o yaml or -o json.`);
-  const subjects = [flags.bindUser, flags.bindGroup, flags.bindServiceAccount].flatMap((some) => some ?? []);
-  // A role alone gives nobody anything. A binding does, so it goes beyond reading only when asked.
-  const extras = flags.grant ?? (subjects.length > 0 ? [] : extraGrantIds);
+interface RbacRequest {
+  extras: ExtraGrantId[];
+  subjects: Subject[];
+  format: PlainFormat;
+}
+
+export function rbac({ extras, subjects, format }: RbacRequest): string {
   const chosen: GrantId[] = ["read", ...extras];
-  if (flags.output === "json")
+  if (format === "json")
     return renderJson({ apiVersion: "v1", kind: "List", items: chosen.flatMap((id) => manifestsOf(id, subjects)) });
 
   const sections = chosen.flatMap((id) => {

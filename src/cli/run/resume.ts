@@ -5,15 +5,21 @@ import { exitCodes } from "../../engine/exit-codes.ts";
 import { patchPoolCommand } from "../../platform/nodes/pools.ts";
 import { Page } from "../../render/text/page.ts";
 import { ApiClient, hasStatus } from "../../sources/live/api-client.ts";
-import { type Connection, connect } from "../../sources/live/connection.ts";
-import { resolveLogin } from "../../sources/live/kubeconfig.ts";
+import type { Connection } from "../../sources/live/connection.ts";
 import { project } from "../../sources/live/list.ts";
 import { openLiveSource } from "../../sources/live/live-source.ts";
 import { messageOf, UserError } from "../../util/errors.ts";
 import { patchPool, poolPath } from "../../watch/pool-writer.ts";
-import type { ClusterFlags } from "../flags/common.ts";
-import { requestTimeoutOf } from "../input/read-cluster.ts";
+import type { PlainFormat } from "../flags/parsers.ts";
+import { type ConnectionRequest, logIn, requestTimeoutOf } from "../input/read-cluster.ts";
 import { print } from "../output/outputs.ts";
+
+interface ResumeRequest {
+  connection: ConnectionRequest;
+  /** None means all that the guard holds. */
+  pools: string[];
+  format: PlainFormat;
+}
 
 interface Result {
   pool: string;
@@ -23,22 +29,19 @@ interface Result {
 
 const mostTries = 5;
 
-export async function runResume(names: readonly string[], flags: ClusterFlags): Promise<number> {
-  if (flags.from) throw new UserError("resume writes to a live cluster. Leave --from out.");
-  const connection = await connect(resolveLogin(flags), !flags.disableCompression);
-  const timeoutMs = requestTimeoutOf(flags);
+export async function runResume({ connection: login, pools: named, format }: ResumeRequest): Promise<number> {
+  const connection = await logIn(login);
+  const timeoutMs = requestTimeoutOf(login);
   const client = new ApiClient(connection, timeoutMs);
   const { items, shortfall } = await (await openLiveSource(client)).read(pools);
   if (shortfall) throw new UserError(`Cannot read the pools: ${shortfall.reason}. ${shortfall.remedy}`);
-  // --pool is taken as a name too, since ignoring it would resume more than was meant.
-  const named = [...names, ...(flags.pool ?? [])];
   const stranger = named.find((name) => !items.some((pool) => nameOf(pool) === name));
   if (stranger !== undefined)
     throw new UserError(`There is no pool "${stranger}". The pools are: ${items.map(nameOf).join(", ") || "none"}.`);
 
   const chosen = items.filter((pool) => (named.length > 0 ? named.includes(nameOf(pool)) : holdOf(pool) === "own"));
   const results = await Promise.all(chosen.map((pool) => resume(pool, client, connection, timeoutMs)));
-  await print(flags, { schemaVersion: 1, pools: results }, (terminal) => {
+  await print(format, { schemaVersion: 1, pools: results }, (terminal) => {
     const page = new Page(terminal);
     for (const { message } of results) page.command("", message, 0);
     if (results.length === 0) page.text("The guard holds no pool paused.");
@@ -69,7 +72,7 @@ async function resume(listed: Pool, client: ApiClient, connection: Connection, t
       return said("resumed", `Resumed the ${name} pool.`);
     } catch (error) {
       if (!hasStatus(error, 409) || tries === mostTries)
-        return said("failed", `Could not resume the ${name} pool: ${messageOf(error)}. Mend that, and run this again.`);
+        return said("failed", `Could not resume the ${name} pool: ${messageOf(error)}. Fix that, and run this again.`);
     }
   }
 }

@@ -10,67 +10,61 @@ import { type Connection, connect } from "../../sources/live/connection.ts";
 import { type Login, resolveLogin } from "../../sources/live/kubeconfig.ts";
 import { messageOf, UserError } from "../../util/errors.ts";
 import { duration } from "../../util/wording.ts";
-import { Guard } from "../../watch/guard/guard.ts";
-import type { OptionalHazard } from "../../watch/guard/hazards.ts";
+import { Guard, type GuardOptions } from "../../watch/guard/guard.ts";
 import { watchedInputs } from "../../watch/guard/inputs.ts";
-import type { HoldingTimes } from "../../watch/guard/policy.ts";
 import { Summary } from "../../watch/guard/summary.ts";
 import { Session } from "../../watch/session.ts";
-import { longestTimerMs, requestTimeoutOf } from "../input/read-cluster.ts";
+import { type ConnectionRequest, longestTimerMs, requestTimeoutOf } from "../input/read-cluster.ts";
 import { registryAccess } from "../input/registry-access.ts";
 import { takeOverInterrupts } from "../interrupts.ts";
 import { openWebhook } from "../output/notify.ts";
 import { flushStdout, isClosedPipe, stdoutLost } from "../output/stdout.ts";
 import { openOutput } from "../output/watch-output.ts";
-import { type JudgeFlags, questionOf } from "./judge.ts";
+import { type JudgeRequest, questionOf } from "./judge.ts";
 
-/** Times are in milliseconds. */
-export interface WatchFlags extends JudgeFlags {
-  autoPause?: boolean;
-  pauseOn?: OptionalHazard[];
-  grace?: number;
-  timeout?: number;
-  guardedPools?: string[];
-  holdingTimes?: HoldingTimes;
+interface WatchRequest extends JudgeRequest {
+  guard: Omit<GuardOptions, "question">;
+  timeoutMs?: number;
+  format: "text" | "json";
+  notify?: string;
 }
 
 type Outcome = Pick<EventOf<"finished">, "result" | "message" | "exitCode">;
 
-export async function runWatch(flags: WatchFlags): Promise<number> {
-  const webhook = await openWebhook(flags);
-  const alarms = webhook && new Alarms((message) => webhook.post(message), flags.context, flags.grace);
+/** One config file serves the preflight and the watch, so a check that only the first runs must not stop the second. */
+export function watchedAmong(ids: readonly string[] = []): string[] | undefined {
+  const watched = checks.filter(({ id, unwatched }) => ids.includes(id) && !unwatched).map(({ id }) => id);
+  return watched.length > 0 ? watched : undefined;
+}
+
+export async function runWatch(request: WatchRequest): Promise<number> {
+  const webhook = await openWebhook(request);
+  const alarms =
+    webhook && new Alarms((message) => webhook.post(message), request.connection.context, request.guard.graceMs);
   try {
-    return await watch(flags, alarms);
+    return await watch(request, alarms);
   } catch (error) {
     alarms?.fail(messageOf(error));
     throw error;
   }
 }
 
-async function watch(flags: WatchFlags, alarms: Alarms | undefined): Promise<number> {
-  if (flags.output === "yaml") throw new UserError("--watch prints text or JSON lines. Use -o json.");
-  const leftOut = leftOutChecks(checks, flags.only, flags.skip);
-  if (flags.pauseOn?.includes("etcd") && leftOut.has("quorum"))
+async function watch(request: WatchRequest, alarms: Alarms | undefined): Promise<number> {
+  const leftOut = leftOutChecks(checks, request.only, request.skip);
+  if (request.guard.pauseOn.includes("etcd") && leftOut.has("quorum"))
     throw new UserError("--pause-on etcd needs the quorum check. Do not leave it out.");
-  const unwatched = checks.find(({ id, unwatched }) => unwatched && flags.only?.includes(id));
+  const unwatched = checks.find(({ id, unwatched }) => unwatched && request.only?.includes(id));
   if (unwatched) throw new UserError(`--watch does not run the ${unwatched.id} check. Leave it out of --only.`);
   const watched = checks.filter(({ unwatched }) => !unwatched);
-  const asked = questionOf(flags, watched, leftOut);
-  const options = {
-    question: asked,
-    autoPause: flags.autoPause === true,
-    pauseOn: flags.pauseOn ?? [],
-    graceMs: flags.grace,
-    holdingTimes: flags.holdingTimes,
-    guardedPools: flags.guardedPools,
-  };
+  const asked = questionOf(request, watched, leftOut);
+  const options = { ...request.guard, question: asked };
 
-  const login = resolveLogin(flags);
-  const connection = await connect(login, !flags.disableCompression);
-  const link = new Link(connection, () => logInAgain(flags, login), requestTimeoutOf(flags));
+  const login = resolveLogin(request.connection);
+  const connection = await connect(login, !request.connection.disableCompression);
+  const link = new Link(connection, () => logInAgain(request.connection, login), requestTimeoutOf(request.connection));
   const guard = new Guard(options);
   const summary = new Summary();
-  const output = openOutput(flags.output, () => ({
+  const output = openOutput(request.format, () => ({
     progress: guard.assessment?.progress,
     open: guard.findings.open(),
     actions: summary.actions,
@@ -90,7 +84,7 @@ async function watch(flags: WatchFlags, alarms: Alarms | undefined): Promise<num
     ...options,
     inputs: watchedInputs(watched.filter(({ id }) => !leftOut.has(id))),
     identity: login.user,
-    registry: registryAccess(flags, connection, link.timeoutMs, () => {}),
+    registry: registryAccess(request.source, connection, link.timeoutMs, () => {}),
     tell,
   });
 
@@ -99,7 +93,7 @@ async function watch(flags: WatchFlags, alarms: Alarms | undefined): Promise<num
       ended(session),
       interrupted(),
       unread(),
-      ...(flags.timeout ? [timedOut(flags.timeout)] : []),
+      ...(request.timeoutMs ? [timedOut(request.timeoutMs)] : []),
     ]);
     await session.stop();
     const isCutShort = outcome.result === "timed-out" || outcome.result === "interrupted";
@@ -146,10 +140,10 @@ async function timedOut(afterMs: number): Promise<Outcome> {
 }
 
 /** `oc login` may have switched the kubeconfig to another cluster since; the watch stays with its own. */
-function logInAgain(flags: WatchFlags, first: Login): Promise<Connection> {
-  const current = resolveLogin(flags);
+function logInAgain(request: ConnectionRequest, first: Login): Promise<Connection> {
+  const current = resolveLogin(request);
   const login =
-    current.cluster.server === first.cluster.server ? current : resolveLogin({ ...flags, context: first.context });
+    current.cluster.server === first.cluster.server ? current : resolveLogin({ ...request, context: first.context });
   if (login.cluster.server !== first.cluster.server) throw new Error("the kubeconfig no longer has this cluster");
-  return connect(login, !flags.disableCompression);
+  return connect(login, !request.disableCompression);
 }

@@ -1,0 +1,6 @@
+// The subcommands. The preflight and --watch have no word of their own on the command line.
+export { capture } from "./capture.ts";
+export { explain } from "./explain.ts";
+export { plan } from "./plan.ts";
+export { rbac } from "./rbac.ts";
+export { resume } from "./resume.ts";

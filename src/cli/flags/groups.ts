@@ -1,0 +1,114 @@
+// The flags that several commands have, and the part of a request that they make.
+import { type ExitPolicy, failOnLevels } from "../../engine/exit-codes.ts";
+import type { TeamConfig } from "../input/config.ts";
+import type { JudgeRequest } from "../run/judge.ts";
+import { Flag, flag, group, type Values } from "./flag.ts";
+import { commaList, diskNeeds, firstHop, image, milliseconds, repeated, reportFile, version } from "./parsers.ts";
+
+export const checkFlags = group("Checks:", {
+  only: flag("--only <checks>", "run only these checks", commaList),
+  skip: flag("--skip <checks>", "leave these checks out", commaList),
+  failOn: flag<ExitPolicy["failOn"]>(
+    "--fail-on <level>",
+    "what makes the exit code non-zero; blocker by default",
+  ).choices(failOnLevels),
+  allowUnknown: flag("--allow-unknown <checks>", "exit 0 even if these checks are unknown", commaList),
+  diskNeed: flag("--disk-need <role=GB>", "what the update adds (default: master=13-16,worker=9-12)", diskNeeds),
+});
+
+export const configFlags = group("Policy:", {
+  file: flag("--config <file>", "thresholds, checks, waivers and the guard's policy, in YAML; flags win over it"),
+  waive: flag("--waive <code>", "accept the findings with this code, or this one id (repeatable)", commaList),
+});
+
+export const notifyFlag = flag(
+  "--notify <url>",
+  "post what should wake a person to this webhook (default: $UPGRADE_PREFLIGHT_NOTIFY)",
+).helpGroup("Policy:");
+
+export const targetFlags = group("Target (default: the update requested or under way, else the newest recommended):", {
+  version: flag("--to <version>", "judge the update to this version", version).conflicts("toLatest"),
+  latest: flag<true>("--to-latest", "judge the update to the highest version on offer").conflicts("toImage"),
+  image: flag("--to-image <ref>", "judge the update to this release image", image),
+  via: flag(
+    "--via <hop>",
+    "judge an EUS-to-EUS (Control Plane Only) update, by way of this version or image, or auto",
+    firstHop,
+  ).conflicts(["toLatest", "pool"]),
+  pools: flag("--pool <name>", "judge the unpausing of this MachineConfigPool (repeatable)", repeated),
+});
+
+export const sourceFlags = group("Input:", {
+  savedState: flag(
+    "--from <path>",
+    "judge a dump, a capture or oc get output: a file, folder or archive, or - for stdin (repeatable)",
+    repeated,
+  ),
+  online: flag<true>("--online", "with --from, still look for the release in its registry"),
+  registryConfig: flag("--registry-config <file>", "registry credentials, if the cluster's pull secret cannot be read"),
+  probeNode: flag<string | true>("--probe-node [node]", "have a node pull the release, in a short-lived pod"),
+});
+
+export function outputFlag<const Format extends string>(
+  formats: readonly Format[],
+  description = "the format to print",
+): Flag<Format> {
+  return new Flag<Format>("-o, --output <format>", description).choices(formats).default("text").helpGroup("Output:");
+}
+
+export const reportFlags = group("Output:", {
+  files: flag("--report <format=file>", "also write it to a file, in any format of -o (repeatable)", reportFile),
+  baseline: flag("--baseline <file>", "mark findings as new, unchanged or gone since this JSON report"),
+  namespace: flag("-n, --namespace <name>", "show only this namespace's findings; the verdict is still the cluster's"),
+});
+
+export const connectionFlags = group("Connection, as in kubectl:", {
+  kubeconfig: flag("--kubeconfig <file>", "the kubeconfig to use"),
+  context: flag("--context <name>", "the kubeconfig context to use"),
+  cluster: flag("--cluster <name>", "the kubeconfig cluster to use"),
+  user: flag("--user <name>", "the kubeconfig user to use"),
+  server: flag("-s, --server <url>", "the address of the API server"),
+  token: flag("--token <token>", "a bearer token"),
+  as: flag("--as <user>", "the user to impersonate"),
+  asGroup: flag("--as-group <group>", "a group to impersonate (repeatable)", repeated),
+  asUid: flag("--as-uid <uid>", "the UID to impersonate"),
+  certificateAuthority: flag("--certificate-authority <file>", "the API server's CA"),
+  clientCertificate: flag("--client-certificate <file>", "a client certificate"),
+  clientKey: flag("--client-key <file>", "its key"),
+  tlsServerName: flag("--tls-server-name <name>", "the name to expect in the API server's certificate"),
+  insecureSkipTlsVerify: flag<boolean>("--insecure-skip-tls-verify", "do not verify the API server's certificate"),
+  disableCompression: flag<boolean>("--disable-compression", "ask for uncompressed replies"),
+  requestTimeoutMs: flag("--request-timeout <duration>", "the deadline of each request (default: 30s)", milliseconds),
+  verbose: flag<true>("-v, --verbose", "show each request and its time on stderr"),
+});
+
+/** Of every command that reads a cluster for the checks. */
+export const judgeFlags = {
+  target: targetFlags,
+  checks: checkFlags,
+  config: configFlags,
+  source: sourceFlags,
+  connection: connectionFlags,
+};
+
+/** A flag wins over the file. */
+export function judgeRequest(
+  { target, checks, source, connection }: Values<typeof judgeFlags>,
+  { checks: filed, thresholds, nodesReachSources, waivers, file }: TeamConfig,
+): JudgeRequest {
+  return {
+    connection,
+    source: { ...source, nodesReachSources },
+    target,
+    only: checks.only ?? filed?.only,
+    // --only says exactly what to run.
+    skip: checks.skip ?? (checks.only ? undefined : filed?.skip),
+    exitPolicy: {
+      failOn: checks.failOn ?? filed?.failOn ?? "blocker",
+      allowUnknown: checks.allowUnknown ?? filed?.allowUnknown,
+    },
+    thresholds: { ...thresholds, diskNeed: { ...thresholds?.diskNeed, ...checks.diskNeed } },
+    waivers,
+    inputFiles: [source.savedState, connection.kubeconfig, source.registryConfig, file].flatMap((some) => some ?? []),
+  };
+}
