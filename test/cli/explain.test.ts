@@ -2,7 +2,7 @@ import { existsSync, readFileSync } from "node:fs";
 import path from "node:path";
 import { describe, expect, it } from "vitest";
 import { checks } from "../../checks/index.ts";
-import { explain, topics } from "../../src/cli/commands/explain.ts";
+import { explain, topics } from "../../src/cli/run/explain.ts";
 import { codes as watchCodes } from "../../src/watch/guard/codes.ts";
 import { plugin, root } from "../fixtures/plugin.ts";
 
