@@ -20,8 +20,12 @@ import { duration, explanation } from "../src/util/wording.ts";
 type Reported = { condition?: string; reason?: string; since?: string };
 
 export const codes = {
-  "cluster-version/invalid": code<Reported>(),
-  "cluster-version/failing": code<Reported>({ shows: ["cluster-failing"], symptomOf: ["operator-down"] }),
+  "cluster-version/invalid": code<Reported>({ acceptedBy: "--allow-upgrade-with-warnings" }),
+  "cluster-version/failing": code<Reported>({
+    acceptedBy: "--allow-upgrade-with-warnings",
+    shows: ["cluster-failing"],
+    symptomOf: ["operator-down"],
+  }),
   "cluster-version/updating": code<Reported>(),
   "cluster-version/already-updating": code<Reported>(),
   "cluster-version/update-slow": code<{ elapsedMinutes: number | null; usualMinutes: number | null }>(),
@@ -139,6 +143,8 @@ function updating(version: ClusterVersion, { update }: Context): Found | undefin
     code: "cluster-version/already-updating",
     severity: "blocker",
     ...about(version, progressing),
+    // oc looks only at the condition, not at the history.
+    links: progressing && { acceptedBy: "--allow-upgrade-with-warnings" },
     message: `The cluster is already updating (${progress}), and oc adm upgrade refuses to start another update.`,
     remedy: "Let it finish first. To judge the update that is running, run again without a target.",
   };

@@ -41,7 +41,7 @@ export const removedApisCheck = defineCheck({
     const findings = requestCounts.items.flatMap((api) => {
       const removedIn = minorOf(api.status.removedInRelease)?.minor ?? 0;
       const hop = hops.find((candidate) => removedIn <= kubernetesOf(candidate.version));
-      return hop && removedIn > kubernetesOf(version) ? stillCalled(api, hop, hops, platform) : [];
+      return (hop && removedIn > kubernetesOf(version) && stillCalled(api, hop, hops, platform)) || [];
     });
     const called = findings.filter(({ severity }) => severity === "warning").length;
     const removes = `that ${minorName(last.version)} ${secondHop ? "lacks" : "removes"}`;
@@ -90,35 +90,34 @@ function callersOf({ status }: RequestCount): Caller[] {
     .sort((a, b) => b.requests - a.requests);
 }
 
-function stillCalled(api: RequestCount, hop: Target, hops: readonly Target[], platform: ReadonlySet<string>): Found[] {
+function stillCalled(
+  api: RequestCount,
+  hop: Target,
+  hops: readonly Target[],
+  platform: ReadonlySet<string>,
+): Found | undefined {
   const all = callersOf(api);
   const callers = all.filter((caller) => !isSweeper(caller));
   const own = callers.filter((caller) => !isOfPlatform(caller, platform));
   // Only the busiest callers of each hour are named.
   const counted = api.status.last24h.flatMap(({ byNode }) => byNode).reduce((sum, node) => sum + node.requestCount, 0);
   const unnamed = Math.max(0, counted - all.reduce((sum, { requests }) => sum + requests, 0));
-  if (callers.length === 0 && unnamed === 0) return [];
+  if (callers.length === 0 && unnamed === 0) return undefined;
 
   const named = (own.length > 0 ? own : callers).map(
     ({ username, userAgent, requests }) =>
       `${excerpt(username, 100)} (${excerpt(userAgent, 60) || "no user agent"}, ${count(requests, "request")})`,
   );
   if (unnamed > 0) named.push(`callers that are not listed (${count(unnamed, "request")})`);
+  const { removedInRelease: removedInKubernetes } = api.status;
   const ofPlatform = callers.length > 0 ? " The update replaces those of the platform." : "";
   const effect = own.length > 0 ? " They will get 404 once the API servers are updated." : ofPlatform;
-  return [
-    {
-      code: "removed-apis/still-called",
-      severity: own.length > 0 ? "warning" : "note",
-      objects: [ref("APIRequestCount", api)],
-      message: `${minorName(hop.version)} removes ${nameOf(api)}, which in the last 24 h was called by ${listOf(named, 3)}.${effect}`,
-      remedy: shell`Move those callers to a newer version of the API, or update them. For the counts by hour: oc get apirequestcount ${nameOf(api)} -o yaml`,
-      evidence: {
-        removedInKubernetes: api.status.removedInRelease,
-        hop: hops.indexOf(hop) + 1,
-        callers,
-        unnamedRequests: unnamed,
-      },
-    },
-  ];
+  return {
+    code: "removed-apis/still-called",
+    severity: own.length > 0 ? "warning" : "note",
+    objects: [ref("APIRequestCount", api)],
+    message: `${minorName(hop.version)} removes ${nameOf(api)}, which in the last 24 h was called by ${listOf(named, 3)}.${effect}`,
+    remedy: shell`Move those callers to a newer version of the API, or update them. For the counts by hour: oc get apirequestcount ${nameOf(api)} -o yaml`,
+    evidence: { removedInKubernetes, hop: hops.indexOf(hop) + 1, callers, unnamedRequests: unnamed },
+  };
 }

@@ -74,10 +74,10 @@ function wayPast(addon: ServiceVersion, hop: Target, inputs: OlmInputs): { remed
   const subscription = inputs.subscriptions.items.find(
     ({ metadata, status }) => metadata.namespace === namespace && status.installedCSV === name,
   );
-  if (!subscription)
-    return {
-      remedy: `No subscription upgrades it. Install a version that supports ${wanted}, or remove it: ${shell`oc -n ${namespace} get subscriptions.operators.coreos.com,clusterserviceversions`}`,
-    };
+  if (!subscription) {
+    const list = shell`oc -n ${namespace} get subscriptions.operators.coreos.com,clusterserviceversions`;
+    return { remedy: `No subscription upgrades it. Install a version that supports ${wanted}, or remove it: ${list}` };
+  }
   const plan = inputs.installPlans.items.find(
     ({ metadata, status }) =>
       metadata.namespace === namespace &&
@@ -88,9 +88,8 @@ function wayPast(addon: ServiceVersion, hop: Target, inputs: OlmInputs): { remed
   const successor = plan?.status.bundleLookups.find(({ replaces }) => replaces === name);
   if (!plan || (plan.status.bundleLookups.length > 0 && !successor)) {
     const edit = shell`oc -n ${namespace} edit subscriptions.operators.coreos.com ${nameOf(subscription)}`;
-    return {
-      remedy: `Move it from channel ${subscription.spec.channel || "(default)"} to one with a version that supports ${wanted}: ${edit}`,
-    };
+    const channel = subscription.spec.channel || "(default)";
+    return { remedy: `Move it from channel ${channel} to one with a version that supports ${wanted}: ${edit}` };
   }
   const upgrade = successor ? `Its upgrade to ${successor.identifier}` : "An upgrade";
   const more = stops(limitIn(successor?.properties), hop) ? `, though ${wanted} will need a further one` : "";

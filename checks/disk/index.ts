@@ -15,7 +15,7 @@ import type { Gap } from "../../src/report/report.ts";
 import { groupBy } from "../../src/util/collections.ts";
 import { count, excerpt, listOf, shell, size } from "../../src/util/wording.ts";
 import { codes, type Found } from "./codes.ts";
-import { areOsPartitionsMeasured, judgeOsPartitions } from "./os-partitions.ts";
+import { areOsPartitionsMeasured, fullSysroot, tightBoot } from "./os-partitions.ts";
 
 const diskInputs = [
   "nodes",
@@ -44,9 +44,12 @@ export const diskCheck = defineCheck({
     // A node in flight may have staged its OS already, and then holds two.
     const waiting = results.filter(({ node }) => !isInFlight(node));
     const findings = [
-      ...results.flatMap((result) => result.disks.flatMap((disk) => shortage(result, disk, isCapped(result)))),
-      ...waiting.flatMap((result) => judgeOsPartitions(result.node, result.filesystems, isCapped(result))),
-    ];
+      ...results.flatMap((result) => result.disks.map((disk) => shortage(result, disk, isCapped(result)))),
+      ...waiting.flatMap((own) => [
+        tightBoot(own.node, own.filesystems),
+        fullSysroot(own.node, own.filesystems, isCapped(own)),
+      ]),
+    ].filter((finding) => finding !== undefined);
     // Only a pool that has a KubeletConfig, or that was not read, may have thresholds of its own.
     const needsConfigs = results.some(
       ({ isExported, pool }) => isExported && (pool ? hasKubeletConfig(pool) : topology !== "External"),
@@ -54,7 +57,7 @@ export const diskCheck = defineCheck({
     const undecided = results.filter(({ disks }) => disks.some((disk) => disk.dependsOnReclaim));
     return {
       summary: summarise(results, findings),
-      findings: [...findings, ...nodes.items.flatMap(failedStaging)],
+      findings: [...findings, ...nodes.items.map(failedStaging)],
       gaps: [
         ...needsSome(nodes),
         ...kubeletGaps(results),
@@ -122,9 +125,9 @@ function summarise(results: readonly NodeResult[], findings: readonly Found[]): 
   return `room on ${count(results.length, "node")}${source}; the tightest has ${size(least)} above its eviction threshold`;
 }
 
-function shortage({ node, pool, kubelet }: NodeResult, disk: DiskAssessment, capped: boolean): Found[] {
+function shortage({ node, pool, kubelet }: NodeResult, disk: DiskAssessment, capped: boolean): Found | undefined {
   const { fit, unit, mount, headroom, reclaimable, need, gauge } = disk;
-  if (fit === "yes") return [];
+  if (fit === "yes") return undefined;
   const name = nameOf(node);
   const amount = (value: number): string =>
     unit === "bytes" ? size(value) : `${Math.round(value).toLocaleString("en")} inodes`;
@@ -149,45 +152,41 @@ function shortage({ node, pool, kubelet }: NodeResult, disk: DiskAssessment, cap
   } as const;
   const [code, severity, effect] = verdicts[fit];
   const prune = shell`oc debug node/${name} -- chroot /host crictl rmi --prune`;
-  return [
-    {
-      code,
-      qualifier: [mount !== "shared" && mount, unit !== "bytes" && unit].filter(Boolean).join("-"),
-      severity: capped && severity === "blocker" ? "warning" : severity,
-      objects: [ref("Node", node)],
-      message: `${figures} ${effect}`,
-      remedy:
-        fit === "after-collection"
-          ? `To make room beforehand: ${prune}`
-          : `Grow its disk or free ${amount(need.high - headroom)} on it: move heavy pods away, and drop unused images with ${prune}`,
-      evidence: {
-        unit,
-        mount,
-        ...gauge,
-        headroom,
-        reclaimable: reclaimable ?? null,
-        needLow: need.low,
-        needHigh: need.high,
-        heaviestPods: heaviest,
-      },
+  return {
+    code,
+    qualifier: [mount !== "shared" && mount, unit !== "bytes" && unit].filter(Boolean).join("-"),
+    severity: capped && severity === "blocker" ? "warning" : severity,
+    objects: [ref("Node", node)],
+    message: `${figures} ${effect}`,
+    remedy:
+      fit === "after-collection"
+        ? `To make room beforehand: ${prune}`
+        : `Grow its disk or free ${amount(need.high - headroom)} on it: move heavy pods away, and drop unused images with ${prune}`,
+    evidence: {
+      unit,
+      mount,
+      ...gauge,
+      headroom,
+      reclaimable: reclaimable ?? null,
+      needLow: need.low,
+      needHigh: need.high,
+      heaviestPods: heaviest,
     },
-  ];
+  };
 }
 
 /** Without Prometheus, a full /boot shows only after it has failed an update. */
-function failedStaging(node: Node): Found[] {
+function failedStaging(node: Node): Found | undefined {
   const failure = machineConfigNote(node, "ostree-finalize-staged-failure");
-  if (!failure) return [];
-  return [
-    {
-      code: "disk/os-update-failed",
-      severity: "warning",
-      objects: [ref("Node", node)],
-      message: `The last OS update of ${nameOf(node)} could not be finalised, and the next may fail alike: ${excerpt(failure)}.`,
-      remedy: shell`/boot must hold two kernels. Look at it: oc debug node/${nameOf(node)} -- chroot /host df -h /boot /sysroot`,
-      evidence: {},
-    },
-  ];
+  if (!failure) return undefined;
+  return {
+    code: "disk/os-update-failed",
+    severity: "warning",
+    objects: [ref("Node", node)],
+    message: `The last OS update of ${nameOf(node)} could not be finalised, and the next may fail alike: ${excerpt(failure)}.`,
+    remedy: shell`/boot must hold two kernels. Look at it: oc debug node/${nameOf(node)} -- chroot /host df -h /boot /sysroot`,
+    evidence: {},
+  };
 }
 
 /** One gap for each cause, however many nodes share it. */

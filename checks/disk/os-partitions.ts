@@ -21,45 +21,37 @@ export function areOsPartitionsMeasured(filesystems: readonly Filesystem[]): boo
   return paths.every((path) => mountOf(filesystems, path));
 }
 
-export function judgeOsPartitions(node: Node, filesystems: readonly Filesystem[], capped: boolean): Found[] {
-  return [...tightBoot(node, filesystems), ...fullSysroot(node, filesystems, capped)];
-}
-
-function tightBoot(node: Node, filesystems: readonly Filesystem[]): Found[] {
+export function tightBoot(node: Node, filesystems: readonly Filesystem[]): Found | undefined {
   const boot = mountOf(filesystems, "/boot");
-  if (boot?.mountpoint !== "/boot") return [];
+  if (boot?.mountpoint !== "/boot") return undefined;
   // Root writes the kernel, and may use the blocks that are reserved for it.
   const free = boot.freeBytes ?? boot.availableBytes;
   const need = Math.min(boot.capacityBytes - free, largestKernelBytes);
-  if (free >= need) return [];
-  return [
-    {
-      code: "disk/boot-tight",
-      severity: "warning",
-      objects: [ref("Node", node)],
-      message: `/boot on ${nameOf(node)} has ${size(free)} free, and a second kernel may take ${size(need)}. The update may fail at shutdown, and the node would boot its old OS.`,
-      remedy: shell`Drop the rollback deployment, and look at what else is there: oc debug node/${nameOf(node)} -- chroot /host sh -c ${"rpm-ostree cleanup -r; du -sh /boot/*"}`,
-      evidence: { mount: "/boot", capacity: boot.capacityBytes, available: free, need },
-    },
-  ];
+  if (free >= need) return undefined;
+  return {
+    code: "disk/boot-tight",
+    severity: "warning",
+    objects: [ref("Node", node)],
+    message: `/boot on ${nameOf(node)} has ${size(free)} free, and a second kernel may take ${size(need)}. The update may fail at shutdown, and the node would boot its old OS.`,
+    remedy: shell`Drop the rollback deployment, and look at what else is there: oc debug node/${nameOf(node)} -- chroot /host sh -c ${"rpm-ostree cleanup -r; du -sh /boot/*"}`,
+    evidence: { mount: "/boot", capacity: boot.capacityBytes, available: free, need },
+  };
 }
 
-function fullSysroot(node: Node, filesystems: readonly Filesystem[], capped: boolean): Found[] {
+export function fullSysroot(node: Node, filesystems: readonly Filesystem[], capped: boolean): Found | undefined {
   const sysroot = mountOf(filesystems, "/sysroot");
-  if (sysroot?.mountpoint !== "/sysroot") return [];
+  if (sysroot?.mountpoint !== "/sysroot") return undefined;
   // On the kubelet's own disk the eviction threshold comes first, and has been judged.
-  if (sysroot.device !== "" && sysroot.device === mountOf(filesystems, kubeletRoot)?.device) return [];
+  if (sysroot.device !== "" && sysroot.device === mountOf(filesystems, kubeletRoot)?.device) return undefined;
   const { capacityBytes: capacity, availableBytes: available } = sysroot;
   const headroom = available - Math.floor(capacity * ostreeReserve);
-  if (headroom >= osImageBytes) return [];
-  return [
-    {
-      code: "disk/sysroot-full",
-      severity: capped ? "warning" : "blocker",
-      objects: [ref("Node", node)],
-      message: `/sysroot on ${nameOf(node)} has ${size(Math.max(0, headroom))} above the 3% that ostree keeps free, and the new OS needs about ${size(osImageBytes)}. It could not be staged, and the node would degrade.`,
-      remedy: shell`Grow the root partition, or drop old deployments: oc debug node/${nameOf(node)} -- chroot /host rpm-ostree cleanup -r -b -m`,
-      evidence: { mount: "/sysroot", capacity, available, headroom, need: osImageBytes },
-    },
-  ];
+  if (headroom >= osImageBytes) return undefined;
+  return {
+    code: "disk/sysroot-full",
+    severity: capped ? "warning" : "blocker",
+    objects: [ref("Node", node)],
+    message: `/sysroot on ${nameOf(node)} has ${size(Math.max(0, headroom))} above the 3% that ostree keeps free, and the new OS needs about ${size(osImageBytes)}. It could not be staged, and the node would degrade.`,
+    remedy: shell`Grow the root partition, or drop old deployments: oc debug node/${nameOf(node)} -- chroot /host rpm-ostree cleanup -r -b -m`,
+    evidence: { mount: "/sysroot", capacity, available, headroom, need: osImageBytes },
+  };
 }

@@ -29,7 +29,7 @@ function sigstoreGroups<T extends SigstoreVerdict>(survey: Survey, pick: (all: S
 
 export function signatureFindings(survey: Survey): Found[] {
   const groups = sigstoreGroups(survey, (verdicts) => verdicts.filter(isFault));
-  return [...gpgFindings(survey), ...groups.map((group) => sigstoreFinding(survey, group))];
+  return [gpgFinding(survey) ?? [], groups.map((group) => sigstoreFinding(survey, group))].flat();
 }
 
 export function signatureGaps(survey: Survey): Gap[] {
@@ -49,8 +49,8 @@ export function signatureGaps(survey: Survey): Gap[] {
   return [{ input: "release-signature", reason, remedy, decisive: !gpg.waived }, ...gaps];
 }
 
-function gpgFindings({ probe: { gpg, image }, target }: Survey): Found[] {
-  if (!gpg || !isFault(gpg)) return [];
+function gpgFinding({ probe: { gpg, image }, target }: Survey): Found | undefined {
+  if (!gpg || !isFault(gpg)) return undefined;
   const { outcome, detail, searched, storesLeftOut, waived } = gpg;
   const digest = parseImage(image)?.digest ?? "";
   const name = digest.replace(":", "-");
@@ -66,16 +66,14 @@ function gpgFindings({ probe: { gpg, image }, target }: Survey): Found[] {
   const from = `${storesLeftOut[0] ?? searched[1] ?? "STORE"}/${digest.replace(":", "=")}/signature-1`;
   const map = `release-signature-${digest.slice(7, 19)}`;
   const byHand = shell`Or fetch ${from} and run: oc -n ${managedNamespace} create configmap ${map} --from-file=${`${name}-1`}=signature-1 && oc -n ${managedNamespace} label configmap ${map} ${signatureLabel}=`;
-  return [
-    {
-      code: `payload/signature-${outcome}`,
-      severity: waived ? "warning" : "blocker",
-      objects: [{ kind: "ClusterVersion", name: "version" }],
-      message: `${problem}${stores} ${result}`,
-      remedy: `Check that this is the digest of a published release, then apply the signature ConfigMap that oc mirror wrote for it. ${byHand}`,
-      evidence: { scheme: "gpg", digest, searched, storesLeftOut },
-    },
-  ];
+  return {
+    code: `payload/signature-${outcome}`,
+    severity: waived ? "warning" : "blocker",
+    objects: [{ kind: "ClusterVersion", name: "version" }],
+    message: `${problem}${stores} ${result}`,
+    remedy: `Check that this is the digest of a published release, then apply the signature ConfigMap that oc mirror wrote for it. ${byHand}`,
+    evidence: { scheme: "gpg", digest, searched, storesLeftOut },
+  };
 }
 
 function sigstoreFinding(survey: Survey, group: Group<SigstoreVerdict & { outcome: SignatureFault }>): Found {

@@ -1,4 +1,4 @@
-// The terms in which a check says what a finding is about and what can explain it. None of this is in the report.
+// The terms in which a check says what a finding is about, explains it and gets past it. None is in the report.
 import type { Inputs } from "../cluster/snapshot.ts";
 
 /** An operand goes by the name of its ClusterOperator. */
@@ -47,6 +47,10 @@ export type Fault = keyof typeof faults;
 export type SubjectInputs = Pick<Inputs, "operators" | "nodes" | "pools" | "pods">;
 
 export interface Links {
+  /** The flag that gets `oc adm upgrade` past it. */
+  acceptedBy?: "--allow-explicit-upgrade" | "--allow-not-recommended" | "--allow-upgrade-with-warnings" | "--force";
+  /** It is a step between the hops of an EUS-to-EUS update. */
+  betweenHops?: true;
   shows?: readonly Fault[];
   /** The most basic first, since a symptom is shown under its first cause. */
   symptomOf?: readonly Fault[];

@@ -87,7 +87,7 @@ function reportOn({ context, ...snapshot }: View, question: Question): Report {
   const verdict = verdictOf(checks);
   const { update, secondHop } = context;
   const leftOut = [...question.leftOut.keys()];
-  const judged = { verdict, checks, leftOut };
+  const judged = { verdict, checks, leftOut, links };
   const mayStart = !whyNotYet(snapshot.inputs, context, judged) && poolsToPause(snapshot.inputs, context).length === 0;
   return {
     schemaVersion: 1,
@@ -96,7 +96,7 @@ function reportOn({ context, ...snapshot }: View, question: Question): Report {
     via: secondHop && describeRelease(update.target),
     targetStage: update.target?.stage ?? null,
     verdict,
-    upgradeCommand: mayStart ? upgradeCommand(context, question.clusterFlags, checks) : null,
+    upgradeCommand: mayStart ? upgradeCommand(context, question.clusterFlags, judged) : null,
     steps: stepsOf(snapshot.inputs, context, judged, question.clusterFlags),
     leftOut,
     assumptions: [...snapshot.assumptions],

@@ -6,14 +6,13 @@ import type { Inputs } from "../cluster/snapshot.ts";
 import { poolsThatWait } from "../platform/release/hops.ts";
 import { type Target, targetName } from "../platform/release/target.ts";
 import { hasOffers, updateUnderWay } from "../platform/release/update-state.ts";
-import { minorOf, minorsBetween } from "../platform/release/versions.ts";
-import type { Report, Step } from "../report/report.ts";
+import { minorName, minorsBetween } from "../platform/release/versions.ts";
+import type { Step } from "../report/report.ts";
 import { commandLine, listOf } from "../util/wording.ts";
 import type { Context } from "./check.ts";
-import { upgradeCommand } from "./upgrade-command.ts";
+import { type Judged, upgradeCommand } from "./upgrade-command.ts";
 
 type StepInputs = Pick<Inputs, "pools" | "nodes" | "clusterVersion">;
-type Judged = Pick<Report, "verdict" | "checks" | "leftOut">;
 
 /** The first hop would reboot their nodes, which a Control Plane Only update is meant to spare them. */
 export function poolsToPause({ pools, nodes }: Pick<Inputs, "pools" | "nodes">, { secondHop }: Context): Pool[] {
@@ -41,7 +40,7 @@ export function stepsOf(
 ): Step[] {
   const { update, secondHop, controlPlaneOnly, topology } = context;
   if (!controlPlaneOnly || topology === "External" || "unknown" in update) return [];
-  const { checks } = judgement;
+  const { checks, links } = judgement;
   const oc = (verb: string, ...args: string[]): string =>
     commandLine(["oc", ...verb.split(" "), ...clusterFlags, ...args]);
   const pause = (pool: Pool, paused: boolean): string =>
@@ -51,7 +50,7 @@ export function stepsOf(
     // A cluster that has offers will list the second hop by then, or should refuse it.
     const explicit =
       target.namedByImage && !inputs.clusterVersion.items.some(hasOffers) ? ["--allow-explicit-upgrade"] : [];
-    const judged = target === update.target ? upgradeCommand(context, clusterFlags, checks) : null;
+    const judged = target === update.target ? upgradeCommand(context, clusterFlags, judgement) : null;
     const start = {
       description: `Start the update to ${targetName(target)}.`,
       command: judged ? commandLine(judged) : oc("adm upgrade", ...naming(target), ...explicit),
@@ -64,7 +63,7 @@ export function stepsOf(
   }
 
   function betweenHops(target: Target): Step[] {
-    const chores = checks.flatMap(({ findings }) => findings.filter(({ evidence }) => evidence.betweenHops === true));
+    const chores = checks.flatMap(({ findings }) => findings.filter(({ id }) => links.get(id)?.betweenHops));
     const channel = channelFor(inputs, target);
     const switching = "Switch to a channel that offers the second hop.";
     return [
@@ -78,9 +77,7 @@ export function stepsOf(
   }
 
   const toPause = poolsToPause(inputs, context);
-  const waiting = poolsThatWait(inputs.pools.items, inputs.nodes.items).filter(
-    (pool) => pool.spec.paused || toPause.includes(pool),
-  );
+  const waiting = poolsThatWait(inputs.pools.items, inputs.nodes.items).filter(({ spec }) => spec.paused || secondHop);
   const first = whyNotYet(inputs, context, judgement);
   return [
     ...(first ? [{ description: first, command: null }] : []),
@@ -104,7 +101,5 @@ function naming(target: Target): string[] {
 
 function channelFor({ clusterVersion: { items } }: StepInputs, { version }: Target): string | undefined {
   const [, tier, upTo] = /^(.*)-(\d+\.\d+)$/.exec(items[0]?.spec.channel ?? "") ?? [];
-  const wanted = minorOf(version);
-  if (!wanted || !items.some(hasOffers) || !(minorsBetween(upTo, version) > 0)) return undefined;
-  return `${tier}-${wanted.major}.${wanted.minor}`;
+  return items.some(hasOffers) && minorsBetween(upTo, version) > 0 ? `${tier}-${minorName(version)}` : undefined;
 }
