@@ -1,6 +1,5 @@
 import type { Inputs, Snapshot } from "../cluster/snapshot.ts";
 import type { TargetRequest } from "../cluster/target-request.ts";
-import { aroundUnreadFields } from "../cluster/unread-field.ts";
 import { isArbiter, isMaster } from "../platform/nodes/nodes.ts";
 import { topologyOf } from "../platform/nodes/topology.ts";
 import { chooseHops } from "../platform/release/hops.ts";
@@ -35,13 +34,8 @@ export interface View extends Snapshot {
   context: Context;
 }
 
-export function viewOf(snapshot: Snapshot, { target, settings }: Pick<Question, "target" | "settings">): View {
-  return aroundUnreadFields(snapshot.inputs, (inputs) =>
-    viewFor({ ...snapshot, inputs }, snapshot.request ?? target, settings),
-  );
-}
-
-function viewFor(snapshot: Snapshot, target: TargetRequest, settings: Settings): View {
+export function viewOf(snapshot: Snapshot, question: Pick<Question, "target" | "settings">): View {
+  const target = snapshot.request ?? question.target;
   const unpausing = target.pools ?? [];
   const inputs = withPoolSpecs(snapshot.inputs, "--pool", new Map(unpausing.map((name) => [name, { paused: false }])));
   const [clusterVersion] = inputs.clusterVersion.items;
@@ -56,24 +50,12 @@ function viewFor(snapshot: Snapshot, target: TargetRequest, settings: Settings):
     controlPlaneOnly: target.via !== undefined,
     unpausing,
     presentOnly: unpausing.length > 0 || target.scope === "present",
-    settings,
+    settings: question.settings,
   };
   return { ...snapshot, inputs, context };
 }
 
-export function report(view: View, question: Question): Report {
-  return withHeldInputs(view, (inputs, context) => reportOn({ ...view, inputs, context }, question));
-}
-
-/** What is worked out once for a context must not be shared between a try that had an input and one that lacks it. */
-export function withHeldInputs<T>(
-  { inputs, context }: Pick<View, "inputs" | "context">,
-  use: (inputs: Inputs, context: Context) => T,
-): T {
-  return aroundUnreadFields(inputs, (held) => use(held, held === inputs ? context : { ...context }));
-}
-
-function reportOn({ context, ...snapshot }: View, question: Question): Report {
+export function report({ context, ...snapshot }: View, question: Question): Report {
   const cluster = describeCluster(snapshot, context);
   // A watch outlasts the day on which it was asked.
   const now = Math.max(question.waivers?.today ?? 0, context.now);
@@ -119,7 +101,7 @@ function skipped({ id, essential }: Check, summary: string): CheckResult {
 }
 
 function runCheck(check: Check, inputs: Inputs, context: Context, waivers: Waivers, links: LinksById): CheckResult {
-  const outcome = withHeldInputs({ inputs, context }, check.run);
+  const outcome = check.run(inputs, context);
   if ("skipped" in outcome) return skipped(check, outcome.skipped);
   const observations = outcome.findings.filter((found) => found !== undefined);
   const findings = identify(observations)
