@@ -26,7 +26,7 @@ export async function runPreflight(request: ReportRequest, read = readCluster): 
     junit: async () => (await import("../../render/junit.ts")).renderJunit(report, exitPolicy),
     markdown: async () => (await import("../../render/markdown/report.ts")).renderMarkdown(report),
     html: async () => {
-      const charts = (await import("../../render/charts.ts")).chartsOf(judgement.report, judgement.view);
+      const charts = (await import("../output/charts.ts")).chartsOf(judgement.report, judgement.view);
       return (await import("../../render/html/cluster.ts")).renderHtml(report, charts);
     },
   });

@@ -1,8 +1,8 @@
+import type { Charts } from "../../cli/output/charts.ts";
 import { groupAlike } from "../../engine/findings.ts";
 import type { Problem } from "../../engine/problems.ts";
 import type { CheckResult, Finding, PastFinding, Report } from "../../report/report.ts";
 import { commandLine, count } from "../../util/wording.ts";
-import type { Charts } from "../charts.ts";
 import { type Content, type Markup, markup } from "../shared/markup.ts";
 import { outlineOf, type Unknown } from "../shared/outline.ts";
 import { describeCluster, describeUpdate, labelOf, marks, remarksOn, statusWords, tallyOf } from "../shared/phrases.ts";

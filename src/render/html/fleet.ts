@@ -1,6 +1,6 @@
+import type { Charts } from "../../cli/output/charts.ts";
 import type { Fleet } from "../../report/fleet.ts";
 import { count } from "../../util/wording.ts";
-import type { Charts } from "../charts.ts";
 import { fixesNeedContext, fleetOutlineOf, type Row, type Section } from "../shared/fleet-outline.ts";
 import { type Content, type Markup, markup } from "../shared/markup.ts";
 import { legend, marks, statusWords, tallyOf } from "../shared/phrases.ts";

@@ -1,18 +1,18 @@
 // The figures that the HTML page draws, cut from a judgement so that its snapshot need not be kept.
-import { assessNodes } from "../../checks/disk/index.ts";
-import { nameOf } from "../cluster/meta.ts";
-import type { Inputs } from "../cluster/snapshot.ts";
-import type { Context } from "../engine/check.ts";
-import { findingsOf } from "../engine/findings.ts";
-import type { View } from "../engine/runner.ts";
-import type { DiskAssessment } from "../platform/disk/room.ts";
-import { forecastOf } from "../rehearsal/forecast.ts";
-import { isBlind } from "../rehearsal/gaps.ts";
-import { poolRolloutsOf, stepsOf, wholeEstimate } from "../rehearsal/plan.ts";
-import type { Turn } from "../rehearsal/simulation/rollout.ts";
-import type { Estimate, PoolPlan, Step } from "../report/plan.ts";
-import type { Report } from "../report/report.ts";
-import { groupBy } from "../util/collections.ts";
+import { assessNodes } from "../../../checks/disk/index.ts";
+import { nameOf } from "../../cluster/meta.ts";
+import type { Inputs } from "../../cluster/snapshot.ts";
+import type { Context } from "../../engine/check.ts";
+import { findingsOf } from "../../engine/findings.ts";
+import type { View } from "../../engine/runner.ts";
+import type { DiskAssessment } from "../../platform/disk/room.ts";
+import { forecastOf } from "../../rehearsal/forecast.ts";
+import { isBlind } from "../../rehearsal/gaps.ts";
+import { poolRolloutsOf, stepsOf, wholeEstimate } from "../../rehearsal/plan.ts";
+import type { Turn } from "../../rehearsal/simulation/rollout.ts";
+import type { Estimate, PoolPlan, Step } from "../../report/plan.ts";
+import type { Report } from "../../report/report.ts";
+import { groupBy } from "../../util/collections.ts";
 
 export interface NodeDisks {
   node: string;
