@@ -1,43 +1,16 @@
 // The figures that the HTML page draws, cut from a judgement so that its snapshot need not be kept.
 import { assessNodes } from "../../../checks/disk/index.ts";
 import { nameOf } from "../../cluster/meta.ts";
-import type { Inputs } from "../../cluster/snapshot.ts";
-import type { Context } from "../../engine/check.ts";
 import { findingsOf } from "../../engine/findings.ts";
 import type { View } from "../../engine/runner.ts";
-import type { DiskAssessment } from "../../platform/disk/room.ts";
 import { forecastOf } from "../../rehearsal/forecast.ts";
 import { isBlind } from "../../rehearsal/gaps.ts";
 import { poolRolloutsOf, stepsOf, wholeEstimate } from "../../rehearsal/plan.ts";
 import type { Turn } from "../../rehearsal/simulation/rollout.ts";
-import type { Estimate, PoolPlan, Step } from "../../report/plan.ts";
+import type { Charts, PoolTimeline, Rollout } from "../../render/html/charts.ts";
+import type { Step } from "../../report/plan.ts";
 import type { Report } from "../../report/report.ts";
 import { groupBy } from "../../util/collections.ts";
-
-export interface NodeDisks {
-  node: string;
-  /** Empty if it was not measured. */
-  disks: DiskAssessment[];
-}
-
-/** Without the largest `maxUnavailable`, which would take more rehearsals. */
-export type PoolTimeline = Omit<PoolPlan, "largestMaxUnavailable">;
-
-export interface Rollout {
-  pools: PoolTimeline[];
-  duration: Estimate | null;
-  /** The nodes whose stall no likely choice avoids. */
-  certainStalls: ReadonlySet<string>;
-  /** By node, the codes of blockers that are about the node itself. */
-  blockers: ReadonlyMap<string, string[]>;
-  /** Something that the rehearsal depends on was not read. */
-  partial: boolean;
-}
-
-export interface Charts {
-  disks: NodeDisks[];
-  rollout?: Rollout;
-}
 
 export function chartsOf({ checks }: Report, view: View): Charts {
   const ran = (...ids: string[]): Report["checks"] =>
@@ -45,7 +18,7 @@ export function chartsOf({ checks }: Report, view: View): Charts {
   const nodes = ran("disk").length > 0 ? assessNodes(view.inputs, view.context) : [];
   // These checks have left the forecast behind, so nothing is rehearsed again.
   const rehearsing = ran("drains", "workloads");
-  const rollout = rehearsing.length > 0 ? rolloutOf(view.inputs, view.context) : undefined;
+  const rollout = rehearsing.length > 0 ? rolloutOf(view) : undefined;
   const partial = rehearsing.some(({ gaps }) => gaps.some(({ decisive }) => decisive));
   return {
     disks: nodes.map(({ node, disks }) => ({ node: nameOf(node), disks })),
@@ -65,7 +38,7 @@ function byStart(steps: readonly Step[], turns: readonly Turn[]): Step[] {
   return steps.map((step, index) => ({ ...step, round: starts.indexOf(turns[index]?.startsAt ?? 0) + 1 }));
 }
 
-function rolloutOf(inputs: Inputs, context: Context): Omit<Rollout, "blockers" | "partial"> | undefined {
+function rolloutOf({ inputs, context }: View): Omit<Rollout, "blockers" | "partial"> | undefined {
   if (isBlind(inputs)) return undefined;
   const forecast = forecastOf(inputs, context);
   const pools = poolRolloutsOf(forecast, inputs).map(

@@ -1,4 +1,3 @@
-import type { Charts } from "../../cli/output/charts.ts";
 import { groupAlike } from "../../engine/findings.ts";
 import type { Problem } from "../../engine/problems.ts";
 import type { CheckResult, Finding, PastFinding, Report } from "../../report/report.ts";
@@ -7,6 +6,7 @@ import { type Content, type Markup, markup } from "../shared/markup.ts";
 import { outlineOf, type Unknown } from "../shared/outline.ts";
 import { describeCluster, describeUpdate, labelOf, marks, remarksOn, statusWords, tallyOf } from "../shared/phrases.ts";
 import { describeWaiver } from "../shared/waivers.ts";
+import type { Charts } from "./charts.ts";
 import { diskSection } from "./disks.ts";
 import { banner, card, commandBlock, firstFew, htmlPage, remedyBlock, section } from "./parts.ts";
 import { rolloutSection } from "./timeline.ts";

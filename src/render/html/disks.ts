@@ -1,9 +1,9 @@
 // A bar for each node's disk: what is used, what the update adds, and the eviction threshold that it must stay under.
 
-import type { NodeDisks } from "../../cli/output/charts.ts";
 import type { DiskAssessment } from "../../platform/disk/room.ts";
 import { count, size } from "../../util/wording.ts";
 import { type Content, type Markup, markup } from "../shared/markup.ts";
+import type { NodeDisks } from "./charts.ts";
 import { folded, percent, section } from "./parts.ts";
 
 const shownNodes = 12;

@@ -1,9 +1,9 @@
-import type { Charts } from "../../cli/output/charts.ts";
 import type { Fleet } from "../../report/fleet.ts";
 import { count } from "../../util/wording.ts";
 import { fixesNeedContext, fleetOutlineOf, type Row, type Section } from "../shared/fleet-outline.ts";
 import { type Content, type Markup, markup } from "../shared/markup.ts";
 import { legend, marks, statusWords, tallyOf } from "../shared/phrases.ts";
+import type { Charts } from "./charts.ts";
 import { clusterBody } from "./cluster.ts";
 import { banner, card, commandBlock, firstFew, htmlPage, remedyBlock, section } from "./parts.ts";
 

@@ -1,11 +1,11 @@
 // Each pool's rollout, from left to right in rounds of nodes that are down together.
 
-import type { PoolTimeline, Rollout } from "../../cli/output/charts.ts";
 import type { Step } from "../../report/plan.ts";
 import { groupBy } from "../../util/collections.ts";
 import { count, listOf } from "../../util/wording.ts";
 import { type Content, type Markup, markup } from "../shared/markup.ts";
 import { describePool, describeStep, range } from "../shared/rollout.ts";
+import type { PoolTimeline, Rollout } from "./charts.ts";
 import { folded, percent, section } from "./parts.ts";
 
 /** Past this, a row for each node would run over pages. */
