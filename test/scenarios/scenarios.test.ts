@@ -1,5 +1,5 @@
 // Each folder is one situation: a state, and the reports that the built plugin gives for it.
-// After a deliberate change, rewrite the reports and read the diff: npm test -- test/scenarios -u
+// After a deliberate change, rewrite the reports and read the diff: npm run goldens
 import { readFileSync } from "node:fs";
 import path from "node:path";
 import { expect, it } from "vitest";
@@ -18,6 +18,19 @@ interface State {
   checksPayload?: boolean;
 }
 
+/** Leaves out the advisory checks that have nothing to say, so that a new check or input changes no other's golden. */
+function withoutSilentChecks(text: string, json: string) {
+  const uncounted = (report: string) => report.replace(/\d+ other kinds/, "N other kinds");
+  const report = JSON.parse(uncounted(json));
+  const silent = report.checks.filter(({ essential, findings, gaps }) => !essential && !findings[0] && !gaps[0]);
+  const isSilent = (line: string) => silent.some(({ id }) => line.startsWith(`${id} `, 2));
+  const checks = report.checks.filter((check) => !silent.includes(check));
+  return {
+    text: uncounted(text).replace(/^.*\n/gm, (line) => (isSilent(line) ? "" : line)),
+    json: `${JSON.stringify({ ...report, checks }, null, 2)}\n`,
+  };
+}
+
 const states = import.meta.glob<State>("./*/state.ts");
 
 it.for(Object.keys(states).map((file) => path.basename(path.dirname(file))))("%s", async (name) => {
@@ -31,7 +44,8 @@ it.for(Object.keys(states).map((file) => path.basename(path.dirname(file))))("%s
   const { code, stdout, stderr } = await plugin([...files, ...skip, ...flags], { cwd });
 
   expect(stderr).toBe("");
-  await expect.soft(stdout).toMatchFileSnapshot(`${name}/report.txt`);
-  await expect.soft(readFileSync(path.join(cwd, "report.json"), "utf8")).toMatchFileSnapshot(`${name}/report.json`);
+  const { text, json } = withoutSilentChecks(stdout, readFileSync(path.join(cwd, "report.json"), "utf8"));
+  await expect.soft(text).toMatchFileSnapshot(`${name}/report.txt`);
+  await expect.soft(json).toMatchFileSnapshot(`${name}/report.json`);
   expect(code).toBe(exitCode);
 });
