@@ -3,8 +3,6 @@ import path from "node:path";
 import Ajv from "ajv/dist/2020.js";
 import jsYaml from "js-yaml";
 import { describe, expect, it } from "vitest";
-import * as z from "zod";
-import { reportSchema } from "../../src/report/report.ts";
 import { Cluster } from "../fixtures/cluster.ts";
 import { entry, plugin, root, run, saveCluster } from "../fixtures/plugin.ts";
 
@@ -54,12 +52,6 @@ it.each([
 
 describe("the report", () => {
   const schemaFile = path.join(root, "docs/report.schema.json");
-
-  it("has a published schema that is current", async () => {
-    await expect(`${JSON.stringify(z.toJSONSchema(reportSchema, { io: "input" }), null, 2)}\n`).toMatchFileSnapshot(
-      schemaFile,
-    );
-  });
 
   it("is the same in JSON and YAML, follows the schema, and lists what was left out", async () => {
     const args = saved("blocker, warning and unknown");

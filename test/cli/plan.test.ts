@@ -1,11 +1,9 @@
-import path from "node:path";
 import { expect, it } from "vitest";
-import * as z from "zod";
 import { planSchema } from "../../src/report/plan.ts";
 import { Cluster } from "../fixtures/cluster.ts";
 import { releaseOf } from "../fixtures/objects.ts";
 import { cpu, onePerNode } from "../fixtures/placement.ts";
-import { plugin, root, saveCluster } from "../fixtures/plugin.ts";
+import { plugin, saveCluster } from "../fixtures/plugin.ts";
 
 async function plan(cluster, ...flags) {
   const { code, stdout } = await plugin(["--from", saveCluster(cluster), "plan", "-o", "json", ...flags]);
@@ -15,11 +13,6 @@ async function plan(cluster, ...flags) {
   );
   return { code, ...document, ...pools };
 }
-
-it("has a published schema that is current", async () => {
-  const schema = z.toJSONSchema(planSchema, { io: "input" });
-  await expect(`${JSON.stringify(schema, null, 2)}\n`).toMatchFileSnapshot(path.join(root, "docs/plan.schema.json"));
-});
 
 it("orders nodes by zone and age, with the operator's own master last", async () => {
   const cluster = new Cluster({ workers: 4 });

@@ -2,11 +2,9 @@ import { chmodSync, readFileSync } from "node:fs";
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { afterAll, beforeAll, expect, it, onTestFinished } from "vitest";
-import * as z from "zod";
-import { fleetSchema } from "../../src/report/fleet.ts";
 import { fleetKubeconfig, startSilentServer } from "../fixtures/fleet.ts";
 import { clusterOffering, startLive } from "../fixtures/live.ts";
-import { entry, root, run, save, scratch } from "../fixtures/plugin.ts";
+import { entry, run, save, scratch } from "../fixtures/plugin.ts";
 import { allFormats, describeWith, readJunit, readMarkdown, schemaErrors, sharedBrowser } from "../fixtures/readers.ts";
 import { startReceiver } from "../fixtures/receiver.ts";
 import { troubledCluster } from "../fixtures/troubled.ts";
@@ -14,11 +12,6 @@ import { startFaultProxy } from "./fault-proxy.ts";
 import { describeLab } from "./lab.ts";
 import { freePort } from "./ports.ts";
 import { startRegistry } from "./registry.ts";
-
-it("has a published schema that is current", async () => {
-  const schema = z.toJSONSchema(fleetSchema, { io: "input" });
-  await expect(`${JSON.stringify(schema, null, 2)}\n`).toMatchFileSnapshot(path.join(root, "docs/fleet.schema.json"));
-});
 
 describeLab("a fleet", () => {
   const oddName = "shop/api-prod:6443/kube:admin <b>|@all";

@@ -1,11 +1,7 @@
-import path from "node:path";
 import { expect, it } from "vitest";
-import * as z from "zod";
-import { eventSchema } from "../../../src/report/events.ts";
 import { Cluster } from "../../fixtures/cluster.ts";
 import { guarding, rolling, setPaused } from "../../fixtures/guarded.ts";
 import { releaseOf } from "../../fixtures/objects.ts";
-import { root } from "../../fixtures/plugin.ts";
 
 function finishPool(cluster, name) {
   const pool = cluster.pool(name);
@@ -26,11 +22,6 @@ async function resultAfter(watch, minutes) {
   await watch.pass(minutes);
   return watch.ending?.result;
 }
-
-it("has a published event schema that is current", async () => {
-  const schema = z.toJSONSchema(eventSchema, { io: "input" });
-  await expect(`${JSON.stringify(schema, null, 2)}\n`).toMatchFileSnapshot(path.join(root, "docs/events.schema.json"));
-});
 
 it.each([{}, { version: "4.18.10" }])("never takes the old version for success (%j)", async (target) => {
   expect(await resultAfter(guarding(new Cluster(), { target }), 35)).toBeUndefined();

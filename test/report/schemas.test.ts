@@ -1,0 +1,18 @@
+import { expect, it } from "vitest";
+import * as z from "zod";
+import { configSchema } from "../../src/config/schema.ts";
+import { eventSchema } from "../../src/report/events.ts";
+import { fleetSchema } from "../../src/report/fleet.ts";
+import { planSchema } from "../../src/report/plan.ts";
+import { reportSchema } from "../../src/report/report.ts";
+
+it.each([
+  ["report", reportSchema, {}],
+  ["plan", planSchema, {}],
+  ["events", eventSchema, {}],
+  ["fleet", fleetSchema, {}],
+  ["config", configSchema, { target: "draft-7" }],
+])("publishes the current %s schema", async (name, schema, options) => {
+  const published = z.toJSONSchema(schema, { io: "input", ...options });
+  await expect(`${JSON.stringify(published, null, 2)}\n`).toMatchFileSnapshot(`../../docs/${name}.schema.json`);
+});
