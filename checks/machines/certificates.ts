@@ -1,4 +1,4 @@
-import type { SigningRequest } from "../../src/cluster/inputs/machines.ts";
+import type { Csr } from "../../src/cluster/inputs/machines.ts";
 import { minutesSince, nameOf } from "../../src/cluster/meta.ts";
 import type { Inputs } from "../../src/cluster/snapshot.ts";
 import { type Context, ref, wholeMinutes } from "../../src/engine/check.ts";
@@ -57,7 +57,7 @@ export function pendingCertificates({ csrs }: Pick<Inputs, "csrs">, { now }: Con
 const nodeUser = "system:node:";
 
 /** A node that has no credentials asks as the bootstrapper, and is named only in its request's subject. */
-function nodeOf({ spec }: SigningRequest): string | undefined {
+function nodeOf({ spec }: Csr): string | undefined {
   if (spec.username.startsWith(nodeUser)) return spec.username.slice(nodeUser.length);
   const pem = Buffer.from(spec.request, "base64").toString();
   const der = Buffer.from(pem.replace(/-----[^-]+-----/g, ""), "base64");

@@ -40,12 +40,12 @@ export const machineConfigs = defineResource("machineconfiguration.openshift.io/
   schema: z.object({ metadata: metadata() }),
 });
 
-const signingRequest = z.object({
+const csr = z.object({
   metadata: metadata(),
   // The request is public, and only it names a node that has yet to join.
   spec: struct({ signerName: text, username: text, request: text }),
   status: struct({ conditions: list(z.object({ type: text })) }),
 });
-export type SigningRequest = z.output<typeof signingRequest>;
+export type Csr = z.output<typeof csr>;
 
-export const csrs = defineResource("certificates.k8s.io/v1", "CertificateSigningRequest", { schema: signingRequest });
+export const csrs = defineResource("certificates.k8s.io/v1", "CertificateSigningRequest", { schema: csr });
