@@ -25,7 +25,7 @@ export async function budgetsRefusingDryRun(view: ClusterView): Promise<string[]
     .map((node) => node.metadata.name);
   const refusing = new Set<string>();
   for (const pod of view.pods.all()) {
-    if (!toDrain.includes(pod.spec.nodeName ?? "") || !isDrained(pod)) continue;
+    if (!toDrain.includes(pod.spec.nodeName ?? "") || !isDrained(view, pod)) continue;
     if (!(await evict(view, pod, { dryRun: true }))) continue;
     for (const budget of budgetsOver(view, pod)) refusing.add(budget);
   }

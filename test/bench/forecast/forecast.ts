@@ -13,6 +13,8 @@ export interface Forecast {
   /** The budgets that blockers name, as "namespace/name". */
   budgets: string[];
   mayStall: boolean;
+  /** The pods that blockers name, and those that warnings name. */
+  pods?: { blocked: string[]; warned: string[] };
 }
 
 interface Check {
@@ -56,12 +58,18 @@ function readReport({ code, stdout, stderr }: RunResult): Forecast {
   if (!check) return noAnswer(`no report, exit ${code}: ${stderr.trim().split("\n")[0]}`);
   if (!["block", "warn", "pass"].includes(check.status)) return noAnswer(`${check.status}: ${check.summary}`);
   const blockers = check.findings.filter(({ severity }) => severity === "blocker");
-  const budgets = blockers.flatMap(({ objects }) => objects).filter(({ kind }) => kind === "PodDisruptionBudget");
+  const warnings = check.findings.filter(({ severity }) => severity === "warning");
   return {
     blocked: blockers.length > 0,
-    budgets: [...new Set(budgets.map(({ namespace, name }) => `${namespace}/${name}`))],
-    mayStall: check.findings.some(({ code, severity }) => code === "drains/may-stall" && severity === "warning"),
+    budgets: named(blockers, "PodDisruptionBudget"),
+    mayStall: warnings.some(({ code }) => code === "drains/may-stall"),
+    pods: { blocked: named(blockers, "Pod"), warned: named(warnings, "Pod") },
   };
+}
+
+function named(findings: Check["findings"], wanted: string): string[] {
+  const objects = findings.flatMap(({ objects }) => objects).filter(({ kind }) => kind === wanted);
+  return [...new Set(objects.map(({ namespace, name }) => `${namespace}/${name}`))];
 }
 
 function drainsCheck(stdout: string): Check | undefined {

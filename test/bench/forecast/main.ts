@@ -4,9 +4,9 @@ import pLimit from "p-limit";
 import installTools from "../../lab/setup.ts";
 import { parseSeeds } from "../seeds.ts";
 import { forecastFrom } from "./forecast.ts";
-import { readRecording, recordingFiles, writeRecording } from "./recording.ts";
+import { isRecorded, readRecording, recordingFiles, writeRecording } from "./recording.ts";
 import { report } from "./report.ts";
-import { performRollout, type Trial } from "./rollout.ts";
+import { performRollout, recordRollout, type Trial } from "./rollout.ts";
 import { grade, measure, measures } from "./score.ts";
 import { show } from "./show.ts";
 
@@ -14,13 +14,14 @@ const usage = `Compares the forecast of the drains check with real rollouts.
 
   --seeds LIST    such as 7,1000-1219; a live run's default is 1000-1219
   --labs N        rollouts at once (default 4)
-  --record DIR    save each rollout there
+  --record DIR    save the rollouts that DIR lacks, without running the plugin
   --replay DIR    score saved rollouts, with no lab
   --show FILE     print a saved rollout
   --state FILE    print a saved rollout's cluster as JSON, for the plugin's --from
 
 Exits 1 if a target is missed or the lab fails.`;
 
+const defaultSeeds = "1000-1219";
 const text = { type: "string" } as const;
 const { values: flags } = parseArgs({
   options: { seeds: text, labs: text, record: text, replay: text, show: text, state: text, help: { type: "boolean" } },
@@ -31,26 +32,42 @@ function inParallel<T, R>(atOnce: number, items: T[], work: (item: T) => Promise
   return Promise.all(items.map((item) => limit(work, item)));
 }
 
-async function perform(seeds: number[]): Promise<Trial[]> {
+/** A seed whose lab fails is reported and left out, and the others go on. */
+async function eachSeed<T>(seeds: number[], roll: (seed: number) => Promise<T>, describe: (result: T) => string) {
   installTools();
   const start = performance.now();
-  const trials = await inParallel(Number(flags.labs ?? 4), seeds, async (seed) => {
+  const results = await inParallel(Number(flags.labs ?? 4), seeds, async (seed) => {
     try {
-      const trial = await performRollout(seed);
-      if (flags.record) writeRecording(flags.record, trial.recording);
-      console.error(`seed ${seed}: ${trial.recording.outcome.result} (${grade(trial)})`);
-      return [trial];
+      const result = await roll(seed);
+      console.error(`seed ${seed}: ${describe(result)}`);
+      return [result];
     } catch (error) {
       console.error(`seed ${seed}: THE LAB FAILED: ${error}`);
       process.exitCode = 1;
       return [];
     }
   });
-  const [done, minutes] = [trials.flat(), (performance.now() - start) / 60_000];
+  const [done, minutes] = [results.flat(), (performance.now() - start) / 60_000];
   console.log(
     `Performed ${done.length} of ${seeds.length} rollouts, ${(done.length / minutes).toFixed(1)} a minute.\n`,
   );
   return done;
+}
+
+function perform(seeds: number[]): Promise<Trial[]> {
+  return eachSeed(seeds, performRollout, (trial) => `${trial.recording.outcome.result} (${grade(trial)})`);
+}
+
+async function record(folder: string, seeds: number[]): Promise<void> {
+  const save = async (seed: number) => {
+    const recording = await recordRollout(seed);
+    writeRecording(folder, recording);
+    return recording.outcome.result;
+  };
+  const missing = seeds.filter((seed) => !isRecorded(folder, seed));
+  if (missing.length > 0) await eachSeed(missing, save, String);
+  const saved = seeds.filter((seed) => isRecorded(folder, seed));
+  console.log(`${folder} holds ${saved.length} of the ${seeds.length} seeds. Score them with --replay.`);
 }
 
 function replay(folder: string, seeds: number[] | undefined): Promise<Trial[]> {
@@ -66,9 +83,10 @@ function replay(folder: string, seeds: number[] | undefined): Promise<Trial[]> {
 if (flags.help) console.log(usage);
 else if (flags.show) console.log(show(readRecording(flags.show)));
 else if (flags.state) console.log(JSON.stringify(readRecording(flags.state).state));
+else if (flags.record) await record(flags.record, parseSeeds(flags.seeds ?? defaultSeeds));
 else {
   const seeds = flags.seeds === undefined ? undefined : parseSeeds(flags.seeds);
-  const trials = await (flags.replay ? replay(flags.replay, seeds) : perform(seeds ?? parseSeeds("1000-1219")));
+  const trials = await (flags.replay ? replay(flags.replay, seeds) : perform(seeds ?? parseSeeds(defaultSeeds)));
   console.log(report(trials));
   if (trials.length === 0 || measures.some((each) => !measure(each, trials).isMet)) process.exitCode = 1;
 }

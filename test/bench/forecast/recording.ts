@@ -1,4 +1,4 @@
-import { mkdirSync, readdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { gunzipSync, gzipSync } from "node:zlib";
 import type { Outcome } from "../../lab/stand-ins/outcome.ts";
@@ -18,9 +18,13 @@ export interface Recording {
 
 const suffix = ".json.gz";
 
+const fileOf = (folder: string, seed: number) => join(folder, `seed-${seed}${suffix}`);
+
+export const isRecorded = (folder: string, seed: number) => existsSync(fileOf(folder, seed));
+
 export function writeRecording(folder: string, recording: Recording): void {
   mkdirSync(folder, { recursive: true });
-  const file = join(folder, `seed-${recording.seed}${suffix}`);
+  const file = fileOf(folder, recording.seed);
   // A replay may be reading the folder.
   writeFileSync(`${file}.part`, gzipSync(JSON.stringify(recording), { level: 9 }));
   renameSync(`${file}.part`, file);
@@ -35,6 +39,12 @@ export function recordingFiles(folder: string): string[] {
     .filter((name) => name.endsWith(suffix))
     .sort((a, b) => a.localeCompare(b, "en", { numeric: true }))
     .map((name) => join(folder, name));
+}
+
+/** The pods that held a stuck drain with no budget. */
+export function lingeringPods({ outcome }: Recording): string[] {
+  if (outcome.result === "finished") return [];
+  return outcome.stuck.flatMap(({ lingering = [] }) => lingering.map(({ pod }) => pod));
 }
 
 /** The budgets that held a stuck drain. */

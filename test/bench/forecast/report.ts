@@ -1,4 +1,4 @@
-import { holdingBudgets } from "./recording.ts";
+import { holdingBudgets, lingeringPods, type Recording } from "./recording.ts";
 import type { Trial } from "./rollout.ts";
 import { agrees, baselines, grade, measure, measures, stalled } from "./score.ts";
 
@@ -17,6 +17,8 @@ function table(header: string[], rows: (string | number)[][]): string {
     .map((row) => `| ${row.map((cell, column) => cell.padEnd(widths[column] ?? 0)).join(" | ")} |`)
     .join("\n");
 }
+
+const holders = (recording: Recording) => [...holdingBudgets(recording), ...lingeringPods(recording)];
 
 export function report(trials: Trial[]): string {
   return [coverage(trials), disagreements(trials), split(trials), targets(trials)].filter(Boolean).join("\n\n");
@@ -52,8 +54,8 @@ function split(trials: Trial[]): string {
 function coverage(trials: Trial[]): string {
   const rulesOf = ({ recording }: Trial) => Object.values(recording.rules).flat();
   const heldBy = ({ recording }: Trial, rule: string) =>
-    holdingBudgets(recording).some((budget) =>
-      ["", budget.split("/")[0] ?? ""].some((namespace) => recording.rules[namespace]?.includes(rule)),
+    holders(recording).some((holder) =>
+      ["", holder.split("/")[0] ?? ""].some((namespace) => recording.rules[namespace]?.includes(rule)),
     );
   const rows = [...new Set(trials.flatMap(rulesOf))].sort().map((rule) => {
     const having = trials.filter((trial) => rulesOf(trial).includes(rule));
@@ -75,7 +77,7 @@ function disagreements(trials: Trial[]): string {
     .map((trial) => [
       trial.recording.seed,
       grade(trial),
-      holdingBudgets(trial.recording).join(" "),
+      holders(trial.recording).join(" "),
       trial.forecast.unknown?.slice(0, 100) ?? trial.forecast.budgets.join(" "),
     ]);
   return rows.length === 0 ? "" : table(["Seed", "Disagreement", "Held by", "Forecast blames"], rows);

@@ -1,4 +1,4 @@
-import { startLab } from "../../lab/lab.ts";
+import { type Lab, startLab } from "../../lab/lab.ts";
 import { poolPath } from "../../lab/stand-ins/kinds.ts";
 import { startKubelets } from "../../lab/stand-ins/kubelets.ts";
 import { type Step, startMachineConfigOperator } from "../../lab/stand-ins/machine-config.ts";
@@ -23,22 +23,28 @@ export interface Trial {
 
 const deadlineMs = 6 * 60_000;
 
-/** Builds the seed's cluster in a lab of its own, asks for a forecast, and then performs the rollout. */
-export async function performRollout(seed: number): Promise<Trial> {
+/** Asks the plugin for a forecast of the live cluster, and then performs the rollout. */
+export const performRollout = (seed: number): Promise<Trial> => inNewLab(seed, forecastLive);
+
+/** Performs the rollout without running the plugin. */
+export const recordRollout = async (seed: number): Promise<Recording> =>
+  (await inNewLab(seed, async () => undefined)).recording;
+
+async function inNewLab<T>(seed: number, ask: (lab: Lab) => Promise<T>) {
   const lab = await startLab({ controllers: true });
   let deadline: NodeJS.Timeout | undefined;
   try {
     const view = await ClusterView.open(lab);
     // Running out of time is the lab's failure, and never an outcome.
     deadline = setTimeout(() => view.life.stop().catch(() => {}), deadlineMs);
-    return await forecastAndRoll(view, seed);
+    return await forecastAndRoll(view, seed, ask);
   } finally {
     clearTimeout(deadline);
     await lab.stop();
   }
 }
 
-async function forecastAndRoll(view: ClusterView, seed: number): Promise<Trial> {
+async function forecastAndRoll<T>(view: ClusterView, seed: number, ask: (lab: Lab) => Promise<T>) {
   const scenario = generate(seed);
   const settle = settler(view);
   startKubelets(view);
@@ -48,7 +54,7 @@ async function forecastAndRoll(view: ClusterView, seed: number): Promise<Trial> 
   await writePoolStatuses(view);
   const state = await saveState(view);
   const dryRun = await budgetsRefusingDryRun(view);
-  const forecast = await forecastLive(view.lab);
+  const forecast = await ask(view.lab);
 
   const trace = new Trace(view);
   const operator = startMachineConfigOperator(view, { settle, onStep: (step) => trace.step(step) });
@@ -66,7 +72,8 @@ async function rollPartly(view: ClusterView, settle: () => Promise<void>, at: No
   const onStep = ({ step }: Step) => {
     if (step !== at.step || ++count !== at.count) return;
     interruption.abort();
-    void operator.stop();
+    // A failure is thrown again by the stop below.
+    operator.stop().catch(() => {});
   };
   const operator = startMachineConfigOperator(view, { settle, onStep });
   await settle();

@@ -1,6 +1,6 @@
 import { budgetsAtZero } from "./baselines.ts";
 import type { Forecast } from "./forecast.ts";
-import { holdingBudgets, type Recording } from "./recording.ts";
+import { holdingBudgets, lingeringPods, type Recording } from "./recording.ts";
 import type { Trial } from "./rollout.ts";
 
 export type Grade =
@@ -22,8 +22,10 @@ export function grade({ recording, forecast }: Trial): Grade {
     return forecast.mayStall ? "finish warned of" : "finish passed";
   }
   if (holdingBudgets(recording).some((budget) => forecast.budgets.includes(budget))) return "stall named";
+  const namesHolder = (pods: string[] = []) => lingeringPods(recording).some((pod) => pods.includes(pod));
+  if (namesHolder(forecast.pods?.blocked)) return "stall named";
   if (forecast.blocked) return "stall blocked, wrong budget";
-  return forecast.mayStall ? "stall only warned of" : "stall missed";
+  return forecast.mayStall || namesHolder(forecast.pods?.warned) ? "stall only warned of" : "stall missed";
 }
 
 export const agrees = (trial: Trial) => ["stall named", "finish passed"].includes(grade(trial));
@@ -55,7 +57,7 @@ export const measures: Measure[] = [
     isMet: (share) => share === 0,
   },
   {
-    name: "Stalls reported as blockers, naming the right budget",
+    name: "Stalls reported as blockers, naming the right budget or pod",
     target: "at least 90%",
     among: stalled,
     counts: ["stall named"],

@@ -24,9 +24,10 @@ export function show({ seed, rules, state, dryRun, trace, outcome }: Recording):
       ),
     "Refused a dry run": dryRun,
     Trace: trace,
-    Stuck: (outcome.result === "stalled" ? outcome.stuck : []).flatMap(({ node, refused }) =>
-      refused.map(({ pod, status, budgets }) => `${node}: ${pod} gets ${status} under ${budgets.join(" and ")}`),
-    ),
+    Stuck: (outcome.result === "stalled" ? outcome.stuck : []).flatMap(({ node, refused, lingering = [] }) => [
+      ...refused.map(({ pod, status, budgets }) => `${node}: ${pod} gets ${status} under ${budgets.join(" and ")}`),
+      ...lingering.map(({ pod, why }) => `${node}: ${pod} does not go (${why})`),
+    ]),
   };
   const body = Object.entries(sections).flatMap(([title, lines]) =>
     lines.length > 0 ? ["", title, ...lines.map(indent)] : [],

@@ -10,9 +10,10 @@ export interface Stored {
     creationTimestamp: string;
     deletionTimestamp?: string;
     deletionGracePeriodSeconds?: number;
+    finalizers?: string[];
     labels?: Record<string, string>;
     annotations?: Record<string, string>;
-    ownerReferences?: { kind: string; uid: string; controller?: boolean }[];
+    ownerReferences?: { kind: string; name: string; uid: string; controller?: boolean }[];
   };
 }
 
@@ -52,7 +53,7 @@ export interface Pool extends Stored {
     paused?: boolean;
     configuration: { name: string };
   };
-  status?: { configuration?: { name: string }; conditions?: Condition[] };
+  status?: { configuration?: { name: string }; machineCount?: number; conditions?: Condition[] };
 }
 
 export interface ReplicaSet extends Stored {
@@ -85,6 +86,16 @@ export const fullName = ({ metadata }: Stored) => [metadata.namespace, metadata.
 export const controllerOf = ({ metadata }: Stored) => metadata.ownerReferences?.find((owner) => owner.controller);
 
 export const hasEnded = (pod: Pod) => pod.status.phase === "Succeeded" || pod.status.phase === "Failed";
+
+/** Deleted and stopped, but kept by a finalizer that nothing in the lab removes. */
+export const isKeptByFinalizer = ({ metadata }: Pod) =>
+  metadata.deletionGracePeriodSeconds === 0 &&
+  (metadata.finalizers ?? []).some((name) => name !== "batch.kubernetes.io/job-tracking");
+
+/** On a pod: how many milliseconds it takes to stop. */
+export const stopAnnotation = "lab.test/stop-ms";
+
+export const ownStopMs = ({ metadata }: Pod) => Number(metadata.annotations?.[stopAnnotation] ?? 0);
 
 export const podPath = ({ metadata }: Pod) => `/api/v1/namespaces/${metadata.namespace}/pods/${metadata.name}`;
 

@@ -1,5 +1,5 @@
 import { kubeletAnnotation, runningStatus } from "../pod-runner.ts";
-import { controllerOf, hasEnded, holds, type Pod, podPath } from "./kinds.ts";
+import { controllerOf, hasEnded, holds, ownStopMs, type Pod, podPath } from "./kinds.ts";
 import type { ClusterView } from "./view.ts";
 
 export interface KubeletTimings {
@@ -35,7 +35,8 @@ export function startKubelets(view: ClusterView, { startMs = 200, stopMs = 100 }
     if (!holds(node, "Ready")) {
       if (holds(pod, "Ready")) await report(pod, unreachableStatus(pod));
     } else if (deletionTimestamp) {
-      if (deletionGracePeriodSeconds === 0 || !hasLasted(pod, "stopping", budgetLags(pod) ? 5000 : stopMs)) return;
+      const takesMs = Math.max(ownStopMs(pod), budgetLags(pod) ? 5000 : stopMs);
+      if (deletionGracePeriodSeconds === 0 || !hasLasted(pod, "stopping", takesMs)) return;
       if (controllerOf(pod)?.kind === "Job" && !hasEnded(pod)) await report(pod, killedStatus(pod));
       await view.pods.write("DELETE", podPath(pod), { gracePeriodSeconds: 0, preconditions: { uid } });
     } else if (pod.status.phase === "Pending") {

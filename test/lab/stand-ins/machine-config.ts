@@ -1,9 +1,10 @@
+import pLimit from "p-limit";
 import type { Drain } from "./drain.ts";
 import { type Node, nodePath, type Pool, poolPath } from "./kinds.ts";
 import { asAnnotations, isDegraded, isPicked } from "./node-state.ts";
 import { NodeUpdate, type Timings, type UpdateContext } from "./node-update.ts";
 import { writePoolStatuses } from "./pool-status.ts";
-import { isAimedAtTarget, membersOf, nextPick } from "./pools.ts";
+import { isAimedAtTarget, membersOf, nextPick, waitingTaint } from "./pools.ts";
 import type { ClusterView } from "./view.ts";
 
 export type { Damage, Step, Timings } from "./node-update.ts";
@@ -20,20 +21,27 @@ export interface OperatorOptions {
 }
 
 export interface Operator {
-  /** The drain of each node in flight. It has no remaining pods while the node is at another step. */
+  /** The drain of each node in flight. Nothing holds it while the node is at another step. */
   drains(): Map<string, Drain>;
   /** Leaves each node at the step that it has reached. A new operator goes on from there. */
   stop(): Promise<void>;
 }
 
-const defaultTimings: Timings = { pickMs: 100, cordonMs: 150, retryMs: 200, rebootMs: 300, bootMs: 150 };
+const defaultTimings: Timings = {
+  pickMs: 100,
+  cordonMs: 150,
+  retryMs: 200,
+  attemptMs: 3600,
+  rebootMs: 300,
+  bootMs: 150,
+};
 
 /** A stand-in machine-config operator. A pool rolls when `spec.configuration.name` differs from its nodes' config. */
 export function startMachineConfigOperator(view: ClusterView, options: OperatorOptions = {}): Operator {
   const { drains = true, settle = async () => {}, onStep = () => {}, onNodeBack = () => undefined } = options;
   const life = view.newLifetime();
   const timings = { ...defaultTimings, ...options.timings };
-  const context: UpdateContext = { view, life, timings, drains, settle, onStep, onNodeBack };
+  const context: UpdateContext = { view, life, timings, drains, withWorker: pLimit(5), settle, onStep, onNodeBack };
   const inFlight = new Map<string, Drain>();
 
   life.repeat(() => Promise.all(view.pools.all().map((pool) => markWaitingNodes(view, pool))));
@@ -70,8 +78,6 @@ async function fillSlots({ view, life, onStep }: UpdateContext, poolName: string
     onStep({ step: "picked", node, detail: `pool ${poolName}` });
   }
 }
-
-const waitingTaint = { key: "UpdateInProgress", effect: "PreferNoSchedule" };
 
 /** The taint steers evicted pods towards nodes that are already updated. */
 async function markWaitingNodes(view: ClusterView, pool: Pool): Promise<void> {

@@ -1,7 +1,9 @@
+import type { LimitFunction } from "p-limit";
 import { Drain } from "./drain.ts";
 import { holds, type Node, nodePath } from "./kinds.ts";
 import type { Lifetime } from "./lifetime.ts";
 import { asAnnotations, type UpdateState, updateState } from "./node-state.ts";
+import { isAboutToLoseTaint } from "./pools.ts";
 import type { ClusterView } from "./view.ts";
 
 export interface Timings {
@@ -11,6 +13,8 @@ export interface Timings {
   cordonMs: number;
   /** Between tries of a refused eviction. */
   retryMs: number;
+  /** The time limit of one attempt to drain: 90 s on a cluster, where `retryMs` is 5 s. */
+  attemptMs: number;
   /** The least time that a node is down. */
   rebootMs: number;
   /** From Ready to the uncordon. */
@@ -36,6 +40,8 @@ export interface UpdateContext {
   life: Lifetime;
   timings: Timings;
   drains: boolean;
+  /** The drain controller's workers, which all pools share. An attempt to drain takes one, and so does an uncordon. */
+  withWorker: LimitFunction;
   settle(): Promise<void>;
   onStep(step: Step): void;
   onNodeBack(node: string): Damage | undefined | Promise<Damage | undefined>;
@@ -51,7 +57,7 @@ export class NodeUpdate {
     private readonly picked: Node,
   ) {
     this.name = picked.metadata.name;
-    this.drain = new Drain(context.view, context.life, context.timings.retryMs, (...told) => this.tell(...told));
+    this.drain = new Drain(context, this.name, (...told) => this.tell(...told));
   }
 
   async run(): Promise<void> {
@@ -64,16 +70,25 @@ export class NodeUpdate {
       if (degraded) return this.record({ state: "Degraded", reason: degraded });
       await this.record({ desiredDrain: uncordon });
     }
-    await this.record({ lastAppliedDrain: uncordon }, { unschedulable: null });
+    await this.context.withWorker(() => this.record({ lastAppliedDrain: uncordon }, { unschedulable: null }));
     await this.record({ currentConfig: desiredConfig, state: "Done" });
     this.tell("done");
   }
 
   private async cordonAndDrain(request: string): Promise<void> {
-    await this.record({ state: "Working", desiredDrain: request }, { unschedulable: true });
-    this.tell("cordoned");
-    await this.context.life.sleep(this.context.timings.cordonMs);
-    await this.drain.run(this.name);
+    const { view, life, timings, withWorker } = this.context;
+    await life.until(() => !isAboutToLoseTaint(view, this.name));
+    await this.record({ state: "Working", desiredDrain: request });
+    let result = await withWorker(async () => {
+      await this.record({}, { unschedulable: true });
+      this.tell("cordoned");
+      await life.sleep(timings.cordonMs);
+      return this.drain.attempt();
+    });
+    for (let failures = 0; result !== "drained"; result = await withWorker(() => this.drain.attempt())) {
+      // On a cluster: at once after a timeout, and otherwise after 5 s, then each minute.
+      if (result === "failed") await life.sleep(failures++ === 0 ? timings.retryMs : (timings.attemptMs * 60) / 90);
+    }
     await this.record({ lastAppliedDrain: request });
     this.tell("drained");
   }

@@ -1,15 +1,17 @@
-import { budgetsOver } from "./drain.ts";
-import { fullName } from "./kinds.ts";
+import { budgetsOver, type Hold } from "./drain.ts";
+import { fullName, type Pool } from "./kinds.ts";
 import type { Operator } from "./machine-config.ts";
 import { isDegraded, isPicked } from "./node-state.ts";
 import { isUpdated } from "./pool-status.ts";
-import { membersOf, nextPick } from "./pools.ts";
+import { hasEmptySelector, hasInvalidSelector, membersOf, nextPick } from "./pools.ts";
 import type { ClusterView } from "./view.ts";
 
 export interface StuckNode {
   node: string;
   /** Pods and budgets are written "namespace/name". */
   refused: { pod: string; status: number; message: string; budgets: string[] }[];
+  /** The pods that hold the drain although their eviction was allowed. Older recordings lack it. */
+  lingering?: { pod: string; why: Exclude<Hold["why"], "refused"> }[];
 }
 
 export type Outcome = { result: "finished" } | { result: "stalled"; stuck: StuckNode[] };
@@ -27,8 +29,11 @@ export interface OutcomeOptions {
 /** Waits until every pool is updated, or until nothing moves any more. No deadline ever decides. */
 export async function awaitOutcome(view: ClusterView, operator: Operator, options: OutcomeOptions): Promise<Outcome> {
   const { settle, stillMs = 2000, onSuspicion, signal } = options;
-  const isFinished = () => view.pools.all().every((pool) => isUpdated(pool, membersOf(view, pool)));
-  const isHeld = () => !isFinished() && isHeldSince(view, operator, view.lastChange);
+  const isFinished = () =>
+    view.pools.all().every((pool) => !strandsNodes(pool) && isUpdated(pool, membersOf(view, pool)));
+  const lastChange = () =>
+    view.lastChangeOutside([...operator.drains().values()].flatMap((drain) => drain.restlessNamespaces()));
+  const isHeld = () => !isFinished() && isHeldSince(view, operator, lastChange());
   for (;;) {
     await view.life.until(() => signal?.aborted || isFinished() || isHeld());
     signal?.throwIfAborted();
@@ -40,35 +45,37 @@ export async function awaitOutcome(view: ClusterView, operator: Operator, option
     // The scheduler can miss the event that frees a pod, and then looks again only after five minutes.
     if (view.pods.all().some((pod) => !pod.spec.nodeName)) await view.lab.restartScheduler();
     await settle();
-    const { lastChange } = view;
+    const before = lastChange();
     await view.life.sleep(stillMs);
     const stillAt = performance.now();
     await settle();
-    await view.life.until(() => view.lastChange !== lastChange || isHeldSince(view, operator, stillAt) || !isHeld());
-    if (view.lastChange === lastChange && isHeld()) return { result: "stalled", stuck: stuckNodes(view, operator) };
+    await view.life.until(() => lastChange() !== before || isHeldSince(view, operator, stillAt) || !isHeld());
+    if (lastChange() === before && isHeld()) return { result: "stalled", stuck: stuckNodes(view, operator) };
   }
 }
 
-/** No pool can pick, and every node in flight waits only for evictions that were refused after the given time. */
+/** Such a pool has no members, which is not the same as having updated them. */
+const strandsNodes = (pool: Pool) => hasInvalidSelector(pool) || (hasEmptySelector(pool) && pool.status?.machineCount);
+
+/** No pool can pick, and the drain of every node in flight is held. A refusal counts if it came after the given time. */
 function isHeldSince(view: ClusterView, operator: Operator, time: number): boolean {
   if (view.pools.all().some((pool) => nextPick(view, pool))) return false;
   return view.nodes
     .all()
     .filter((node) => isPicked(node) && !isDegraded(node))
-    .every((node) => {
-      const refusals = [...(operator.drains().get(node.metadata.name)?.remaining.values() ?? [])];
-      return refusals.length > 0 && refusals.every((refusal) => refusal && refusal.askedAt > time);
-    });
+    .every((node) => operator.drains().get(node.metadata.name)?.holdsSince(time).length);
 }
 
 function stuckNodes(view: ClusterView, operator: Operator): StuckNode[] {
-  return [...operator.drains()].map(([node, drain]) => ({
-    node,
-    refused: [...drain.remaining].map(([pod, refusal]) => ({
-      pod: fullName(pod),
-      status: refusal?.status ?? 0,
-      message: refusal?.message ?? "",
-      budgets: budgetsOver(view, pod),
-    })),
-  }));
+  return [...operator.drains()].map(([node, drain]) => {
+    const stuck: Required<StuckNode> = { node, refused: [], lingering: [] };
+    for (const hold of drain.holdsSince(0)) {
+      const pod = fullName(hold.pod);
+      if (hold.why === "refused") {
+        const { status, message } = hold.refusal;
+        stuck.refused.push({ pod, status, message, budgets: budgetsOver(view, hold.pod) });
+      } else stuck.lingering.push({ pod, why: hold.why });
+    }
+    return stuck;
+  });
 }

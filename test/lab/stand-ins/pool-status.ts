@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { type Condition, condition, type Node, type Pool, poolPath } from "./kinds.ts";
 import { isDegraded, isDone, isReady, isUnavailable, updateState } from "./node-state.ts";
-import { isAimedAtTarget, membersOf } from "./pools.ts";
+import { hasEmptySelector, hasInvalidSelector, isAimedAtTarget, membersOf } from "./pools.ts";
 import type { ClusterView } from "./view.ts";
 
 export const isUpdated = (pool: Pool, members: Node[]) =>
@@ -9,6 +9,7 @@ export const isUpdated = (pool: Pool, members: Node[]) =>
 
 export async function writePoolStatuses(view: ClusterView): Promise<void> {
   for (const pool of view.pools.all()) {
+    if (hasInvalidSelector(pool) || hasEmptySelector(pool)) continue;
     const status = poolStatus(pool, membersOf(view, pool));
     if (isDeepStrictEqual(pool.status, { ...pool.status, ...status })) continue;
     await view.pools.write("PATCH", `${poolPath(pool.metadata.name)}/status`, { status });

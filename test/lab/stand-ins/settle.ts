@@ -1,4 +1,14 @@
-import { condition, controllerOf, hasEnded, holds, type Node, type Pod, type Stored } from "./kinds.ts";
+import {
+  condition,
+  controllerOf,
+  hasEnded,
+  holds,
+  isKeptByFinalizer,
+  type Node,
+  ownStopMs,
+  type Pod,
+  type Stored,
+} from "./kinds.ts";
 import { type ClusterView, canaryNamespace } from "./view.ts";
 
 /**
@@ -65,7 +75,8 @@ function workIsOwed(view: ClusterView): boolean {
 function isInTransit(pod: Pod, node: Node | undefined): boolean {
   if (!node) return pod.status.phase === "Pending" && !condition(pod, "PodScheduled");
   if (!holds(node, "Ready")) return holds(pod, "Ready");
-  return pod.status.phase === "Pending" || pod.metadata.deletionTimestamp !== undefined;
+  if (pod.metadata.deletionTimestamp) return !isKeptByFinalizer(pod) && ownStopMs(pod) === 0;
+  return pod.status.phase === "Pending";
 }
 
 function taintsLag(node: Node): boolean {

@@ -62,8 +62,9 @@ export class Watched<T extends Stored> {
     const before = this.objects.get(uid);
     if (after) this.objects.set(uid, after);
     else this.objects.delete(uid);
-    if ((after ?? before)?.metadata.namespace === canaryNamespace) return;
-    this.view.lastChange = performance.now();
+    const { namespace = "" } = (after ?? before)?.metadata ?? {};
+    if (namespace === canaryNamespace) return;
+    this.view.changes.set(namespace, performance.now());
     for (const listener of this.listeners) listener(before, after);
   }
 }
@@ -75,10 +76,11 @@ export class ClusterView {
   readonly pods = new Watched<Pod>(this, "/api/v1/pods");
   readonly budgets = new Watched<Budget>(this, "/apis/policy/v1/poddisruptionbudgets");
   readonly replicaSets = new Watched<ReplicaSet>(this, "/apis/apps/v1/replicasets");
+  readonly daemonSets = new Watched<Stored>(this, "/apis/apps/v1/daemonsets");
   readonly jobs = new Watched<Job>(this, "/apis/batch/v1/jobs");
   readonly pools = new Watched<Pool>(this, "/apis/machineconfiguration.openshift.io/v1/machineconfigpools");
-  /** On the clock of `performance.now()`. */
-  lastChange = performance.now();
+  /** When each namespace last changed, on the clock of `performance.now()`. Nodes and pools are under "". */
+  readonly changes = new Map([["", performance.now()]]);
   writesInFlight = 0;
 
   private constructor(readonly lab: Lab) {}
@@ -86,10 +88,18 @@ export class ClusterView {
   static async open(lab: Lab): Promise<ClusterView> {
     const view = new ClusterView(lab);
     lab.onStop(view.life.stop);
-    const kinds = [view.nodes, view.pods, view.budgets, view.replicaSets, view.jobs, view.pools];
+    const kinds = [view.nodes, view.pods, view.budgets, view.replicaSets, view.daemonSets, view.jobs, view.pools];
     for (const kind of kinds) view.life.repeat(() => kind.listAndWatch());
     await lab.waitFor("the stand-ins' first lists", () => kinds.every((kind) => kind.version > 0));
     return view;
+  }
+
+  get lastChange(): number {
+    return this.lastChangeOutside([]);
+  }
+
+  lastChangeOutside(namespaces: string[]): number {
+    return Math.max(...[...this.changes].map(([namespace, time]) => (namespaces.includes(namespace) ? 0 : time)));
   }
 
   /** Watches a further kind. */

@@ -1,5 +1,6 @@
 import { guardBudget } from "../../../lab/stand-ins/guards.ts";
 import { drawLayout, type Layout } from "./machines.ts";
+import { addFinishedPod, tieAges } from "./oddities.ts";
 import { Random } from "./random.ts";
 import type { Scenario } from "./scenario.ts";
 import { Tenant, type Theme } from "./tenant.ts";
@@ -22,7 +23,9 @@ const fillsNodes = (name: string) => name in room && name !== "extendedResources
 
 export function generate(seed: number): Scenario {
   const random = new Random(seed);
-  const layout = drawLayout(random);
+  // Rare traits have draws of their own, so that adding one leaves the other seeds as they were.
+  const rare = new Random(-1 - seed);
+  const layout = drawLayout(random, rare.chance(0.03));
   const guards = [{ namespace: "openshift-etcd", operand: "etcd" }];
   if (random.chance(0.3)) guards.push({ namespace: "openshift-kube-apiserver", operand: "kube-apiserver" });
   const interruptAt = random.chance(0.2)
@@ -52,6 +55,8 @@ export function generate(seed: number): Scenario {
     theme(new Tenant(scenario, random, namespace, index === 0 || random.chance(0.3)));
   }
   new Tenant(scenario, random, "ordinary", random.chance(0.7)).protectedApp();
+  if (rare.chance(0.15)) tieAges(scenario);
+  if (rare.chance(0.06)) addFinishedPod(new Tenant(scenario, rare, "finalizers", true));
   return scenario;
 }
 
@@ -63,6 +68,7 @@ function layoutRules({ machines, pools, zones }: Layout): string[] {
     "cluster: zones": zones > 0,
     "cluster: custom pool": pools.length > 2,
     "cluster: maxUnavailable 2": limits.includes(2),
+    "cluster: maxUnavailable above 5": limits.includes(6) || limits.includes("100%"),
     "cluster: maxUnavailable %": limits.some((limit) => typeof limit === "string"),
   };
   return Object.entries(present).flatMap(([rule, isPresent]) => (isPresent ? [rule] : []));

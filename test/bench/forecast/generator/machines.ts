@@ -25,9 +25,10 @@ export interface Layout {
   zones: number;
 }
 
-export function drawLayout(random: Random): Layout {
-  const workers = random.pick([0, 0, 2, 2, 3, 3, 3, 3, 4, 4, 5]);
-  const infra = workers >= 3 && random.chance(0.4) ? random.int(1, workers - 2) : 0;
+/** A wide layout has a worker pool that picks more nodes than can drain at once. */
+export function drawLayout(random: Random, isWide: boolean): Layout {
+  const workers = random.pick(isWide ? [6, 7] : [0, 0, 2, 2, 3, 3, 3, 3, 4, 4, 5]);
+  const infra = !isWide && workers >= 3 && random.chance(0.4) ? random.int(1, workers - 2) : 0;
   const mastersSchedulable = workers === 0 || random.chance(0.08);
   const zones = random.pick([0, 2, 3, 3]);
   const sizes = { master: 3, worker: workers - infra, infra };
@@ -59,7 +60,10 @@ export function drawLayout(random: Random): Layout {
 
   const pools = [
     { name: "master", maxUnavailable: random.chance(0.1) ? 2 : undefined },
-    { name: "worker", maxUnavailable: random.pick([undefined, undefined, 1, 1, 2, 2, "10%", "50%", "67%"]) },
+    {
+      name: "worker",
+      maxUnavailable: random.pick(isWide ? [6, "100%"] : [undefined, undefined, 1, 1, 2, 2, "10%", "50%", "67%"]),
+    },
     ...(infra > 0 ? [{ name: "infra", maxUnavailable: random.pick([undefined, 1, 2, "50%"]) }] : []),
   ];
   return { machines, pools, mastersSchedulable, zones };
@@ -70,9 +74,12 @@ export const renderedConfig = (pool: string, release: "old" | "new") => `rendere
 /** Every node has this much memory for each thousandth of a CPU, so that a theme can size pods in either. */
 export const mebibytesPerMilliCpu = 4;
 
+/** Ages count from one moment, so that equal ages give equal creation times. */
+const today = Date.now();
+
 export function nodeObject(machine: Machine, index: number): KubeObject {
   const { name, pool, ageDays, labels, taints, milliCpu, extended } = machine;
-  const created = new Date(Date.now() - ageDays * 86_400_000).toISOString();
+  const created = new Date(today - ageDays * 86_400_000).toISOString();
   const allocatable = { cpu: `${milliCpu}m`, memory: `${milliCpu * mebibytesPerMilliCpu}Mi`, pods: "250", ...extended };
   const statuses = { Ready: "True", MemoryPressure: "False", DiskPressure: "False", PIDPressure: "False" };
   return {
