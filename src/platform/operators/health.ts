@@ -1,6 +1,8 @@
+import type { ClusterVersion } from "../../cluster/inputs/cluster-version.ts";
 import type { ClusterOperator } from "../../cluster/inputs/operators.ts";
 import { type Condition, conditionAt, nameOf } from "../../cluster/meta.ts";
 import type { Severity } from "../../report/report.ts";
+import { isUnmanaged } from "../release/overrides.ts";
 
 export type OperatorFault = "unavailable" | "degraded";
 
@@ -45,6 +47,14 @@ export function isHealthy(operator: ClusterOperator): boolean {
 /** Others may publish a ClusterOperator too, with versions of their own. */
 export function releaseOperators(all: readonly ClusterOperator[]): readonly ClusterOperator[] {
   return all.some(isMarkedAsRelease) ? all.filter(isMarkedAsRelease) : all;
+}
+
+/** Those that can hold an update up: the release's, less those under an unmanaged override. */
+export function awaitedOperators(
+  all: readonly ClusterOperator[],
+  clusterVersion: ClusterVersion | undefined,
+): readonly ClusterOperator[] {
+  return releaseOperators(all).filter((operator) => !isUnmanaged(clusterVersion, "ClusterOperator", nameOf(operator)));
 }
 
 function isMarkedAsRelease({ metadata }: ClusterOperator): boolean {
