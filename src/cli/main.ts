@@ -4,6 +4,7 @@ import { runExitTasks } from "../util/exit-tasks.ts";
 import { printable, withoutCredentials } from "../util/wording.ts";
 import { withoutSecretArguments } from "./flags/kubectl.ts";
 import { offerInterrupt } from "./interrupts.ts";
+import { isClosedTerminal, releaseClosedTerminals } from "./output/hang-up.ts";
 import { flushStdout, isClosedPipe } from "./output/stdout.ts";
 import { runProgram } from "./program.ts";
 
@@ -18,7 +19,7 @@ async function exit(code: number): Promise<void> {
   await runExitTasks();
   const lost = await flushStdout();
   // A reader that has seen enough, such as `head`, does not change the verdict.
-  const isUnwritten = lost && !isClosedPipe(lost);
+  const isUnwritten = lost && !isClosedPipe(lost) && !isClosedTerminal(lost);
   if (isUnwritten) fail(new UserError(`Cannot write the report: ${lost.message}. Send it somewhere else.`));
   const final = isUnwritten && code !== exitCodes.pauseHeld ? exitCodes.couldNotRun : code;
   process.stderr.write("", () => process.exit(final));
@@ -35,6 +36,7 @@ process.on("uncaughtException", (error) => exit(fail(error)));
 process.on("SIGINT", () => interrupt(exitCodes.interrupted));
 process.on("SIGHUP", () => interrupt(exitCodes.hungUp));
 process.on("SIGTERM", () => interrupt(exitCodes.terminated));
+process.on("exit", releaseClosedTerminals);
 process.stderr.on("error", () => {});
 
 runProgram(process.argv.slice(2)).catch(fail).then(exit);

@@ -1,6 +1,7 @@
-// A closed pipe, a full disk and Ctrl-C.
+// A closed pipe or terminal, a full disk and Ctrl-C.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
+import { existsSync, readFileSync } from "node:fs";
 import path from "node:path";
 import { expect, it } from "vitest";
 import { shell } from "../../src/util/wording.ts";
@@ -86,6 +87,40 @@ describeLab("an ending from outside", () => {
       stderr: expect.stringContaining("To lift that: oc upgrade-preflight resume worker"),
     });
     expect(await lab.pauseHistory()).toEqual(["paused+note"]);
+  });
+
+  it("a closed terminal ends a watch that wrote to it, and not one that writes to a file", async (context) => {
+    const lab = await labWith(context, midUpgrade());
+    const guard = `${preflight} --watch --auto-pause --grace 1s --timeout 2m`;
+    const read = (name) => (existsSync(path.join(lab.dir, name)) ? readFileSync(path.join(lab.dir, name), "utf8") : "");
+    const logs = (name, text) => lab.waitFor(`"${text}" in ${name}`, () => read(name).includes(text));
+    const exitOf = async (name) => Number(await lab.waitFor(`${name} to end`, () => read(`${name}.exit`)));
+    /** The inner shell outlives the terminal to note the exit code. Gives what closes the terminal. */
+    async function open(name, command, started) {
+      const noted = `trap : HUP; ${command} & echo $! > ${name}.pid; until wait $!; code=$?; ! kill -0 $!; do :; done; echo $code > ${name}.exit`;
+      const terminal = onTerminal(lab, shell`cd ${lab.dir}; sh -c ${noted}`);
+      await (started ? logs(started, "Watching") : terminal.prints("prod-east"));
+      return () => terminal.child.kill("SIGKILL") && terminal.ended;
+    }
+
+    const [screen, ...toFiles] = await Promise.all([
+      open("screen", guard),
+      open("nohup", `nohup ${guard}`, "nohup.out"),
+      open("file", `${guard} > file.out`, "file.out"),
+    ]);
+    await Promise.all([screen, ...toFiles].map((close) => close()));
+    expect(await exitOf("screen")).toBe(129);
+
+    await lab.setCondition(lab.cluster.node("worker-0"), "DiskPressure", "True");
+    for (const name of ["nohup", "file"]) {
+      await logs(`${name}.out`, "the worker pool");
+      process.kill(Number(read(`${name}.pid`)), "SIGTERM");
+      expect(await exitOf(name)).toBe(4);
+    }
+
+    await (await open("holding", `${guard} 2> holding.err`))();
+    expect(await exitOf("holding")).toBe(4);
+    expect(read("holding.err")).toContain("oc upgrade-preflight resume worker");
   });
 
   it("Ctrl-C gives the terminal back, from the spinner and from the watch's screen", async (context) => {

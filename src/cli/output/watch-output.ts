@@ -41,7 +41,7 @@ export function openOutput(format: "text" | "json", state: () => Omit<Screen, "s
     stdout.off("resize", draw).write(leaveScreen);
   }
   // Before an error is printed, too.
-  process.on("exit", close).on("uncaughtExceptionMonitor", close);
+  process.prependListener("exit", close).on("uncaughtExceptionMonitor", close);
 
   // It opens with the first event, so that an error at the start is left on the normal screen.
   function show(event: WatchEvent): void {

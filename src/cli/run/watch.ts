@@ -16,7 +16,8 @@ import { Summary } from "../../watch/guard/summary.ts";
 import { Session } from "../../watch/session.ts";
 import { type ConnectionRequest, longestTimerMs, requestTimeoutOf } from "../input/read-cluster.ts";
 import { registryAccess } from "../input/registry-access.ts";
-import { takeOverInterrupts } from "../interrupts.ts";
+import { ignoreHangUps, takeOverInterrupts } from "../interrupts.ts";
+import { isClosedTerminal, outputOutlastsTerminal } from "../output/hang-up.ts";
 import { openWebhook } from "../output/notify.ts";
 import { flushStdout, isClosedPipe, stdoutLost } from "../output/stdout.ts";
 import { openOutput } from "../output/watch-output.ts";
@@ -38,6 +39,7 @@ export function watchedAmong(ids: readonly string[] = []): string[] | undefined 
 }
 
 export async function runWatch(request: WatchRequest): Promise<number> {
+  if (outputOutlastsTerminal()) ignoreHangUps();
   const webhook = await openWebhook(request);
   const alarms =
     webhook && new Alarms((message) => webhook.post(message), request.connection.context, request.guard.graceMs);
@@ -95,6 +97,8 @@ async function watch(request: WatchRequest, alarms: Alarms | undefined): Promise
       unread(),
       ...(request.timeoutMs ? [timedOut(request.timeoutMs)] : []),
     ]);
+    // A closing terminal sends two, the shell's and the kernel's. The second must not cut the summary short.
+    ignoreHangUps();
     await session.stop();
     const isCutShort = outcome.result === "timed-out" || outcome.result === "interrupted";
     const exitCode = isCutShort && guard.pauses.held().length > 0 ? exitCodes.pauseHeld : outcome.exitCode;
@@ -123,9 +127,11 @@ async function interrupted(): Promise<Outcome> {
 
 /** A guard that nobody hears must not go on pausing. It ends as on a signal, and says on stderr what it holds. */
 async function unread(): Promise<Outcome> {
+  const error = await stdoutLost;
+  const otherwise = isClosedPipe(error) ? exitCodes.pipeClosed : exitCodes.couldNotRun;
   return {
     result: "interrupted",
-    exitCode: isClosedPipe(await stdoutLost) ? exitCodes.pipeClosed : exitCodes.couldNotRun,
+    exitCode: isClosedTerminal(error) ? exitCodes.hungUp : otherwise,
     message: "The watch has stopped, as its output can no longer be written. The upgrade itself goes on.",
   };
 }
