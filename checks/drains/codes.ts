@@ -17,6 +17,7 @@ export const stallCodes = {
   unmigratable: "drains/vm-cannot-migrate",
   "no-room-to-migrate": "drains/vm-cannot-migrate",
   overdue: "drains/pod-stuck-terminating",
+  returns: "drains/pod-keeps-returning",
 } as const satisfies Record<Stall["cause"], string>;
 
 export interface StallEvidence extends Partial<BudgetCounts>, Pick<Stall, "pool" | "position" | "poolSize"> {
@@ -41,6 +42,7 @@ export const codes = {
   "drains/operator-holds-budget": code<StallEvidence>(),
   "drains/vm-cannot-migrate": code<StallEvidence>(),
   "drains/pod-stuck-terminating": code<StallEvidence>(),
+  "drains/pod-keeps-returning": code<StallEvidence>(),
   "drains/may-stall": code<StallEvidence>(),
   "drains/custom-finalizer": code<{ finalizer: string; pods: number }>(),
   "drains/eviction-webhook": code<{ webhooks: string[] }>(),

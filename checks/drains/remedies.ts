@@ -2,8 +2,10 @@
 
 import type { Budget } from "../../src/cluster/inputs/budgets.ts";
 import { nameOf } from "../../src/cluster/meta.ts";
+import { cordonTaint } from "../../src/platform/nodes/node-fit.ts";
 import { countsOf } from "../../src/platform/workloads/budgets.ts";
 import { pvcNamesOf } from "../../src/platform/workloads/workloads.ts";
+import { drainAttemptSeconds } from "../../src/rehearsal/model/drained-pods.ts";
 import { isShortOf, type Stall } from "../../src/rehearsal/simulation/stall.ts";
 import { shell } from "../../src/util/wording.ts";
 
@@ -13,6 +15,11 @@ export function remedyFor(stall: Stall): string {
   const { namespace } = pod.metadata;
   if (cause === "overdue")
     return shell`Let its finalizer's controller finish, or fix the kubelet on ${node.name}: oc -n ${namespace} describe pod ${nameOf(pod)}`;
+  if (cause === "returns") {
+    const { kind, name } = pods[0].workload?.ref ?? { kind: "Pod", name: nameOf(pod) };
+    const edit = shell`oc -n ${namespace} edit ${`${kind.toLowerCase()}/${name}`}`;
+    return `Narrow its tolerations to leave out ${cordonTaint.key} (and set no nodeName), or have it stop within ${drainAttemptSeconds} s: ${edit}`;
+  }
   if (!facts) {
     const shutDown = JSON.stringify({ spec: { template: { spec: { evictionStrategy: "LiveMigrateIfPossible" } } } });
     return cause === "unmigratable"

@@ -9,6 +9,7 @@ import { drainCleaner } from "../../src/platform/operators/budgets/strimzi.ts";
 import { selects } from "../../src/platform/workloads/selectors.ts";
 import { hasOwnScheduler } from "../../src/rehearsal/doubts.ts";
 import type { Forecast } from "../../src/rehearsal/forecast.ts";
+import { isDrained } from "../../src/rehearsal/model/drained-pods.ts";
 import type { ModelPod, RehearsalInputs } from "../../src/rehearsal/model/model.ts";
 import { groupBy } from "../../src/util/collections.ts";
 import { listOf, shell } from "../../src/util/wording.ts";
@@ -19,10 +20,13 @@ type DrainInputs = RehearsalInputs & Pick<Inputs, "mutatingWebhooks">;
 
 export function unrehearsed(inputs: DrainInputs, { likeliest, model }: Forecast): Found[] {
   const evicted = [...new Set(likeliest.turns.flatMap(({ moves }) => moves.map(({ modelPod }) => modelPod)))];
-  const drained = new Set(likeliest.turns.map(({ node }) => node));
-  const leaving = model.pods.filter(({ start, node }) => start === "leaving" && node && drained.has(node));
+  const drained = new Set(likeliest.turns.flatMap(({ node, pool }) => (pool.undrained.has(node) ? [] : [node])));
+  // These move nowhere, but a drain waits for them to vanish all the same.
+  const ending = model.pods
+    .filter(({ start, node }) => (start === "leaving" || start === "finished") && node && drained.has(node))
+    .filter(isDrained);
   return [
-    ...finalizers([...evicted, ...leaving]),
+    ...finalizers([...evicted, ...ending]),
     ...schedulers(evicted),
     ...externalVms(evicted),
     ...webhooks(inputs, evicted),

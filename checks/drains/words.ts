@@ -2,6 +2,7 @@
 import { controllerOf, nameOf, qualifiedName } from "../../src/cluster/meta.ts";
 import { troubleOf } from "../../src/platform/workloads/pod-trouble.ts";
 import type { Doubt } from "../../src/rehearsal/doubts.ts";
+import { drainAttemptSeconds, stopSecondsOf } from "../../src/rehearsal/model/drained-pods.ts";
 import type { ModelPod } from "../../src/rehearsal/model/model.ts";
 import type { NotCreated, SyncFailure, Unplaceable } from "../../src/rehearsal/model/reasons.ts";
 import type { RejectingNodes, Stall, UnavailablePod } from "../../src/rehearsal/simulation/stall.ts";
@@ -26,6 +27,8 @@ const phrases: { [Kind in Decision["kind"]]: (decision: Decision & { kind: Kind 
   reported: ({ message }) => message,
   orphan: ({ pod }) => `The owner of ${pod} no longer exists, so its pods may be collected first.`,
   "custom-scheduler": ({ name }) => `Its scheduler, ${name}, may decide otherwise.`,
+  "stops-sooner": () => "It may stop well within its grace period; that cannot be known.",
+  "lands-elsewhere": () => "The drain ends if the scheduler picks another node, but it favours the emptiest.",
   autoscaler: () => "The cluster autoscaler might add a node in time; that cannot be known.",
   "node-pool": () => "A NodePool that replaces its nodes might add a node in time; that cannot be known.",
   choices: ({ met, variants }) =>
@@ -85,7 +88,7 @@ export function stallMessage(stall: Stall, later: readonly string[], doubt: Doub
     `${nameOf(one.modelPod.pod)} ${one.displaced ? "would be" : "is"} unavailable: ${whyUnavailable(one)}.`;
   const sentences = [
     `${deferred ? "Once unpaused, the" : "The"} ${whereItStops(stall, doubt !== undefined)}.`,
-    `${podNames(pods)} ${cause === "overdue" ? "does not go away" : "cannot be evicted"}: ${reasonFor(stall)}.`,
+    `${podNames(pods)} ${cause === "overdue" ? "does not go away" : cause === "returns" ? "would keep coming back" : "cannot be evicted"}: ${reasonFor(stall)}.`,
     workload && !vm && `The pod's owner is ${workload.ref.kind} ${workload.ref.name}.`,
     ...unavailable.slice(0, 2).map(missing),
     later.length > 0 && `The same holds for ${listOf(later)}.`,
@@ -104,6 +107,11 @@ function reasonFor(stall: Stall): string {
   const [{ pod, vm, budgets, workload }] = pods;
   if (cause === "overdue")
     return `it should have ended at ${pod.metadata.deletionTimestamp}${pod.metadata.finalizers.length > 0 ? `, and has the finalizer ${listOf(pod.metadata.finalizers)}` : ""}`;
+  if (cause === "returns") {
+    const { least, most } = stopSecondsOf(pod);
+    const takes = least > drainAttemptSeconds ? `takes ${least} s` : `may take ${most} s`;
+    return `it tolerates the cordon and ${takes} to stop, so each ${drainAttemptSeconds} s attempt to drain times out, and the next finds its replacement on the node`;
+  }
   if (!budget || !counts) {
     const why = cause === "unmigratable" ? ` (${vm?.reason || "it is not reported as migratable"})` : "";
     return `virtual machine ${vm?.name} must live-migrate, and cannot${why}`;

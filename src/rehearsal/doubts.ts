@@ -2,6 +2,7 @@
 
 import type { Pod } from "../cluster/inputs/pods.ts";
 import type { Context } from "../engine/check.ts";
+import { drainAttemptSeconds, stopSecondsOf } from "./model/drained-pods.ts";
 import type { ModelPod, RehearsalInputs } from "./model/model.ts";
 import { isShortOf, type Stall } from "./simulation/stall.ts";
 
@@ -9,6 +10,7 @@ export type NewNodeSource = "autoscaler" | "node-pool";
 
 export type Doubt =
   | { kind: NewNodeSource }
+  | { kind: "stops-sooner" | "lands-elsewhere" }
   | { kind: "orphan"; pod: string }
   | { kind: "custom-scheduler"; name: string }
   | { kind: "choices"; met: number; variants: number };
@@ -35,7 +37,13 @@ function couldServe({ health, start }: ModelPod): boolean {
   return health === "starting" || (health === "healthy" && start !== "pending");
 }
 
-export function doubtAbout({ cause, unavailable, counts }: Stall, newNodes?: NewNodeSource): Doubt | undefined {
+function doubtAboutReturn({ pod, replacement }: ModelPod): Doubt | undefined {
+  if (stopSecondsOf(pod).least <= drainAttemptSeconds) return { kind: "stops-sooner" };
+  return replacement.eligible.nodes.length > 1 ? { kind: "lands-elsewhere" } : undefined;
+}
+
+export function doubtAbout({ cause, unavailable, counts, pods }: Stall, newNodes?: NewNodeSource): Doubt | undefined {
+  if (cause === "returns") return doubtAboutReturn(pods[0]);
   const orphan = unavailable.find(({ modelPod }) => modelPod.role === "lost" && modelPod.workload);
   if (orphan && cause === "displaced") return { kind: "orphan", pod: orphan.modelPod.pod.metadata.name };
   if (cause === "never") return undefined;

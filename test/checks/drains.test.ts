@@ -405,3 +405,62 @@ it("gives an operator's reason and fix for a budget that it holds", async () => 
     },
   ]);
 });
+
+describe("a pod that tolerates the cordon", () => {
+  const sleeping = (seconds, more) => ({
+    containers: [{ name: "main", lifecycle: { preStop: { sleep: { seconds } } }, ...more }],
+  });
+  const anywhere = { tolerations: [{ operator: "Exists" }], terminationGracePeriodSeconds: 140 };
+  const pinned = { ...anywhere, nodeSelector: { "kubernetes.io/hostname": w0 } };
+  const slow = { ...pinned, ...sleeping(120) };
+
+  it.each([
+    ["is pinned, and sleeps past an attempt", slow, ["blocker pod-keeps-returning app-0"]],
+    ["could go elsewhere", { ...anywhere, ...sleeping(120) }, ["warning may-stall app-0"]],
+    ["has only a long grace period", pinned, ["warning may-stall app-0"]],
+    ["is killed in time", { ...slow, terminationGracePeriodSeconds: 40 }, []],
+    ["tolerates another taint instead", { ...slow, tolerations: [{ key: "gpu", operator: "Exists" }] }, []],
+    ["holds a host port", { ...pinned, ...sleeping(120, { ports: [{ hostPort: 80 }] }) }, []],
+    ["avoids its own kind", { ...slow, ...onePerNode("app") }, []],
+  ])("and %s", async (_, spec, expected) => {
+    expect(await found(withApp([w0], { kind: "ReplicaSet", spec }))).toEqual(expected);
+  });
+
+  it("is one finding for all replicas", async () => {
+    const app = withApp([w0, w0, w1], { kind: "ReplicaSet", spec: anywhere });
+    expect(await found(app)).toEqual(["warning may-stall app-0"]);
+  });
+
+  it("holds nothing in a StatefulSet, or by a router's grace period", async () => {
+    const { cluster } = withApp([w0], { spec: slow });
+    cluster.operator("ingress").status.relatedObjects = [{ resource: "namespaces", name: "openshift-ingress" }];
+    const spec = { ...anywhere, terminationGracePeriodSeconds: 3600 };
+    cluster.addApp("openshift-ingress/router", [w0, w1], { kind: "ReplicaSet", spec });
+    expect(await found({ cluster })).toEqual([]);
+  });
+});
+
+it.each([
+  ["ReplicaSet", "Succeeded", undefined, ["warning custom-finalizer app-0"]],
+  ["DaemonSet", "Failed", undefined, ["warning custom-finalizer app-0"]],
+  ["DaemonSet", "Failed", 1, ["warning custom-finalizer app-0"]],
+  ["DaemonSet", "Failed", 60, ["blocker pod-stuck-terminating app-0"]],
+  ["DaemonSet", "Running", 1, []],
+  ["DaemonSet", "Running", 60, []],
+])("a finalizer on a %s's %s pod, deleted %s minutes ago, gives %j", async (kind, phase, minutes, expected) => {
+  const app = withApp([w0], { kind });
+  const [{ metadata, status }] = app.pods;
+  Object.assign(metadata, { finalizers: ["example.com/hold"], deletionTimestamp: minutes && app.cluster.ago(minutes) });
+  status.phase = phase;
+  expect(await found(app)).toEqual(expected);
+});
+
+it("warns of a stall that only one order of two equally old nodes meets", async () => {
+  const app = withApp([w0], { spec: { nodeSelector: { "kubernetes.io/hostname": w0 } } });
+  const { cluster, pods } = app;
+  const spare = cluster.addPod("shop/spare", w1, { metadata: { labels: { app: "app" } } });
+  cluster.addBudget("shop/app", { app: "app" }, { minAvailable: 1 }, [...pods, spare]);
+  expect(await found(app)).toEqual([]);
+  cluster.node(w1).metadata.creationTimestamp = cluster.node(w0).metadata.creationTimestamp;
+  expect(await found(app)).toEqual(["warning may-stall app"]);
+});

@@ -16,6 +16,7 @@ const container = z.object({
   resources,
   ports: list(z.object({ hostPort: integer, hostIP: text, protocol: text })),
   readinessProbe: present,
+  lifecycle: struct({ preStop: struct({ sleep: struct({ seconds: integer }) }) }),
   securityContext: struct({ privileged: flag, runAsUser }),
 });
 export type Container = z.output<typeof container>;

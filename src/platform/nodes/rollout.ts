@@ -78,14 +78,23 @@ function hasTargetConfig(
   return pools.some(hasNewConfig) && Date.parse(updatedAt) > Date.parse(working.lastTransitionTime);
 }
 
-/** By zone, then oldest first; nodes with no zone come last. The operator leaves ties open, and names settle them here. */
+/** Sorts by zone, then oldest first; nodes with no zone come last. Nodes of one rank go in any order. */
+export function pickRankOf({ metadata }: Node): string {
+  const zone = metadata.labels["topology.kubernetes.io/zone"];
+  return `${zone === undefined ? "1" : `0${zone}`}\0${metadata.creationTimestamp}`;
+}
+
+/** One of the orders that the operator may take: names settle ties here. */
 export function inPickOrder(a: Node, b: Node): number {
-  const keyOf = ({ metadata }: Node): string[] => {
-    const zone = metadata.labels["topology.kubernetes.io/zone"];
-    return [zone === undefined ? "1" : `0${zone}`, metadata.creationTimestamp, metadata.name];
-  };
-  const [left, right] = [keyOf(a).join("\0"), keyOf(b).join("\0")];
+  const keyOf = (node: Node): string => `${pickRankOf(node)}\0${nameOf(node)}`;
+  const [left, right] = [keyOf(a), keyOf(b)];
   return left < right ? -1 : Number(left > right);
+}
+
+/** Of candidates in pick order, all that one of the next `slots` may go to. */
+export function nextInTurn(candidates: readonly Node[], slots: number): Node[] {
+  const ranks = new Set(candidates.slice(0, slots).map(pickRankOf));
+  return candidates.filter((node) => ranks.has(pickRankOf(node)));
 }
 
 /** When the nodes began to roll, if some are in flight or next to be. */

@@ -9,6 +9,7 @@ import { vmEvictions } from "../../platform/operators/budgets/kubevirt.ts";
 import type { RuleContext } from "../../platform/operators/budgets/ruling.ts";
 import { atLeast } from "../../platform/release/versions.ts";
 import { countsOf } from "../../platform/workloads/budgets.ts";
+import { releaseNamespaces } from "../../platform/workloads/platform-pods.ts";
 import { amountOf, podAmounts } from "../../platform/workloads/requests.ts";
 import { SelectorIndex } from "../../platform/workloads/selector-index.ts";
 import { creationFailureOf } from "../../platform/workloads/workloads.ts";
@@ -105,6 +106,7 @@ export function buildModel(inputs: RehearsalInputs, context: Context): Model {
     pools: poolsOf(inputs, context, nodes),
     resources,
     lowestPriority: pods.reduce((lowest, { priority }) => Math.min(lowest, priority), 0),
+    releaseNamespaces: releaseNamespaces(inputs),
     profile: inputs.scheduler.items[0]?.spec.profile ?? "",
     modern: atLeast(context.version, 4, 14),
   };

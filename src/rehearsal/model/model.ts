@@ -152,6 +152,12 @@ export interface ModelPool {
   name: string;
   /** The nodes that it has yet to finish, in the operator's order. */
   queue: ModelNode[];
+  /** The queue, cut into runs of nodes that may go in any order. */
+  ties: ModelNode[][];
+  /** How much of `maxUnavailable` its degraded nodes hold, before their turn and after it. */
+  degraded: number;
+  /** The pool that must have finished before this one starts. */
+  follows?: string;
   size: number;
   maxUnavailable: number;
   paused: boolean;
@@ -171,6 +177,7 @@ export interface Model {
   /** Names by index. The first three are `pods`, `cpu` and `memory`. */
   resources: string[];
   lowestPriority: number;
+  releaseNamespaces: ReadonlySet<string>;
   profile: string;
   /** `unhealthyPodEvictionPolicy` counts from 4.14, and so does the wait of the operator's own master. */
   modern: boolean;

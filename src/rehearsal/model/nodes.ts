@@ -2,9 +2,11 @@
 
 import type { Node } from "../../cluster/inputs/nodes.ts";
 import { nameOf } from "../../cluster/meta.ts";
+import type { Context } from "../../engine/check.ts";
 import { isDegraded, isDone, isFailing, isInFlight, isPastDrain, notReadyReasons } from "../../platform/nodes/nodes.ts";
 import { effectiveMaxUnavailable, isDeferred, masterFirst, membershipOf } from "../../platform/nodes/pools.ts";
-import { inPickOrder, pendingNodes, type RolloutQuestion } from "../../platform/nodes/rollout.ts";
+import { inPickOrder, pendingNodes, pickRankOf } from "../../platform/nodes/rollout.ts";
+import { atLeast } from "../../platform/release/versions.ts";
 import { amountOf } from "../../platform/workloads/requests.ts";
 import { groupBy } from "../../util/collections.ts";
 import type { ModelNode, ModelPool, RehearsalInputs } from "./model.ts";
@@ -43,8 +45,8 @@ export function nodesOf({ nodes, csiNodes }: RehearsalInputs, resources: string[
   });
 }
 
-export function poolsOf(inputs: RehearsalInputs, question: RolloutQuestion, nodes: readonly ModelNode[]): ModelPool[] {
-  const pending = new Map(pendingNodes(inputs, question).map((entry) => [entry.node, entry]));
+export function poolsOf(inputs: RehearsalInputs, context: Context, nodes: readonly ModelNode[]): ModelPool[] {
+  const pending = new Map(pendingNodes(inputs, context).map((entry) => [entry.node, entry]));
   const memberships = groupBy(nodes, ({ object }) => membershipOf(object, inputs.pools.items).pool);
   const groups = groupBy(
     nodes.filter(({ object }) => pending.has(object)),
@@ -53,17 +55,23 @@ export function poolsOf(inputs: RehearsalInputs, question: RolloutQuestion, node
       return pool ? nameOf(pool) : (object.metadata.labels["hypershift.openshift.io/nodePool"] ?? "nodes");
     },
   );
+  // It is the target's operator that rolls the nodes.
+  const arbiterWaits = atLeast(context.update.target?.version ?? context.version, 4, 23);
   const facts = [...groups].map(([name, queue]): ModelPool => {
     const pool = pending.get(queue[0].object)?.pool;
     const size = (pool && memberships.get(pool)?.length) ?? queue.length;
     // The operator never picks a node that is out of service. That is another check's finding; here it is fixed last.
-    const isHeldBack = ({ start, object }: ModelNode): number =>
-      Number(start === "out" || (start === "serving" && isDegraded(object)));
+    const isHeldBack = ({ start }: ModelNode): number => Number(start === "out");
+    const ordered = queue.toSorted((a, b) => isHeldBack(a) - isHeldBack(b));
+    const follows = name === "arbiter" && arbiterWaits ? "master" : undefined;
     return {
       name,
-      queue: queue.toSorted((a, b) => isHeldBack(a) - isHeldBack(b)),
+      queue: ordered,
+      ties: [...groupBy(ordered, (node) => `${isHeldBack(node)} ${pickRankOf(node.object)}`).values()],
+      degraded: queue.filter(({ start, object }) => start === "serving" && isDegraded(object)).length,
+      follows,
       size,
-      maxUnavailable: effectiveMaxUnavailable(pool?.spec.maxUnavailable, size) ?? 1,
+      maxUnavailable: follows ? 1 : (effectiveMaxUnavailable(pool?.spec.maxUnavailable, size) ?? 1),
       paused: pool !== undefined && isDeferred(pool),
       undrained: new Set(queue.filter(({ object }) => !pending.get(object)?.drains)),
     };

@@ -1,5 +1,6 @@
 // The machine-config operator's part: pick, cordon, drain, reboot, uncordon.
 import { groupBy } from "../../util/collections.ts";
+import { isDrained, keepsReturning } from "../model/drained-pods.ts";
 import type { Model, ModelNode, ModelPod, ModelPool, Owner, Workload } from "../model/model.ts";
 import { hasEnded, type SimNode, type SimPod } from "./cluster-state.ts";
 import type { Refusal } from "./eviction.ts";
@@ -41,7 +42,7 @@ interface NodeUpdate {
   turn: Turn;
   host: SimNode;
   progress: PoolProgress;
-  /** The pods that the drain listed and has yet to see gone, with their last refusal. Absent once it reboots. */
+  /** The pods that the drain listed and has yet to see gone, with their last refusal. Present only while it drains. */
   toEvict?: Map<SimPod, Refusal | undefined>;
 }
 
@@ -52,6 +53,9 @@ interface PoolProgress {
   inFlight: number;
   paused: boolean;
 }
+
+/** The drain controller's workers, for all pools together. */
+const mostDrains = 5;
 
 const isInFlight = ({ start }: ModelNode): boolean => start === "draining" || start === "rebooting";
 
@@ -72,6 +76,8 @@ class Rollout {
   readonly #variant: Variant;
   readonly #pools: PoolProgress[];
   readonly #updates = new Set<NodeUpdate>();
+  /** Picked, and still uncordoned until the drain controller gets to them. */
+  readonly #awaitingDrain: NodeUpdate[] = [];
   readonly #turns: Turn[] = [];
   readonly #stalls: Stall[] = [];
   /** By pod index: its latest eviction. */
@@ -85,7 +91,7 @@ class Rollout {
     this.#lastMoves = new Array(model.podCount).fill(undefined);
     this.#pools = model.pools.map((pool) => ({
       pool,
-      queue: [...pool.queue],
+      queue: pool.ties.flatMap((tied) => variant.shuffled(tied)),
       picked: pool.size - pool.queue.length,
       inFlight: 0,
       paused: pool.paused,
@@ -148,10 +154,12 @@ class Rollout {
   #pick(progress: PoolProgress): void {
     const { pool, queue } = progress;
     const { state } = this.#simulation;
+    const leader = this.#pools.find((other) => other.pool.name === pool.follows);
+    if (leader && (leader.inFlight > 0 || (!leader.paused && leader.queue.length > 0))) return;
     while (!progress.paused && queue.length > 0) {
       // Nodes that are out of service hold a slot. If they hold all, that is the pools check's finding.
       const held = queue.at(-1)?.start === "out" ? queue.filter(({ start }) => start === "out").length : 0;
-      if (progress.inFlight >= Math.max(1, pool.maxUnavailable - held)) return;
+      if (progress.inFlight >= Math.max(1, pool.maxUnavailable - held - pool.degraded)) return;
       const isFree = (node: ModelNode): boolean => node.start === "out" || !state.hostOf(node).cordoned;
       const runsOperator = (node: ModelNode): boolean =>
         pool.name === "master" &&
@@ -172,19 +180,38 @@ class Rollout {
     if (!isEarlier) queue.splice(queue.indexOf(node), 1);
     const position = isEarlier ? 0 : ++progress.picked;
     const turn: Turn = { node, pool, position, startsAt: this.#clock, endsAt: this.#clock, moves: [] };
-    const drained =
-      isEarlier || pool.undrained.has(node)
-        ? []
-        : [...host.pods].filter(({ modelPod }) => modelPod.role !== "resident" || modelPod.start === "finished");
-    Object.assign(host, { cordoned: true, awaitsUpdate: isEarlier });
+    host.awaitsUpdate = isEarlier;
     progress.inFlight++;
     if (!isEarlier) this.#turns.push(turn);
-    const toEvict = new Map(this.#variant.shuffled(drained).map((pod) => [pod, undefined]));
-    this.#updates.add({ turn, host, progress, toEvict });
+    const update: NodeUpdate = { turn, host, progress };
+    if (isEarlier || pool.undrained.has(node)) this.#cordon(update, []);
+    else if (host.cordoned) this.#startDrain(update);
+    else this.#awaitingDrain.push(update);
+  }
+
+  #startDrain(update: NodeUpdate): void {
+    this.#cordon(
+      update,
+      [...update.host.pods].filter(({ modelPod }) => isDrained(modelPod)),
+    );
+  }
+
+  #cordon(update: NodeUpdate, drained: readonly SimPod[]): void {
+    update.host.cordoned = true;
+    update.toEvict = new Map(this.#variant.shuffled(drained).map((pod) => [pod, undefined]));
+    this.#updates.add(update);
+  }
+
+  /** A drain that is refused gives up its worker when its attempt times out, so every picked node gets one. */
+  #drain(): void {
+    do {
+      for (const update of this.#awaitingDrain.splice(0, mostDrains)) this.#startDrain(update);
+      this.#evict();
+    } while (this.#awaitingDrain.length > 0);
   }
 
   /** Every drain asks for all of its pods at once, and again whenever replacements have become ready. */
-  #drain(): void {
+  #evict(): void {
     for (let progressed = true; progressed; ) {
       progressed = this.#ask(this.#requests(), (pod) => this.#simulation.evict(pod));
       this.#simulation.settle();
@@ -217,12 +244,28 @@ class Rollout {
         // Only a migration leaves it with a node.
         const move: Move = { modelPod: pod.modelPod, at: this.#clock, to: pod.host?.node, waited: false };
         this.#lastMoves[pod.modelPod.index] = move;
-        if (!hasEnded(pod)) update.turn.moves.push(move);
+        if (!hasEnded(pod)) {
+          update.turn.moves.push(move);
+          this.#noteReturn(update.turn, pod.modelPod);
+        }
       }
       update.toEvict?.delete(pod);
       progressed = true;
     }
     return progressed;
+  }
+
+  /** One stall a workload and node. It names every replica, so that all nodes and variants blame the same one. */
+  #noteReturn(turn: Turn, modelPod: ModelPod): void {
+    const { owner } = modelPod;
+    if (!owner || !keepsReturning(modelPod, turn.node, this.#simulation.state.model)) return;
+    if (turn.moves.find((move) => move.modelPod.owner === owner)?.modelPod !== modelPod) return;
+    const [first = modelPod, ...others] = owner.pods.filter(({ start }) => start === "placed");
+    this.#stalls.push({ ...this.#placeOf(turn), pods: [first, ...others], cause: "returns", unavailable: [] });
+  }
+
+  #placeOf({ node, pool, position }: Turn): Pick<Stall, "node" | "pool" | "position" | "poolSize" | "deferred"> {
+    return { node, pool: pool.name, position, poolSize: pool.size, deferred: this.#afterwards };
   }
 
   #finishFirst(rebooting: readonly NodeUpdate[]): void {
@@ -238,12 +281,11 @@ class Rollout {
   /** Records why the drain cannot finish, then takes it as fixed, so that one run finds every stall. */
   #stall(update: NodeUpdate): void {
     const { state, controllers } = this.#simulation;
-    const { node, pool, position } = update.turn;
     update.turn.stalled = true;
     const refused = [...(update.toEvict ?? [])].flatMap(([pod, refusal]) => (refusal ? [{ pod, refusal }] : []));
     for (const [first, ...others] of groupBy(refused, ({ pod, refusal }) => refusal.budget ?? pod).values()) {
       const pods: Stall["pods"] = [first.pod.modelPod, ...others.map(({ pod }) => pod.modelPod)];
-      const where = { node, pool: pool.name, position, poolSize: pool.size, deferred: this.#afterwards };
+      const where = this.#placeOf(update.turn);
       this.#stalls.push({ ...where, pods, ...diagnose(state, controllers, first.pod, first.refusal) });
     }
     this.#ask(requestsOf(update), (pod) => void this.#simulation.delete(pod));

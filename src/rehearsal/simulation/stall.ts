@@ -43,8 +43,8 @@ export interface Stall {
   poolSize: number;
   /** It is in a paused pool. */
   deferred: boolean;
-  /** `never`, `unhealthy` and `displaced` are the ways for a budget to be closed. */
-  cause: Exclude<Refusal["kind"], "closed"> | "never" | "unhealthy" | "displaced";
+  /** `never`, `unhealthy` and `displaced` are the ways for a budget to be closed. A pod that `returns` is evicted in vain. */
+  cause: Exclude<Refusal["kind"], "closed"> | "never" | "unhealthy" | "displaced" | "returns";
   pods: [ModelPod, ...ModelPod[]];
   budget?: ModelBudget;
   counts?: BudgetStatus;

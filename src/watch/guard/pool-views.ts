@@ -13,7 +13,7 @@ import {
   membershipOf,
   slotsHeld,
 } from "../../platform/nodes/pools.ts";
-import { inPickOrder, pendingNodes, type RolloutQuestion } from "../../platform/nodes/rollout.ts";
+import { inPickOrder, nextInTurn, pendingNodes, type RolloutQuestion } from "../../platform/nodes/rollout.ts";
 import { groupBy } from "../../util/collections.ts";
 
 export interface PoolView {
@@ -27,7 +27,7 @@ export interface PoolView {
   inFlight: Node[];
   /** On the old release, and not picked. */
   waiting: Node[];
-  /** Those that the next free slots go to. */
+  /** Those that the next free slots may go to: more than there are slots, if some are tied. */
   next: Node[];
   /** Every node is on its config and in service, and the operator agrees. */
   isUpdated: boolean;
@@ -57,7 +57,10 @@ export function poolViewsOf(pools: readonly Pool[], inputs: Inputs, question: Ro
       updated: atRest.filter((node) => !isOld(node)),
       inFlight,
       waiting,
-      next: waiting.filter((node) => notReadyReasons(node).length === 0).slice(0, Math.max(1, free)),
+      next: nextInTurn(
+        waiting.filter((node) => notReadyReasons(node).length === 0),
+        Math.max(1, free),
+      ),
       isUpdated:
         nodes.length === 0 ||
         (nodes.every(isAtConfig) &&
