@@ -4,6 +4,7 @@ import type { DiskAssessment } from "../../src/platform/disk/room.ts";
 
 interface Shortage extends Gauge, Pick<DiskAssessment, "unit" | "mount" | "headroom"> {
   reclaimable: number | null;
+  reclaimableHigh: number | null;
   needLow: number;
   needHigh: number;
   heaviestPods: { pod: string; usedBytes: number }[];

@@ -7,6 +7,7 @@ import type { Reading } from "../../src/cluster/reading.ts";
 import type { Inputs } from "../../src/cluster/snapshot.ts";
 import { type Context, defineCheck, needs, needsSome, ref, unknown } from "../../src/engine/check.ts";
 import { exportedStats, hasKubeletConfig, possibleConfigs } from "../../src/platform/disk/exported-disks.ts";
+import type { Range } from "../../src/platform/disk/need.ts";
 import { sizedNeeds } from "../../src/platform/disk/release-needs.ts";
 import { assessDisks, type DiskAssessment } from "../../src/platform/disk/room.ts";
 import { isInFlight, machineConfigNote } from "../../src/platform/nodes/nodes.ts";
@@ -132,8 +133,9 @@ function shortage({ node, pool, kubelet }: NodeResult, disk: DiskAssessment, cap
   const amount = (value: number): string =>
     unit === "bytes" ? size(value) : `${Math.round(value).toLocaleString("en")} inodes`;
   const where = mount === "shared" ? name : `The ${mount === "imagefs" ? "image" : "root"} filesystem of ${name}`;
-  const needed = need.low === need.high ? `about ${amount(need.low)}` : `${amount(need.low)} to ${amount(need.high)}`;
-  const collectable = reclaimable === undefined ? "" : `, and image collection could free ${amount(reclaimable)}`;
+  const between = ({ low, high }: Range): string => [...new Set([amount(low), amount(high)])].join(" to ");
+  const needed = `${need.low === need.high ? "about " : ""}${between(need)}`;
+  const collectable = reclaimable ? `, and image collection could free ${between(reclaimable)}` : "";
   const position = headroom < 0 ? `is ${amount(-headroom)} past` : `has ${amount(headroom)} above`;
   const figures = `${where} ${position} its eviction threshold${collectable}; the update needs ${needed}.`;
   const stall = `${pool ? `the ${nameOf(pool)} pool` : "its rollout"} would wait for ever with no error`;
@@ -167,7 +169,8 @@ function shortage({ node, pool, kubelet }: NodeResult, disk: DiskAssessment, cap
       mount,
       ...gauge,
       headroom,
-      reclaimable: reclaimable ?? null,
+      reclaimable: reclaimable?.low ?? null,
+      reclaimableHigh: reclaimable?.high ?? null,
       needLow: need.low,
       needHigh: need.high,
       heaviestPods: heaviest,
@@ -197,8 +200,8 @@ function kubeletGaps(results: readonly NodeResult[]): Gap[] {
       disks.length === 0 ||
       disks.some((disk) => disk.partial),
   );
-  const causeOf = ({ node, kubelet }: NodeResult): string =>
-    `${isInFlight(node)} ${kubelet.shortfall?.reason.replaceAll(kubelet.node, "").replace(/[\d.]{7,}/g, "")}`;
+  const causeOf = ({ node, kubelet: { stats, config, shortfall, refusedWith } }: NodeResult): string =>
+    [isInFlight(node), !stats, !config, !shortfall, shortfall?.failed, refusedWith].join();
   return [...groupBy(lacking, causeOf).values()].map(([first, ...others]) => {
     const { reason, remedy } = first.kubelet.shortfall ?? {
       reason: "the kubelet left some filesystem figures out",
@@ -230,6 +233,6 @@ function reclaimGaps(undecided: readonly NodeResult[], podGaps: Gap[], input: st
   if (undecided.length === 0) return [];
   if (podGaps.length > 0) return podGaps;
   const names = undecided.map(({ node }) => nameOf(node));
-  const reason = `what image collection could free on ${listOf(names, 3)} is not known, as no images are listed or measured`;
+  const reason = `what image collection could free on ${listOf(names, 3)} is not known, as the images there are not all listed`;
   return [{ input, reason, remedy: "Free enough space that it does not matter.", decisive: true }];
 }

@@ -1,5 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { Cluster } from "../fixtures/cluster.ts";
+import { withImages } from "../fixtures/images.ts";
 import { judgeWith } from "../fixtures/judge.ts";
 import { monitoringOf } from "../fixtures/monitoring.ts";
 import { GB, object } from "../fixtures/objects.ts";
@@ -23,7 +24,6 @@ describe("without nodes/proxy", () => {
   it.each([
     ["room for the high end", { "/var": free(27) }, "pass", []],
     ["past the 15% line", { "/var": free(14) }, "block", ["blocker past-eviction-line worker-0"]],
-    ["short, with an unknown image store", { "/var": free(20) }, "unknown", ["warning tight worker-0"]],
     ["out of inodes", { "/var": { inodesFree: 1e6 } }, "block", ["blocker past-eviction-line worker-0"]],
     [
       "a full image disk",
@@ -46,6 +46,16 @@ describe("without nodes/proxy", () => {
     const cluster = new Cluster();
     cluster.fillDisk("worker-0", { images: 10 * GB });
     expect((await blind({ "/var": free(20) }, cluster)).found).toEqual(["blocker no-room worker-0"]);
+  });
+
+  it.each([
+    ["no images listed", "4.18.9", 0, "unknown"],
+    ["a full list, and no sum from its kubelet", "4.16.9", 50, "unknown"],
+    ["a full list, whose allowance covers the lack", "4.18.9", 50, "warn"],
+  ])("does not block a node with %s", async (_, version, listed, status) => {
+    const cluster = new Cluster({ version });
+    withImages(cluster, "worker-0", { used: Array(listed).fill(0.6) });
+    expect(await blind({ "/var": free(20) }, cluster)).toMatchObject({ status, found: ["warning tight worker-0"] });
   });
 
   function withKubeletConfig(pool, kubeletConfig) {

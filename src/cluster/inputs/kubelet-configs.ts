@@ -15,6 +15,7 @@ export const kubeletConfigs = defineResource("machineconfiguration.openshift.io/
         evictionHard: optional(textMap()),
         evictionSoft: textMap(),
         mergeDefaultEvictionSettings: flag,
+        nodeStatusMaxImages: z.number().optional(),
         systemReserved: reserved,
         kubeReserved: reserved,
       }),

@@ -31,6 +31,7 @@ export const kubeletConfig = z.object({
     evictionHard: optional(textMap()),
     evictionSoft: textMap(),
     mergeDefaultEvictionSettings: flag,
+    nodeStatusMaxImages: z.number().optional(),
   }),
 });
 export type KubeletConfig = z.output<typeof kubeletConfig>;
@@ -41,6 +42,8 @@ export interface Kubelet {
   config?: KubeletConfig;
   /** Why either is missing. */
   shortfall?: Shortfall;
+  /** The HTTP status that came instead, if one did. */
+  refusedWith?: number;
 }
 
 export const kubeletInput = "nodes/proxy";

@@ -7,7 +7,6 @@ import type { Pool } from "../../cluster/inputs/pools.ts";
 import { nameOf } from "../../cluster/meta.ts";
 import { parseQuantity } from "../workloads/quantity.ts";
 import { isEmptySelector, selects } from "../workloads/selectors.ts";
-import { imageStoreBytes } from "./need.ts";
 
 /** Four scrapes at the slowest stock interval. */
 const freshSeconds = 120;
@@ -33,7 +32,7 @@ export function mountOf(filesystems: readonly Filesystem[], path: string): Mount
   return { ...mount, capacityBytes, availableBytes };
 }
 
-/** What the kubelet would have said, less its pods' use. */
+/** What the kubelet would have said, less what its pods and images use. */
 export function exportedStats(node: Node, filesystems: readonly Filesystem[]): KubeletStats | undefined {
   const [root, images] = [mountOf(filesystems, kubeletRoot), mountOf(filesystems, "/var/lib/containers/storage")];
   if (!root || !images) return undefined;
@@ -46,8 +45,7 @@ export function exportedStats(node: Node, filesystems: readonly Filesystem[]): K
     usedBytes: undefined,
     inodesUsed: undefined,
   });
-  const imageFs = { ...stats(images), usedBytes: imageStoreBytes(node) };
-  return { node: { nodeName: nameOf(node), fs: stats(root), runtime: { imageFs } }, pods: [] };
+  return { node: { nodeName: nameOf(node), fs: stats(root), runtime: { imageFs: stats(images) } }, pods: [] };
 }
 
 /** The machine-config operator renders each KubeletConfig as a MachineConfig of this name. */

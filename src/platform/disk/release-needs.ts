@@ -6,7 +6,8 @@ import type { Pod } from "../../cluster/inputs/pods.ts";
 import { nameOf } from "../../cluster/meta.ts";
 import { groupBy } from "../../util/collections.ts";
 import { isMaster, isWindows } from "../nodes/nodes.ts";
-import { type DiskNeeds, estimatedNeeds, imagesOf, osImageBytes, type Range } from "./need.ts";
+import { imagesOf } from "./images.ts";
+import { type DiskNeeds, estimatedNeeds, osImageBytes, type Range } from "./need.ts";
 
 /** Manifests give only compressed sizes. The machine-config operator budgets twice those; Go programs grow more. */
 const usualExpansion: Range = { low: 2, high: 3 };

@@ -4,15 +4,16 @@ import type { Node } from "../../cluster/inputs/nodes.ts";
 import type { Pod } from "../../cluster/inputs/pods.ts";
 import { isMaster } from "../nodes/nodes.ts";
 import { type Disk, disksOf, type Gauge, headroom } from "./eviction-thresholds.ts";
-import { type DiskNeeds, inodesPerByte, osImageBytes, pulledBytes, type Range, reclaimableBytes } from "./need.ts";
+import { pulledBytes, reclaimableBytes } from "./images.ts";
+import { type DiskNeeds, inodesPerByte, osImageBytes, type Range } from "./need.ts";
 
 export interface DiskAssessment {
   mount: Disk["mount"];
   unit: "bytes" | "inodes";
   gauge: Gauge;
   headroom: number;
-  /** Undefined if it is not known which images are in use. */
-  reclaimable?: number;
+  /** What image collection could free. Undefined if the images, or the pods that use them, are not known. */
+  reclaimable?: Range;
   need: Range;
   fit: "yes" | "after-collection" | "maybe" | "no" | "over-line";
   /** Knowing what is reclaimable would decide it. */
@@ -21,20 +22,21 @@ export interface DiskAssessment {
   partial: boolean;
 }
 
+const nothing: Range = { low: 0, high: 0 };
+
 /** `pods` are the node's own, or undefined if they were not read. */
 export function assessDisks(
   node: Node,
-  { stats, config }: Kubelet,
+  kubelet: Kubelet,
   pods: readonly Pod[] | undefined,
   needs: DiskNeeds,
   updateStartedAt?: string,
 ): DiskAssessment[] {
+  const { stats, config } = kubelet;
   if (!stats) return [];
-  const imageStore = stats.node.runtime.imageFs.usedBytes;
-  const knowsUse =
-    pods !== undefined && imageStore !== undefined && (node.status.images.length > 0 || imageStore === 0);
-  const reclaimable = knowsUse ? reclaimableBytes(node, pods, imageStore) : undefined;
-  const pulled = pods && updateStartedAt ? pulledBytes(node, pods, updateStartedAt) : 0;
+  const unused = reclaimableBytes(node, kubelet, pods);
+  const knowsUnused = pods !== undefined && Number.isFinite(unused.high);
+  const pulled = pods && updateStartedAt ? pulledBytes(node, kubelet, pods, updateStartedAt) : nothing;
   const whole = isMaster(node) ? needs.master : needs.worker;
   const disks = disksOf(stats, config);
   const partial = disks.some((disk) => !disk.bytes || !disk.inodes);
@@ -45,14 +47,18 @@ export function assessDisks(
       // Some filesystems have no fixed number of inodes, and report none.
       if (!gauge || (unit === "inodes" && gauge.capacity === 0)) return [];
       const scale = (bytes: number): number => Math.round(unit === "bytes" ? bytes : bytes * inodesPerByte);
-      const need = { low: scale(shareOf(mount, whole.low, pulled)), high: scale(shareOf(mount, whole.high, pulled)) };
-      const freed = mount === "nodefs" ? 0 : reclaimable;
-      const [least, most] = [scale(freed ?? 0), scale(freed ?? imageStore ?? Number.POSITIVE_INFINITY)];
+      const need = {
+        low: scale(shareOf(mount, whole.low, pulled.high)),
+        high: scale(shareOf(mount, whole.high, pulled.low)),
+      };
+      const { low, high } = mount === "nodefs" ? nothing : unused;
+      const used = gauge.capacity - gauge.available;
+      const freed = { low: Math.min(used, scale(low)), high: Math.min(used, scale(high)) };
       const room = headroom(gauge);
-      const fit = fitOf(room, least, most, need);
-      const dependsOnReclaim = fit === "maybe" && freed === undefined;
-      const known = freed === undefined ? undefined : least;
-      return { mount, unit, gauge, headroom: room, reclaimable: known, need, fit, dependsOnReclaim, partial };
+      const fit = fitOf(room, freed, need);
+      const reclaimable = knowsUnused || mount === "nodefs" ? freed : undefined;
+      const dependsOnReclaim = fit === "maybe" && !reclaimable;
+      return { mount, unit, gauge, headroom: room, reclaimable, need, fit, dependsOnReclaim, partial };
     }),
   );
 }
@@ -63,9 +69,9 @@ function shareOf(mount: Disk["mount"], need: number, pulled: number): number {
   return { shared: os + images, nodefs: os, imagefs: images }[mount];
 }
 
-function fitOf(room: number, leastFreed: number, mostFreed: number, need: Range): DiskAssessment["fit"] {
+function fitOf(room: number, freed: Range, need: Range): DiskAssessment["fit"] {
   if (room < 0) return "over-line";
   if (need.high <= room) return "yes";
-  if (need.low > room + mostFreed) return "no";
-  return need.high > room + leastFreed ? "maybe" : "after-collection";
+  if (need.low > room + freed.high) return "no";
+  return need.high > room + freed.low ? "maybe" : "after-collection";
 }

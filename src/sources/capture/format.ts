@@ -58,6 +58,7 @@ export const savedKubelet = z.object({
   node: z.string(),
   stats: kubeletStats.optional(),
   config: kubeletConfig.optional(),
+  refusedWith: z.number().optional(),
   shortfall: shortfall.optional(),
 });
 

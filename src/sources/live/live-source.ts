@@ -8,7 +8,7 @@ import { apiPath, permissionFor, type Resource, resourceName } from "../../clust
 import { messageOf } from "../../util/errors.ts";
 import { shell } from "../../util/wording.ts";
 import type { Source } from "../source.ts";
-import { type ApiClient, hasStatus } from "./api-client.ts";
+import { type ApiClient, ApiError, hasStatus } from "./api-client.ts";
 import { clusterTime } from "./clock.ts";
 import { discoverGroups, isResourceAbsent, notOpenShift, servesGroup } from "./discovery.ts";
 import { listAll, project } from "./list.ts";
@@ -64,6 +64,7 @@ export function liveSource(client: ApiClient, groups: readonly string[]): Source
         return project(schema, await client.getFromKubelet(path));
       } catch (error) {
         kubelet.shortfall = shortfallOf(error, "get nodes/proxy", shell`oc get --raw ${path}`);
+        if (error instanceof ApiError) kubelet.refusedWith = error.status;
         return undefined;
       }
     }
