@@ -139,8 +139,8 @@ items:
       allocatable: {cpu: '8', memory: 32Gi, pods: '250'}
       capacity: {cpu: '8', memory: 32Gi, pods: '250'}
       nodeInfo: {kubeletVersion: v1.31.4, architecture: amd64}
-      conditions: [{type: Ready, status: 'True', reason: AsExpected, message: '', lastTransitionTime: '2026-03-01T09:00:00Z', lastHeartbeatTime: '2026-03-02T09:00:00Z'}, {type: DiskPressure, status: 'False', reason: AsExpected, message: '', lastTransitionTime: '2026-03-01T09:00:00Z', lastHeartbeatTime: '2026-03-02T09:00:00Z'}]
       images: [{names: [registry.invalid/ocp/component@sha256:5feceb66ffc86f38d952786c6d696c79c2dbc239dd4e91b46729d73a27fb57e9], sizeBytes: 7189000000}, {names: [registry.invalid/ocp/component@sha256:6b86b273ff34fce19d6b804eff5a3f5747ada4eaa22f1d49c01e52ddb7875b4b], sizeBytes: 7189000000}]
+      conditions: [{type: Ready, status: 'True', reason: AsExpected, message: '', lastTransitionTime: '2026-03-01T09:00:00Z', lastHeartbeatTime: '2026-03-02T09:00:00Z'}, {type: DiskPressure, status: 'False', reason: AsExpected, message: '', lastTransitionTime: '2026-03-01T09:00:00Z', lastHeartbeatTime: '2026-03-02T09:00:00Z'}]
   - apiVersion: v1
     kind: Node
     metadata:
@@ -155,6 +155,7 @@ items:
       allocatable: {cpu: '8', memory: 32Gi, pods: '250'}
       capacity: {cpu: '8', memory: 32Gi, pods: '250'}
       nodeInfo: {kubeletVersion: v1.31.4, architecture: amd64}
+      images: [{names: [registry.invalid/ocp/pod:1], sizeBytes: 1000}]
       conditions: [{type: Ready, status: 'True', reason: AsExpected, message: '', lastTransitionTime: '2026-03-01T09:00:00Z', lastHeartbeatTime: '2026-03-02T09:00:00Z'}, {type: DiskPressure, status: 'False', reason: AsExpected, message: '', lastTransitionTime: '2026-03-01T09:00:00Z', lastHeartbeatTime: '2026-03-02T09:00:00Z'}]
   - apiVersion: v1
     kind: Node
@@ -170,6 +171,7 @@ items:
       allocatable: {cpu: '8', memory: 32Gi, pods: '250'}
       capacity: {cpu: '8', memory: 32Gi, pods: '250'}
       nodeInfo: {kubeletVersion: v1.31.4, architecture: amd64}
+      images: [{names: [registry.invalid/ocp/pod:1], sizeBytes: 1000}]
       conditions: [{type: Ready, status: 'True', reason: AsExpected, message: '', lastTransitionTime: '2026-03-01T09:00:00Z', lastHeartbeatTime: '2026-03-02T09:00:00Z'}, {type: DiskPressure, status: 'False', reason: AsExpected, message: '', lastTransitionTime: '2026-03-01T09:00:00Z', lastHeartbeatTime: '2026-03-02T09:00:00Z'}]
   - apiVersion: v1
     kind: Node
@@ -184,6 +186,7 @@ items:
       allocatable: {cpu: '8', memory: 32Gi, pods: '250'}
       capacity: {cpu: '8', memory: 32Gi, pods: '250'}
       nodeInfo: {kubeletVersion: v1.31.4, architecture: amd64}
+      images: [{names: [registry.invalid/ocp/pod:1], sizeBytes: 1000}]
       conditions: [{type: Ready, status: 'True', reason: AsExpected, message: '', lastTransitionTime: '2026-03-01T09:00:00Z', lastHeartbeatTime: '2026-03-02T09:00:00Z'}, {type: DiskPressure, status: 'False', reason: AsExpected, message: '', lastTransitionTime: '2026-03-01T09:00:00Z', lastHeartbeatTime: '2026-03-02T09:00:00Z'}]
   - apiVersion: v1
     kind: Node
@@ -198,6 +201,7 @@ items:
       allocatable: {cpu: '8', memory: 32Gi, pods: '250'}
       capacity: {cpu: '8', memory: 32Gi, pods: '250'}
       nodeInfo: {kubeletVersion: v1.31.4, architecture: amd64}
+      images: [{names: [registry.invalid/ocp/pod:1], sizeBytes: 1000}]
       conditions: [{type: Ready, status: 'True', reason: AsExpected, message: '', lastTransitionTime: '2026-03-01T09:00:00Z', lastHeartbeatTime: '2026-03-02T09:00:00Z'}, {type: DiskPressure, status: 'False', reason: AsExpected, message: '', lastTransitionTime: '2026-03-01T09:00:00Z', lastHeartbeatTime: '2026-03-02T09:00:00Z'}]
   - apiVersion: v1
     kind: Node
@@ -212,6 +216,7 @@ items:
       allocatable: {cpu: '8', memory: 32Gi, pods: '250'}
       capacity: {cpu: '8', memory: 32Gi, pods: '250'}
       nodeInfo: {kubeletVersion: v1.31.4, architecture: amd64}
+      images: [{names: [registry.invalid/ocp/pod:1], sizeBytes: 1000}]
       conditions: [{type: Ready, status: 'True', reason: AsExpected, message: '', lastTransitionTime: '2026-03-01T09:00:00Z', lastHeartbeatTime: '2026-03-02T09:00:00Z'}, {type: DiskPressure, status: 'False', reason: AsExpected, message: '', lastTransitionTime: '2026-03-01T09:00:00Z', lastHeartbeatTime: '2026-03-02T09:00:00Z'}]
   - apiVersion: operator.openshift.io/v1
     kind: Etcd
