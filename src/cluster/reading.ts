@@ -6,6 +6,8 @@ export const shortfall = z.object({
   remedy: z.string(),
   /** The cluster was asked, and gave no usable answer. Saved state may simply leave an input out. */
   failed: z.literal(true).optional(),
+  /** The API server failed by a fault that may pass, in spite of retries. It did not refuse. */
+  transient: z.literal(true).optional(),
 });
 export type Shortfall = z.output<typeof shortfall>;
 

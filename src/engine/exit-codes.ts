@@ -1,4 +1,5 @@
 import type { CheckResult, Report } from "../report/report.ts";
+import { incompleteChecks } from "./findings.ts";
 
 export const exitCodes = {
   ready: 0,
@@ -30,8 +31,6 @@ export function exitCodeOf(
 ): number {
   if (failOn === "never") return exitCodes.ready;
   if (verdict === "blocked" || (failOn === "warning" && checks.some(hasWarning))) return exitCodes.blocked;
-  const unaccepted = checks.some(
-    ({ id, essential, status }) => essential && status === "unknown" && !allowUnknown.includes(id),
-  );
+  const unaccepted = incompleteChecks(checks).some((id) => !allowUnknown.includes(id));
   return unaccepted ? exitCodes.incomplete : exitCodes.ready;
 }

@@ -41,7 +41,15 @@ export function waivedIn(checks: readonly Pick<CheckResult, "findings">[]): Find
   return checks.flatMap(({ findings }) => findings.filter(({ waiver }) => waiver));
 }
 
-/** The checks that keep the verdict from being ready without blocking it. */
-export function unknownEssentials(checks: readonly CheckResult[]): string[] {
-  return checks.filter((check) => check.essential && check.status === "unknown").map((check) => check.id);
+export function hasLostRead({ gaps }: CheckResult): boolean {
+  return gaps.some(({ transient }) => transient);
+}
+
+/** Whether it keeps the verdict from being ready, without blocking it. */
+export function makesIncomplete(check: CheckResult): boolean {
+  return check.status === "unknown" && (check.essential || hasLostRead(check));
+}
+
+export function incompleteChecks(checks: readonly CheckResult[]): string[] {
+  return checks.filter(makesIncomplete).map(({ id }) => id);
 }

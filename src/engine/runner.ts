@@ -1,4 +1,4 @@
-import type { Inputs, Snapshot } from "../cluster/snapshot.ts";
+import type { Snapshot } from "../cluster/snapshot.ts";
 import type { TargetRequest } from "../cluster/target-request.ts";
 import { isArbiter, isMaster } from "../platform/nodes/nodes.ts";
 import { topologyOf } from "../platform/nodes/topology.ts";
@@ -8,9 +8,10 @@ import { currentVersion } from "../platform/release/update-state.ts";
 import type { CheckResult, Finding, Gap, Report } from "../report/report.ts";
 import { count, withoutCredentials } from "../util/wording.ts";
 import { type LinksById, withCauses } from "./causes.ts";
-import type { Check, Context, Observation } from "./check.ts";
+import type { Check, Context, Observation, Outcome } from "./check.ts";
 import type { Timed } from "./codes.ts";
-import { severityRank, unknownEssentials } from "./findings.ts";
+import { incompleteChecks, severityRank } from "./findings.ts";
+import { lostReads, withLostReads } from "./lost-reads.ts";
 import type { Settings } from "./settings.ts";
 import { poolsToPause, stepsOf, whyNotYet } from "./steps.ts";
 import { upgradeCommand } from "./upgrade-command.ts";
@@ -27,6 +28,8 @@ export interface Question {
   clusterFlags: readonly string[];
   /** Expiry goes by `today`, however old the snapshot is. */
   waivers?: { all: readonly Waiver[]; today: number };
+  /** A watch repeats a failed read until it succeeds, so there only what a check needs makes it unknown. */
+  keepsReading?: true;
 }
 
 /** A snapshot as the checks see it, once the question has been put to it. */
@@ -61,9 +64,12 @@ export function report({ context, ...snapshot }: View, question: Question): Repo
   const now = Math.max(question.waivers?.today ?? 0, context.now);
   const waivers = new Waivers(question.waivers?.all ?? [], clusterNames(cluster.name, snapshot.inputs), now);
   const links: LinksById = new Map();
+  const chosen = question.checks.filter(({ id }) => !question.leftOut.has(id));
   const results = question.checks.map((check) => {
     const flag = question.leftOut.get(check.id);
-    return flag ? skipped(check, `left out by ${flag}`) : runCheck(check, snapshot.inputs, context, waivers, links);
+    if (flag) return skipped(check, `left out by ${flag}`);
+    const lost = question.keepsReading ? [] : lostReads(check, chosen, snapshot.inputs);
+    return resultOf(check, check.run(snapshot.inputs, context), lost, waivers, links);
   });
   const checks = withCauses(results, links, snapshot.inputs);
   const verdict = verdictOf(checks);
@@ -93,15 +99,20 @@ function describeRelease(target: Target | null): Report["target"] {
 
 function verdictOf(checks: readonly CheckResult[]): Report["verdict"] {
   if (checks.some((check) => check.status === "block")) return "blocked";
-  return unknownEssentials(checks).length > 0 ? "incomplete" : "ready";
+  return incompleteChecks(checks).length > 0 ? "incomplete" : "ready";
 }
 
 function skipped({ id, essential }: Check, summary: string): CheckResult {
   return { id, essential, status: "skipped", summary, gaps: [], findings: [] };
 }
 
-function runCheck(check: Check, inputs: Inputs, context: Context, waivers: Waivers, links: LinksById): CheckResult {
-  const outcome = check.run(inputs, context);
+function resultOf(
+  check: Check,
+  outcome: Outcome<Observation | undefined>,
+  lost: readonly Gap[],
+  waivers: Waivers,
+  links: LinksById,
+): CheckResult {
   if ("skipped" in outcome) return skipped(check, outcome.skipped);
   const observations = outcome.findings.filter((found) => found !== undefined);
   const findings = identify(observations)
@@ -115,7 +126,7 @@ function runCheck(check: Check, inputs: Inputs, context: Context, waivers: Waive
   const waived = findings.length - standing.length;
   const unseen = (findings.some(isBlocker) && outcome.behindBlockers) || [];
   const isBlocked = standing.some(isBlocker);
-  const gaps = distinct([...outcome.gaps, ...(isBlocked ? [] : unseen)]);
+  const gaps = withLostReads(distinct([...outcome.gaps, ...(isBlocked ? [] : unseen)]), lost);
   return {
     id: check.id,
     essential: check.essential,
@@ -165,7 +176,7 @@ function distinct(gaps: readonly Gap[]): Gap[] {
     const key = `${input} ${reason}`;
     if (!byCause.get(key)?.decisive) byCause.set(key, { input, reason: withoutCredentials(reason), remedy, decisive });
   }
-  return [...byCause.values()].sort((a, b) => Number(b.decisive) - Number(a.decisive));
+  return [...byCause.values()];
 }
 
 function describeCluster({ inputs, observedAt }: Snapshot, { version, topology }: Context): Report["cluster"] {

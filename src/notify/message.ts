@@ -1,6 +1,6 @@
 // What a webhook is sent. Chat services show `text`, and ignore the rest, which is for programs.
 
-import { unknownEssentials } from "../engine/findings.ts";
+import { incompleteChecks } from "../engine/findings.ts";
 import { problemsIn } from "../engine/problems.ts";
 import type { WatchEvent } from "../report/events.ts";
 import type { Report } from "../report/report.ts";
@@ -49,7 +49,7 @@ export function linesFor(event: WatchEvent): string[] {
 /** The verdict, then its causes. */
 export function linesForReport({ verdict, target, checks }: Report): string[] {
   const problems = problemsIn(checks);
-  const unknown = unknownEssentials(checks);
+  const unknown = incompleteChecks(checks);
   const shown = verdict === "ready" ? problems : problems.filter(({ severity }) => severity === "blocker");
   const warnings = verdict === "ready" ? `, with ${count(problems.length, "warning")}` : "";
   return [

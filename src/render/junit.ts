@@ -1,6 +1,7 @@
 // A suite for each cluster and a case for each check, so that a CI system's history follows stable names.
 
 import { type ExitPolicy, hasWarning } from "../engine/exit-codes.ts";
+import { makesIncomplete } from "../engine/findings.ts";
 import type { Fleet } from "../report/fleet.ts";
 import type { CheckResult, Report } from "../report/report.ts";
 import { commandLine } from "../util/wording.ts";
@@ -80,10 +81,10 @@ function caseOf(check: CheckResult, policy: ExitPolicy): Case {
 
 /** As the exit code, but for `--fail-on never`: that is how a pipeline leaves the failing to this file. */
 function outcomeOf(check: CheckResult, { failOn, allowUnknown = [] }: ExitPolicy): Case["outcome"] {
-  const { id, essential, status, hidden } = check;
+  const { id, status, hidden } = check;
   const warns = hasWarning(check) || hidden?.warning;
   if (status === "block" || (failOn === "warning" && warns)) return "failure";
-  if (status === "unknown") return essential && !allowUnknown.includes(id) ? "error" : "skipped";
+  if (status === "unknown") return makesIncomplete(check) && !allowUnknown.includes(id) ? "error" : "skipped";
   return status === "skipped" ? "skipped" : "passed";
 }
 

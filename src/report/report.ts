@@ -64,6 +64,10 @@ const gap = z.object({
   reason: z.string(),
   remedy: z.string(),
   decisive: z.boolean().describe("A decisive gap makes the check unknown, unless it blocks."),
+  transient: z
+    .literal(true)
+    .optional()
+    .describe("A read from the API server failed by a fault that may pass. Then an advisory check counts too."),
 });
 export type Gap = z.output<typeof gap>;
 

@@ -2,8 +2,9 @@
 import { expect, it } from "vitest";
 import { checks } from "../../checks/index.ts";
 import { unread } from "../../src/cluster/reading.ts";
+import { exitCodeOf } from "../../src/engine/exit-codes.ts";
 import { defaultSettings } from "../../src/engine/settings.ts";
-import { blocked, clusterFor, healthy } from "../bench/faults/clusters.ts";
+import { advisory, blocked, clusterFor, healthy } from "../bench/faults/clusters.ts";
 import { snapshotOf } from "../fixtures/judge.ts";
 import { digestOf, object, releaseOf } from "../fixtures/objects.ts";
 import { reportOf } from "../fixtures/report-of.ts";
@@ -15,23 +16,66 @@ const [patch, minor] = ["4.18.10", "4.19.3"].map((version) => ({
 }));
 const needsRegistry = ({ name, blocker }) => name === "mirrored" || /^payload|predecessor/.test(blocker);
 
+const refused = { reason: "lost", remedy: "", failed: true };
+const failed = { ...refused, transient: true };
+
+async function prepared(subject, skipped = ["payload"]) {
+  const { cluster, flags } = clusterFor(subject, { patch, minor });
+  // The lab makes this by itself.
+  cluster.add(object("v1", "Namespace", "shop"));
+  const target = { latest: flags.includes("--to-latest") };
+  const leftOut = new Map(skipped.map((id) => [id, "--skip"]));
+  const question = { checks, leftOut, target, settings: defaultSettings, clusterFlags: [] };
+  const snapshot = await snapshotOf(cluster, { target });
+  const judge = (inputs, asked) =>
+    reportOf({ ...snapshot, inputs: { ...snapshot.inputs, ...inputs } }, { ...question, ...asked });
+  const losing = (id, shortfall, asked) => judge({ [id]: unread(snapshot.inputs[id].input, shortfall) }, asked);
+  return { inputs: snapshot.inputs, judge, losing };
+}
+
 it.each([...blocked, ...healthy].filter((subject) => !needsRegistry(subject)))(
   "no one lost input turns $name into its opposite",
   async (subject) => {
-    const { cluster, flags } = clusterFor(subject, { patch, minor });
-    // The lab makes this by itself.
-    cluster.add(object("v1", "Namespace", "shop"));
-    const target = { latest: flags.includes("--to-latest") };
-    const leftOut = new Map([["payload", "--skip"]]);
-    const question = { checks, leftOut, target, settings: defaultSettings, clusterFlags: [] };
-    const snapshot = await snapshotOf(cluster, { target });
+    const { inputs, judge, losing } = await prepared(subject);
     const [verdict, opposite] = subject.blocker ? ["blocked", "ready"] : ["ready", "blocked"];
-    expect(reportOf(snapshot, question).verdict).toBe(verdict);
-
-    const flipping = Object.entries(snapshot.inputs).filter(([id, { input }]) => {
-      const inputs = { ...snapshot.inputs, [id]: unread(input, { reason: "lost", remedy: "", failed: true }) };
-      return reportOf({ ...snapshot, inputs }, question).verdict === opposite;
-    });
-    expect(flipping.map(([id]) => id)).toEqual([]);
+    expect(judge().verdict).toBe(verdict);
+    expect(Object.keys(inputs).filter((id) => losing(id, refused).verdict === opposite)).toEqual([]);
   },
 );
+
+it.each(advisory)("no one failed read makes $name ready", async (subject) => {
+  const { inputs, judge, losing } = await prepared(subject);
+  expect(judge().verdict).toBe("blocked");
+  expect(Object.keys(inputs).filter((id) => losing(id, failed).verdict === "ready")).toEqual([]);
+});
+
+it("a failed read counts for every check that ran, whether it needs the input or wants it", async () => {
+  const { judge, losing } = await prepared(healthy[0]);
+  const ran = judge().checks.flatMap(({ id, status }) => (status === "skipped" ? [] : id));
+  const read = new Set(checks.flatMap(({ id, inputs }) => (ran.includes(id) ? inputs : [])));
+  expect([...read].filter((id) => losing(id, failed).verdict !== "incomplete")).toEqual([]);
+});
+
+it("a refusal, a check that is left out and a watch leave the verdict alone, and --allow-unknown the exit code", async () => {
+  const { losing } = await prepared(healthy[0]);
+  const report = losing("machineConfigs", failed);
+  const exits = [[], ["machines"]].map((allowUnknown) => exitCodeOf(report, { failOn: "blocker", allowUnknown }));
+  expect(exits).toEqual([3, 0]);
+  expect(losing("machineConfigs", refused).verdict).toBe("ready");
+  expect(losing("machineConfigs", failed, { keepsReading: true }).verdict).toBe("ready");
+  const without = await prepared(healthy[0], ["payload", "machines"]);
+  expect(without.losing("machineConfigs", failed).verdict).toBe("ready");
+});
+
+it("a kubelet that fails is a failed read, unless its node is rebooting", async () => {
+  const { inputs, judge } = await prepared(healthy.find(({ name }) => name === "mid-upgrade"));
+  const verdicts = ["worker-0", "worker-1"].map((node) => {
+    const items = inputs.kubelets.items.map((one) => (one.node === node ? { node, shortfall: failed } : one));
+    const { verdict, checks } = judge({ kubelets: { ...inputs.kubelets, items } });
+    return [verdict, checks.flatMap(({ gaps }) => gaps.filter(({ transient }) => transient)).length];
+  });
+  expect(verdicts).toEqual([
+    ["ready", 0],
+    ["incomplete", 1],
+  ]);
+});

@@ -1,10 +1,12 @@
 // A sample of npm run bench:faults.
 import pLimit from "p-limit";
-import { afterAll, beforeAll, expect, it } from "vitest";
-import { blocked, healthy } from "../bench/faults/clusters.ts";
+import { afterAll, beforeAll, expect, it, onTestFinished } from "vitest";
+import { advisory, blocked, clusterFor, healthy } from "../bench/faults/clusters.ts";
 import { startSite } from "../bench/faults/site.ts";
 import { trialsOn } from "../bench/faults/trial.ts";
+import { scratch } from "../fixtures/plugin.ts";
 import { everydayTools } from "./describe.ts";
+import { startFaultProxy } from "./fault-proxy.ts";
 import { describeLab } from "./lab.ts";
 
 describeLab("under seeded faults", () => {
@@ -23,5 +25,28 @@ describeLab("under seeded faults", () => {
     const subject = [...blocked, ...healthy].find((candidate) => candidate.name === name);
     const trials = await trialsOn(site, subject, seeds, { limit: pLimit(4), timeoutSeconds: 3 });
     expect(trials.filter(({ breaches }) => breaches.length > 0)).toEqual([]);
+  });
+
+  it("a capture keeps the difference between a failed read and a refusal", async () => {
+    await site.live.load(clusterFor(advisory[1], site).cluster);
+    const exits = [];
+    for (const status of [503, 403]) {
+      const proxy = await startFaultProxy(site.live, (url) => (url.includes("/machineconfigs") ? status : undefined));
+      onTestFinished(proxy.stop);
+      const file = `${scratch()}/capture.gz`;
+      await site.live.preflight(["capture", file, "--server", proxy.url, "--only", "machines"]);
+      const { code, stdout } = await site.live.preflight(["--from", file, "--only", "machines"]);
+      exits.push([code, stdout.includes("a read from the API server failed")]);
+    }
+    expect(exits).toEqual([
+      [3, true],
+      [0, false],
+    ]);
+  });
+
+  it("a read that only an advisory check loses gives exit 3", async () => {
+    const options = { limit: pLimit(4), timeoutSeconds: 3, isAdvisory: true };
+    const trials = await trialsOn(site, advisory[0], [2, 4], options);
+    expect(trials.map(({ code, breaches }) => [code, ...breaches])).toEqual([[3], [3]]);
   });
 }, [...everydayTools, "gpg", "gpgconf"]);

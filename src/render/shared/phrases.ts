@@ -1,6 +1,6 @@
 // Words and marks that every format shares.
 
-import { findingsOf, unknownEssentials, waivedIn } from "../../engine/findings.ts";
+import { findingsOf, hasLostRead, incompleteChecks, waivedIn } from "../../engine/findings.ts";
 import type { CheckResult, Finding, Report } from "../../report/report.ts";
 import { count, listOf } from "../../util/wording.ts";
 import { waiverRemarks } from "./waivers.ts";
@@ -86,7 +86,7 @@ export function describeHidden(checks: readonly CheckResult[]): string {
 
 /** For the whole cluster, as the verdict is. */
 export function tallyOf(checks: readonly CheckResult[]): string {
-  const unknown = unknownEssentials(checks).length;
+  const unknown = incompleteChecks(checks).length;
   const waived = waivedIn(checks).length + hiddenIn(checks, "waived");
   return [
     ...(["blocker", "warning"] as const).map((level) =>
@@ -106,11 +106,13 @@ export function scopeRemarks(report: Report): string[] {
   const { leftOut, verdict, checks } = report;
   // An advisory check that was not read may have had a blocker.
   const unread = verdict === "ready" ? checks.filter(({ status }) => status === "unknown").map(({ id }) => id) : [];
+  const lost = verdict === "incomplete" ? checks.filter(hasLostRead).map(({ id }) => id) : [];
   return [
     ...baselineRemarks(report),
     ...narrowingRemarks(report),
     ...(leftOut.length > 0 ? [`Left out, and not covered by the verdict: ${leftOut.join(", ")}`] : []),
     ...(unread.length > 0 ? [`Unknown, and not covered by the verdict: ${unread.join(", ")}`] : []),
+    ...(lost.length > 0 ? [`Unknown because a read from the API server failed, so run again: ${lost.join(", ")}`] : []),
   ];
 }
 

@@ -1,4 +1,4 @@
-import { groupAlike, unknownEssentials, waivedIn } from "../../engine/findings.ts";
+import { groupAlike, incompleteChecks, waivedIn } from "../../engine/findings.ts";
 import { problemsIn } from "../../engine/problems.ts";
 import type { CheckResult, Finding, PastFinding, Report } from "../../report/report.ts";
 import { groupBy } from "../../util/collections.ts";
@@ -226,7 +226,7 @@ export function writeVerdict(
 ): void {
   if (clusterFlags.length > 0 && problemsIn(checks).length > 0)
     page.command("A fix acts on oc's current cluster. For this one, add: ", commandLine(clusterFlags), 0);
-  const unknown = unknownEssentials(checks);
+  const unknown = incompleteChecks(checks);
   if (verdict === "incomplete") {
     const label = unknown.every((id) => allowUnknown.includes(id)) ? "Accepted by " : "To go ahead without knowing: ";
     page.command(label, `--allow-unknown ${unknown.join(",")}`, 0);

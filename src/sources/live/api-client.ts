@@ -37,6 +37,18 @@ export function hasStatus(error: unknown, status: number): error is ApiError {
   return error instanceof ApiError && error.status === status;
 }
 
+/** A whole reply whose objects are not of the shape that is read. Asking again would give the same. */
+export class ShapeError extends Error {}
+
+/**
+ * Whether a read failed for want of the server's considered answer. Discovery has already accepted the credentials, so a
+ * 401 is an authenticator that is away, or a token that has just expired.
+ */
+export function isTransient(error: unknown): boolean {
+  if (error instanceof ApiError) return error.status >= 500 || [401, 408, 410, 429].includes(error.status);
+  return !(error instanceof ShapeError);
+}
+
 /** Reads from the API server. It has no way to write. */
 export class ApiClient {
   readonly server: string;

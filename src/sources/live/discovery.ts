@@ -3,7 +3,7 @@ import { apiRoot, type Resource } from "../../cluster/resource.ts";
 import { cached } from "../../util/collections.ts";
 import { codeOf, messageOf, UserError } from "../../util/errors.ts";
 import { isTlsTrustError } from "../net/retry.ts";
-import { type ApiClient, hasStatus } from "./api-client.ts";
+import { type ApiClient, hasStatus, isTransient } from "./api-client.ts";
 import { project } from "./list.ts";
 
 const groupList = z.object({
@@ -62,6 +62,18 @@ const everyClusterHas = ["", "apps", "batch", "policy", "admissionregistration.k
 export function servesGroup(groups: readonly string[], { group, version }: Resource): boolean {
   if (groups.includes(`${group}/${version}`)) return true;
   return everyClusterHas.includes(group) && !groups.some((served) => served.startsWith(`${group}/`));
+}
+
+/** Discovery may leave out a group whose server is away. Its own path then fails, where an absent one's is not found. */
+export async function isGroupAbsent(
+  client: ApiClient,
+  resource: Resource,
+  askedBefore: Map<string, Promise<unknown>>,
+): Promise<boolean> {
+  return isResourceAbsent(client, resource, askedBefore).catch((error: unknown) => {
+    if (isTransient(error)) throw error;
+    return true;
+  });
 }
 
 /** A bare 404 may be anyone's; only discovery shows that the cluster lacks an API. */

@@ -3,7 +3,7 @@ import * as z from "zod";
 import { describeMismatch, list, struct, text } from "../../cluster/fields.ts";
 import type { KubeObject } from "../../cluster/meta.ts";
 import { apiPath, type Resource } from "../../cluster/resource.ts";
-import { type ApiClient, hasStatus, metadataListKind } from "./api-client.ts";
+import { type ApiClient, hasStatus, metadataListKind, ShapeError } from "./api-client.ts";
 import { itemsDecoder } from "./protobuf/decoder.ts";
 import { Envelope, fieldsIn, malformed, textIn } from "./protobuf/envelope.ts";
 
@@ -13,7 +13,7 @@ const maxRestarts = 2;
 /** Cuts a reply to the fields that are kept. */
 export function project<T>(schema: z.ZodType<T>, body: unknown): T {
   const result = schema.safeParse(body);
-  if (!result.success) throw new Error(`unexpected reply (${describeMismatch(result.error)})`);
+  if (!result.success) throw new ShapeError(`unexpected reply (${describeMismatch(result.error)})`);
   return result.data;
 }
 

@@ -8,9 +8,9 @@ import { apiPath, permissionFor, type Resource, resourceName } from "../../clust
 import { messageOf } from "../../util/errors.ts";
 import { shell } from "../../util/wording.ts";
 import type { Source } from "../source.ts";
-import { type ApiClient, ApiError, hasStatus } from "./api-client.ts";
+import { type ApiClient, ApiError, hasStatus, isTransient } from "./api-client.ts";
 import { clusterTime } from "./clock.ts";
-import { discoverGroups, isResourceAbsent, notOpenShift, servesGroup } from "./discovery.ts";
+import { discoverGroups, isGroupAbsent, isResourceAbsent, notOpenShift, servesGroup } from "./discovery.ts";
 import { listAll, project } from "./list.ts";
 
 /** Every pod of the cluster passes through it. */
@@ -27,7 +27,7 @@ export function liveSource(client: ApiClient, groups: readonly string[]): Source
     clusterTime({ server: client.now(), local: Date.now() }, knownNodes);
 
   async function readIn<T extends KubeObject>(resource: Resource<T>, namespace?: string): Promise<T[]> {
-    if (!servesGroup(groups, resource)) return [];
+    if (!servesGroup(groups, resource) && (await isGroupAbsent(client, resource, discovered))) return [];
     try {
       if (!resource.name) return (await listAll(client, resource, namespace)).items;
       return [project(resource.schema, await client.get(apiPath(resource, namespace)))];
@@ -90,7 +90,7 @@ export function joinParts<T extends KubeObject>(
 }
 
 export function shortfallOf(error: unknown, permission: string, retry: string): Shortfall {
-  return { ...wordsFor(error, permission, retry), failed: true };
+  return { ...wordsFor(error, permission, retry), failed: true, ...(isTransient(error) && { transient: true }) };
 }
 
 function wordsFor(error: unknown, permission: string, retry: string): Shortfall {

@@ -149,7 +149,10 @@ function unreachable(host: string, error: unknown, withoutCa: Shortfall | undefi
     return { reason: `Thanos cannot be reached (${cause})`, remedy };
   }
   const reason = `the certificate of Thanos' route is not trusted (${cause})`;
-  if (withoutCa) return { reason, remedy: `The ingress CA was not read: ${withoutCa.reason}. ${withoutCa.remedy}` };
+  if (withoutCa) {
+    const remedy = `The ingress CA was not read: ${withoutCa.reason}. ${withoutCa.remedy}`;
+    return { reason, remedy, transient: withoutCa.transient };
+  }
   const bundle = `configmap ${ingressCa.namespaces}/${ingressCa.name}`;
   return { reason, remedy: `The token goes only to a host that ${bundle} or the API server's CA vouches for.` };
 }

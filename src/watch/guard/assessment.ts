@@ -90,7 +90,7 @@ export class Assessor {
     );
     const view = viewOf({ ...snapshot, inputs: withPoolSpecs(snapshot.inputs, "", unheld) }, question);
     const { context } = view;
-    const judged = report(view, question);
+    const judged = report(view, { ...question, keepsReading: true });
     const pools = poolViewsOf(realPools, view.inputs, context);
     const stage = context.update.target?.stage;
     this.#hasBegun ||= stage === "requested" || stage === "under-way";

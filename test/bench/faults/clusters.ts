@@ -244,7 +244,7 @@ export const blocked: Subject[] = [
   },
 ];
 
-/** An advisory check that is unknown leaves the verdict alone, so these may exit 0, provided that they say so. */
+/** Only an advisory check blocks these. */
 export const advisory: Subject[] = [
   {
     name: "add-on's version limit",

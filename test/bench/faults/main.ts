@@ -12,7 +12,7 @@ const usage = `Runs the plugin under seeded faults. A seed picks both the cluste
 
   --blocked LIST     seeds for clusters with one blocker, such as 7,10-19 (1-1000)
   --healthy LIST     seeds for clusters that are ready (1-400)
-  --advisory LIST    seeds for clusters that only an advisory check blocks (1-60)
+  --advisory LIST    seeds for clusters that only an advisory check blocks, and whose input is lost (1-300)
   --at-once N        runs side by side (6)
   --timeout SECONDS  the request deadline, in runs where a request hangs (3)
   --show             print the output of each run that breaks a promise
@@ -29,7 +29,7 @@ if (flags.help) {
 }
 const populations = { blocked, healthy, advisory };
 const isNarrowed = Object.keys(populations).some((name) => flags[name]);
-const seedLists = isNarrowed ? flags : { blocked: "1-1000", healthy: "1-400", advisory: "1-60" };
+const seedLists = isNarrowed ? flags : { blocked: "1-1000", healthy: "1-400", advisory: "1-300" };
 const timeoutSeconds = Number(flags.timeout ?? 3);
 const limit = pLimit(Number(flags["at-once"] ?? 6));
 

@@ -3,7 +3,7 @@ import type { LimitFunction } from "p-limit";
 import { Random } from "../forecast/generator/random.ts";
 import { clusterFor, type Subject } from "./clusters.ts";
 import { runThrough, type Site } from "./site.ts";
-import { calm, weatherFor } from "./weather.ts";
+import { calm, lostReadFor, weatherFor } from "./weather.ts";
 
 export interface Trial {
   seed: number;
@@ -21,7 +21,7 @@ export interface TrialOptions {
   limit: LimitFunction;
   /** The plugin's --request-timeout, in the runs where a request may hang. */
   timeoutSeconds: number;
-  /** The blocker is an advisory check's. */
+  /** The blocker is an advisory check's. That check runs alone, so that no other can make the verdict incomplete. */
   isAdvisory?: boolean;
 }
 
@@ -29,7 +29,8 @@ export interface TrialOptions {
 export const deadlineMsFor = (timeoutSeconds: number) => 10 * (2 * timeoutSeconds + 3) * 1000;
 
 export async function trialsOn(site: Site, subject: Subject, seeds: number[], options: TrialOptions): Promise<Trial[]> {
-  const { cluster, flags } = clusterFor(subject, site);
+  const { cluster, flags: own } = clusterFor(subject, site);
+  const flags = options.isAdvisory ? [...own, "--only", subject.blocker.split("/")[0]] : own;
   await site.live.load(cluster);
   const deadlineMs = deadlineMsFor(options.timeoutSeconds);
   const { code, stdout, stderr, requests } = await runThrough(site, {
@@ -45,7 +46,11 @@ export async function trialsOn(site: Site, subject: Subject, seeds: number[], op
 
   async function trial(seed: number): Promise<Trial> {
     const random = new Random(seed);
-    const weather = weatherFor(random, { requests, vital, isHealthy: !subject.blocker });
+    const weather = (options.isAdvisory ? lostReadFor : weatherFor)(random, {
+      requests,
+      vital,
+      isHealthy: !subject.blocker,
+    });
     const format = options.isAdvisory ? "json" : random.pick(["text", "json"]);
     const timeout = weather.stalls ? ["--request-timeout", `${options.timeoutSeconds}s`] : [];
     const all = [...flags, "-o", format, ...timeout, ...(random.chance(0.2) ? ["-v"] : [])];
@@ -59,12 +64,11 @@ export async function trialsOn(site: Site, subject: Subject, seeds: number[], op
 }
 
 function breachesIn({ code, stdout, stderr, struck }, kind: string, { blocker }: Subject, secrets, { isAdvisory }) {
-  const isOwnedUp = () =>
-    isAdvisory &&
-    JSON.parse(stdout).checks.some(({ id, status }) => blocker?.startsWith(`${id}/`) && status === "unknown");
+  const namesLostRead = () => JSON.parse(stdout).checks.some(({ gaps }) => gaps.some(({ transient }) => transient));
   const changesNothing = kind === "single" || kind === "skewed clock";
   const breaches = {
-    "exit 0 on a blocked cluster": blocker && code === 0 && !isOwnedUp(),
+    "exit 0 on a blocked cluster": blocker && code === 0,
+    "a lost read that the report does not give as the reason": isAdvisory && !(code === 3 && namesLostRead()),
     "exit 2 on a healthy cluster": !blocker && code === 2,
     "a single fault or a wrong clock changed the answer": changesNothing && code !== (blocker ? 2 : 0),
     "the single fault was never met": kind === "single" && struck !== 1,

@@ -123,6 +123,13 @@ const skew: Maker = (random) => {
   };
 };
 
+/** A fault that could pass, but outlasts the retries, on what the blocker shows in. */
+export function lostReadFor(random: Random, { vital }: Terrain): Weather {
+  if (random.chance(0.15)) return brokenApi(random, { requests: vital, vital, isHealthy: false });
+  const hit = random.pick(vital);
+  return striking("lost input", random.pick(Object.keys(passingFaults)), hit, (request) => request === hit);
+}
+
 export function weatherFor(random: Random, terrain: Terrain): Weather {
   const others = [refusal, lostInput, lostInput, lostInput, outage, storm, brokenApi, skew];
   return (random.chance(terrain.isHealthy ? 0.5 : 0.1) ? single : random.pick(others))(random, terrain);
