@@ -8,10 +8,10 @@ import { eachComplaint } from "../src/engine/subjects.ts";
 import { missingPodsIn } from "../src/platform/control-plane/static-pods.ts";
 import { leadingLine } from "../src/platform/operators/complaints.ts";
 import {
+  awaitedOperators,
   faultsOf,
   isHealthy,
   type OperatorFault,
-  releaseOperators,
   severityAfter,
 } from "../src/platform/operators/health.ts";
 import { updateUnderWay } from "../src/platform/release/update-state.ts";
@@ -45,11 +45,15 @@ export const operatorsCheck = defineCheck({
     const [version] = clusterVersion.items;
     const updating = version !== undefined && updateUnderWay(version) !== undefined;
     const desired = version?.status.desired.version;
-    const inRelease = releaseOperators(all);
+    const inRelease = awaitedOperators(all, version);
     const behind = desired ? inRelease.filter((operator) => operatorVersion(operator) !== desired) : [];
     const findings = [
-      ...all.flatMap((operator) => faultsOf(operator).map((fault) => faulty(operator, fault, context))),
-      ...all.filter(isHealthy).map((operator) => progressing(operator, updating, context)),
+      ...all.flatMap((operator) => {
+        const found = isHealthy(operator)
+          ? [progressing(operator, updating, context) ?? []].flat()
+          : faultsOf(operator).map((fault) => faulty(operator, fault, inRelease.includes(operator), context));
+        return inRelease.includes(operator) ? found : found.map(notAwaited);
+      }),
       ...(updating ? [] : behind.map((operator) => wrongVersion(operator, desired ?? ""))),
     ];
     const unhealthy = all.length - all.filter(isHealthy).length;
@@ -61,6 +65,11 @@ export const operatorsCheck = defineCheck({
     return { summary, findings, gaps: needsSome(operators) };
   },
 });
+
+function notAwaited(finding: Found): Found {
+  const message = `${finding.message} The release does not manage it, so no update waits for it.`;
+  return { ...finding, severity: "note", message };
+}
 
 function why(condition: Condition | undefined): string {
   if (!condition) return "it does not report this condition";
@@ -74,7 +83,12 @@ function remedyFor(operator: ClusterOperator, condition: Condition | undefined):
   return shell`The kubelet on ${node} did not start the new static pod in ${namespace}. Read why with oc adm node-logs ${node} -u kubelet, then restart it: oc debug node/${node} -- chroot /host systemctl restart kubelet`;
 }
 
-function faulty(operator: ClusterOperator, fault: OperatorFault, { now, settings }: Context): Found {
+function faulty(
+  operator: ClusterOperator,
+  fault: OperatorFault,
+  isAwaited: boolean,
+  { now, settings }: Context,
+): Found {
   const condition = conditionOf(operator, fault === "unavailable" ? "Available" : "Degraded");
   const since = condition ? condition.lastTransitionTime : operator.metadata.creationTimestamp;
   const minutes = minutesSince(since, now);
@@ -85,7 +99,7 @@ function faulty(operator: ClusterOperator, fault: OperatorFault, { now, settings
     code: fault === "unavailable" ? "operators/unavailable" : "operators/degraded",
     severity,
     objects: [ref("ClusterOperator", operator), ...(node ? [{ kind: "Node", name: node }] : [])],
-    message: `${nameOf(operator)} has ${state} for ${duration(minutes)}: ${why(condition)}.${severity === "blocker" ? " An update waits at this operator until it recovers." : ""}`,
+    message: `${nameOf(operator)} has ${state} for ${duration(minutes)}: ${why(condition)}.${isAwaited && severity === "blocker" ? " An update waits at this operator until it recovers." : ""}`,
     remedy: remedyFor(operator, condition),
     evidence: { since, minutes: wholeMinutes(minutes), reason: condition?.reason ?? null },
   };

@@ -5,6 +5,7 @@ import type { Node } from "../../src/cluster/inputs/nodes.ts";
 import { nameOf } from "../../src/cluster/meta.ts";
 import type { Reading } from "../../src/cluster/reading.ts";
 import { etcdRef } from "../../src/platform/control-plane/etcd.ts";
+import { behaves } from "../../src/platform/release/versions.ts";
 import type { Gap, ObjectRef } from "../../src/report/report.ts";
 import { excerpt, listOf, shell, size } from "../../src/util/wording.ts";
 import type { Found } from "./codes.ts";
@@ -13,13 +14,19 @@ import type { Found } from "./codes.ts";
 const large = 0.75;
 const nearlyFull = 0.95;
 const slowFsyncSeconds = 0.5;
-const slowCommitSeconds = 0.25;
+const slowCommitSeconds = (version: string | null): number => (behaves(version, "toleratesSlowerCommits") ? 0.5 : 0.25);
 
 /** For a must-gather, which has sizes and no quota. */
 const stockQuotaBytes = 8 * 2 ** 30;
 
-export function judgeDatabase(members: readonly EtcdMemberMetrics[], nodes: readonly Node[]): Found[] {
-  return [nearQuota(members), ...members.map((member) => slowDisk(member, nodes))].flatMap((found) => found ?? []);
+export function judgeDatabase(
+  members: readonly EtcdMemberMetrics[],
+  nodes: readonly Node[],
+  version: string | null,
+): Found[] {
+  return [nearQuota(members), ...members.map((member) => slowDisk(member, nodes, version))].flatMap(
+    (found) => found ?? [],
+  );
 }
 
 export function databaseGaps({ input, items, shortfall, absent }: Reading<EtcdMemberMetrics>): Gap[] {
@@ -67,13 +74,13 @@ function nearQuota(members: readonly EtcdMemberMetrics[]): Found | undefined {
   };
 }
 
-function slowDisk(member: EtcdMemberMetrics, nodes: readonly Node[]): Found | undefined {
+function slowDisk(member: EtcdMemberMetrics, nodes: readonly Node[], version: string | null): Found | undefined {
   const { fsyncSeconds, commitSeconds } = member;
   const over = (what: string, seconds = 0, limit = 0): string[] =>
     seconds > limit ? [`${Math.round(seconds * 1000)} ms to ${what} (limit ${limit * 1000})`] : [];
   const slow = [
     ...over("sync its log", fsyncSeconds, slowFsyncSeconds),
-    ...over("commit", commitSeconds, slowCommitSeconds),
+    ...over("commit", commitSeconds, slowCommitSeconds(version)),
   ];
   if (slow.length === 0) return undefined;
   const node = nodes.map(nameOf).find((name) => member.pod === `etcd-${name}`);

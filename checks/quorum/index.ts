@@ -49,7 +49,7 @@ export const quorumCheck = defineCheck({
         .map((node) => (reportedDown.has(nameOf(node)) ? undefined : masterDown(node, context))),
       ...judgeAlarms(info),
       ...guards.findings,
-      ...judgeDatabase(inputs.etcdMetrics.items, inputs.nodes.items),
+      ...judgeDatabase(inputs.etcdMetrics.items, inputs.nodes.items, context.version),
       single ? singleMaster : undefined,
       backup.reminder,
     ];

@@ -7,9 +7,16 @@ import { covers } from "../../src/cluster/reading.ts";
 import { ref } from "../../src/engine/check.ts";
 import type { Observation } from "../../src/engine/codes.ts";
 import { describeRef } from "../../src/engine/findings.ts";
-import { openGates } from "../../src/platform/release/admin-gates.ts";
-import { awaitsPools, causeOf, isPermanent, upgradeableConditions } from "../../src/platform/release/upgradeable.ts";
-import { atLeast } from "../../src/platform/release/versions.ts";
+import { type OpenGate, openGates } from "../../src/platform/release/admin-gates.ts";
+import {
+  awaitsPools,
+  causeOf,
+  isPermanent,
+  repeats,
+  upgradeableConditions,
+} from "../../src/platform/release/upgradeable.ts";
+import { behaves } from "../../src/platform/release/versions.ts";
+import { groupBy } from "../../src/util/collections.ts";
 import { excerpt, listOf, shell } from "../../src/util/wording.ts";
 import type { codes, Found } from "./codes.ts";
 import { type Hop, onVersion } from "./hop.ts";
@@ -22,21 +29,37 @@ export function gateFindings(hop: Hop): Found[] {
   const operators = hop.operators.items.flatMap(operatorGate);
   const gates = adminGates(hop);
   const explained = { overrides: overridden, "admin-ack": gates, "admin-gates": gates, operators };
+  const texts = [
+    ...closedGates(hop).map(({ text }) => text),
+    ...hop.operators.items.map((operator) => conditionAt(operator, "Upgradeable", "False")?.message ?? ""),
+  ];
   const isNamed = (condition: Condition): boolean => {
     const cause = causeOf(condition);
     if (cause !== "other") return explained[cause].length > 0;
-    return operators.some(({ evidence }) => evidence.reason === condition.reason);
+    if (texts.some((text) => repeats(condition, text))) return true;
+    return (
+      condition.reason !== "MultipleReasons" && operators.some(({ evidence }) => evidence.reason === condition.reason)
+    );
   };
   const others = upgradeableConditions(hop.version).filter((condition) => !isNamed(condition));
-  return [...overridden, ...gates, ...operators, ...others.flatMap((other) => notUpgradeable(hop.version, other))];
+  const byType = [...groupBy(others, ({ type }) => type).values()];
+  return [...overridden, ...gates, ...operators, ...byType.flatMap((same) => notUpgradeable(hop.version, same))];
+}
+
+function closedGates({ adminGates, adminAcks, context }: Hop): OpenGate[] {
+  if (!covers(adminGates) || !covers(adminAcks)) return [];
+  return openGates(adminGates.items[0]?.data ?? {}, adminAcks.items[0]?.data ?? {}, context.version);
 }
 
 export function acknowledge(key: string): string {
   return shell`oc -n openshift-config patch configmap admin-acks --type merge -p ${JSON.stringify({ data: { [key]: "true" } })}`;
 }
 
-function notUpgradeable(version: ClusterVersion, condition: Condition): Found[] {
-  const { type, reason, message } = condition;
+function notUpgradeable(version: ClusterVersion, causes: readonly Condition[]): Found[] {
+  const [condition] = causes;
+  if (!condition) return [];
+  const { type, reason } = condition;
+  const message = causes.map((cause) => cause.message).join(" ");
   return onVersion(version, {
     code: "update-path/not-upgradeable",
     qualifier: type === "Upgradeable" ? undefined : type,
@@ -70,7 +93,8 @@ function operatorGate(operator: ClusterOperator): OperatorGate[] {
   ];
 }
 
-function adminGates({ adminGates, adminAcks, context: { version } }: Hop): Found[] {
+function adminGates(hop: Hop): Found[] {
+  const { adminGates, adminAcks } = hop;
   if (!covers(adminGates) || !covers(adminAcks)) return [];
   const gatesRef = { kind: "ConfigMap", namespace: "openshift-config-managed", name: "admin-gates" };
   const acksRef = { kind: "ConfigMap", namespace: "openshift-config", name: "admin-acks" };
@@ -87,7 +111,7 @@ function adminGates({ adminGates, adminAcks, context: { version } }: Hop): Found
     evidence: key ? { gate: key } : {},
   });
   if (!gates) return [broken(gatesRef, "is missing")];
-  const open = openGates(gates.data, acks?.data ?? {}, version).map(({ key, text, broken: isBroken }): Found => {
+  const open = closedGates(hop).map(({ key, text, broken: isBroken }): Found => {
     if (isBroken) return broken(gatesRef, `has the malformed or empty gate ${key}`, key);
     return {
       code: "update-path/admin-ack-required",
@@ -106,7 +130,7 @@ function overrides({ version, target }: Hop): Found[] {
   const unmanaged = version.spec.overrides.filter((override) => override.unmanaged);
   if (unmanaged.length === 0) return [];
   const names = unmanaged.map(describeRef);
-  const tolerated = target.kind === "patch" && atLeast(version.status.desired.version, 4, 22);
+  const tolerated = target.kind === "patch" && behaves(version.status.desired.version, "patchesDespiteOverrides");
   return onVersion(version, {
     code: "update-path/overrides",
     severity: tolerated ? "warning" : "blocker",

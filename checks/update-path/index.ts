@@ -2,19 +2,19 @@ import page from "../../docs/checks/update-path.md";
 import type { ClusterVersion } from "../../src/cluster/inputs/cluster-version.ts";
 import { conditionOf } from "../../src/cluster/meta.ts";
 import { defineCheck, type Judgement, needs, unknown, wants } from "../../src/engine/check.ts";
+import { channelToTry, endsBefore } from "../../src/platform/release/channels.ts";
 import { parseImage } from "../../src/platform/release/image-reference.ts";
+import { type Risk, risksOf, standsInTheWay } from "../../src/platform/release/risks.ts";
 import { askForImage, offersUnknown, type Target, targetName } from "../../src/platform/release/target.ts";
 import { hasOffers, isSameRelease } from "../../src/platform/release/update-state.ts";
-import { quotesRisk } from "../../src/platform/release/upgradeable.ts";
 import {
-  atLeast,
+  behaves,
   isGiantHop,
   isOlder,
-  isStopover,
   minorName,
-  minorOf,
-  minorsBetween,
   newest,
+  nextMinors,
+  stopoversBetween,
   updateKind,
 } from "../../src/platform/release/versions.ts";
 import { count, excerpt, shell } from "../../src/util/wording.ts";
@@ -95,14 +95,12 @@ function judgeOffer(hop: Hop): Judgement<Found> {
   const byRelease = judgeByRelease(hop);
   if (!hasOffers(version)) return byRelease;
   const offered = newest(version.status.availableUpdates)?.version;
-  const switchChannel = `, or switch channel: oc adm upgrade channel stable-${minorName(target.version)}`;
-  const channelHint = minorOf(target.version) && target.kind !== "patch" ? switchChannel : "";
   const notOffered = onVersion(version, {
     code: "update-path/not-offered",
     // It is oc that refuses; a request that got past it is only warned about.
     severity: target.stage === "requested" ? "warning" : "blocker",
     message: `${channel} offers no update from ${version.status.desired.version} to ${name}${target.stage === "planned" ? ", so oc adm upgrade refuses it" : ""}.`,
-    remedy: `Choose one that oc adm upgrade lists${offered ? `, such as ${offered}` : ""}${channelHint}`,
+    remedy: `Choose one that oc adm upgrade lists${offered ? `, such as ${offered}` : ""}${channelHint(version, target)}`,
     evidence: { channel: version.spec.channel, offered: version.status.availableUpdates.map((offer) => offer.version) },
   });
   const reason = `with no offer, only ${name} itself can say which versions may update to it, and it was not read`;
@@ -115,7 +113,17 @@ function judgeOffer(hop: Hop): Judgement<Found> {
   };
 }
 
-function judgeByRelease({ version, target, releaseMetadata: release, context }: Hop): Judgement<Found> {
+function channelHint(version: ClusterVersion, { version: to, kind }: Target): string {
+  if (!to || isOlder(to, version.status.desired.version)) return "";
+  const channel = channelToTry(version, to);
+  if (channel && (kind !== "patch" || version.status.desired.channels.includes(channel)))
+    return shell`, or switch channel: oc adm upgrade channel ${channel}`;
+  return endsBefore(version.spec.channel, to) && kind !== "patch"
+    ? `. This release is in no supported channel of ${minorName(to)} yet, so take a later patch first.`
+    : ", or wait until the channel offers it.";
+}
+
+function judgeByRelease({ version, target, releaseMetadata: release }: Hop): Judgement<Found> {
   const [metadata] = release.items;
   const from = version.status.desired.version;
   if (!metadata) {
@@ -127,7 +135,7 @@ function judgeByRelease({ version, target, releaseMetadata: release, context }: 
   if (previous.includes(from) || to === from || isOlder(to, from))
     return verdict(`release ${to} accepts an update from ${from}; known risks are not visible without offers`);
   const step = newest(
-    previous.filter((older) => updateKind(context.version, older) === "patch").map((older) => ({ version: older })),
+    previous.filter((older) => updateKind(from, older) === "patch").map((older) => ({ version: older })),
   );
   const findings = onVersion(version, {
     code: "update-path/not-a-predecessor",
@@ -146,19 +154,22 @@ function verdict(summary: string, findings: Found[] = []): Judgement<Found> {
   return { summary, findings, gaps: [] };
 }
 
+const stances: Record<Risk["stance"], string> = {
+  applies: "applies to this cluster",
+  "may-apply": "may apply to this cluster",
+  accepted: "is accepted in the ClusterVersion's acceptRisks",
+  "does-not-apply": "does not apply here, by the cluster's own test",
+};
+
 function risks({ version, target }: Hop): Found[] {
   const wanted = { version: target.version ?? "", image: target.image ?? "" };
   const update = version.status.conditionalUpdates.find(({ release }) => isSameRelease(wanted, release));
-  const condition = update && conditionOf({ status: update }, "Recommended");
-  if (!update || condition?.status === "True") return [];
-  const unnamed = { name: condition?.reason ?? "unnamed", message: condition?.message ?? "", url: "" };
-  const all = update.risks.length > 0 ? update.risks : [unnamed];
-  const quoted = all.filter((risk) => condition && quotesRisk(condition, risk));
-  const likelihood = condition?.status === "False" ? "applies to this cluster" : "may apply to this cluster";
+  if (!update) return [];
+  const condition = conditionOf({ status: update }, "Recommended");
   const accepted = target.stage === "requested";
-  return all.flatMap((risk) => {
-    const applies = quoted.length === 0 || quoted.includes(risk);
-    const stance = applies ? likelihood : "does not apply here, by the cluster's own test";
+  return risksOf(version, update).flatMap((risk) => {
+    const applies = standsInTheWay(risk);
+    const stance = stances[risk.stance];
     return onVersion(version, {
       code: "update-path/risk",
       qualifier: risk.name,
@@ -175,13 +186,15 @@ function risks({ version, target }: Hop): Found[] {
 function rollback(version: ClusterVersion, target: Target): Found[] {
   const { desired, history } = version.status;
   if (!target.version || !isOlder(target.version, desired.version)) return [];
-  const previous = history.find((entry) => entry.version !== desired.version)?.version;
+  const previous = history.find((entry) => entry.version !== desired.version || entry.image !== desired.image)?.version;
   const tolerated =
-    atLeast(desired.version, 4, 14) && previous === target.version && updateKind(desired.version, previous) === "patch";
+    behaves(desired.version, "rollsBack") &&
+    previous === target.version &&
+    updateKind(desired.version, previous) === "patch";
   return onVersion(version, {
     code: "update-path/rollback",
     severity: tolerated ? "warning" : "blocker",
-    message: `${target.version} is older than ${desired.version}. ${tolerated ? "The cluster accepts a return to its previous patch, but rollbacks are not supported." : "A cluster can only go back to the patch that it had last, and only from 4.14."}`,
+    message: `${target.version} is older than ${desired.version}. ${tolerated ? "The cluster accepts a return to its previous patch, but rollbacks are not supported." : `A cluster can only go back to the patch that it had last, and only from 4.14.${previous === desired.version ? ` Here that was another image of ${previous}.` : ""}`}`,
     remedy: "Update forward, to a release that has the fix you need.",
     evidence: { from: desired.version, to: target.version, previous: previous ?? null },
   });
@@ -189,16 +202,15 @@ function rollback(version: ClusterVersion, target: Target): Found[] {
 
 function tooFar(version: ClusterVersion, target: Target): Found[] {
   const from = version.status.desired.version;
-  const current = minorOf(from);
-  if (!target.version || !current || !isGiantHop(from, target.version)) return [];
+  if (!target.version || !isGiantHop(from, target.version)) return [];
   return onVersion(version, {
     code: "update-path/too-far",
     severity: "blocker",
-    message: `${target.version} is more than one minor release ahead of ${from}. ${atLeast(from, 4, 19) ? "The cluster refuses that." : "This release would try it all the same, skipping the migrations in between."}`,
+    message: `${target.version} is more than one minor release ahead of ${from}. ${behaves(from, "refusesGiantHops") ? "The cluster refuses that." : "This release would try it all the same, skipping the migrations in between."}`,
     remedy:
-      minorsBetween(from, target.version) === 2 && !isStopover(target.version)
+      stopoversBetween(from, target.version).length > 0
         ? shell`Update one minor at a time. To judge it as an EUS-to-EUS update: oc upgrade-preflight --to ${target.version} --via auto`
-        : `Update one minor at a time, starting with the one after ${current.major}.${current.minor}.`,
+        : `Update one minor at a time, starting with ${nextMinors(from).join(" or ")}.`,
     evidence: { from, to: target.version },
   });
 }

@@ -5,9 +5,17 @@ import type { Inputs } from "../../src/cluster/snapshot.ts";
 import { ref, wants } from "../../src/engine/check.ts";
 import { openGates } from "../../src/platform/release/admin-gates.ts";
 import { type Target, targetName } from "../../src/platform/release/target.ts";
-import { isStopover, minorName, minorsBetween, newest } from "../../src/platform/release/versions.ts";
+import {
+  endsTwoHops,
+  isNextMinor,
+  isStopover,
+  minorName,
+  minorsBetween,
+  newest,
+  nextMinors,
+} from "../../src/platform/release/versions.ts";
 import type { Gap } from "../../src/report/report.ts";
-import { excerpt, shell } from "../../src/util/wording.ts";
+import { excerpt, listOf, shell } from "../../src/util/wording.ts";
 import type { Found } from "./codes.ts";
 import { acknowledge } from "./gates.ts";
 import { type Hop, onVersion } from "./hop.ts";
@@ -37,12 +45,15 @@ export function judgeSecondHop(hop: FirstHop, second: Target): { findings: Found
 }
 
 function wrongHops({ version, target: { version: via } }: Hop, { version: to }: Target): Found[] {
-  if (!via || !to || (isStopover(via) && minorsBetween(via, to) === 1)) return [];
+  if (!via || !to || (isNextMinor(via, to) && endsTwoHops(to))) return [];
   return onVersion(version, {
     code: "update-path/wrong-hops",
     severity: "blocker",
-    message: `${via} is not the odd minor just before ${to}. Paused nodes may fall two minors behind only from one even minor to the next.`,
-    remedy: "Name the even minor that is two ahead of the cluster, or leave --via out and update one minor at a time.",
+    message: isNextMinor(via, to)
+      ? `${minorName(to)} does not let paused nodes fall two minors behind.`
+      : `${to} cannot follow ${via}: one update from there leads only to ${listOf(nextMinors(via))}.`,
+    remedy:
+      "Name a target that is two hops ahead, such as the next EUS release, or leave --via out and update one minor at a time.",
     evidence: { via, to },
   });
 }

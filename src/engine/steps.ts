@@ -3,10 +3,10 @@
 import type { Pool } from "../cluster/inputs/pools.ts";
 import { nameOf } from "../cluster/meta.ts";
 import type { Inputs } from "../cluster/snapshot.ts";
+import { channelOfMinor, endsBefore } from "../platform/release/channels.ts";
 import { poolsThatWait } from "../platform/release/hops.ts";
 import { type Target, targetName } from "../platform/release/target.ts";
 import { hasOffers, updateUnderWay } from "../platform/release/update-state.ts";
-import { minorName, minorsBetween } from "../platform/release/versions.ts";
 import type { Step } from "../report/report.ts";
 import { commandLine, listOf } from "../util/wording.ts";
 import type { Context } from "./check.ts";
@@ -100,6 +100,6 @@ function naming(target: Target): string[] {
 }
 
 function channelFor({ clusterVersion: { items } }: StepInputs, { version }: Target): string | undefined {
-  const [, tier, upTo] = /^(.*)-(\d+\.\d+)$/.exec(items[0]?.spec.channel ?? "") ?? [];
-  return items.some(hasOffers) && minorsBetween(upTo, version) > 0 ? `${tier}-${minorName(version)}` : undefined;
+  const channel = items.find(hasOffers)?.spec.channel ?? "";
+  return version && endsBefore(channel, version) ? channelOfMinor(channel, version) : undefined;
 }

@@ -1,6 +1,6 @@
 import { expect, it } from "vitest";
 import { Cluster } from "../fixtures/cluster.ts";
-import { judgeWith } from "../fixtures/judge.ts";
+import { judgeWith, report, resultIn } from "../fixtures/judge.ts";
 import { releaseOf } from "../fixtures/objects.ts";
 
 const judge = judgeWith("cluster-version");
@@ -88,10 +88,52 @@ it.each([
   expect((await judge(cluster)).found).toEqual([expected]);
 });
 
-it("is unknown while the status lags the spec", async () => {
+function withOperator(cluster, nodes = ["master-0"]) {
+  return cluster.addApp("openshift-cluster-version/cluster-version-operator", nodes, { kind: "Deployment" });
+}
+
+it.each([
+  [1, "running", "pass"],
+  [1, "unseen", "pass"],
+  [undefined, "running", "pass"],
+  [60, "running", "unknown"],
+  [undefined, "unseen", "unknown"],
+  [1, "restarting", "unknown"],
+])("with a lagging status, an edit %s min old and the operator %s: %s", async (minutes, operator, status) => {
   const cluster = new Cluster();
-  cluster.version.metadata.generation = 2;
-  expect((await judge(cluster)).status).toBe("unknown");
+  const managedFields = [{ time: cluster.ago(0), subresource: "status", fieldsV1: { "f:status": {} } }];
+  if (minutes) managedFields.push({ time: cluster.ago(minutes), fieldsV1: { "f:spec": { "f:channel": {} } } });
+  Object.assign(cluster.version.metadata, { generation: 2, managedFields });
+  const pod = operator !== "unseen" && withOperator(cluster).pods[0];
+  if (operator === "restarting") cluster.breakPod(pod, { minutes: 2 });
+  expect((await judge(cluster)).status).toBe(status);
+});
+
+it.each([
+  ["runs", () => {}, []],
+  ["restarts", (cluster, { pods }) => cluster.breakPod(pods[0], { minutes: 2 }), []],
+  ["stays down", (cluster, { pods }) => cluster.breakPod(pods[0], { minutes: 30 }), ["blocker"]],
+  ["has no pod", (cluster, { pods }) => cluster.remove(...pods), ["warning"]],
+  ["is scaled to 0", (_, { owner }) => Object.assign(owner.spec, { replicas: 0 }), ["blocker"]],
+])("judges a cluster-version operator that %s, though the status is current", async (_, change, severities) => {
+  const cluster = new Cluster();
+  change(cluster, withOperator(cluster));
+  expect((await judge(cluster)).found).toEqual(
+    severities.map((severity) => `${severity} operator-stopped cluster-version-operator`),
+  );
+});
+
+it.each([
+  [{ ...releaseOf("4.18.9"), version: "4.19.3" }, "warning request-ignored version", "4.18.10"],
+  [{ version: "4.18.7" }, "warning request-ignored version", "4.18.10"],
+  [{ ...releaseOf("4.18.10"), version: "4.19.3" }, "blocker request-refused version", "4.19.3"],
+  [releaseOf("4.19.3"), "note request-pending version", "4.19.3"],
+])("says what will become of the request %j", async (desiredUpdate, found, target) => {
+  const cluster = new Cluster();
+  cluster.version.status.history.push({ ...releaseOf("4.18.7"), state: "Completed" });
+  cluster.version.spec.desiredUpdate = desiredUpdate;
+  const judged = await report(cluster);
+  expect([resultIn(judged, "cluster-version").found, judged.target.version]).toEqual([[found], target]);
 });
 
 it.each([

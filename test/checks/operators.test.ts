@@ -36,3 +36,13 @@ it("warns of a wrong version only for the release's operators, outside an update
   cluster.startUpdate("4.18.10");
   expect((await judge(cluster)).found).toEqual([]);
 });
+
+it("only notes an operator that no update waits for", async () => {
+  const cluster = new Cluster();
+  cluster.addOperator("vendor").metadata.annotations = {};
+  cluster.version.spec.overrides = [{ kind: "ClusterOperator", name: "ingress", unmanaged: true }];
+  for (const name of ["ingress", "network", "vendor"]) cluster.set(cluster.operator(name), "Degraded", "True");
+  const { found, findings } = await judge(cluster);
+  expect(found.sort()).toEqual(["blocker degraded network", "note degraded ingress", "note degraded vendor"]);
+  expect(findings.filter(({ message }) => message.includes("An update waits"))).toHaveLength(1);
+});

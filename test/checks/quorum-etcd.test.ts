@@ -19,9 +19,9 @@ it.each([
   [{ databaseBytes: 7.7 * GB }, ["blocker database-near-quota cluster"]],
   [{ databaseBytes: 7.7 * GB, quotaBytes: 16 * GB }, []],
   [{ databaseBytes: 9 * GB, quotaBytes: undefined }, ["warning database-near-quota cluster"]],
-  [{ fsyncSeconds: 0.49, commitSeconds: 0.24 }, []],
+  [{ fsyncSeconds: 0.49, commitSeconds: 0.49 }, []],
   [{ fsyncSeconds: 0.51 }, ["warning slow-disk master-1"]],
-  [{ commitSeconds: 0.26 }, ["warning slow-disk master-1"]],
+  [{ commitSeconds: 0.51 }, ["warning slow-disk master-1"]],
   [{ fsyncSeconds: undefined, commitSeconds: undefined }, []],
 ])("a member with %j: %j", async (changes, found) => {
   const cluster = backedUp(60);
@@ -94,4 +94,10 @@ it("asks for no backup once the update is under way", async () => {
   const cluster = new Cluster();
   cluster.startUpdate("4.18.10");
   expect((await judge(cluster)).found).toEqual([]);
+});
+
+it("holds commits to 250 ms before 4.16", async () => {
+  const cluster = new Cluster({ version: "4.15.9" });
+  const inputs = monitoringOf(cluster, { members: { "master-1": { commitSeconds: 0.26 } } });
+  expect((await judge(cluster, { inputs })).found).toContain("warning slow-disk master-1");
 });

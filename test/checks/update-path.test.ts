@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { Cluster } from "../fixtures/cluster.ts";
-import { judgeWith, report } from "../fixtures/judge.ts";
+import { judgeWith, report, resultIn } from "../fixtures/judge.ts";
 import { releaseOf } from "../fixtures/objects.ts";
 
 const judge = judgeWith("update-path");
@@ -65,6 +65,8 @@ it.each([
   ["4.18.9", "4.20.1", "too-far"],
   ["4.21.9", "5.0.1", "too-far"],
   ["4.22.9", "5.0.1", "not-offered"],
+  ["4.23.9", "5.0.1", "not-offered"],
+  ["4.23.9", "5.1.1", "too-far"],
   ["4.18.9", "4.18.2", "rollback"],
 ])("blocks %s to %s as %s", async (version, target, code) => {
   expect((await judge(new Cluster({ version }), to(target))).found).toEqual([`blocker ${code} version`]);
@@ -74,6 +76,60 @@ it("only warns of a rollback to the previous patch", async () => {
   const cluster = new Cluster();
   cluster.version.status.history.push({ ...releaseOf("4.18.8"), state: "Completed" });
   expect((await judge(cluster, to("4.18.8"))).found).toContain("warning rollback version");
+});
+
+it("blocks a rollback past another image of the running version", async () => {
+  const cluster = new Cluster();
+  const earlier = [{ version: "4.18.9", image: releaseOf("4.18.9-amd64").image }, releaseOf("4.18.8")];
+  cluster.version.status.history.push(...earlier.map((release) => ({ ...release, state: "Completed" })));
+  expect((await judge(cluster, { target: { image: releaseOf("4.18.8").image } })).found).toEqual([
+    "blocker rollback version",
+  ]);
+});
+
+it.each([
+  ["4.18.9", "4.19", "note minor-updates-held version"],
+  ["4.15.9", "4.16", "blocker not-upgradeable version"],
+])("judges a retarget from %s to a newer %s by the release that is being applied", async (version, minor, found) => {
+  const cluster = new Cluster({ version });
+  cluster.startUpdate(`${minor}.3`);
+  cluster.version.status.availableUpdates = [releaseOf(`${minor}.4`)];
+  cluster.set(cluster.version, "Upgradeable", "False", { reason: "PoolUpdating" });
+  expect((await judge(cluster, to(`${minor}.4`))).found).toEqual([found]);
+});
+
+it.each([
+  ["stable-4.18", [], "channel stable-4.19"],
+  ["fast-4.18", ["fast-4.19", "stable-4.19"], "channel fast-4.19"],
+  ["eus-4.18", [], "channel stable-4.19"],
+  ["stable-4.18", ["fast-4.19", "stable-4.18"], "channel fast-4.19"],
+  ["stable-4.18", ["candidate-4.19", "stable-4.18"], "a later patch first"],
+  ["stable-4.19", ["fast-4.19", "stable-4.19"], "channel fast-4.19"],
+  ["fast-4.19", ["fast-4.19", "stable-4.19"], "wait until"],
+])("in %s, with the release in %j, advises: %s", async (channel, channels, advice) => {
+  const cluster = new Cluster();
+  cluster.version.spec.channel = channel;
+  cluster.version.status.desired.channels = channels;
+  expect((await judge(cluster, to("4.19.9"))).findings[0].remedy).toContain(advice);
+});
+
+it("advises a channel, not an image, when the channel lacks the cluster's version", async () => {
+  const cluster = disconnected();
+  cluster.version.spec.channel = "fast-4.17";
+  cluster.set(cluster.version, "RetrievedUpdates", "False", { reason: "VersionNotFound" });
+  expect((await judge(cluster)).gaps[0].remedy).toMatch(/oc adm upgrade channel fast-4\.18$/);
+});
+
+it("neither blocks on an accepted risk, nor says that it does not apply", async () => {
+  const cluster = new Cluster();
+  const risks = ["Slow", "Loud"].map((name) => ({ name, url: `https://risks.invalid/${name}` }));
+  const conditions = [{ type: "Recommended", status: "False", reason: "Loud", message: risks[1].url }];
+  cluster.version.status.conditionalUpdates = [{ release: releaseOf("4.19.1"), risks, conditions }];
+  cluster.version.spec.desiredUpdate = { acceptRisks: [{ name: "Slow" }] };
+  expect((await judge(cluster, to("4.19.1"))).findings).toMatchObject([
+    { severity: "blocker", evidence: { risk: "Loud" } },
+    { severity: "note", message: expect.stringContaining("is accepted") },
+  ]);
 });
 
 it("refuses an image that is named by tag", async () => {
@@ -133,6 +189,32 @@ describe("gates", () => {
     expect((await judge(cluster, to("4.19.3"))).found).toEqual([]);
   });
 
+  it("are counted once, whatever words an operator's reason holds", async () => {
+    const cluster = new Cluster();
+    const reason = "UnsupportedConfigOverrides_UnsupportedConfigOverridesSet";
+    for (const object of [cluster.operator("etcd"), cluster.version])
+      cluster.set(object, "Upgradeable", "False", { reason });
+    expect((await judge(cluster, to("4.19.3"))).found).toEqual(["blocker operator-not-upgradeable etcd"]);
+    expect((await judge(cluster, to("4.18.10"))).found).toEqual(["note minor-updates-held version"]);
+  });
+
+  it("are told apart by their text from 4.23 and 5.0", async () => {
+    const cluster = new Cluster({ version: "5.0.9" });
+    const gate = "Check:\n* your clients\n* your webhooks";
+    cluster.get("ConfigMap", "admin-gates").data = { "ack-5.0-apis": gate };
+    cluster.set(cluster.operator("ingress"), "Upgradeable", "False", { message: "HAProxy is old." });
+    const withCauses = (...causes) => {
+      const message = `Cluster should not be upgraded for multiple reasons:${causes.map((text) => `\n* ${text}`).join("")}`;
+      cluster.set(cluster.version, "Upgradeable", "False", { reason: "MultipleReasons", message });
+      return judge(cluster, to("5.1.3"));
+    };
+    const known = ["blocker admin-ack-required admin-acks", "blocker operator-not-upgradeable ingress"];
+    expect((await withCauses(gate, "HAProxy is old.")).found).toEqual(known);
+    const { found, findings } = await withCauses(gate, "HAProxy is old.", "Deletions are pending.");
+    expect(found).toEqual([...known, "blocker not-upgradeable version"]);
+    expect(findings[2].message).toMatch(/\): Deletions are pending\.$/);
+  });
+
   it("block when malformed or missing", async () => {
     const cluster = new Cluster();
     cluster.get("ConfigMap", "admin-gates").data = { nonsense: "?" };
@@ -187,6 +269,20 @@ describe("an EUS-to-EUS update", () => {
     expect(findings).toMatchObject([
       { code: "update-path/wrong-hops", severity: "blocker", evidence: { via: "4.19.3", to: "4.22.1" } },
     ]);
+  });
+
+  it.each([
+    ["4.22.9", "5.0.3", "5.1.2", []],
+    ["5.0.9", "5.1.3", "5.2.1", []],
+    ["5.2.9", "5.3.3", "5.4.1", []],
+    ["4.22.9", "4.23.3", "5.1.2", ["blocker wrong-hops version"]],
+  ])("goes from %s by %s to %s: %j", async (from, via, version, found) => {
+    const cluster = new Cluster({ version: from });
+    cluster.version.status.availableUpdates = [releaseOf(via)];
+    for (const named of [via, "auto"]) {
+      const judged = await report(cluster, { target: { version, via: named } });
+      expect([judged.via.version, resultIn(judged, "update-path").found]).toEqual([via, found]);
+    }
   });
 
   it("notes a gate that closes only after the first hop", async () => {

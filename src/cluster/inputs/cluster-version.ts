@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { flag, integer, list, optional, struct, text } from "../fields.ts";
+import { flag, integer, list, optional, struct, text, words } from "../fields.ts";
 import { conditions, metadata } from "../meta.ts";
 import { defineResource } from "../resource.ts";
 
@@ -8,23 +8,34 @@ export type Release = z.output<typeof release>;
 
 const conditionalUpdate = z.object({
   release,
-  risks: list(z.object({ name: text, message: text, url: text })),
+  risks: list(z.object({ name: text, message: text, url: text, conditions })),
   conditions,
 });
 
+/** Enough of the managed fields to tell when the spec was edited. */
+const managedFields = list(z.object({ time: text, fieldsV1: struct({ "f:spec": optional(struct({})) }) }));
+
 const schema = z.object({
-  metadata: metadata(),
+  metadata: metadata().and(z.object({ managedFields })),
   spec: struct({
     clusterID: text,
     channel: text,
     upstream: text,
-    desiredUpdate: optional(struct({ version: text, image: text, architecture: text, force: flag })),
+    desiredUpdate: optional(
+      struct({
+        version: text,
+        image: text,
+        architecture: text,
+        force: flag,
+        acceptRisks: list(z.object({ name: text })),
+      }),
+    ),
     signatureStores: optional(z.array(z.object({ url: text, ca: struct({ name: text }) }))),
     overrides: list(z.object({ kind: text, namespace: text, name: text, unmanaged: flag })),
   }),
   status: struct({
     observedGeneration: integer,
-    desired: release,
+    desired: struct({ version: text, image: text, channels: words }),
     history: list(z.object({ state: text, version: text, image: text, startedTime: text, completionTime: text })),
     availableUpdates: list(release),
     conditionalUpdates: list(conditionalUpdate),

@@ -8,8 +8,18 @@ import type { TargetRequest } from "../../cluster/target-request.ts";
 import { isRequiredForUpgrade, membershipOf } from "../nodes/pools.ts";
 import { isVersion } from "./image-reference.ts";
 import { chooseUpdate, offersUnknown, type Target, type UpdateChoice } from "./target.ts";
-import { currentVersion, hasOffers, pendingRequest, updateUnderWay } from "./update-state.ts";
-import { isStopover, minorsBetween, newest, updateKind } from "./versions.ts";
+import { currentVersion, hasOffers, isSameRelease, pendingRequest, updateUnderWay } from "./update-state.ts";
+import {
+  compareMinors,
+  endsTwoHops,
+  isGiantHop,
+  isNextMinor,
+  isStopover,
+  minorsBetween,
+  newest,
+  nextMinors,
+  updateKind,
+} from "./versions.ts";
 
 export interface Hops {
   /** What the cluster would start next. */
@@ -55,32 +65,37 @@ export function faultInHops({ via, version, image }: TargetRequest): string | un
   if (!version && !image)
     return "--via names the first hop of an EUS-to-EUS update. Name the second with --to or --to-image.";
   const named = isVersion(via) ? via : undefined;
-  const misfits =
-    (version && isStopover(version)) ||
-    (named && (!isStopover(named) || (version && minorsBetween(named, version) !== 1)));
+  const misfits = version
+    ? !endsTwoHops(version) || (named && minorsBetween(named, version) !== 1)
+    : named && !isStopover(named);
   return misfits
-    ? "--via goes from one even minor to the next, by way of the odd one between them: --to 4.20.5 --via 4.19.12. Correct it, or leave it out."
+    ? "--via goes from one even minor to the next, by way of the odd one between them (--to 4.20.5 --via 4.19.12), or in 5.y as far as the next EUS release. Correct it, or leave it out."
     : undefined;
 }
 
 /** So that one command line serves from the first step to the last. */
 function isPastFirstHop(
   clusterVersion: ClusterVersion | undefined,
-  { via = "", version }: TargetRequest,
+  { via = "" }: TargetRequest,
   last: UpdateChoice,
 ): boolean {
   const current = clusterVersion ? currentVersion(clusterVersion) : null;
-  if (!current) return false;
-  if (last.target?.stage !== "planned") return last.target?.stage !== "requested" || isStopover(current);
-  if (isVersion(via)) return minorsBetween(current, via) <= 0;
-  return isStopover(current) || minorsBetween(current, version) <= 0;
+  if (!clusterVersion || !current) return false;
+  const { target } = last;
+  if (!target || target.stage === "under-way") return true;
+  if (isVersion(via) && target.stage === "planned") return compareMinors(current, via) >= 0;
+  if (target.version) return !isGiantHop(current, target.version);
+  const { history } = clusterVersion.status;
+  if (history.some((entry) => entry.state === "Completed" && isSameRelease({ image: via }, entry))) return true;
+  // With no version to go by: two hops can start at 5.0, although it is a stopover too.
+  return isStopover(current) && !nextMinors(current).some(isStopover);
 }
 
 function pickFirstHop(reading: Reading<ClusterVersion>): UpdateChoice {
   const [clusterVersion] = reading.items;
   if (!clusterVersion) return chooseUpdate(reading, {});
   const current = currentVersion(clusterVersion);
-  const isNext = ({ version }: { version: string }): boolean => minorsBetween(current, version) === 1;
+  const isNext = ({ version }: { version: string }): boolean => isNextMinor(current, version);
   const begun = pendingRequest(clusterVersion) ?? updateUnderWay(clusterVersion);
   if (begun && isNext(begun)) return chooseUpdate(reading, {});
   const offer = newest(clusterVersion.status.availableUpdates.filter(isNext));
@@ -91,10 +106,7 @@ function pickFirstHop(reading: Reading<ClusterVersion>): UpdateChoice {
         reason: `${clusterVersion.spec.channel || "the channel"} recommends no update to the next minor, so --via auto has no first hop`,
         remedy: "Switch to the target's channel with oc adm upgrade channel, or name the first hop with --via VERSION.",
       }
-    : {
-        ...offersUnknown(clusterVersion),
-        remedy: "Name the first hop by its digest: --via REGISTRY/REPOSITORY@sha256:DIGEST",
-      };
+    : offersUnknown(clusterVersion, "Name the first hop by its digest: --via REGISTRY/REPOSITORY@sha256:DIGEST");
   return { target: null, unknown: { input: reading.input, ...shortfall } };
 }
 

@@ -3,9 +3,17 @@ import type { ReleaseMetadata } from "../../cluster/inputs/payload.ts";
 import { conditionOf } from "../../cluster/meta.ts";
 import type { Reading, Shortfall } from "../../cluster/reading.ts";
 import type { TargetRequest } from "../../cluster/target-request.ts";
-import { count, excerpt, listOf } from "../../util/wording.ts";
-import { currentVersion, hasOffers, isSameRelease, pendingRequest, updateUnderWay } from "./update-state.ts";
-import { isOlder, newest, type UpdateKind, updateKind } from "./versions.ts";
+import { count, excerpt, listOf, shell } from "../../util/wording.ts";
+import { channelToRejoin } from "./channels.ts";
+import {
+  currentVersion,
+  hasOffers,
+  isSameRelease,
+  pendingRequest,
+  updateUnderWay,
+  versionOfImage,
+} from "./update-state.ts";
+import { behaves, isOlder, newest, type UpdateKind, updateKind } from "./versions.ts";
 
 export interface Target {
   version: string | null;
@@ -82,10 +90,17 @@ function withoutOffer(clusterVersion: ClusterVersion, input: string): UpdateChoi
   };
 }
 
-export function offersUnknown(clusterVersion: ClusterVersion): Shortfall {
+export function offersUnknown(clusterVersion: ClusterVersion, byImage = askForImage): Shortfall {
   const retrieved = conditionOf(clusterVersion, "RetrievedUpdates");
   const why = [retrieved?.reason, excerpt(retrieved?.message ?? "", 160)].filter(Boolean).join(": ");
-  return { reason: `the cluster cannot retrieve its update offers${why && ` (${why})`}`, remedy: askForImage };
+  const reason = `the cluster cannot retrieve its update offers${why && ` (${why})`}`;
+  const rejoin = shell`oc adm upgrade channel ${channelToRejoin(clusterVersion)}`;
+  // The service answered. An explicit image would skip the known risks that come with its offers.
+  if (retrieved?.reason === "VersionNotFound")
+    return { reason, remedy: `Switch to a channel that has the cluster's version: ${rejoin}` };
+  if (retrieved?.reason === "NoChannel")
+    return { reason, remedy: `If it can reach an update service, run ${rejoin}. If not: ${byImage}` };
+  return { reason, remedy: byImage };
 }
 
 function describe(
@@ -100,17 +115,24 @@ function describe(
   const requested = [clusterVersion && pendingRequest(clusterVersion)].find(matches);
   const running = clusterVersion && !requested ? [updateUnderWay(clusterVersion)].find(matches) : undefined;
   const known = [wanted, running, requested, recommended, conditional];
-  const version = known.find((release) => release?.version)?.version ?? metadata?.version ?? null;
+  const byImage = clusterVersion && wanted.image ? versionOfImage(clusterVersion, wanted.image) : undefined;
+  const version = known.find((release) => release?.version)?.version ?? byImage ?? metadata?.version ?? null;
   return {
     version,
     image: known.find((release) => release?.image)?.image ?? null,
-    kind: updateKind(clusterVersion ? currentVersion(clusterVersion) : null, version),
+    kind: updateKind(clusterVersion ? startingVersion(clusterVersion, running !== undefined) : null, version),
     chosenBy,
     stage: running ? "under-way" : requested ? "requested" : "planned",
     offer: recommended ? "recommended" : conditional ? "conditional" : "none",
     namedByImage: !wanted.version,
     startedAt: running?.startedTime,
   };
+}
+
+/** A newer patch of the minor that is being applied is a patch update, where the cluster counts it so. */
+function startingVersion(clusterVersion: ClusterVersion, isRunning: boolean): string | null {
+  const { version } = clusterVersion.status.desired;
+  return !isRunning && version && behaves(version, "measuresFromDesired") ? version : currentVersion(clusterVersion);
 }
 
 export function targetName(target: Pick<Target, "version" | "image">): string {

@@ -1,4 +1,5 @@
 import semver from "semver";
+import { eusMinors, firstMinor, majors, successors } from "./release-facts.ts";
 
 export type UpdateKind = "patch" | "minor" | "major";
 
@@ -18,6 +19,17 @@ export function atLeast(version: string | null, major: number, minor: number): b
   return !found || found.major > major || (found.major === major && found.minor >= minor);
 }
 
+/** An unknown version counts as a current one. */
+export function behaves(version: string | null, how: keyof typeof firstMinor): boolean {
+  return !(compareMinors(version, firstMinor[how]) < 0);
+}
+
+/** Negative if `a` is of an earlier minor than `b`. NaN, which no comparison satisfies, if either is not known. */
+export function compareMinors(a: string | null | undefined, b: string | null | undefined): number {
+  const [x, y] = [minorOf(a), minorOf(b)];
+  return x && y ? x.major - y.major || x.minor - y.minor : Number.NaN;
+}
+
 export function updateKind(from: string | null, to: string | null): UpdateKind | null {
   const [a, b] = [minorOf(from), minorOf(to)];
   if (!a || !b) return null;
@@ -35,17 +47,28 @@ export function newest<T extends { version: string }>(releases: readonly T[]): T
     .sort((a, b) => semver.rcompare(a.version, b.version))[0];
 }
 
-/** More than one minor at once, or a new major other than 4.22 and later to 5.0. */
-export function isGiantHop(from: string, to: string): boolean {
-  const [a, b] = [minorOf(from), minorOf(to)];
-  if (!a || !b) return false;
-  if (a.major === b.major) return b.minor > a.minor + 1;
-  return b.major > a.major && !(a.major === 4 && a.minor >= 22 && b.major === 5 && b.minor === 0);
+/** The minors, as X.Y, that one update leads to. */
+export function nextMinors(version: string | null): readonly string[] {
+  const found = minorOf(version);
+  return found ? (successors[minorName(version)] ?? [`${found.major}.${found.minor + 1}`]) : [];
 }
 
-/** The y of Kubernetes 1.y in an OpenShift release. 5.0 follows 4.22; other majors are only kept in order. */
+export function isNextMinor(from: string | null, to: string): boolean {
+  return nextMinors(from).includes(minorName(to));
+}
+
+/** To a later minor that one update does not lead to. */
+export function isGiantHop(from: string, to: string): boolean {
+  return compareMinors(from, to) < 0 && !isNextMinor(from, to);
+}
+
+export function isEus(version: string): boolean {
+  return eusMinors.includes(minorName(version));
+}
+
+/** The y of Kubernetes 1.y in an OpenShift release. Unknown majors are only kept in order. */
 export function kubernetesMinor({ major, minor }: Minor): number {
-  return major === 4 ? minor + 13 : minor + 36 + (major - 5) * 1000;
+  return minor + (majors.find((row) => row.major === major)?.kubernetesAtZero ?? (major - 5) * 1000);
 }
 
 /** The same from a version. NaN if that is not known. */
@@ -54,7 +77,7 @@ export function kubernetesOf(version: string | null | undefined): number {
   return minor ? kubernetesMinor(minor) : Number.NaN;
 }
 
-/** How many minors `to` is ahead of `from`. NaN, which no comparison satisfies, if either is not known. */
+/** How many Kubernetes minors `to` is ahead of `from`: 4.23 and 5.0 are level. NaN if either is not known. */
 export function minorsBetween(from: string | null | undefined, to: string | null | undefined): number {
   return kubernetesOf(to) - kubernetesOf(from);
 }
@@ -64,13 +87,30 @@ export function minorName(version: string | null): string {
   return found ? `${found.major}.${found.minor}` : "the target";
 }
 
-/** A minor that nodes may skip, as the next one lets their kubelets lag by two: 4.19, or 5.0. */
-export function isStopover(version: string): boolean {
-  const found = minorOf(version);
-  return found !== null && allowedKubeletLag(found) === 1;
+/** How many Kubernetes minors a kubelet may be behind this release's API server. */
+export function allowedKubeletLag({ major, minor }: Minor): number {
+  const lags = majors.find((row) => row.major === major)?.kubeletLags ?? [];
+  return lags[minor % lags.length] ?? 1;
 }
 
-/** How many minors a kubelet may be behind this release's API server. */
-export function allowedKubeletLag({ major, minor }: Minor): number {
-  return major === 4 ? 2 - (minor % 2) : 1 + (minor % 3);
+/** Whether nodes may stay at `nodesAt` while the control plane goes to `to`. */
+export function toleratesNodesAt(nodesAt: string, to: string): boolean {
+  const target = minorOf(to);
+  return target !== null && minorsBetween(nodesAt, to) <= allowedKubeletLag(target);
+}
+
+/** Whether paused nodes may sit out the two hops that end here: 4.20, 5.1 or 5.2. */
+export function endsTwoHops(version: string): boolean {
+  const found = minorOf(version);
+  return found !== null && allowedKubeletLag(found) >= 2;
+}
+
+/** A minor that nodes may skip, as the next one lets their kubelets lag by two: 4.19, 5.0 or 5.1. */
+export function isStopover(version: string): boolean {
+  return nextMinors(version).some(endsTwoHops);
+}
+
+/** The first hops, as X.Y, of a Control Plane Only update. */
+export function stopoversBetween(from: string, to: string): string[] {
+  return toleratesNodesAt(from, to) && endsTwoHops(to) ? nextMinors(from).filter((via) => isNextMinor(via, to)) : [];
 }

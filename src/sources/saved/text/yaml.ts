@@ -1,4 +1,5 @@
 import jsYaml from "js-yaml";
+import { clusterVersion } from "../../../cluster/inputs/cluster-version.ts";
 import { pools } from "../../../cluster/inputs/pools.ts";
 import { Damage } from "../damage.ts";
 import type { Meter } from "../limits.ts";
@@ -170,10 +171,11 @@ export class YamlSplitter {
 /** An object's own, at the depth of a lone object or of a list's item. */
 const managedFields = /\n( {2}| {4})managedFields:\n(?:\1[- ] [^\n]*\n)+(?=\1name: )/g;
 
-/** Managed fields are two fifths of a dump's pods, and only a pool's are read. */
+/** Managed fields are two fifths of a dump's pods, and only a pool's and ClusterVersion's are read. */
 function loadTrimmed(text: string, options: jsYaml.LoadOptions): unknown {
   try {
-    if (!text.includes(pools.kind)) return jsYaml.load(text.replace(managedFields, "\n"), options);
+    if (![pools, clusterVersion].some(({ kind }) => text.includes(kind)))
+      return jsYaml.load(text.replace(managedFields, "\n"), options);
   } catch {
     // The text as it is gives the right line for the fault.
   }

@@ -1,0 +1,37 @@
+// What changes from one release to the next. Repositories are under github.com/openshift.
+
+/**
+ * `kubernetesAtZero` is the y of Kubernetes 1.y in X.0, and each minor adds one. `kubeletLags` is how many Kubernetes
+ * minors a kubelet may be behind in X.0, X.1 and so on, repeating.
+ * Source: cluster-kube-apiserver-operator, pkg/operator/kubeletversionskewcontroller.
+ */
+export const majors: readonly { major: number; kubernetesAtZero: number; kubeletLags: readonly number[] }[] = [
+  { major: 4, kubernetesAtZero: 13, kubeletLags: [2, 1] },
+  { major: 5, kubernetesAtZero: 36, kubeletLags: [1, 2, 3] },
+];
+
+/**
+ * The minors that lead elsewhere than to X.(Y+1) alone. 4.23 is the last 4.y, and has the code of 5.0.
+ * Source: cluster-version-operator, pkg/payload/precondition/clusterversion/gianthop.go.
+ */
+export const successors: Readonly<Record<string, readonly string[]>> = {
+  "4.22": ["4.23", "5.0"],
+  "4.23": ["5.0"],
+};
+
+/** Those with an eus-X.Y channel. Source: the kubelet skew controller above, which also calls 4.23 EUS; it has none. */
+export const eusMinors: readonly string[] = ["4.12", "4.14", "4.16", "4.18", "4.20", "4.22", "5.2", "5.5", "5.8"];
+
+/** The first minor that behaves so. */
+export const firstMinor = {
+  /** A return to the previous patch is accepted. cluster-version-operator, precondition/clusterversion/rollback.go */
+  rollsBack: "4.14",
+  /** etcdHighCommitDurations fires at 0.5 s, not 0.25 s. cluster-etcd-operator, manifests/*prometheusrule.yaml */
+  toleratesSlowerCommits: "4.16",
+  /** An update counts from the release being applied, not the last completed. The same folder's upgradeable.go */
+  measuresFromDesired: "4.17",
+  /** A hop over a minor is refused. The same folder's gianthop.go */
+  refusesGiantHops: "4.19",
+  /** An unmanaged override only warns on a patch update. The same folder's upgradeable.go */
+  patchesDespiteOverrides: "4.22",
+} as const;
