@@ -1,9 +1,11 @@
 // What could let a rehearsed stall through after all.
 
-import type { Pod } from "../cluster/inputs/pods.ts";
+import type { Node } from "../cluster/inputs/nodes.ts";
+import { isReady, type Pod } from "../cluster/inputs/pods.ts";
 import type { Context } from "../engine/check.ts";
 import { drainAttemptSeconds, stopSecondsOf } from "./model/drained-pods.ts";
-import type { ModelPod, RehearsalInputs } from "./model/model.ts";
+import { isRecent } from "./model/health.ts";
+import type { Model, ModelPod, RehearsalInputs } from "./model/model.ts";
 import { isShortOf, type Stall } from "./simulation/stall.ts";
 
 export type NewNodeSource = "autoscaler" | "node-pool";
@@ -40,6 +42,17 @@ function couldServe({ health, start }: ModelPod): boolean {
 function doubtAboutReturn({ pod, replacement }: ModelPod): Doubt | undefined {
   if (stopSecondsOf(pod).least <= drainAttemptSeconds) return { kind: "stops-sooner" };
   return replacement.eligible.nodes.length > 1 ? { kind: "lands-elsewhere" } : undefined;
+}
+
+/** Whether a pod that is on its way may come up on this node, under a budget that would never let it leave. */
+export function mayYetBeHeld({ budgets }: Model, node: Node, now: number): boolean {
+  const mayArrive = ({ pod, start, node: host, replacement }: ModelPod): boolean => {
+    const isNew = !isReady(pod) && isRecent(pod.metadata.creationTimestamp, now);
+    if (start === "placed") return isNew && host?.object === node;
+    const isAwaited = start === "absent" || start === "leaving" || (start === "pending" && isNew);
+    return isAwaited && replacement.eligible.nodes.some(({ object }) => object === node);
+  };
+  return budgets.some(({ allowsNone, ruling, pods }) => allowsNone && !ruling && pods.some(mayArrive));
 }
 
 export function doubtAbout({ cause, unavailable, counts, pods }: Stall, newNodes?: NewNodeSource): Doubt | undefined {

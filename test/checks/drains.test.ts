@@ -287,13 +287,9 @@ it("gives a budget that was just created time for its first status", async () =>
 });
 
 describe("a replica that is not yet replaced", () => {
-  it("is expected back while nodes roll, unless its controller cannot create it", async () => {
+  it("is expected back, unless its controller cannot create it", async () => {
     const { cluster, owner, pods } = withApp([w0, w1], { kind: "ReplicaSet", budget: { maxUnavailable: 1 } });
     cluster.remove(cluster.breakPod(pods[0]));
-    expect(await found({ cluster })).toEqual(["blocker budget-unhealthy app"]);
-    cluster.startUpdate("4.18.10");
-    cluster.renderConfigs();
-    cluster.advance(w0, "done");
     expect((await found({ cluster })).filter((line) => !line.startsWith("note"))).toEqual([]);
     cluster.set(Object.assign(owner, { status: {} }), "ReplicaFailure", "True", { message: "exceeded quota: pods" });
     expect(await found({ cluster })).toEqual(["blocker budget-unhealthy app"]);

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { integer, list, optional, struct, text } from "../fields.ts";
+import { flag, integer, list, optional, struct, text, textMap } from "../fields.ts";
 import { conditions, metadata } from "../meta.ts";
 import { defineResource } from "../resource.ts";
 import { podSpec } from "./pod-spec.ts";
@@ -8,12 +8,21 @@ const replicas = optional(z.number()).transform((value) => value ?? 1);
 
 const failureRule = z.object({ action: text, onPodConditions: list(z.object({ type: text })) });
 
+/** A Deployment writes the first on its ReplicaSets, and a DeploymentConfig the rest on its ReplicationControllers. */
+export const revisionAnnotations = {
+  revision: "deployment.kubernetes.io/revision",
+  version: "openshift.io/deployment-config.latest-version",
+  phase: "openshift.io/deployment.phase",
+  desiredReplicas: "kubectl.kubernetes.io/desired-replicas",
+} as const;
+
 /** One shape for every controller that makes pods from a template; each kind fills in its own fields. */
 const controller = z.object({
-  metadata: metadata(),
+  metadata: metadata(Object.values(revisionAnnotations)),
   spec: struct({
     replicas,
-    template: optional(struct({ spec: podSpec })),
+    template: optional(struct({ metadata: struct({ labels: textMap() }), spec: podSpec })),
+    updateStrategy: struct({ type: text, rollingUpdate: struct({ partition: integer }) }),
     podManagementPolicy: text,
     ordinals: struct({ start: integer }),
     backoffLimit: optional(z.number()),
@@ -32,7 +41,7 @@ export const replicationControllers = defineResource("v1", "ReplicationControlle
 
 export const deployments = defineResource("apps/v1", "Deployment", {
   namespaced: true,
-  schema: z.object({ metadata: metadata(), spec: struct({ replicas }) }),
+  schema: z.object({ metadata: metadata(), spec: struct({ replicas, paused: flag }) }),
 });
 
 export const daemonSets = defineResource("apps/v1", "DaemonSet", {

@@ -12,24 +12,15 @@ import { countsOf } from "../../platform/workloads/budgets.ts";
 import { releaseNamespaces } from "../../platform/workloads/platform-pods.ts";
 import { amountOf, podAmounts } from "../../platform/workloads/requests.ts";
 import { SelectorIndex } from "../../platform/workloads/selector-index.ts";
-import { creationFailureOf } from "../../platform/workloads/workloads.ts";
 import { groupBy } from "../../util/collections.ts";
 import { excerpt } from "../../util/wording.ts";
 import { assessHealth, startOf } from "./health.ts";
-import {
-  type Model,
-  type ModelBudget,
-  type ModelNode,
-  type ModelPod,
-  type ModelQuota,
-  type Owner,
-  ordinalOf,
-  type RehearsalInputs,
-} from "./model.ts";
+import type { Model, ModelBudget, ModelNode, ModelPod, ModelQuota, RehearsalInputs } from "./model.ts";
 import { nodesOf, poolsOf } from "./nodes.ts";
 import { Owners } from "./owners.ts";
 import { PodSets } from "./relations.ts";
 import { requirementsBuilder } from "./requirements.ts";
+import { settleWorkloads, sibling } from "./settling.ts";
 
 /** Shared, as most pods have no budget, pod set or quota. */
 const none: readonly never[] = [];
@@ -86,20 +77,24 @@ export function buildModel(inputs: RehearsalInputs, context: Context): Model {
   }
   const pods: ModelPod[] = [];
   for (const pod of sorted) if (!pod.spec.nodeName || nodesByName.has(pod.spec.nodeName)) pods.push(toModel(pod));
-  const absent = [
-    ...owners.all.flatMap(absentOrdinals),
-    ...(surroundings.rollingSince === undefined ? [] : owners.all.flatMap(absentReplicas)),
-    ...absentGuards(pods, controlPlane, nodesByName),
-  ];
-  for (const pod of absent) pods.push(toModel(pod, "absent"));
+  for (const pod of absentGuards(pods, controlPlane, nodesByName)) pods.push(toModel(pod, "absent"));
   assessHealth(pods, controlPlane, now, surroundings.rollingSince !== undefined);
+  owners.includeEmpty();
+  settleWorkloads(owners.all, {
+    replacementOf: requirementsOf,
+    add(pod) {
+      const modelPod = toModel(pod, "absent");
+      pods.push(modelPod);
+      return modelPod;
+    },
+  });
   for (const modelPod of pods)
     modelPod.podSets = podSets.containing(modelPod.pod.metadata.namespace, modelPod.pod.metadata.labels);
 
   return {
     nodes,
     pods,
-    podCount,
+    podCount: podCount + owners.all.filter((owner) => owner.pods.length === 0).length,
     owners: owners.all,
     budgets: budgetsOf(inputs, pods, surroundings),
     quotas: exhaustedQuotas(inputs, pods),
@@ -114,40 +109,6 @@ export function buildModel(inputs: RehearsalInputs, context: Context): Model {
 
 function byName({ metadata: a }: KubeObject, { metadata: b }: KubeObject): number {
   return (a.namespace === b.namespace ? a.name < b.name : a.namespace < b.namespace) ? -1 : 1;
-}
-
-function sibling(pod: Pod, name: string, nodeName: string): Pod {
-  const volumes = pod.spec.volumes.map((volume) => {
-    const claimName = volume.persistentVolumeClaim?.claimName;
-    return claimName?.endsWith(`-${nameOf(pod)}`)
-      ? { ...volume, persistentVolumeClaim: { claimName: claimName.slice(0, -nameOf(pod).length) + name } }
-      : volume;
-  });
-  return {
-    ...pod,
-    metadata: { ...pod.metadata, name, deletionTimestamp: "" },
-    spec: { ...pod.spec, nodeName, volumes },
-  };
-}
-
-/** A StatefulSet's pods that wait for a lower ordinal, or that have just been evicted. */
-function absentOrdinals({ ref, object, pods }: Owner): Pod[] {
-  const [first] = pods;
-  if (ref.kind !== "StatefulSet" || !object || !first) return [];
-  const present = new Set(pods.map(ordinalOf));
-  const length = Math.min(object.spec.replicas, 10_000);
-  return Array.from({ length }, (_, offset) => object.spec.ordinals.start + offset)
-    .filter((ordinal) => !present.has(ordinal))
-    .map((ordinal) => sibling(first.pod, `${ref.name}-${ordinal}`, ""));
-}
-
-/** Evicted replicas that are not replaced yet, as while the controller manager moves off a rebooting master. */
-function absentReplicas({ ref, manner, object, pods }: Owner): Pod[] {
-  const live = pods.filter(({ start }) => start !== "finished");
-  const [first] = live;
-  if (manner !== "replicas" || !object || !first || creationFailureOf(object)) return [];
-  const length = Math.min(object.spec.replicas - live.length, 10_000);
-  return Array.from({ length }, (_, index) => sibling(first.pod, `${ref.name}-new-${index}`, ""));
 }
 
 /** Guards that their operator will recreate, as it does after an uncordon. */
@@ -183,6 +144,16 @@ function budgetsOf(inputs: RehearsalInputs, pods: readonly ModelPod[], surroundi
   return all;
 }
 
+/** Whether it would be closed with each of its workloads at its replicas, and all of them ready. */
+function allowsNoneOnceSettled({ budget, pods }: ModelBudget): boolean {
+  let scale = 0;
+  for (const workload of new Set(pods.map((modelPod) => modelPod.workload))) {
+    if (typeof workload?.scale !== "number") return false;
+    scale += workload.scale;
+  }
+  return scale > 0 && countsOf(budget, { matching: scale, healthy: scale, scale }).disruptionsAllowed === 0;
+}
+
 function assessBudget(facts: ModelBudget, surroundings: RuleContext): void {
   const { budget } = facts;
   const members = facts.pods.filter(({ start }) => start !== "absent");
@@ -192,6 +163,7 @@ function assessBudget(facts: ModelBudget, surroundings: RuleContext): void {
   const closed = conditionAt(budget, "DisruptionAllowed", "False");
   const failed = closed?.reason === "SyncFailed";
   const pods = members.map(({ pod }) => pod);
+  facts.allowsNone = allowsNoneOnceSettled(facts);
   facts.unknownScale = Math.max(0, status.expectedPods - known);
   if (failed && !scales.includes("none"))
     facts.syncFailure = { kind: "reported", message: excerpt(closed.message, 200) || closed.reason };

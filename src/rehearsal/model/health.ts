@@ -1,6 +1,6 @@
-// Which of today's unready pods will come good by themselves. Youth alone excuses none.
+// Which of today's unready pods will come good by themselves. Youth alone excuses none: something must be under way.
 
-import { isFinished, isReady, isTerminating, type Pod } from "../../cluster/inputs/pods.ts";
+import { containerStatusesOf, isFinished, isReady, isTerminating, type Pod } from "../../cluster/inputs/pods.ts";
 import { minutesSince } from "../../cluster/meta.ts";
 import type { ControlPlane } from "../../platform/control-plane/control-plane.ts";
 import { guardSetOfPod } from "../../platform/control-plane/guards.ts";
@@ -9,7 +9,9 @@ import { isOverdue, revisionOf } from "../../platform/workloads/workloads.ts";
 import { groupBy } from "../../util/collections.ts";
 import type { ModelPod } from "./model.ts";
 
-const youthMinutes = 10;
+export function isRecent(time: string | undefined, now: number): boolean {
+  return minutesSince(time, now) < 10;
+}
 
 export function startOf(pod: Pod, now: number): ModelPod["start"] {
   if (isTerminating(pod)) return isOverdue(pod, now) ? "overdue" : "leaving";
@@ -47,18 +49,21 @@ export function assessHealth(
   }
 }
 
-function healthOf(
-  { pod, node, role }: ModelPod,
-  moving: boolean,
-  controlPlane: ControlPlane,
-  now: number,
-): ModelPod["health"] {
+/** A new pod whose containers are yet to start, or that an established workload has made: a restart, or a scale-up. */
+function isComingUp({ pod, node, workload }: ModelPod, now: number): boolean {
+  if (node?.start !== "serving" || !isRecent(pod.metadata.creationTimestamp, now)) return false;
+  if (containerStatusesOf(pod).some(({ restartCount }) => restartCount > 0)) return false;
+  return pod.status.phase === "Pending" || (workload?.createdAt !== undefined && !isRecent(workload.createdAt, now));
+}
+
+function healthOf(modelPod: ModelPod, moving: boolean, controlPlane: ControlPlane, now: number): ModelPod["health"] {
+  const { pod, node, role } = modelPod;
   const trouble = troubleOf(pod);
   if (!trouble) return "healthy";
   const guarded = role === "guard" ? guardSetOfPod(pod) : undefined;
   if (guarded && node) return controlPlane.excuse(guarded.operator, node.object) ? "starting" : "failing";
   if (isCrashing(trouble)) return "failing";
-  if (moving && minutesSince(trouble.since, now) < youthMinutes) return "starting";
+  if ((moving && isRecent(trouble.since, now)) || isComingUp(modelPod, now)) return "starting";
   // It waits for a node, or for its own to come back.
   return !node || node.start === "rebooting" ? "healthy" : "failing";
 }

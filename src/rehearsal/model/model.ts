@@ -87,6 +87,9 @@ export interface Workload {
   ref: ObjectRef;
   /** `none` fails a budget that counts against replicas; `unknown` leaves it to the budget's own status. */
   scale: number | "none" | "unknown";
+  /** Its rollout is paused, so old and new pods stay side by side. */
+  paused: boolean;
+  createdAt?: string;
 }
 
 /** What makes a pod's replacement. */
@@ -95,6 +98,7 @@ export interface Owner {
   ref: ObjectRef;
   /** `other` is an operator's own kind, taken to replace what is evicted. */
   manner: "replicas" | "ordered" | "parallel" | "job" | "other";
+  /** With the replicas that it will have once its workload has settled. */
   object?: Controller;
   workload: Workload;
   pods: ModelPod[];
@@ -113,6 +117,8 @@ export interface ModelBudget {
   syncFailure?: SyncFailure;
   /** Its status does not follow its spec or its pods. */
   stale?: boolean;
+  /** It would be closed even with all of its workloads settled and ready. */
+  allowsNone?: boolean;
 }
 
 /** A pod, and the line of replacements that follow it. */
@@ -125,7 +131,7 @@ export interface ModelPod {
   owner?: Owner;
   workload?: Workload;
   node?: ModelNode;
-  /** `absent` is a pod that should exist and does not yet. `leaving` is terminating in good time. */
+  /** `absent` is a pod that should exist and does not yet. `leaving` is terminating in good time, or soon will. */
   start: "placed" | "pending" | "absent" | "finished" | "leaving" | "overdue";
   /** `starting` is unready in a rollout that advances; `failing` stays unready, and so do its replacements. */
   health: "healthy" | "starting" | "failing";

@@ -4,6 +4,7 @@ import { controllerOf, type KubeObject, minutesSince, type OwnerReference } from
 import { ObjectIndex } from "../../cluster/object-index.ts";
 import { covers, type Reading } from "../../cluster/reading.ts";
 import { guardSetOfPod } from "../../platform/control-plane/guards.ts";
+import { deployedReplicas, laterRevision } from "../../platform/workloads/revisions.ts";
 import { creationFailureOf } from "../../platform/workloads/workloads.ts";
 import type { ObjectRef } from "../../report/report.ts";
 import { cached } from "../../util/collections.ts";
@@ -34,11 +35,35 @@ export class Owners {
   readonly #ownerships = new Map<string, Ownership>();
   readonly #workloads = new Map<string, Workload>();
   readonly #objects = new Map<Reading<KubeObject>, ObjectIndex<KubeObject>>();
+  /** By Deployment or DeploymentConfig. */
+  readonly #latest = new Map<string, Controller>();
   #last?: { reference: OwnerReference; namespace: string; ownership: Ownership };
 
   constructor(inputs: RehearsalInputs, now: number) {
     this.#inputs = inputs;
     this.#now = now;
+    for (const revision of [...inputs.replicaSets.items, ...inputs.replicationControllers.items]) {
+      const parent = deployerOf(revision);
+      if (!parent) continue;
+      const known = this.#latest.get(keyOf(parent));
+      this.#latest.set(keyOf(parent), known ? laterRevision(known, revision) : revision);
+    }
+  }
+
+  /** Adds the controllers that have no pod just now, where a budget may select those that they will make. */
+  includeEmpty(): void {
+    const { budgets, pods } = this.#inputs;
+    const namespaces = new Set(budgets.items.map(({ metadata }) => metadata.namespace));
+    for (const [kind, input] of controllerInputs) {
+      if (input === "jobs" || input === "daemonSets") continue;
+      for (const object of this.#inputs[input].items) {
+        const { namespace, name } = object.metadata;
+        if (!namespaces.has(namespace) || !covers(pods, namespace)) continue;
+        const parent = deployerOf(object);
+        if (parent ? this.#latest.get(keyOf(parent)) === object : object.spec.replicas > 0)
+          this.#ownershipOf({ apiVersion: "", kind, name, uid: "", controller: true }, namespace);
+      }
+    }
   }
 
   of(pod: Pod): Ownership {
@@ -90,22 +115,36 @@ export class Owners {
   }
 
   #workloadOf(ref: Required<ObjectRef>, object: Controller | undefined, isJob: boolean): Workload {
-    const parent = object && controllerOf(object);
+    const parent = object && deployerOf(object);
     if (isJob) return this.#workload(ref, "none");
-    if (parent?.kind !== "Deployment") return this.#workload(ref, object?.spec.replicas ?? "unknown");
-    const deployment = { ...ref, kind: parent.kind, name: parent.name };
-    return this.#workload(deployment, this.#find(this.#inputs.deployments, deployment)?.spec.replicas ?? "unknown");
+    if (!object || !parent) return this.#workload(ref, object?.spec.replicas ?? "unknown", object);
+    if (parent.kind === "DeploymentConfig")
+      return this.#workload(parent, deployedReplicas(this.#latest.get(keyOf(parent)) ?? object), object);
+    const deployment = this.#find(this.#inputs.deployments, parent);
+    return this.#workload(parent, deployment?.spec.replicas ?? "unknown", deployment, deployment?.spec.paused);
   }
 
-  #workload(ref: Required<ObjectRef>, scale: Workload["scale"]): Workload {
-    const key = `${ref.kind} ${ref.namespace}/${ref.name}`;
-    return cached(this.#workloads, key, () => ({ index: this.#workloads.size, ref, scale }));
+  #workload(ref: Required<ObjectRef>, scale: Workload["scale"], object?: KubeObject, paused = false): Workload {
+    const createdAt = object?.metadata.creationTimestamp;
+    return cached(this.#workloads, keyOf(ref), () => ({ index: this.#workloads.size, ref, scale, paused, createdAt }));
   }
 
   #find<T extends KubeObject>(reading: Reading<T>, { namespace, name }: Required<ObjectRef>): T | undefined {
     const index = cached(this.#objects, reading, () => new ObjectIndex(reading.items));
     return index.get(namespace, name) as T | undefined;
   }
+}
+
+function keyOf({ kind, namespace, name }: Required<ObjectRef>): string {
+  return `${kind} ${namespace}/${name}`;
+}
+
+/** The Deployment or DeploymentConfig that this is a revision of. */
+function deployerOf(object: Controller): Required<ObjectRef> | undefined {
+  const parent = controllerOf(object);
+  return parent?.kind === "Deployment" || parent?.kind === "DeploymentConfig"
+    ? { kind: parent.kind, namespace: object.metadata.namespace, name: parent.name }
+    : undefined;
 }
 
 function mannerOf(kind: string, object: Controller | undefined): Owner["manner"] {

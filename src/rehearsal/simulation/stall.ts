@@ -70,7 +70,8 @@ export function diagnose(state: ClusterState, controllers: Controllers, pod: Sim
   // Replicas that do not even exist count against a budget like unhealthy ones.
   const unmade = Math.max(0, counts.expectedPods - counts.currentHealthy - unavailable.length);
   const isGuard = pod.modelPod.role === "guard";
-  if (!isGuard && !allowsWith(unavailable.length + unmade)) return { cause: "never", budget, counts, unavailable };
+  if (!isGuard && (budget.allowsNone || !allowsWith(unavailable.length + unmade)))
+    return { cause: "never", budget, counts, unavailable };
   const displaced = unavailable.filter((missing) => missing.displaced).length;
   const cause = isGuard || allowsWith(unavailable.length + unmade - displaced) ? "unhealthy" : "displaced";
   unavailable.sort((a, b) => (Number(b.displaced) - Number(a.displaced)) * (cause === "displaced" ? 1 : -1));

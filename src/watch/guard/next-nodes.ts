@@ -12,7 +12,7 @@ import { sizedNeeds } from "../../platform/disk/release-needs.ts";
 import { assessDisks, type DiskAssessment } from "../../platform/disk/room.ts";
 import { membershipOf } from "../../platform/nodes/pools.ts";
 import { pendingNodes, rollingSince } from "../../platform/nodes/rollout.ts";
-import { doubtAbout, newNodeSource } from "../../rehearsal/doubts.ts";
+import { doubtAbout, mayYetBeHeld, newNodeSource } from "../../rehearsal/doubts.ts";
 import { forecastOf } from "../../rehearsal/forecast.ts";
 import { basicGaps, isBlind, modelGaps } from "../../rehearsal/gaps.ts";
 import type { Stall } from "../../rehearsal/simulation/stall.ts";
@@ -48,7 +48,9 @@ export class NextNodes {
 
   drainRecovery(node: Node): Recovery {
     if (!this.#permanentStalls) return "unknown";
-    return this.stuckDrain(node).length > 0 ? "unhealthy" : "healthy";
+    if (this.stuckDrain(node).length > 0) return "unhealthy";
+    const { inputs, context } = this.#view;
+    return mayYetBeHeld(forecastOf(inputs, context).model, node, context.now) ? "unknown" : "healthy";
   }
 
   shortDisk(node: Node): Hazard[] {
