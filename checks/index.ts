@@ -9,7 +9,7 @@ import { nodesCheck } from "./nodes/index.ts";
 import { operatorsCheck } from "./operators.ts";
 import { payloadCheck } from "./payload/index.ts";
 import { platformPodsCheck } from "./platform-pods/index.ts";
-import { poolsCheck } from "./pools.ts";
+import { poolsCheck } from "./pools/index.ts";
 import { quorumCheck } from "./quorum/index.ts";
 import { removedApisCheck } from "./removed-apis.ts";
 import { staticPodsCheck } from "./static-pods/index.ts";

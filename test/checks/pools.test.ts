@@ -97,3 +97,77 @@ it("asks for the workers to be paused before an EUS-to-EUS update", async () => 
   cluster.pool("worker").spec.paused = true;
   expect((await judge(cluster, { target })).found).toEqual([]);
 });
+
+it.each([
+  [3, "100%", true],
+  [3, 5, true],
+  [2, 2, true],
+  [3, "99%", false],
+  [1, "100%", false],
+])("with %i workers, maxUnavailable %j takes several at once and leaves none: %s", async (workers, value, warns) => {
+  const cluster = new Cluster({ workers });
+  cluster.pool("worker").spec.maxUnavailable = value;
+  expect((await judge(cluster)).found).toEqual(warns ? ["warning all-nodes-at-once worker"] : []);
+});
+
+const role = "node-role.kubernetes.io/infra";
+
+it.each([
+  [{ matchExpressions: [{ key: role, operator: "exists" }] }, "is none of In"],
+  [{ matchExpressions: [{ key: "cores", operator: "Gt", values: ["4"] }] }, "is none of In"],
+  [{ matchExpressions: [{ key: role, operator: "In" }] }, "In needs values"],
+  [{ matchExpressions: [{ key: role, operator: "Exists", values: [""] }] }, "Exists takes no values"],
+  [{ matchLabels: { [`${role}=`]: "" } }, "cannot be a label's key"],
+  [{ matchLabels: { rack: "a b" } }, "cannot have the value"],
+])("blames the selector %j alone for every pool's lost count", async (nodeSelector, why) => {
+  const cluster = new Cluster();
+  for (const { status } of cluster.all("MachineConfigPool")) status.machineCount = 0;
+  cluster.addPool("infra", { nodeSelector, paused: true });
+  const { found, findings, summary } = await judge(cluster);
+  expect([found, summary]).toEqual([["blocker invalid-node-selector infra"], "no pool can start a node"]);
+  expect(findings[0].message).toContain(why);
+});
+
+it("accepts each valid operator", async () => {
+  const cluster = new Cluster();
+  const matchExpressions = [
+    { key: role, operator: "In", values: [""] },
+    { key: "rack", operator: "NotIn", values: ["A_1.b"] },
+    { key: role, operator: "Exists" },
+    { key: "gpu", operator: "DoesNotExist", values: [] },
+  ];
+  cluster.addPool("infra", { nodeSelector: { matchExpressions } });
+  expect((await judge(cluster)).found).toEqual([]);
+});
+
+it("blocks on an empty selector only where nodes depend on the pool", async () => {
+  const cluster = new Cluster();
+  delete cluster.addPool("infra", { nodeSelector: {} }).status;
+  expect((await judge(cluster)).found).toEqual(["warning empty-node-selector infra"]);
+  cluster.pool("worker").spec.nodeSelector = {};
+  expect((await judge(cluster)).found).toContain("blocker empty-node-selector worker");
+  expect((await judge(cluster)).found).toHaveLength(2);
+});
+
+it.each([
+  ["agrees", 3, () => {}, "pass"],
+  ["is 0", 0, () => {}, "block"],
+  ["misses one", 2, () => {}, "block"],
+  ["has one too many", 4, () => {}, "unknown"],
+  ["misses a new node", 3, (c) => Object.assign(c.addNode("new").metadata, { creationTimestamp: c.ago(1) }), "pass"],
+  [
+    "misses a relabelled node",
+    3,
+    (c) => c.addNode("was", "infra", { "node-role.kubernetes.io/worker": "" }),
+    "unknown",
+  ],
+  ["is seconds old", 2, (c) => c.set(c.pool("worker"), "Updated", "True", { minutes: 0.2 }), "pass"],
+])("when machineCount %s", async (_, machineCount, arrange, status) => {
+  const cluster = new Cluster();
+  cluster.pool("worker").status.machineCount = machineCount;
+  arrange(cluster);
+  expect(await judge(cluster)).toMatchObject({
+    status,
+    found: status === "block" ? ["blocker nodes-uncounted worker"] : [],
+  });
+});

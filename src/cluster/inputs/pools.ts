@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { flag, integer, intOrPercent, list, optional, struct, text } from "../fields.ts";
+import { flag, intOrPercent, list, optional, struct, text } from "../fields.ts";
 import { conditions, labelSelector, metadata } from "../meta.ts";
 import { defineResource } from "../resource.ts";
 
@@ -22,7 +22,7 @@ const schema = z.object({
     maxUnavailable: intOrPercent,
     configuration: struct({ name: text, source: list(z.object({ name: text })) }),
   }),
-  status: struct({ configuration: struct({ name: text }), machineCount: integer, conditions }),
+  status: struct({ configuration: struct({ name: text }), machineCount: optional(z.number()), conditions }),
 });
 export type Pool = z.output<typeof schema>;
 

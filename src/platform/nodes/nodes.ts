@@ -23,6 +23,11 @@ export function machineConfigNote(node: Node, key: string): string {
   return node.metadata.annotations[machineConfigPrefix + key] ?? "";
 }
 
+/** The pool that rendered the config which it runs. */
+export function configuredPoolOf(node: Node): string | undefined {
+  return /^rendered-(.+)-[^-]+$/.exec(machineConfigNote(node, "currentConfig"))?.[1];
+}
+
 /** The condition, if it is present and not at its healthy status. */
 export function badCondition(node: Node, type: string): Condition | undefined {
   const condition = conditionOf(node, type);

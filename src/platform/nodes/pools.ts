@@ -4,6 +4,7 @@ import { type Condition, findNamed, nameOf } from "../../cluster/meta.ts";
 import { shell } from "../../util/wording.ts";
 import { isEmptySelector, selects } from "../workloads/selectors.ts";
 import { isDone, isFailing, isWindows, machineConfigNote, notReadyReasons } from "./nodes.ts";
+import { hasFrozenStatus } from "./pool-selection.ts";
 
 export interface Membership {
   node: Node;
@@ -69,5 +70,5 @@ export function slotsHeld(node: Node, pool: Pool): number {
 
 /** A config was rendered that not all of its nodes have yet. */
 export function hasNewConfig(pool: Pool): boolean {
-  return pool.spec.configuration.name !== pool.status.configuration.name;
+  return pool.spec.configuration.name !== pool.status.configuration.name && !hasFrozenStatus(pool);
 }

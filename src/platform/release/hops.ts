@@ -113,5 +113,5 @@ function pickFirstHop(reading: Reading<ClusterVersion>): UpdateChoice {
 /** The pools that sit both hops out. */
 export function poolsThatWait(pools: readonly Pool[], nodes: readonly Node[]): Pool[] {
   const occupied = new Set(nodes.map((node) => membershipOf(node, pools).pool));
-  return pools.filter((pool) => !isRequiredForUpgrade(pool) && (occupied.has(pool) || pool.status.machineCount > 0));
+  return pools.filter((pool) => !isRequiredForUpgrade(pool) && (occupied.has(pool) || pool.status.machineCount));
 }

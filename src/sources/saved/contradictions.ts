@@ -7,7 +7,7 @@ import { pools } from "../../cluster/inputs/pools.ts";
 import { pvcs, volumes } from "../../cluster/inputs/volumes.ts";
 import { controllerOf, type KubeObject, nameOf, qualifiedName } from "../../cluster/meta.ts";
 import type { Resource } from "../../cluster/resource.ts";
-import { machineConfigNote } from "../../platform/nodes/nodes.ts";
+import { configuredPoolOf } from "../../platform/nodes/nodes.ts";
 import { count } from "../../util/wording.ts";
 
 export type Saved = <T extends KubeObject>(resource: Resource<T>) => T[];
@@ -19,8 +19,7 @@ const running = (saved: Saved): Pod[] => saved(pods).filter((pod) => !isFinished
 
 const referencesTo: Readonly<Record<string, (saved: Saved) => Reference[]>> = {
   [nodes.kind]: (saved) => running(saved).map((pod) => [pod.spec.nodeName, pod]),
-  [pools.kind]: (saved) =>
-    saved(nodes).map((node) => [/^rendered-(.+)-[^-]+$/.exec(machineConfigNote(node, "currentConfig"))?.[1], node]),
+  [pools.kind]: (saved) => saved(nodes).map((node) => [configuredPoolOf(node), node]),
   [volumes.kind]: (saved) => saved(pvcs).map((pvc) => [pvc.spec.volumeName, pvc]),
   [addonResources.virtualMachineInstances.kind]: (saved) =>
     running(saved).map((pod) => {
@@ -49,7 +48,7 @@ export function contradictionOf(resource: Resource, saved: Saved): string | unde
 
 /** A folder of nodes, one a file, does not show where it ends. The pools' counts do. */
 export function uncountedNodes(saved: Saved): string | undefined {
-  const counted = saved(pools).reduce((sum, { status }) => sum + status.machineCount, 0);
+  const counted = saved(pools).reduce((sum, { status }) => sum + (status.machineCount ?? 0), 0);
   const held = saved(nodes).length;
   return held < counted ? `the files hold ${count(held, "node")}, although the pools count ${counted}` : undefined;
 }

@@ -1,6 +1,6 @@
 // One judgement of the watched cluster: the checks, the hazards, and where the upgrade stands.
 
-import { codes as poolCodes } from "../../../checks/pools.ts";
+import { codes as poolCodes } from "../../../checks/pools/codes.ts";
 import { payloadInput, releaseInput, stillProbing } from "../../cluster/inputs/payload.ts";
 import type { Pool } from "../../cluster/inputs/pools.ts";
 import { findNamed, nameOf } from "../../cluster/meta.ts";

@@ -3,9 +3,10 @@
 import type { ClusterVersion } from "../../cluster/inputs/cluster-version.ts";
 import { conditionAt, nameOf } from "../../cluster/meta.ts";
 import type { View } from "../../engine/runner.ts";
+import { hadNodes, hasEmptySelector, miscountOf, selectorErrorOf } from "../../platform/nodes/pool-selection.ts";
 import { faultsOf } from "../../platform/operators/health.ts";
 import { awaitsEtcdBackup, updateUnderWay } from "../../platform/release/update-state.ts";
-import { duration, excerpt, listOf } from "../../util/wording.ts";
+import { count, duration, excerpt, listOf } from "../../util/wording.ts";
 import type { Goal } from "./goal.ts";
 import type { Hazard } from "./policy.ts";
 import type { PoolView } from "./pool-views.ts";
@@ -59,6 +60,7 @@ export function statusOf({ view, goal, pools, excused, hazards, hasBegun }: Stat
     ...awaited.map(({ name, hold, isUpdated }) =>
       hold === "own" ? `the guard holds the ${name} pool` : !isUpdated && `the ${name} pool is not updated`,
     ),
+    ...pools.map((pool) => selectionTrouble(pool, view)),
     version && conditionAt(version, "Failing", "True") && "the cluster is Failing",
     ...operators.flatMap((operator) => faultsOf(operator).map((fault) => `operator ${nameOf(operator)} is ${fault}`)),
     ...hazards.map(({ message }) => message.replace(/\.$/, "")),
@@ -86,6 +88,15 @@ export function statusOf({ view, goal, pools, excused, hazards, hasBegun }: Stat
     request: version && target?.stage === "requested" ? requestState(version) : undefined,
     movedOnTo: other && (other.version || other.image),
   };
+}
+
+/** Such a pool reads as Updated, with its nodes left behind. */
+function selectionTrouble({ name, pool, members }: PoolView, { inputs, context }: View): string | undefined {
+  if (selectorErrorOf(pool)) return `the ${name} pool's nodeSelector is invalid`;
+  if (hasEmptySelector(pool))
+    return hadNodes(pool, inputs.nodes.items) ? `the ${name} pool's nodeSelector is empty` : undefined;
+  const miscount = miscountOf(pool, members, inputs.pools.items, context.now);
+  return miscount && `the ${name} pool counts ${count(miscount.counted, "node")} and selects ${miscount.selected}`;
 }
 
 function requestState(version: ClusterVersion): UpgradeStatus["request"] {

@@ -3,7 +3,8 @@
 import { holdOf } from "../../cluster/pause-record.ts";
 import type { Inputs } from "../../cluster/snapshot.ts";
 import type { TargetRequest } from "../../cluster/target-request.ts";
-import { hasNewConfig } from "../../platform/nodes/pools.ts";
+import { selectorErrorOf } from "../../platform/nodes/pool-selection.ts";
+import { hasNewConfig, membershipOf } from "../../platform/nodes/pools.ts";
 import { chooseUpdate, type Target } from "../../platform/release/target.ts";
 import { isSameRelease } from "../../platform/release/update-state.ts";
 import { isOlder, updateKind } from "../../platform/release/versions.ts";
@@ -13,7 +14,7 @@ export type ReleaseGoal = { kind: "release"; target: Pick<Target, "version" | "i
 export type Goal = ReleaseGoal | { kind: "pools" } | { kind: "request" };
 
 /** `isFirst` is false once it has begun to wait: pools that roll later, for some other reason, are not its business. */
-export function chooseGoal({ clusterVersion, pools }: Inputs, request: TargetRequest, isFirst: boolean): Goal {
+export function chooseGoal({ clusterVersion, pools, nodes }: Inputs, request: TargetRequest, isFirst: boolean): Goal {
   const { target } = chooseUpdate(clusterVersion, { ...request, scope: "asked" });
   const status = clusterVersion.items[0]?.status;
   if (target) {
@@ -33,7 +34,13 @@ export function chooseGoal({ clusterVersion, pools }: Inputs, request: TargetReq
     const kind = updateKind(status.history[1]?.version ?? version, version);
     return { kind: "release", target: { version, image, kind, chosenBy: "flag" } };
   }
-  const isRolling = pools.items.some((pool) => holdOf(pool) === "own" || (hasNewConfig(pool) && !pool.spec.paused));
+  // A pool that reaches no node rolls nothing, whatever its status says, and would count as finished at once.
+  const reaching = pools.items.some(selectorErrorOf)
+    ? []
+    : nodes.items.map((node) => membershipOf(node, pools.items).pool);
+  const isRolling = pools.items.some(
+    (pool) => holdOf(pool) === "own" || (hasNewConfig(pool) && !pool.spec.paused && reaching.includes(pool)),
+  );
   return isFirst && (isRolling || request.pools?.length) ? { kind: "pools" } : { kind: "request" };
 }
 

@@ -114,3 +114,26 @@ it("ends when the cluster takes up another release instead", async () => {
   cluster.startUpdate("4.18.11", 0);
   expect(await resultAfter(watch, 0)).toBe("superseded");
 });
+
+it.each([{}, { matchExpressions: [{ key: "infra", operator: "exists" }] }, { matchLabels: { infra: "" } }])(
+  "does not take a pool with the selector %j and no status for a rollout",
+  async (nodeSelector) => {
+    const cluster = new Cluster();
+    delete cluster.addPool("infra", { nodeSelector }).status;
+    expect(await resultAfter(guarding(cluster), 6)).toBeUndefined();
+  },
+);
+
+it.each([
+  ["nodeSelector is empty", (pool) => Object.assign(pool.spec, { nodeSelector: {} })],
+  ["nodeSelector is invalid", (pool) => Object.assign(pool.spec, { nodeSelector: { matchLabels: { "a b": "" } } })],
+  ["counts 2 nodes and selects 3", (pool) => Object.assign(pool.status, { machineCount: 2 })],
+])("is not finished while a pool's %s", async (trouble, arrange) => {
+  const cluster = rolling();
+  const watch = guarding(cluster);
+  await watch.pass();
+  complete(cluster, "worker");
+  arrange(cluster.pool("worker"));
+  expect(await resultAfter(watch, 31)).toBe("unhealthy");
+  expect(watch.ending.message).toContain(trouble);
+});
