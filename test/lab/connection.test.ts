@@ -1,16 +1,21 @@
 import { chmodSync, copyFileSync, readFileSync } from "node:fs";
 import path from "node:path";
-import { afterAll, beforeAll, expect, it, onTestFinished } from "vitest";
+import { afterAll, beforeAll, describe, expect, it, onTestFinished, vi } from "vitest";
 import { ApiClient } from "../../src/sources/live/api-client.ts";
 import { connect } from "../../src/sources/live/connection.ts";
 import { resolveLogin } from "../../src/sources/live/kubeconfig.ts";
+import { isTlsTrustError } from "../../src/sources/net/retry.ts";
 import { Cluster } from "../fixtures/cluster.ts";
 import { startLive } from "../fixtures/live.ts";
+import { started } from "../fixtures/payload.ts";
 import { save, scratch } from "../fixtures/plugin.ts";
+import { startFaultProxy } from "./fault-proxy.ts";
 import { describeLab, startLab } from "./lab.ts";
+import { createChain } from "./pki.ts";
 import { freePort } from "./ports.ts";
-import { startProxy } from "./proxy.ts";
+import { startProxy, startSecureProxy } from "./proxy.ts";
 import { startRegistry } from "./registry.ts";
+import { Workspace } from "./workspace.ts";
 
 describeLab("connecting", () => {
   let live;
@@ -96,6 +101,74 @@ describeLab("connecting", () => {
     const client = new ApiClient(await connect(resolveLogin({}, { env, serviceAccountDir }), true), 10_000);
     expect(await client.get("/apis")).toMatchObject({ kind: "APIGroupList" });
     expect(live.auditEvents("system:serviceaccount:ops:preflight")).toHaveLength(1);
+  });
+
+  describe("trusts whom oc trusts", () => {
+    let workspace;
+    let chain;
+    beforeAll(() => {
+      workspace = new Workspace("trust");
+      chain = createChain(workspace, ["localhost", "api.lab.test"]);
+    });
+    afterAll(() => workspace?.stop());
+
+    const ca = (name) => ({ cluster: { "certificate-authority": chain[name].certFile } });
+    const folderWith = (name) => path.dirname(save("any-name", chain[name].cert, scratch()));
+    const damaged = "-----BEGIN CERTIFICATE-----\nAAAA\n-----END CERTIFICATE-----\n";
+    async function proxied(certificate) {
+      const { url } = await started(startSecureProxy(certificate));
+      return { host: "api.lab.test", cluster: { ...ca("root").cluster, "proxy-url": url } };
+    }
+
+    it.each([
+      ["the root", true, () => ca("root")],
+      ["the intermediate", true, () => ca("intermediate")],
+      ["the server's own certificate", true, () => ca("leaf")],
+      ["another intermediate of that root", false, () => ca("sibling")],
+      [
+        "a CA after a damaged one",
+        true,
+        () => ({ cluster: { "certificate-authority-data": btoa(damaged + chain.root.cert) } }),
+      ],
+      [
+        "a name that is only the common name",
+        false,
+        () => ({ ...ca("root"), certificate: chain.root.serverCertificate([]) }),
+      ],
+      ["no CA", false, () => ({})],
+      ["SSL_CERT_FILE", true, () => ({ env: { SSL_CERT_FILE: chain.intermediate.certFile } })],
+      ["SSL_CERT_DIR", true, () => ({ env: { SSL_CERT_DIR: `/nonexistent:${folderWith("root")}` } })],
+      [
+        "SSL_CERT_DIR beside another's file",
+        true,
+        () => ({ env: { SSL_CERT_FILE: chain.sibling.certFile, SSL_CERT_DIR: folderWith("root") } }),
+      ],
+      [
+        "SSL_CERT_FILE beside a wrong CA",
+        false,
+        () => ({ ...ca("sibling"), env: { SSL_CERT_FILE: chain.root.certFile } }),
+      ],
+      ["an https:// proxy of the same CA", true, () => proxied(chain.served)],
+      ["an https:// proxy of another CA", false, () => proxied(createChain(workspace, ["localhost"]).served)],
+    ])("%s: %s", async (_, connects, arrange) => {
+      const { cluster, env = {}, certificate = chain.served, host = "localhost" } = await arrange();
+      const front = await started(startFaultProxy(live, () => undefined, { certificate }));
+      const noCa = { "certificate-authority": undefined, "certificate-authority-data": undefined };
+      const [, kubeconfig] = withConfig({
+        cluster: { ...noCa, server: front.url.replace("127.0.0.1", host), ...cluster },
+      });
+      const oc = await live.oc(["--kubeconfig", kubeconfig, "get", "--raw", "/version"], { env });
+      expect(oc).toMatchObject(connects ? { code: 0 } : { stderr: expect.stringMatching(/x509|certificate/) });
+
+      onTestFinished(() => vi.unstubAllEnvs());
+      for (const name of ["SSL_CERT_FILE", "SSL_CERT_DIR"]) vi.stubEnv(name, env[name]);
+      const client = new ApiClient(await connect(resolveLogin({ kubeconfig }), true), 30_000);
+      const ours = await client.get("/version").then(
+        () => "connects",
+        (error) => (isTlsTrustError(error) ? "refuses" : error),
+      );
+      expect(ours).toBe(connects ? "connects" : "refuses");
+    });
   });
 
   const failures = {

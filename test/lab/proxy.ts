@@ -1,5 +1,7 @@
 import { createServer, type IncomingMessage } from "node:http";
 import { connect, type Socket } from "node:net";
+import { createServer as createTlsServer } from "node:tls";
+import type { KeyPair } from "./pki.ts";
 import { accepts, freePort, listen } from "./ports.ts";
 import type { Credentials } from "./token-service.ts";
 import { tool } from "./tools.ts";
@@ -45,6 +47,18 @@ export function startProxy({ basicAuth }: { basicAuth?: Credentials } = {}): Pro
     const userinfo = basicAuth ? `${basicAuth.username}:${basicAuth.password}@` : "";
     return { url: `http://${userinfo}${host}`, host, connects: () => [...connects], stop: () => workspace.stop() };
   });
+}
+
+/** The same proxy at an `https://` address, which tinyproxy cannot serve by itself. */
+export async function startSecureProxy({ cert, key }: KeyPair): Promise<LabProxy> {
+  const proxy = await startProxy();
+  const server = createTlsServer({ cert, key }, (client) => {
+    const plain = connect(Number(new URL(proxy.url).port), "127.0.0.1");
+    client.on("error", () => plain.destroy()).pipe(plain);
+    plain.on("error", () => client.destroy()).pipe(client);
+  });
+  const host = `localhost:${await listen(server)}`;
+  return { ...proxy, host, url: `https://${host}`, stop: () => proxy.stop().finally(() => server.close()) };
 }
 
 /** Tinyproxy's only way out. It ignores the host, so no name is ever looked up and nothing leaves the machine. */

@@ -1,12 +1,16 @@
 // A complete mirror behind a front that misbehaves. No fault may pass for a missing image, nor hide one.
-import { afterAll, beforeAll, expect, it } from "vitest";
+import { afterAll, beforeAll, expect, it, onTestFinished } from "vitest";
 import { requestsPerHost } from "../../src/sources/registry/network.ts";
-import { pullSecret } from "../fixtures/objects.ts";
+import { config, configMap, pullSecret } from "../fixtures/objects.ts";
 import { auth, contents, judgeSaved, login, mirroredCluster, started } from "../fixtures/payload.ts";
 import { describeLab } from "./lab.ts";
+import { createChain } from "./pki.ts";
+import { startSecureProxy } from "./proxy.ts";
+import { quayLimit } from "./quay-limit.ts";
 import { startRegistry } from "./registry.ts";
 import { refuse, startFront } from "./registry-front.ts";
 import { buildImage, buildRelease, digestOf } from "./release-image.ts";
+import { Workspace } from "./workspace.ts";
 
 describeLab("a registry's faults", () => {
   const names = Array.from({ length: 40 }, (_, index) => `part${index}`);
@@ -21,11 +25,11 @@ describeLab("a registry's faults", () => {
   });
   afterAll(() => registry?.stop());
 
-  async function through(intercept, options) {
+  async function through(intercept, options, target = release) {
     const front = await started(startFront(registry, intercept));
-    const cluster = mirroredCluster(release, [`${front.host}/m`], [front]);
+    const cluster = mirroredCluster(target, [`${front.host}/m`], [front]);
     cluster.add(pullSecret({ [front.host]: { auth: auth() } }));
-    return { ...(await judgeSaved(cluster, release.image, options)), front };
+    return { ...(await judgeSaved(cluster, target.image, options)), front };
   }
   /** The fault hits the first `times` requests whose path has `part`. */
   function at(part, fault, times = Number.POSITIVE_INFINITY) {
@@ -110,6 +114,61 @@ describeLab("a registry's faults", () => {
     expect(status).toBe("unknown");
     expect(gaps).toMatchObject([{ reason: expect.stringMatching(/40 of 41 images.*no answer within/) }]);
     expect(new Set(front.requests.map(({ url }) => url).filter((url) => url.includes("/art/"))).size).toBeLessThan(25);
+  });
+
+  it("slows down under Quay's limit, and proves a release of real size", async () => {
+    const more = Array.from({ length: 150 }, (_, index) => [
+      `more${index}`,
+      buildImage([{ base: "" }, { [index]: "" }]),
+    ]);
+    const all = { ...components, ...Object.fromEntries(more) };
+    const large = buildRelease({ ...contents, components: all, componentRepository: "source.invalid/ocp/art" });
+    await registry.mirror(large, "m/release", "m/art");
+    const limit = quayLimit();
+    const { status, summary, front } = await through(
+      limit.intercept,
+      {},
+      { ...large, image: `source.invalid/ocp/release@${large.digest}` },
+    );
+    expect([status, summary]).toEqual(["pass", expect.stringContaining("191")]);
+    expect(limit.refused).toBeGreaterThan(0);
+    expect(limit.refused).toBeLessThan(front.requests.length / 10);
+  });
+
+  function chainFor(names) {
+    const workspace = new Workspace("trust");
+    onTestFinished(() => workspace.stop());
+    return createChain(workspace, names);
+  }
+
+  it("trusts an intermediate or the registry's own certificate in additionalTrustedCA, and no other", async () => {
+    const chain = chainFor(["127.0.0.1"]);
+    const { host } = await started(startFront({ ...registry, certificate: chain.served }));
+    const statuses = [];
+    for (const { cert } of [chain.intermediate, chain.leaf, chain.sibling]) {
+      // The token service has a certificate from the registry's first CA.
+      const cluster = mirroredCluster(release, [`${host}/m`], [{ host, ca: cert + registry.ca }]);
+      cluster.add(pullSecret({ [host]: { auth: auth() } }));
+      statuses.push((await judgeSaved(cluster, release.image)).status);
+    }
+    expect(statuses).toEqual(["pass", "pass", "unknown"]);
+  });
+
+  it("trusts an https:// cluster proxy by the cluster's bundle", async () => {
+    const chain = chainFor(["localhost"]);
+    const proxy = await started(startSecureProxy(chain.served));
+    const host = `mirror.lab.test:${registry.port}`;
+    const statuses = [];
+    for (const { cert } of [chain.root, chain.sibling]) {
+      const cluster = mirroredCluster(release, [`${host}/m`], [{ host, ca: registry.ca }]);
+      cluster.add(
+        pullSecret({ [host]: { auth: auth() } }),
+        config("Proxy", "cluster", { spec: {}, status: { httpsProxy: proxy.url } }),
+        configMap("openshift-config-managed/trusted-ca-bundle", { "ca-bundle.crt": cert }),
+      );
+      statuses.push((await judgeSaved(cluster, release.image)).status);
+    }
+    expect(statuses).toEqual(["pass", "unknown"]);
   });
 
   it("signs in again when its token expires", async () => {

@@ -5,6 +5,7 @@ import { KubeConfig } from "@kubernetes/client-node/dist/config.js";
 import { proxyFor, proxyFromEnvironment } from "../../platform/release/proxy.ts";
 import { messageOf, UserError } from "../../util/errors.ts";
 import { agentFor } from "../net/agents.ts";
+import { systemRoots, trustIn } from "../net/trust.ts";
 import { decodeText } from "../text-file.ts";
 import { runExecPlugin } from "./exec-plugin.ts";
 import type { Login } from "./kubeconfig.ts";
@@ -14,8 +15,8 @@ export interface Connection {
   server: string;
   agent: Agent;
   headers: Record<string, string | string[]>;
-  /** The kubeconfig's own, for reaching the cluster's routes in the same way. */
-  ca?: RequestOptions["ca"];
+  /** The kubeconfig's CA or else the system's, for reaching the cluster's routes in the same way. */
+  roots: string[];
   proxyUrl?: string;
 }
 
@@ -32,6 +33,7 @@ export async function connect(login: Login, compression: boolean, pluginTimeoutM
     // As in kubectl, no credential is sent in the clear.
     const { ca, cert, key, servername, rejectUnauthorized, authorization } =
       url.protocol === "https:" ? await credentialsOf(login, pluginTimeoutMs) : noCredentials;
+    const roots = ca?.length ? [String(ca)] : systemRoots(process.env);
     const proxy = cluster.proxyUrl || proxyFor(url, proxyFromEnvironment(process.env));
     const headers = {
       "user-agent": "upgrade-preflight",
@@ -44,8 +46,12 @@ export async function connect(login: Login, compression: boolean, pluginTimeoutM
     };
     return {
       server: url.origin + url.pathname.replace(/\/+$/, ""),
-      agent: agentFor(url, { ca, cert, key, rejectUnauthorized, ...(servername && { servername }) }, proxy),
-      ca,
+      agent: agentFor(
+        url,
+        { ...trustIn(roots, { cert, key }), rejectUnauthorized, ...(servername && { servername }) },
+        proxy,
+      ),
+      roots,
       proxyUrl: cluster.proxyUrl,
       headers: Object.fromEntries(Object.entries(headers).flatMap(([name, value]) => (value ? [[name, value]] : []))),
     };

@@ -1,5 +1,4 @@
 // Asks the cluster's Thanos querier, through its route, with the user's own token.
-import { createSecureContext, rootCertificates, type SecureContext } from "node:tls";
 import * as z from "zod";
 import { list, text } from "../../cluster/fields.ts";
 import { type Feed, ingressCa, monitoringNamespace, type Route, thanosRoute } from "../../cluster/inputs/monitoring.ts";
@@ -14,6 +13,7 @@ import { servesGroup } from "../live/discovery.ts";
 import { agentFor } from "../net/agents.ts";
 import { get, type Reply, readAll } from "../net/http.ts";
 import { isTlsTrustError } from "../net/retry.ts";
+import { type Trust, trustIn } from "../net/trust.ts";
 import type { Source } from "../source.ts";
 
 /** Shorter than the API's: many networks reach the API server and silently drop what goes to the routers. */
@@ -27,7 +27,7 @@ const envelope = z.object({ error: text, warnings: list(z.string()) });
 
 interface Destination {
   hosts: string[];
-  trust: SecureContext;
+  trust: Trust;
   /** Why the ingress CA is not part of the trust. */
   withoutCa?: Shortfall;
 }
@@ -73,12 +73,7 @@ export class Thanos {
     const hosts = hostsOf(route);
     if (hosts.length === 0) return { reason: `route ${routeName} has no usable host`, remedy: lookAtRoute };
     const bundle = bundles.items[0]?.data["ca-bundle.crt"];
-    const { ca } = this.#connection;
-    // A custom ingress certificate is often published without its root. Go takes any member of a bundle as an anchor.
-    const trust = createSecureContext({
-      ca: bundle ? [bundle, ca ?? rootCertificates].flat() : ca,
-      allowPartialTrustChain: true,
-    });
+    const trust = trustIn([bundle ?? "", ...this.#connection.roots]);
     return { hosts, trust, withoutCa: bundles.shortfall };
   }
 
@@ -88,7 +83,7 @@ export class Thanos {
     const { headers, proxyUrl } = this.#connection;
     try {
       const proxy = proxyUrl || proxyFor(url, proxyFromEnvironment(process.env));
-      const agent = agentFor(url, { secureContext: trust }, proxy);
+      const agent = agentFor(url, trust, proxy);
       const reply = await get(url, { agent, headers, timeoutMs: this.#timeoutMs }, async (body) =>
         parseJson(await readAll(body, maxReplyBytes)),
       ).finally(() => agent.destroy());

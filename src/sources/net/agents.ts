@@ -3,11 +3,9 @@ import https from "node:https";
 import type { ConnectionOptions } from "node:tls";
 import { HttpProxyAgent, HttpsProxyAgent } from "hpagent";
 import { SocksProxyAgent } from "socks-proxy-agent";
+import type { Trust } from "./trust.ts";
 
-export type TlsOptions = Pick<
-  ConnectionOptions,
-  "ca" | "cert" | "key" | "servername" | "rejectUnauthorized" | "secureContext"
->;
+export type TlsOptions = Partial<Trust> & Pick<ConnectionOptions, "servername" | "rejectUnauthorized">;
 
 /** Keeps connections to one server open, through a proxy if one is given. */
 export function agentFor(url: URL, tls: TlsOptions, proxy: string | undefined): http.Agent {
@@ -18,7 +16,10 @@ export function agentFor(url: URL, tls: TlsOptions, proxy: string | undefined): 
   // The parser's own error would quote the password.
   if (!URL.canParse(proxy)) throw new Error("the proxy setting is not a valid URL");
   if (proxy.startsWith("socks")) return new TlsSocksAgent(proxy, options);
-  return secure ? new HttpsProxyAgent({ ...options, proxy }) : new HttpProxyAgent({ ...options, proxy });
+  // As in Go, an https:// proxy is verified with the same CAs as the server.
+  const { servername: _, ...proxyRequestOptions } = options;
+  const proxied = { ...options, proxy, proxyRequestOptions };
+  return secure ? new HttpsProxyAgent(proxied) : new HttpProxyAgent(proxied);
 }
 
 /** Its parent takes TLS settings from each request only, and Go resolves names at the proxy. */

@@ -1,10 +1,11 @@
 // The connections of one probe.
-import { createSecureContext, rootCertificates, type SecureContext } from "node:tls";
+import { rootCertificates } from "node:tls";
 import pLimit, { type LimitFunction } from "p-limit";
 import type { PullAttempt } from "../../cluster/inputs/payload.ts";
 import type { ImageReference } from "../../platform/release/image-reference.ts";
 import { encloses, inScopes } from "../../platform/release/mirrors.ts";
 import { cached } from "../../util/collections.ts";
+import { type Trust, trustIn } from "../net/trust.ts";
 import { credentialFor } from "./credentials.ts";
 import type { PullSettings } from "./pull-settings.ts";
 import { Repository } from "./repository.ts";
@@ -16,7 +17,7 @@ export const requestsPerHost = 16;
 export class Network {
   readonly #settings: PullSettings;
   readonly #timeoutMs: number;
-  readonly #trust = new Map<string, SecureContext>();
+  readonly #trust = new Map<string, Trust>();
   readonly #transports = new Map<string, Transport>();
   readonly #limits = new Map<string, LimitFunction>();
   readonly #repositories = new Map<string, Repository>();
@@ -46,8 +47,7 @@ export class Network {
   transport(ownCA = "", insecure = false): Transport {
     const { trustBundles, proxy } = this.#settings;
     return cached(this.#transports, `${insecure} ${ownCA}`, () => {
-      const ca = [...rootCertificates, ...trustBundles, ownCA].filter(Boolean);
-      const trust = cached(this.#trust, ownCA, () => createSecureContext({ ca }));
+      const trust = cached(this.#trust, ownCA, () => trustIn([...rootCertificates, ...trustBundles, ownCA]));
       return new Transport({ trust, insecure, proxy, timeoutMs: this.#timeoutMs });
     });
   }

@@ -1,13 +1,17 @@
 // How requests for one registry or store leave this machine: with the cluster's trust and through its proxy.
 import type { Agent } from "node:http";
-import type { SecureContext } from "node:tls";
 import { type ProxySettings, proxyFor, proxyFromEnvironment } from "../../platform/release/proxy.ts";
 import { cached } from "../../util/collections.ts";
 import { agentFor } from "../net/agents.ts";
 import { type Consumer, type Reply, readAll, send } from "../net/http.ts";
+import { Pace } from "../net/pace.ts";
 import { withRetries } from "../net/retry.ts";
+import type { Trust } from "../net/trust.ts";
 
 const maxRedirects = 5;
+
+/** By origin, for the whole process: a limit counts this machine's requests, whichever hop or cluster they are for. */
+const paces = new Map<string, Pace>();
 
 export const readSmall: Consumer<Buffer> = (body) => readAll(body, 8e6);
 
@@ -22,7 +26,7 @@ export interface Request {
 
 export interface TransportOptions {
   /** Shared, since building one from the public roots takes far longer than a handshake. */
-  trust: SecureContext;
+  trust: Trust;
   /** TLS is not verified, and plain HTTP is allowed. */
   insecure: boolean;
   proxy: ProxySettings;
@@ -66,7 +70,8 @@ export class Transport {
           ...(authorization && atHome && { authorization }),
         },
       };
-      const reply = await withRetries(() => send(url, options, consume));
+      const pace = cached(paces, url.origin, () => new Pace());
+      const reply = await withRetries(() => pace.run(() => send(url, options, consume)));
       if (form || ![301, 302, 303, 307, 308].includes(reply.status) || !reply.headers.location)
         return atHome ? reply : { ...reply, redirectedTo: url.host };
       url = new URL(reply.headers.location, url);
@@ -79,7 +84,7 @@ export class Transport {
   }
 
   #agentFor(url: URL): Agent {
-    const tls = { secureContext: this.#options.trust, rejectUnauthorized: !this.insecure };
+    const tls = { ...this.#options.trust, rejectUnauthorized: !this.insecure };
     return cached(this.#agents, url.origin, () => agentFor(url, tls, this.proxyFor(url)));
   }
 }
