@@ -107,7 +107,7 @@ it.each([
 it.each([
   ["a pool", (cluster) => cluster.pool("worker"), "lack MachineConfigPool worker"],
   ["a node", (cluster) => cluster.node("worker-2"), "lack Node worker-2"],
-  ["a namespace's pods", (cluster) => cluster.get("Pod", "db-0"), "no pod of shop"],
+  ["a namespace's pods", (cluster) => cluster.get("Pod", "db-0"), "no pod of PodDisruptionBudget shop/db"],
   ["a volume", (cluster) => cluster.get("PersistentVolume", "pv-db-0"), "lack PersistentVolume pv-db-0"],
 ])("does not take a kind as complete when other objects name %s that it lacks", async (_, pick, reason) => {
   const cluster = new Cluster();

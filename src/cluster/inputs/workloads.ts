@@ -28,7 +28,7 @@ const controller = z.object({
     backoffLimit: optional(z.number()),
     podFailurePolicy: struct({ rules: list(failureRule) }),
   }),
-  status: struct({ updateRevision: text, failed: integer, conditions }),
+  status: struct({ replicas: integer, updateRevision: text, failed: integer, conditions }),
 });
 export type Controller = z.output<typeof controller>;
 
@@ -41,10 +41,14 @@ export const replicationControllers = defineResource("v1", "ReplicationControlle
 
 export const deployments = defineResource("apps/v1", "Deployment", {
   namespaced: true,
-  schema: z.object({ metadata: metadata(), spec: struct({ replicas, paused: flag }) }),
+  schema: z.object({
+    metadata: metadata(),
+    spec: struct({ replicas, paused: flag }),
+    status: struct({ replicas: integer }),
+  }),
 });
 
 export const daemonSets = defineResource("apps/v1", "DaemonSet", {
   namespaced: true,
-  schema: z.object({ metadata: metadata() }),
+  schema: z.object({ metadata: metadata(), status: struct({ currentNumberScheduled: integer }) }),
 });

@@ -12,6 +12,8 @@ export interface Scope {
   namespaces?: readonly string[];
   /** `listed` rests on a list that may have been filtered, and `gathered` on lone objects that show no end. */
   basis: "proven" | "listed" | "gathered";
+  /** The list is the API's own, as `oc get --raw` prints it. */
+  isServed?: boolean;
 }
 
 export interface Coverage {
@@ -95,12 +97,16 @@ function ownScopes(kind: Kind, holdings: readonly Holding[], dumpedNamespaces: r
   const [lone = [], lists = []] = [byForm.get(true), byForm.get(false)];
   const basis = lists.length > 0 ? "listed" : "gathered";
   const namespaces = namespacesIn(shown);
+  const spansAll = ({ file, namespaces }: Holding): boolean =>
+    !kind.namespaced || namespaces.size > 1 || file.route.endsWith(`/${wholeListName(kind)}`);
   const isEverywhere =
     !kind.namespaced ||
-    lists.some(({ file, namespaces }) => namespaces.size > 1 || file.route.endsWith(`/${wholeListName(kind)}`)) ||
+    lists.some(spansAll) ||
     (dumpedNamespaces.every((namespace) => namespaces.includes(namespace)) &&
       (namespaces.length === 0 || namespacesIn(lone).length > 1));
-  return [{ basis, namespaces: isEverywhere ? undefined : namespaces }];
+  const served = shown.filter(({ form }) => form === "typed-list");
+  const isServed = served.length === shown.length || served.some(spansAll);
+  return [{ basis, namespaces: isEverywhere ? undefined : namespaces, isServed }];
 }
 
 const discovery = z.object({

@@ -30,10 +30,13 @@ export function kindOf(resource: Resource): Kind | undefined {
   return kinds.find((kind) => isOfKind(kind, resource));
 }
 
+export function groupOf(apiVersion: string): string {
+  return apiVersion.slice(0, Math.max(0, apiVersion.indexOf("/")));
+}
+
 export function kindsOfType({ apiVersion, kind }: Fields): readonly Kind[] {
   if (typeof kind !== "string") return [];
-  const group = typeof apiVersion === "string" && apiVersion.includes("/") ? apiVersion.split("/")[0] : "";
-  return byType.get(`${group}/${kind}`) ?? [];
+  return byType.get(`${typeof apiVersion === "string" ? groupOf(apiVersion) : ""}/${kind}`) ?? [];
 }
 
 export function typeOf({ group, version, kind }: Kind): Fields {

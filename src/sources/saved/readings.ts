@@ -11,13 +11,14 @@ import type { Reading, Shortfall } from "../../cluster/reading.ts";
 import { apiPath, type Resource, resourceName } from "../../cluster/resource.ts";
 import { cached } from "../../util/collections.ts";
 import { count, listOf, shell } from "../../util/wording.ts";
-import { contradictionOf, type Saved, uncountedNodes } from "./contradictions.ts";
 import { coverageOf, type Scope, wholeListName } from "./coverage.ts";
 import type { Faults } from "./faults.ts";
 import { blankedKeys, labelUsedBy, withTrueLabels } from "./insights.ts";
 import { kindOf } from "./kinds.ts";
 import { type Batch, newestObjects } from "./newest.ts";
 import type { Holding, SavedState } from "./saved-state.ts";
+import { contradictionsOf } from "./witnesses/index.ts";
+import type { Contradiction, Files } from "./witnesses/witness.ts";
 
 interface Captured {
   batch: Batch;
@@ -28,15 +29,17 @@ interface Captured {
 export class Readings {
   readonly #state: SavedState;
   readonly #faults: Faults;
+  readonly #savedAt: number;
   readonly #merged = new Map<Resource, KubeObject[]>();
 
-  constructor(state: SavedState, faults: Faults) {
+  constructor(state: SavedState, faults: Faults, savedAt: number) {
     this.#state = state;
     this.#faults = faults;
+    this.#savedAt = savedAt;
   }
 
   // Objects were parsed with their kind's schema, which is what the casts in this class rest on.
-  readonly #inFiles: Saved = <T extends KubeObject>(resource: Resource<T>) => {
+  readonly #inFiles: Files["saved"] = <T extends KubeObject>(resource: Resource<T>) => {
     return cached(this.#merged, resource, () => newestObjects(this.#batches(resource))) as T[];
   };
 
@@ -120,15 +123,27 @@ export class Readings {
       );
     }
     if (isCaptured || reaches(proven, resource)) return {};
+    const unproven = scopes.filter(({ basis }) => basis !== "proven");
+    const contradictions = (): Contradiction[] => {
+      const files = { saved: this.#inFiles, now: this.#savedAt };
+      return contradictionsOf(
+        resource,
+        items,
+        files,
+        unproven.some(({ isServed }) => isServed),
+      );
+    };
     if (reaches(scopes, resource) || this.#reachesEveryNamespace(resource, scopes)) {
-      const isLoose = !scopes.some(({ basis }) => basis === "listed");
-      const reason =
-        contradictionOf(resource, this.#inFiles) ??
-        (resource === nodes && isLoose ? uncountedNodes(this.#inFiles) : undefined);
-      if (!reason) return { assumedComplete: true };
-      const seen: Scope = { basis: "listed", namespaces: items.map(({ metadata }) => metadata.namespace) };
-      return short(reason, resource === pods ? [seen, ...proven] : proven);
+      const found = contradictions();
+      if (!found[0]) return { assumedComplete: true };
+      const seen = new Set(items.map(({ metadata }) => metadata.namespace));
+      // Whole namespaces of pods may have been left out. If one is there in part, any may be.
+      const isByNamespace = resource === pods && !found.some(({ namespace }) => seen.has(namespace));
+      return short(found[0].reason, isByNamespace ? [{ basis: "listed", namespaces: [...seen] }, ...proven] : proven);
     }
+    const listed = new Set(unproven.flatMap((scope) => scope.namespaces ?? []));
+    const filtered = listed.size > 0 ? contradictions().find(({ namespace }) => listed.has(namespace)) : undefined;
+    if (filtered) return short(coverage.lack ?? filtered.reason, proven);
     const partial = short("", scopes).namespaces ?? [];
     return short(coverage.lack ?? told?.reason ?? describePart(resource, partial, items), scopes, told?.remedy);
   }

@@ -41,9 +41,9 @@ export async function openSavedSource(
     const [fault] = faults.all;
     throw fault ? refusalOf(fault) : new UserError(`--from found no Kubernetes object in any file. ${saveAgain}`);
   }
-  const readings = new Readings(state, faults);
-  await requireOneCluster((resource) => readings.byFile(resource));
   const { time, basis } = SavedClock.joined(state.clocks.values()).read();
+  const readings = new Readings(state, faults, time);
+  await requireOneCluster((resource) => readings.byFile(resource));
   const assumed = new Set<string>();
   const assumedNone = new Set<string>();
 
