@@ -1,5 +1,6 @@
 // What the guard writes on a pool. Users store these annotations, so every later release must read them.
 import * as z from "zod";
+import { groupBy } from "../util/collections.ts";
 import { parseJson } from "../util/json.ts";
 import { listOf } from "../util/wording.ts";
 import { fieldManager, overriddenAnnotation, type Pool, pausedAnnotation } from "./inputs/pools.ts";
@@ -24,6 +25,10 @@ const cause = z.object({
   nodeUid: z.string().optional(),
   /** For `pods-crashing`, as `Kind namespace/name`. */
   workloads: z.array(z.string()).optional(),
+  /** For `drain-stuck` and `operators`, what is at fault, in the same form. Without it, anything may have been. */
+  culprits: z.array(z.string()).optional(),
+  /** For `disk-short`, the least that the update was taken to need. */
+  needBytes: z.number().optional(),
 });
 export type Cause = z.output<typeof cause>;
 
@@ -43,6 +48,19 @@ export function keyOf({ hazard, node }: Cause): string {
   return `${hazard} ${node ?? ""}`;
 }
 
+/** Whether `recorded` already says all that `other` does. */
+export function includesCause(recorded: Cause, other: Cause): boolean {
+  return (
+    keyOf(recorded) === keyOf(other) &&
+    (other.culprits ?? []).every((culprit) => blames(recorded, culprit)) &&
+    (other.needBytes ?? 0) <= (recorded.needBytes ?? Number.POSITIVE_INFINITY)
+  );
+}
+
+export function blames({ culprits }: Cause, culprit: string): boolean {
+  return culprits?.includes(culprit) ?? true;
+}
+
 export function describeCauses(causes: readonly Cause[]): string {
   return (
     listOf(causes.map(({ hazard, node }) => (node ? `${hazard} on ${node}` : hazard))) ||
@@ -50,8 +68,19 @@ export function describeCauses(causes: readonly Cause[]): string {
   );
 }
 
-function causeOf({ hazard, node, nodeUid, workloads }: Cause): Cause {
-  return { hazard, node, nodeUid, workloads };
+/** One cause for each hazard and node, which only ever widens. */
+function joined(causes: readonly Cause[]): Cause[] {
+  return [...groupBy(causes, keyOf).values()].map((alike) => {
+    const [{ hazard, node, nodeUid, workloads, culprits, needBytes }] = alike;
+    return {
+      hazard,
+      node,
+      nodeUid,
+      workloads,
+      culprits: culprits && [...new Set(alike.flatMap((each) => each.culprits ?? []))],
+      needBytes: needBytes && Math.max(...alike.map((each) => each.needBytes ?? 0)),
+    };
+  });
 }
 
 /** Undefined also for one that a later release wrote: such a pause is still the tool's own, and waits for a person. */
@@ -92,7 +121,7 @@ export interface PoolPatch {
 }
 
 function overrideNote(pool: Pool, causes: readonly Cause[]): Record<string, string | null> {
-  const distinct = [...new Map(causes.map((each) => [keyOf(each), causeOf(each)])).values()];
+  const distinct = joined(causes);
   const record = { formatVersion: 1, from: pool.status.configuration.name, causes: distinct };
   return { [overriddenAnnotation]: distinct.length > 0 ? JSON.stringify(record) : null };
 }
@@ -103,7 +132,7 @@ export function pausePatch(pool: Pool, causes: readonly Cause[], now: number): P
   const record: PauseRecord = {
     formatVersion: 1,
     time: earlier?.time ?? new Date(now).toISOString(),
-    causes: [...(earlier?.causes ?? []), ...causes.map(causeOf)],
+    causes: joined([...(earlier?.causes ?? []), ...causes]),
     from: earlier?.from ?? pool.status.configuration.name,
     to: earlier?.to ?? pool.spec.configuration.name,
   };

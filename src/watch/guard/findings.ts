@@ -2,7 +2,7 @@
 
 import type { Pool } from "../../cluster/inputs/pools.ts";
 import { minutesSince, nameOf, qualifiedName } from "../../cluster/meta.ts";
-import { recordOf } from "../../cluster/pause-record.ts";
+import { type Cause, describeCauses, recordOf } from "../../cluster/pause-record.ts";
 import { ref } from "../../engine/check.ts";
 import type { Observation } from "../../engine/codes.ts";
 import type { View } from "../../engine/runner.ts";
@@ -13,7 +13,7 @@ import type { Progress } from "../../report/events.ts";
 import type { CheckResult, ObjectRef } from "../../report/report.ts";
 import { duration, listOf, shell } from "../../util/wording.ts";
 import type { codes } from "./codes.ts";
-import type { PoolSituation } from "./policy.ts";
+import type { PoolSituation, Recovery } from "./policy.ts";
 import type { PoolView } from "./pool-views.ts";
 
 type Found = Observation<typeof codes>;
@@ -41,6 +41,17 @@ export function hazardFindings({ name, hazards, pausable, hold }: PoolSituation,
   }));
 }
 
+function whyNoResume(causes: PoolSituation["causes"]): string | undefined {
+  const those = (state: Recovery): Cause[] => causes.filter(({ recovery }) => recovery === state);
+  const gone = those("vanished").map(({ node, workloads }) => (workloads ? `the pods on ${node}` : `node ${node}`));
+  if (gone.length > 0) return `What showed the hazard is gone (${listOf(gone)}), and that is no recovery`;
+  const [waived, unwatched] = [those("waived"), those("unwatched")];
+  if (waived.length > 0)
+    return `The pause is for ${describeCauses(waived)}. This watch's waivers or thresholds accept that, but it is not fixed`;
+  if (unwatched.length > 0) return `The pause is for ${describeCauses(unwatched)}, whose check this watch leaves out`;
+  return undefined;
+}
+
 /** `pickedBefore` are the nodes that had been picked when the pause was decided, if this process saw that. */
 export function pauseFindings(
   { name, pool, hold, inFlight }: PoolView,
@@ -51,13 +62,8 @@ export function pauseFindings(
   const record = recordOf(pool);
   const about = { severity: "warning", objects: [poolRef(name)] } satisfies Partial<Found>;
   const findings: Found[] = [];
-  const gone = causes
-    .filter(({ recovery }) => recovery === "vanished")
-    .map(({ node, workloads }) => (workloads ? `the pods on ${node}` : `node ${node}`));
-  if (gone.length > 0 || !record) {
-    const why = record
-      ? `What showed the hazard is gone (${listOf(gone)}), and that is no recovery`
-      : "This release cannot read the pause's annotation";
+  const why = record ? whyNoResume(causes) : "This release cannot read the pause's annotation";
+  if (why) {
     findings.push({
       code: "watch/pause-needs-a-person",
       ...about,

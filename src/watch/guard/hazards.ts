@@ -4,12 +4,14 @@ import { codes as operatorCodes } from "../../../checks/operators.ts";
 import { codes as quorumCodes } from "../../../checks/quorum/codes.ts";
 import { quorumCheck } from "../../../checks/quorum/index.ts";
 import type { Node } from "../../cluster/inputs/nodes.ts";
+import type { ClusterOperator } from "../../cluster/inputs/operators.ts";
 import { conditionAt, minutesSince, nameOf } from "../../cluster/meta.ts";
-import type { Cause } from "../../cluster/pause-record.ts";
+import { blames, type Cause } from "../../cluster/pause-record.ts";
 import { withCode } from "../../engine/codes.ts";
-import { waivedIn } from "../../engine/findings.ts";
+import { describeRef, waivedIn } from "../../engine/findings.ts";
 import type { View } from "../../engine/runner.ts";
 import { badCondition, isDegraded, isInFlight, isPastDrain, notReadyReasons } from "../../platform/nodes/nodes.ts";
+import { awaitedOperators } from "../../platform/operators/health.ts";
 import type { CheckResult } from "../../report/report.ts";
 import { duration, listOf } from "../../util/wording.ts";
 import { CrashingPods } from "./crashing-pods.ts";
@@ -29,6 +31,12 @@ export interface HazardFacts {
   drainedAt: ReadonlyMap<string, number>;
   /** Workloads that the watch has seen crash on a node that was not yet updated. */
   crashedBefore: ReadonlySet<string>;
+}
+
+const operatorName = (name: string): string => describeRef({ kind: "ClusterOperator", name });
+
+function degradedAmong(operators: readonly ClusterOperator[]): string[] {
+  return operators.filter((operator) => conditionAt(operator, "Degraded", "True")).map(nameOf);
 }
 
 export class Hazards {
@@ -57,19 +65,29 @@ export class Hazards {
     const { hazard, node: name, nodeUid } = cause;
     if (hazard === "etcd" || hazard === "operators") {
       if (this.#clusterWide(hazard).length > 0) return "unhealthy";
-      return hazard === "etcd" && this.#quorum()?.gaps.some(({ decisive }) => decisive) !== false
-        ? "unknown"
-        : "healthy";
+      return hazard === "etcd" ? this.#etcdRecovery() : this.#operatorRecovery(cause);
     }
     const node = this.#facts.view.inputs.nodes.items.find(
       ({ metadata }) => metadata.name === name && (!nodeUid || metadata.uid === nodeUid),
     );
     if (!node) return "vanished";
-    if (hazard === "drain-stuck") return this.#next.drainRecovery(node);
-    if (hazard === "disk-short") return this.#next.diskRecovery(node);
+    if (hazard === "drain-stuck") return this.#next.drainRecovery(node, cause);
+    if (hazard === "disk-short") return this.#next.diskRecovery(node, cause);
     if (hazard === "pods-crashing") return this.crashing.recovery(node, cause.workloads ?? []);
     const isInService = notReadyReasons(node).length === 0 && conditionAt(node, "Ready", "True");
     return isInService && !isInFlight(node) && !isDegraded(node) ? "healthy" : "unhealthy";
+  }
+
+  #etcdRecovery(): Recovery {
+    const quorum = this.#quorum();
+    if (!quorum) return "unwatched";
+    return quorum.gaps.some(({ decisive }) => decisive) ? "unknown" : "healthy";
+  }
+
+  #operatorRecovery(cause: Cause): Recovery {
+    const { items, shortfall } = this.#facts.view.inputs.operators;
+    if (shortfall) return "unknown";
+    return degradedAmong(items).some((name) => blames(cause, operatorName(name))) ? "waived" : "healthy";
   }
 
   #pressure(node: Node): Hazard[] {
@@ -104,10 +122,11 @@ export class Hazards {
       return down ? [{ hazard: kind, message: down.message }] : [];
     }
     const waived = waivedIn(this.#facts.checks).filter(withCode(operatorCodes, "operators/degraded"));
-    const degraded = this.#facts.view.inputs.operators.items
-      .filter((operator) => conditionAt(operator, "Degraded", "True"))
-      .map(nameOf)
-      .filter((name) => !waived.some(({ objects }) => objects[0].name === name));
-    return degraded.length > 0 ? [{ hazard: kind, message: `Degraded operators: ${listOf(degraded)}.` }] : [];
+    const { operators, clusterVersion } = this.#facts.view.inputs;
+    const degraded = degradedAmong(awaitedOperators(operators.items, clusterVersion.items[0])).filter(
+      (name) => !waived.some(({ objects }) => objects[0].name === name),
+    );
+    const culprits = degraded.map(operatorName);
+    return degraded.length > 0 ? [{ hazard: kind, culprits, message: `Degraded operators: ${listOf(degraded)}.` }] : [];
   }
 }

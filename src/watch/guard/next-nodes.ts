@@ -6,17 +6,22 @@ import type { Kubelet } from "../../cluster/inputs/kubelet.ts";
 import type { Node } from "../../cluster/inputs/nodes.ts";
 import { mirrorPodAnnotation, type Pod } from "../../cluster/inputs/pods.ts";
 import { conditionAt, controllerOf, nameOf, qualifiedName } from "../../cluster/meta.ts";
+import { blames, type Cause } from "../../cluster/pause-record.ts";
+import { ref } from "../../engine/check.ts";
 import { withCode } from "../../engine/codes.ts";
+import { describeRef } from "../../engine/findings.ts";
 import type { View } from "../../engine/runner.ts";
+import type { DiskNeeds, Range } from "../../platform/disk/need.ts";
 import { sizedNeeds } from "../../platform/disk/release-needs.ts";
 import { assessDisks, type DiskAssessment } from "../../platform/disk/room.ts";
+import { isMaster } from "../../platform/nodes/nodes.ts";
 import { membershipOf } from "../../platform/nodes/pools.ts";
 import { pendingNodes, rollingSince } from "../../platform/nodes/rollout.ts";
 import { doubtAbout, mayYetBeHeld, newNodeSource } from "../../rehearsal/doubts.ts";
 import { forecastOf } from "../../rehearsal/forecast.ts";
 import { basicGaps, isBlind, modelGaps } from "../../rehearsal/gaps.ts";
 import type { Stall } from "../../rehearsal/simulation/stall.ts";
-import type { Finding } from "../../report/report.ts";
+import type { Finding, ObjectRef } from "../../report/report.ts";
 import { listOf, size } from "../../util/wording.ts";
 import { type Hazard, hazardOn, type Recovery } from "./policy.ts";
 
@@ -28,29 +33,37 @@ export class NextNodes {
   /** Undefined while an input that could change them is unread. */
   readonly #permanentStalls: Stall[] | undefined;
   readonly #findings: readonly Finding[];
+  #needs?: DiskNeeds;
 
-  /** These hazards are the checks' own forecasts, so one whose finding is waived is no reason to pause. */
+  /** These hazards are the checks' own forecasts, so a waived one is no reason to pause. Nor is it one to resume. */
   constructor(view: View, findings: readonly Finding[]) {
     this.#view = view;
     this.#findings = findings;
-    this.#permanentStalls = permanentStalls(view)?.filter((stall) => !isWaived(stall, findings));
+    this.#permanentStalls = permanentStalls(view);
   }
 
   stuckDrain(node: Node): Hazard[] {
-    const stall = this.#permanentStalls?.find((candidate) => candidate.node.object === node);
+    const stalls = this.#stallsOn(node).filter((stall) => !isWaived(stall, this.#findings));
+    const [stall] = stalls;
     if (!stall) return [];
     const pods = stall.pods.map(({ pod }) => qualifiedName(pod));
     const why = stall.budget
       ? `PDB ${qualifiedName(stall.budget.budget)} holds ${listOf(pods, 3)}`
       : `${listOf(pods, 3)} cannot leave`;
-    return [hazardOn(node, "drain-stuck", `is next, and its drain could never finish: ${why}`)];
+    const culprits = stalls.map((each) => describeRef(culpritRef(each)));
+    return [{ ...hazardOn(node, "drain-stuck", `is next, and its drain could never finish: ${why}`), culprits }];
   }
 
-  drainRecovery(node: Node): Recovery {
+  drainRecovery(node: Node, cause: Cause): Recovery {
     if (!this.#permanentStalls) return "unknown";
     if (this.stuckDrain(node).length > 0) return "unhealthy";
+    if (this.#stallsOn(node).some((stall) => blames(cause, describeRef(culpritRef(stall))))) return "waived";
     const { inputs, context } = this.#view;
     return mayYetBeHeld(forecastOf(inputs, context).model, node, context.now) ? "unknown" : "healthy";
+  }
+
+  #stallsOn(node: Node): Stall[] {
+    return this.#permanentStalls?.filter((stall) => stall.node.object === node) ?? [];
   }
 
   shortDisk(node: Node): Hazard[] {
@@ -61,17 +74,27 @@ export class NextNodes {
       short.unit === "bytes"
         ? `${size(short.headroom)} above its eviction threshold, against at least ${size(short.need.low)}`
         : "too few inodes";
-    return [hazardOn(node, "disk-short", `is next, and lacks room for its update even once drained (${figures})`)];
+    const what = `is next, and lacks room for its update even once drained (${figures})`;
+    return [{ ...hazardOn(node, "disk-short", what), needBytes: Math.round(this.#needOf(node).low) }];
   }
 
-  diskRecovery(node: Node): Recovery {
+  diskRecovery(node: Node, { needBytes }: Cause): Recovery {
     const { inputs, context } = this.#view;
-    if (!pendingNodes(inputs, context).some((pending) => pending.node === node) || this.#isShortageWaived(node))
-      return "healthy";
+    if (!pendingNodes(inputs, context).some((pending) => pending.node === node)) return "healthy";
     const disks = this.#disksAfterDrain(node);
     if (disks.length === 0 || disks.some(({ partial, dependsOnReclaim }) => partial || dependsOnReclaim))
       return "unknown";
-    return disks.some(isShort) ? "unhealthy" : "healthy";
+    if (disks.some(isShort)) return this.#isShortageWaived(node) ? "waived" : "unhealthy";
+    // The guard that paused may have had a larger --disk-need, or the release's real sizes.
+    const asPaused = needBytes ? this.#disksAfterDrain(node, { low: needBytes, high: needBytes }) : [];
+    return asPaused.some(isShort) ? "waived" : "healthy";
+  }
+
+  #needOf(node: Node): Range {
+    const { inputs, context } = this.#view;
+    const { releaseSizes, nodes, pods } = inputs;
+    this.#needs ??= sizedNeeds(context.settings.diskNeeds, releaseSizes.items[0], nodes.items, pods.items);
+    return isMaster(node) ? this.#needs.master : this.#needs.worker;
   }
 
   #isShortageWaived(node: Node): boolean {
@@ -90,27 +113,30 @@ export class NextNodes {
   }
 
   /** The drain frees its pods' own files, and makes their images collectable. */
-  #disksAfterDrain(node: Node): DiskAssessment[] {
+  #disksAfterDrain(node: Node, need = this.#needOf(node)): DiskAssessment[] {
     const { inputs, context } = this.#view;
     const kubelet = inputs.kubelets.items.find((candidate) => candidate.node === nameOf(node));
     if (!kubelet || kubelet.shortfall || inputs.pods.shortfall) return [];
     const own = inputs.pods.items.filter(({ spec }) => spec.nodeName === nameOf(node));
     const staying = context.topology === "SingleReplica" ? own : own.filter(staysThroughDrain);
     const evicted = own.filter((pod) => !staying.includes(pod));
-    const { releaseSizes, nodes, pods, clusterVersion } = inputs;
-    const needs = sizedNeeds(context.settings.diskNeeds, releaseSizes.items[0], nodes.items, pods.items);
+    const { clusterVersion } = inputs;
+    const needs = { master: need, worker: need };
     const startedAt = context.update.target?.startedAt ?? clusterVersion.items[0]?.status.history[0]?.startedTime;
     return assessDisks(node, withoutPods(kubelet, evicted), staying, needs, startedAt);
   }
 }
 
 /** A stall is reported under its budget, or with none under its pod. */
-function isWaived({ budget, pods: [{ pod }] }: Stall, findings: readonly Finding[]): boolean {
-  const { namespace, name } = (budget?.budget ?? pod).metadata;
-  const kind = budget ? "PodDisruptionBudget" : "Pod";
+function culpritRef({ budget, pods: [{ pod }] }: Stall): ObjectRef {
+  return budget ? ref("PodDisruptionBudget", budget.budget) : ref("Pod", pod);
+}
+
+function isWaived(stall: Stall, findings: readonly Finding[]): boolean {
+  const { kind, namespace, name } = culpritRef(stall);
   return findings
     .filter((finding) => finding.waiver && isStall(finding))
-    .flatMap(({ objects }) => (budget ? objects.slice(0, 1) : objects))
+    .flatMap(({ objects }) => (stall.budget ? objects.slice(0, 1) : objects))
     .some((object) => object.kind === kind && object.namespace === namespace && object.name === name);
 }
 

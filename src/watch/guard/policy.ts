@@ -1,6 +1,6 @@
 // When to pause and when to resume: a pure function of the situation, the policy's own history and the clock.
 import type { Node } from "../../cluster/inputs/nodes.ts";
-import { type Cause, type HazardKind, type Hold, keyOf } from "../../cluster/pause-record.ts";
+import { type Cause, type HazardKind, type Hold, includesCause, keyOf } from "../../cluster/pause-record.ts";
 
 const minute = 60_000;
 
@@ -28,8 +28,11 @@ export function hazardOn({ metadata: { name, uid } }: Node, hazard: HazardKind, 
   return { hazard, node: name, nodeUid: uid || undefined, message: `${name} ${what}.` };
 }
 
-/** `vanished`: what would show recovery is gone. `unknown`: it cannot be read just now. */
-export type Recovery = "healthy" | "unhealthy" | "unknown" | "vanished";
+/**
+ * `vanished`: what would show recovery is gone. `unknown`: it cannot be read just now. `waived`: it is still there, and
+ * only this guard's settings accept it. `unwatched`: this guard leaves out the check that would tell.
+ */
+export type Recovery = "healthy" | "unhealthy" | "unknown" | "vanished" | "waived" | "unwatched";
 
 export interface PoolSituation {
   name: string;
@@ -79,7 +82,7 @@ export function decide(
     const fixed = causes.filter(
       (cause) => cause.recovery === "healthy" && !isPresent(cause) && hasLasted("resume", cause),
     );
-    const further = due.filter((hazard) => !causes.some((cause) => keyOf(cause) === keyOf(hazard)));
+    const further = due.filter((hazard) => !causes.some((cause) => includesCause(cause, hazard)));
     if (further.length > 0) actions.push({ type: "add-causes", pool: name, hazards: further });
     else if (fixed.length === causes.length && hazards.length === 0) actions.push({ type: "resume", pool: name });
   }

@@ -52,6 +52,18 @@ it.each([
   expect(expiringCredentials(minutes * 60_000, 0, { timeLeft })).toMatchObject(expected);
 });
 
+it("reports at once what the start of a watch has noted", async () => {
+  const cluster = rolling();
+  const watch = guarding(cluster);
+  await watch.pass();
+  const { pool } = watch.guard.assessment.pools[1];
+  pool.metadata.annotations["argocd.argoproj.io/tracking-id"] = "pools";
+  watch.guard.note("writers", otherWriters(pool));
+  watch.guard.note("credentials", expiringCredentials(cluster.now, cluster.now, watch.guard.assessment.progress));
+  await watch.pass();
+  expect(watch.codes()).toEqual(["watch/other-writer", "watch/credentials-expire"]);
+});
+
 it("names a guarded pool that the cluster lacks", async () => {
   const watch = guarding(rolling(), { guardedPools: ["worker", "wroker"] });
   await watch.pass();
