@@ -14,7 +14,7 @@ import { kubeletConfigs } from "./inputs/kubelet-configs.ts";
 import { csrs, machineConfigs, machineHealthChecks, machines } from "./inputs/machines.ts";
 import { etcdMetrics, filesystems } from "./inputs/metrics.ts";
 import type { Feed } from "./inputs/monitoring.ts";
-import { namespaces, quotas, scheduler } from "./inputs/namespaces.ts";
+import { clusterQuotas, limitRanges, namespaces, quotas, scheduler } from "./inputs/namespaces.ts";
 import { nodes } from "./inputs/nodes.ts";
 import { olmResources } from "./inputs/olm.ts";
 import { etcd, kubeApiServer, kubeControllerManager, kubeScheduler, operators } from "./inputs/operators.ts";
@@ -58,6 +58,8 @@ export const resources = {
   adminAcks,
   namespaces,
   quotas,
+  clusterQuotas,
+  limitRanges,
   scheduler,
   deployments,
   replicaSets,

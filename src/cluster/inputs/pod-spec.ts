@@ -7,17 +7,26 @@ const present = optional(z.object({}));
 
 const resources = struct({ requests: textMap(), limits: textMap() });
 
-const runAsUser = optional(z.number());
+const choice = optional(z.boolean());
+
+/** A container's own setting comes before its pod's. */
+const identity = { runAsUser: optional(z.number()), runAsNonRoot: choice, seccompProfile: struct({ type: text }) };
 
 const container = z.object({
   name: text,
   image: text,
   restartPolicy: text,
   resources,
-  ports: list(z.object({ hostPort: integer, hostIP: text, protocol: text })),
+  ports: list(z.object({ containerPort: integer, hostPort: integer, hostIP: text, protocol: text })),
   readinessProbe: present,
   lifecycle: struct({ preStop: struct({ sleep: struct({ seconds: integer }) }) }),
-  securityContext: struct({ privileged: flag, runAsUser }),
+  securityContext: struct({
+    ...identity,
+    privileged: flag,
+    allowPrivilegeEscalation: choice,
+    readOnlyRootFilesystem: choice,
+    capabilities: struct({ add: words }),
+  }),
 });
 export type Container = z.output<typeof container>;
 
@@ -67,7 +76,10 @@ export const podSpec = struct({
   serviceAccountName: text,
   hostNetwork: flag,
   hostPID: flag,
-  securityContext: struct({ runAsUser }),
+  hostIPC: flag,
+  securityContext: struct(identity),
+  activeDeadlineSeconds: optional(z.number()),
+  priorityClassName: text,
   priority: integer,
   preemptionPolicy: text,
   terminationGracePeriodSeconds: optional(z.number()),

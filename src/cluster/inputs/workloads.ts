@@ -1,10 +1,23 @@
 import * as z from "zod";
-import { flag, integer, list, optional, struct, text, textMap } from "../fields.ts";
+import { flag, integer, intOrPercent, list, optional, struct, text, textMap } from "../fields.ts";
 import { conditions, metadata } from "../meta.ts";
 import { defineResource } from "../resource.ts";
 import { podSpec } from "./pod-spec.ts";
+import { requiredSccAnnotation } from "./pods.ts";
 
 const replicas = optional(z.number()).transform((value) => value ?? 1);
+
+const template = struct({
+  metadata: struct({ labels: textMap(), annotations: textMap([requiredSccAnnotation]) }),
+  spec: podSpec,
+});
+export type Template = z.output<typeof template>;
+
+const strategy = struct({
+  type: text,
+  rollingUpdate: struct({ maxSurge: intOrPercent, maxUnavailable: intOrPercent }),
+});
+export type Strategy = z.output<typeof strategy>;
 
 const failureRule = z.object({ action: text, onPodConditions: list(z.object({ type: text })) });
 
@@ -21,7 +34,7 @@ const controller = z.object({
   metadata: metadata(Object.values(revisionAnnotations)),
   spec: struct({
     replicas,
-    template: optional(struct({ metadata: struct({ labels: textMap() }), spec: podSpec })),
+    template: optional(template),
     updateStrategy: struct({ type: text, rollingUpdate: struct({ partition: integer }) }),
     podManagementPolicy: text,
     ordinals: struct({ start: integer }),
@@ -43,12 +56,16 @@ export const deployments = defineResource("apps/v1", "Deployment", {
   namespaced: true,
   schema: z.object({
     metadata: metadata(),
-    spec: struct({ replicas, paused: flag }),
+    spec: struct({ replicas, paused: flag, template: optional(template), strategy }),
     status: struct({ replicas: integer }),
   }),
 });
 
 export const daemonSets = defineResource("apps/v1", "DaemonSet", {
   namespaced: true,
-  schema: z.object({ metadata: metadata(), status: struct({ currentNumberScheduled: integer }) }),
+  schema: z.object({
+    metadata: metadata(),
+    spec: struct({ template: optional(template), updateStrategy: strategy }),
+    status: struct({ currentNumberScheduled: integer }),
+  }),
 });

@@ -25,6 +25,8 @@ const fillings = {
   hollow: () => undefined,
 };
 
+const unsigned = (value) => value && Math.abs(value);
+
 export function specimensOf(resource, { kinds, messages }) {
   function make(schema, message, fill) {
     const { core } = layersOf(schema);
@@ -34,6 +36,8 @@ export function specimensOf(resource, { kinds, messages }) {
       if (!type) return [key, undefined];
       if (!isValueType(type)) return [key, make(kept, type, fill)];
       if (form === "list") return [key, [fill(type), fill(type)].filter((value) => value !== undefined)];
+      // The API server turns a pod's negative grace period into 1.
+      if (key === "terminationGracePeriodSeconds") return [key, unsigned(fill(type))];
       const keys = key === "annotations" ? annotations : ["cpu", "memory"];
       return [key, form === "map" ? Object.fromEntries(keys.map((name) => [name, fill(type)])) : fill(type)];
     });
