@@ -18,7 +18,7 @@ import {
 } from "../../../cluster/inputs/workloads.ts";
 import { controllerOf, type KubeObject, nameOf } from "../../../cluster/meta.ts";
 import type { Resource } from "../../../cluster/resource.ts";
-import { machineConfigNote } from "../../../platform/nodes/nodes.ts";
+import { configuredPoolOf } from "../../../platform/nodes/nodes.ts";
 import { pvcNamesOf } from "../../../platform/workloads/workloads.ts";
 import { groupOf, kindOf } from "../kinds.ts";
 import {
@@ -46,6 +46,7 @@ const podOwners = owning(runningPods);
 const podNodes = expecting((files) => runningPods(files).map((pod) => namedBy(pod.spec.nodeName, pod)));
 const podNamespaces = expecting((files) => runningPods(files).map((pod) => namedBy(pod.metadata.namespace, pod)));
 const boundVolumes = expecting(({ saved }) => saved(pvcs).map((pvc) => namedBy(pvc.spec.volumeName, pvc)));
+const nodePools = expecting(({ saved }) => saved(nodes).map((node) => namedBy(configuredPoolOf(node), node)));
 const driverNodes = expecting(({ saved }) => saved(csiNodes).map((one) => [nameOf(one), "which has a CSINode", one]));
 
 /** A pod that waits for a node may be waiting for a PVC that does not exist. */
@@ -54,12 +55,6 @@ const mountedPvcs = expecting((files) =>
     pod.spec.nodeName ? pvcNamesOf(pod).map((name) => namedBy(`${pod.metadata.namespace}/${name}`, pod)) : [],
   ),
 );
-
-function poolsOf(note: "currentConfig" | "desiredConfig"): Witness {
-  return expecting(({ saved }) =>
-    saved(nodes).map((node) => namedBy(/^rendered-(.+)-[^-]+$/.exec(machineConfigNote(node, note))?.[1], node)),
-  );
-}
 
 interface Witnesses {
   /** A whole list does not contradict these. */
@@ -73,7 +68,7 @@ const table: readonly [Resource, Witnesses][] = [
   [budgets, { presumed: [platformBudgets] }],
   [operators, { firm: [releaseOperators], presumed: [installedOperators, blamedOperators] }],
   [nodes, { firm: [podNodes], presumed: [countedNodes, driverNodes] }],
-  [pools, { firm: [poolsOf("currentConfig")], presumed: [poolsOf("desiredConfig"), stockPools] }],
+  [pools, { firm: [nodePools], presumed: [stockPools] }],
   [namespaces, { presumed: [podNamespaces] }],
   [deployments, { presumed: [owning(({ saved }) => saved(replicaSets))] }],
   [replicaSets, { presumed: [podOwners] }],
