@@ -1,7 +1,7 @@
 import type { Check } from "../src/engine/check.ts";
 import { addonsCheck } from "./addons/index.ts";
 import { alertsCheck } from "./alerts/index.ts";
-import { clusterVersionCheck } from "./cluster-version.ts";
+import { clusterVersionCheck } from "./cluster-version/index.ts";
 import { diskCheck } from "./disk/index.ts";
 import { drainsCheck } from "./drains/index.ts";
 import { machinesCheck } from "./machines/index.ts";

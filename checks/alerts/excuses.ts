@@ -10,6 +10,7 @@ import { isArbiter, isInFlight, isMaster, longestUpdateMinutes } from "../../src
 import { rollingSince } from "../../src/platform/nodes/rollout.ts";
 import { rulingOn } from "../../src/platform/operators/budgets/index.ts";
 import { managedInputs } from "../../src/platform/operators/budgets/ruling.ts";
+import { releaseOperators } from "../../src/platform/operators/health.ts";
 import { selects } from "../../src/platform/workloads/selectors.ts";
 import type { ObjectRef } from "../../src/report/report.ts";
 import { groupBy } from "../../src/util/collections.ts";
@@ -18,6 +19,7 @@ export const excuseInputs = [...managedInputs, "budgets", "pools", "operators"] 
 
 const ofRebootingNode = /^(KubeNode(NotReady|Unreachable|ReadinessFlapping)|KubeletHealthState|KubeContainerWaiting)$/;
 const ofRebootingMaster = /^etcd(MembersDown|HighNumberOfLeaderChanges)$/;
+const ofOperator = /^ClusterOperator(Down|Degraded)$/;
 const ofClosedBudget = /^PodDisruptionBudget(At)?Limit$/;
 
 export class Excuses {
@@ -33,6 +35,7 @@ export class Excuses {
   /** An alert that began before the nodes did, or that has outlasted a node's turn, is not the rollout's doing. */
   covers({ labels: { alertname = "" }, activeAt }: Alert, subjects: readonly ObjectRef[]): boolean {
     if (alertname === "PodDisruptionBudgetAtLimit" && this.#isOpenedByItsOperator(subjects)) return true;
+    if (ofOperator.test(alertname) && this.#isThirdParty(subjects)) return true;
     const { now, settings } = this.#context;
     const inFlight = this.#inputs.nodes.items.filter(isInFlight);
     const began = rollingSince(this.#inputs, now);
@@ -46,6 +49,13 @@ export class Excuses {
       subjects.find(({ kind }) => kind === "Node")?.name ??
       named("Pod", subjects, this.#inputs.pods.items)?.spec.nodeName;
     return inFlight.some((node) => nameOf(node) === host);
+  }
+
+  /** No update waits for it. */
+  #isThirdParty(subjects: readonly ObjectRef[]): boolean {
+    const { items } = this.#inputs.operators;
+    const operator = named("ClusterOperator", subjects, items);
+    return operator !== undefined && !releaseOperators(items).includes(operator);
   }
 
   /** Some operators keep a budget at its limit for good, and move the pod themselves when its node is drained. */

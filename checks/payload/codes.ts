@@ -21,6 +21,7 @@ export const codes = {
   "payload/endpoint-failed": code<Images & { attempt: PullAttempt }>(),
   "payload/untrusted-certificate": code<PullAttempt>(),
   "payload/not-a-release": code<{ image: string }>(),
+  "payload/no-verification-keys": code(),
   "payload/signature-missing": code<Signature>(),
   "payload/signature-invalid": code<Signature>(),
   "payload/signature-wrong-key": code<Signature>(),

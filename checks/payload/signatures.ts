@@ -52,6 +52,21 @@ export function signatureGaps(survey: Survey): Gap[] {
 function gpgFinding({ probe: { gpg, image }, target }: Survey): Found | undefined {
   if (!gpg || !isFault(gpg)) return undefined;
   const { outcome, detail, searched, storesLeftOut, waived } = gpg;
+  const severity = waived ? "warning" : "blocker";
+  const cluster = { kind: "ClusterVersion", name: "version" };
+  const result = waived
+    ? "The request is forced, so the cluster would run the release unverified."
+    : "The cluster would refuse the update as one that cannot be verified.";
+  if (gpg.noKeys)
+    return {
+      code: "payload/no-verification-keys",
+      severity,
+      objects: [cluster],
+      message: `The running release has no keys to verify another with: there is no ConfigMap ${managedNamespace}/release-verification. ${result}`,
+      remedy:
+        "If it was deleted, let the cluster-version operator recreate it. A release that was built without it takes only forced updates: verify the target's signature yourself first.",
+      evidence: {},
+    };
   const digest = parseImage(image)?.digest ?? "";
   const name = digest.replace(":", "-");
   const problem =
@@ -60,16 +75,13 @@ function gpgFinding({ probe: { gpg, image }, target }: Survey): Found | undefine
       : `No GPG signature of ${targetName(target)} is good: ${detail}.`;
   const stores =
     storesLeftOut.length > 0 ? " The signature stores do not count: nothing shows that the cluster reaches them." : "";
-  const result = waived
-    ? "The request is forced, so the cluster would run the release unverified."
-    : "The cluster would refuse the update as one that cannot be verified.";
   const from = `${storesLeftOut[0] ?? searched[1] ?? "STORE"}/${digest.replace(":", "=")}/signature-1`;
   const map = `release-signature-${digest.slice(7, 19)}`;
   const byHand = shell`Or fetch ${from} and run: oc -n ${managedNamespace} create configmap ${map} --from-file=${`${name}-1`}=signature-1 && oc -n ${managedNamespace} label configmap ${map} ${signatureLabel}=`;
   return {
     code: `payload/signature-${outcome}`,
-    severity: waived ? "warning" : "blocker",
-    objects: [{ kind: "ClusterVersion", name: "version" }],
+    severity,
+    objects: [cluster],
     message: `${problem}${stores} ${result}`,
     remedy: `Check that this is the digest of a published release, then apply the signature ConfigMap that oc mirror wrote for it. ${byHand}`,
     evidence: { scheme: "gpg", digest, searched, storesLeftOut },

@@ -1,6 +1,7 @@
 import { expect, it } from "vitest";
 import { Cluster } from "../fixtures/cluster.ts";
-import { judgeWith } from "../fixtures/judge.ts";
+import { judgeWith, report, resultIn } from "../fixtures/judge.ts";
+import { alert, monitoringOf } from "../fixtures/monitoring.ts";
 
 const judge = judgeWith("operators");
 
@@ -45,4 +46,12 @@ it("only notes an operator that no update waits for", async () => {
   const { found, findings } = await judge(cluster);
   expect(found.sort()).toEqual(["blocker degraded network", "note degraded ingress", "note degraded vendor"]);
   expect(findings.filter(({ message }) => message.includes("An update waits"))).toHaveLength(1);
+});
+
+it("takes no alert about a third party's operator for a risk to the update", async () => {
+  const cluster = new Cluster();
+  cluster.addOperator("vendor").metadata.annotations = {};
+  const alerts = ["network", "vendor"].map((name) => alert("ClusterOperatorDegraded", { name }));
+  const judged = await report(cluster, { inputs: monitoringOf(cluster, { alerts }) });
+  expect(resultIn(judged, "alerts").found).toEqual(["warning update-risk network"]);
 });

@@ -9,6 +9,7 @@ import { disconnect } from "../fixtures/live.ts";
 import { config, digestOf } from "../fixtures/objects.ts";
 import { judgeSaved } from "../fixtures/payload.ts";
 import { plugin, save, saveCluster } from "../fixtures/plugin.ts";
+import { signed, withoutKeys } from "../fixtures/release-key.ts";
 import { imagePolicy } from "../fixtures/signatures.ts";
 
 const organisation = "quay.io/openshift-release-dev";
@@ -22,12 +23,21 @@ function requesting(version, digestSources, tagSources = []) {
     config("ImageDigestMirrorSet", "digests", { spec: { imageDigestMirrors: rules(digestSources) } }),
     config("ImageTagMirrorSet", "tags", { spec: { imageTagMirrors: rules(tagSources) } }),
   );
-  return cluster;
+  return signed(cluster, release);
 }
 const judge = (cluster) => judgeSaved(cluster, null, { online: false });
 const usualRules = [`${organisation}/ocp-release`, `${organisation}/ocp-v4.0-art-dev`];
 
 describe("with no registry", () => {
+  it.each([
+    [false, "blocker"],
+    [true, "warning"],
+  ])("names a cluster that has no keys (forced: %s)", async (force, severity) => {
+    const cluster = withoutKeys(requesting("4.19.3", usualRules));
+    cluster.version.spec.desiredUpdate.force = force;
+    expect((await judge(cluster)).found).toEqual([`${severity} no-verification-keys version`]);
+  });
+
   it("is unknown, and quiet, when the rules are in order", async () => {
     expect(await judge(requesting("4.19.3", usualRules))).toMatchObject({ status: "unknown", found: [] });
   });

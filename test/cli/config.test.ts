@@ -6,6 +6,7 @@ import { disconnect } from "../fixtures/live.ts";
 import { digestOf, GB, mirrorSet } from "../fixtures/objects.ts";
 import { saveWithDefaults } from "../fixtures/payload.ts";
 import { plugin, save, saveCluster } from "../fixtures/plugin.ts";
+import { signed } from "../fixtures/release-key.ts";
 
 const configured = (config) => ["--config", save("preflight.yaml", stringify(config))];
 const checks = { skip: ["payload"] };
@@ -72,10 +73,11 @@ it("nodesReachSources replaces what the cluster shows, either way", async () => 
     return resultIn(await judge(args), "payload").found;
   };
   const noRule = ["blocker no-mirror-rule source.invalid/ocp/release"];
-  const mirrored = disconnect(new Cluster());
+  const mirrored = signed(disconnect(new Cluster()), image);
   mirrored.add(mirrorSet("source.invalid/ocp/art", ["mirror.invalid/art"]));
   expect([await found(mirrored), await found(mirrored, true)]).toEqual([noRule, []]);
-  expect([await found(new Cluster()), await found(new Cluster(), false)]).toEqual([[], noRule]);
+  const connected = signed(new Cluster(), image);
+  expect([await found(connected), await found(connected, false)]).toEqual([[], noRule]);
 });
 
 describe("a waiver", () => {

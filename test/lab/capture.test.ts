@@ -12,6 +12,7 @@ import { clusterOffering, startLive } from "../fixtures/live.ts";
 import { config, configMap, digestOf, GB, mirrorSet, object, pullSecret } from "../fixtures/objects.ts";
 import { auth, contents, login, started } from "../fixtures/payload.ts";
 import { entry, plugin, root, run, save, scratch } from "../fixtures/plugin.ts";
+import { signed } from "../fixtures/release-key.ts";
 import { startFaultProxy } from "./fault-proxy.ts";
 import { describeLab } from "./lab.ts";
 import { startRegistry } from "./registry.ts";
@@ -75,12 +76,14 @@ describeLab("capture", () => {
   let live;
   let registry;
   let release;
+  let next;
   let file;
   let taken;
   beforeAll(async () => {
     [live, registry] = await Promise.all([startLive(), startRegistry({ basicAuth: login })]);
     release = await registry.pushRelease("ocp/release", contents);
-    await live.load(withSecrets(clusterOffering(release, [registry]), registry));
+    next = await registry.pushRelease("ocp/release", { version: "4.18.11", previous: ["4.18.9"] });
+    await live.load(withSecrets(signed(clusterOffering(release, [registry]), next.image), registry));
     file = save("prod.gz", "an earlier capture", live.dir);
     taken = await live.preflight(["capture", file]);
     if (process.env.KEEP_CAPTURE) copyFileSync(file, path.join(root, `test/sources/capture/releases/${version}.gz`));
@@ -142,7 +145,6 @@ describeLab("capture", () => {
   });
 
   it("is judged for another target with --online, given credentials", async () => {
-    const next = await registry.pushRelease("ocp/release", { version: "4.18.11", previous: ["4.18.9"] });
     const credentials = save("auth.json", { auths: { [registry.host]: { auth: auth() } } });
     const report = await replay("--to-image", next.image, "--online", "--registry-config", credentials);
     expect(resultIn(report, "payload")).toMatchObject({ status: "pass", summary: expect.stringMatching(/^5 of 5/) });

@@ -4,6 +4,7 @@ import { addAddon, addInstallPlan, addRequestCount } from "../fixtures/addons.ts
 import { resultIn } from "../fixtures/judge.ts";
 import { clusterOffering, startLive } from "../fixtures/live.ts";
 import { run } from "../fixtures/plugin.ts";
+import { signed } from "../fixtures/release-key.ts";
 import { minimalCrd } from "./crds.ts";
 import { describeLab } from "./lab.ts";
 import { startRegistry } from "./registry.ts";
@@ -68,7 +69,7 @@ describeLab("two hops", () => {
   it("judges the second release once --to-image names it", async () => {
     const cluster = offering();
     cluster.pool("worker").spec.paused = true;
-    await live.load(cluster);
+    await live.load(signed(cluster, second.image));
     const judge = (release, ...args) => live.judge(["--via", "4.19.12", "--to-image", release.image, ...args]);
 
     const whole = await judge(second);

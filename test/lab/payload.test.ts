@@ -15,6 +15,7 @@ import {
   started,
 } from "../fixtures/payload.ts";
 import { plugin, save } from "../fixtures/plugin.ts";
+import { withoutKeys } from "../fixtures/release-key.ts";
 import { describeLab } from "./lab.ts";
 import { freePort } from "./ports.ts";
 import { startProxy } from "./proxy.ts";
@@ -55,7 +56,7 @@ describeLab("payload", () => {
   it("finds a complete mirror quiet, and answers update-path from the release", async () => {
     const { report, ...payload } = await judgeLive((await copyOf()).cluster);
     expect(payload).toMatchObject({ findings: [], gaps: [] });
-    expect(payload.summary).toBe(`5 of 5 images at ${mirror.host}; probed from this machine`);
+    expect(payload.summary).toBe(`5 of 5 images at ${mirror.host}, signed; probed from this machine`);
     expect(report).toMatchObject({ code: 0, target: { version: "4.18.10", kind: "patch" } });
     expect((await live.oc(report.upgradeCommand.slice(1))).code).toBe(0);
   });
@@ -136,7 +137,9 @@ describeLab("payload", () => {
     const { spec, status } = cluster.version;
     for (const named of [spec.desiredUpdate, status.desired, status.history[0]]) named.image = release.image;
     // It is past verification, so keys that nothing has signed with do not matter.
-    cluster.add(configMap("openshift-config-managed/release-verification", { "verifier-public-key-a": "" }));
+    withoutKeys(cluster).add(
+      configMap("openshift-config-managed/release-verification", { "verifier-public-key-a": "" }),
+    );
     expect((await judge(cluster, null)).status).toBe("pass");
     expect((await judge(cluster, null, { online: false })).status).toBe("unknown");
     await mirror.remove(`${path}/art`, "manifests", release.components["rhel-coreos"].digest);

@@ -9,6 +9,7 @@ import { underPressure } from "../fixtures/mid-upgrade.ts";
 import { digestOf } from "../fixtures/objects.ts";
 import { contents } from "../fixtures/payload.ts";
 import { save } from "../fixtures/plugin.ts";
+import { signed } from "../fixtures/release-key.ts";
 import { sharedLabs } from "../fixtures/watched-lab.ts";
 import { describeLab } from "./lab.ts";
 import { freePort, listen } from "./ports.ts";
@@ -78,8 +79,9 @@ describeLab("a team's policy", () => {
 
   it.concurrent("leaves the payload unknown when a waived blocker hid its images", async (context) => {
     const cluster = offering();
-    cluster.version.status.availableUpdates[0].image = `${registry.host}/ocp/release@${digestOf("absent")}`;
-    const lab = await labWith(context, cluster);
+    const absent = `${registry.host}/ocp/release@${digestOf("absent")}`;
+    cluster.version.status.availableUpdates[0].image = absent;
+    const lab = await labWith(context, signed(cluster, absent));
     expect(await lab.judge(["--waive", "payload/missing"])).toMatchObject({ code: 3, upgradeCommand: null });
 
     const barred = offering();

@@ -10,6 +10,7 @@ import { clusterOffering, disconnect, startLive } from "../fixtures/live.ts";
 import { digestOf, object } from "../fixtures/objects.ts";
 import { contents, payloadIn } from "../fixtures/payload.ts";
 import { entry } from "../fixtures/plugin.ts";
+import { signed } from "../fixtures/release-key.ts";
 import { describeLab } from "./lab.ts";
 import { busyboxFiles, describeRealKubelet, startRealKubelet } from "./real-kubelet.ts";
 import { startRegistry } from "./registry.ts";
@@ -21,11 +22,13 @@ describeRealKubelet("--probe-node on a real kubelet", () => {
   let registry;
   let kubelet;
   let release;
+  const absent = () => `${registry.host}/ocp/release@${digestOf("absent")}`;
   beforeAll(async () => {
     registry = await startRegistry({ tls: false });
     release = await registry.pushRelease("ocp/release", { ...contents, base: busyboxFiles() });
     kubelet = await startRealKubelet({ registry });
-    await kubelet.apply([namespace, disconnect(new Cluster({ now: Date.now() })).version]);
+    const cluster = signed(disconnect(new Cluster({ now: Date.now() })), release.image, absent());
+    await kubelet.apply([namespace, cluster.version, ...cluster.all("ConfigMap")]);
   });
   afterAll(() => Promise.all([kubelet?.stop(), registry?.stop()]));
 
@@ -51,7 +54,7 @@ describeRealKubelet("--probe-node on a real kubelet", () => {
   });
 
   it("blocks on a digest that the node is told is not there", async () => {
-    const { found } = await probe(`${registry.host}/ocp/release@${digestOf("absent")}`);
+    const { found } = await probe(absent());
     expect(found).toEqual(["blocker node-pull-failed real-node"]);
   });
 });

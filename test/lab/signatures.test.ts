@@ -3,6 +3,7 @@ import { afterAll, beforeAll, expect, it } from "vitest";
 import { clusterOffering, startLive } from "../fixtures/live.ts";
 import { configMap } from "../fixtures/objects.ts";
 import { contents, judgeSaved, mirroredCluster, payloadIn, started } from "../fixtures/payload.ts";
+import { withoutKeys } from "../fixtures/release-key.ts";
 import { imagePolicy, signatureMap } from "../fixtures/signatures.ts";
 import { everydayTools } from "./describe.ts";
 import { describeLab } from "./lab.ts";
@@ -42,7 +43,7 @@ describeLab(
         "store-a": "https://store.invalid/sigs",
         ...data,
       };
-      cluster.add(
+      withoutKeys(cluster).add(
         configMap("openshift-config-managed/release-verification", keys),
         signatureMap(release.digest, ...signatures),
       );
@@ -61,6 +62,11 @@ describeLab(
         gaps: [],
         summary: expect.stringContaining(", signed;"),
       });
+
+      await live.load(withoutKeys(mirrored()));
+      expect(payloadIn(await live.judge(["--to-image", release.image])).found).toEqual([
+        "blocker no-verification-keys version",
+      ]);
     });
 
     it.each([
@@ -141,6 +147,11 @@ describeLab(
       const chosen = verifying(mirrored(), []);
       chosen.version.spec.signatureStores = [{ url: `https://${store.host}/full`, ca: { name: "store-ca" } }];
       chosen.add(configMap("openshift-config/store-ca", { "ca.crt": store.ca }));
+      expect(await judge(chosen)).toMatchObject({
+        status: "unknown",
+        gapText: expect.stringContaining("never reads a store's ca"),
+      });
+      chosen.add(configMap("openshift-config-managed/trusted-ca-bundle", { "ca-bundle.crt": store.ca }));
       expect((await judge(chosen)).status).toBe("pass");
     });
 
@@ -234,6 +245,9 @@ describeLab(
           evidence: { digests: [etcd.instances.arm64.digest] },
         },
       ]);
+
+      cluster.version.spec.overrides = [{ kind: "ClusterImagePolicy", name: "openshift", unmanaged: true }];
+      expect((await judgeSaved(cluster, target.image)).status).toBe("pass");
     });
 
     it("takes a policy's host without a port for another registry, as the real skopeo does", async () => {

@@ -94,6 +94,8 @@ const gpgProof = z.object({
   storesLeftOut: words,
   /** The request is forced, so the cluster goes on without a signature. */
   waived: z.boolean(),
+  /** The running release has no ConfigMap release-verification, so no signature would do. */
+  noKeys: z.literal(true).optional(),
 });
 export type GpgProof = z.output<typeof gpgProof>;
 
@@ -134,7 +136,7 @@ export const payloadProbe = z.object({
   contentsFault: z.object({ detail: z.string(), final: z.boolean() }).optional(),
   /** In place of an unread list: where the repository that holds every official release's components leads. */
   usualComponents: z.object({ repository: z.string(), route: pullRoute }).optional(),
-  /** Absent where the cluster verifies nothing. */
+  /** Absent where no verification is ahead. */
   gpg: gpgProof.optional(),
   node: nodePull.optional(),
   /** The running release's component names by digest, which tell what a pod's image will become. */

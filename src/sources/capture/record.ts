@@ -48,16 +48,13 @@ export async function record(source: Source, order: Order): Promise<Recording> {
   );
   if (order.inputs.has("kubelets")) kept({}, savedKubelet, snapshot.inputs.kubelets);
   if (source.etcdInfo) kept({}, savedEtcdInfo, snapshot.inputs.etcdInfo);
-  if (order.inputs.has("payload")) await readSettings(read, snapshot);
+  if (order.inputs.has("payload")) await readSettings(read);
   return { snapshot, target: snapshot.request ?? order.target, sections };
 }
 
 /** Whatever this target needed of them, so that the capture can be judged for another. */
-async function readSettings(read: Source["read"], { inputs }: Snapshot): Promise<void> {
+async function readSettings(read: Source["read"]): Promise<void> {
   const [images] = await Promise.all([read(imageConfig), ...settingResources.map(read)]);
-  const names = [
-    ...images.items.map(({ spec }) => spec.additionalTrustedCA.name),
-    ...inputs.clusterVersion.items.flatMap(({ spec }) => spec.signatureStores?.map(({ ca }) => ca.name) ?? []),
-  ];
+  const names = images.items.map(({ spec }) => spec.additionalTrustedCA.name);
   await Promise.all(names.filter(Boolean).map((name) => read(caMap(name))));
 }

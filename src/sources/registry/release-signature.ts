@@ -33,6 +33,8 @@ export async function proveSignature(
     waived: verification.waived,
   });
 
+  const { keyrings } = verification;
+  if (!keyrings) return { ...proof({ outcome: "missing", detail: "" }), searched: [], noKeys: true };
   if (!release.digest) return proof({ outcome: "unknown", detail: "it is named by tag, and only a digest is signed" });
 
   async function* search(digest: string): AsyncGenerator<Found> {
@@ -51,7 +53,7 @@ export async function proveSignature(
 
   const { readKeyring, judgeSignature } = await import("./gpg.ts");
   const signers = await Promise.all(
-    verification.keyrings.map(async ({ name, armored }) => ({
+    keyrings.map(async ({ name, armored }) => ({
       name,
       keyring: await readKeyring(armored),
       verdicts: [] as SignatureVerdict[],
@@ -88,7 +90,7 @@ async function* inStore(store: Store, digest: string, network: Network): AsyncGe
     if (!/^https?:$/.test(store.url.protocol)) throw new Error("only the cluster can read it");
     const url = new URL(store.url);
     url.pathname = `${url.pathname.replace(/\/$/, "")}/${digest.replace(":", "=")}/signature-${number}`;
-    const { status, body } = await network.transport(store.ca).request(url, {}, readSmall);
+    const { status, body } = await network.transport().request(url, {}, readSmall);
     // An OpenPGP packet begins with its top bit set, which a proxy's page does not.
     if (status === 200 && (body[0] ?? 0) >= 0x80) return body;
     const detail = status === 200 ? "it answered with something other than a signature" : `HTTP ${status}`;
@@ -99,6 +101,10 @@ async function* inStore(store: Store, digest: string, network: Network): AsyncGe
       yield { place, signature: await confirmed(() => fetchSignature(number)) };
   } catch (error) {
     const { outcome, detail } = answerOf(error);
-    if (outcome !== "missing") yield { unread: `${place} gave this machine no usable answer (${detail})` };
+    const hint =
+      outcome === "untrusted" && store.namesCA
+        ? ". The cluster never reads a store's ca: add it to the trustedCA of Proxy cluster"
+        : "";
+    if (outcome !== "missing") yield { unread: `${place} gave this machine no usable answer (${detail})${hint}` };
   }
 }

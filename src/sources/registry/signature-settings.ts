@@ -2,7 +2,6 @@
 import type { ClusterVersion } from "../../cluster/inputs/cluster-version.ts";
 import type { ConfigMap } from "../../cluster/inputs/config-maps.ts";
 import type { UnreadSetting } from "../../cluster/inputs/payload.ts";
-import { caMap } from "../../cluster/inputs/release-settings.ts";
 import {
   featureGate,
   type ImagePolicy,
@@ -15,6 +14,7 @@ import {
 import { nameOf } from "../../cluster/meta.ts";
 import { covers, type Reading } from "../../cluster/reading.ts";
 import { isApplied } from "../../platform/release/image-policies.ts";
+import { isUnmanaged } from "../../platform/release/overrides.ts";
 import type { Target } from "../../platform/release/target.ts";
 import { atLeast } from "../../platform/release/versions.ts";
 import type { Source } from "../source.ts";
@@ -22,14 +22,15 @@ import { unreadOf } from "./pull-settings.ts";
 
 export interface Store {
   url: URL;
-  /** PEM. */
-  ca?: string;
+  /** Whatever the API says, the cluster-version operator never reads it. */
+  namesCA: boolean;
   /** The administrator named it, which shows that the cluster is meant to reach it. */
   chosen: boolean;
 }
 
 export interface Verification {
-  keyrings: { name: string; armored: string }[];
+  /** Absent if the running release has no ConfigMap release-verification. */
+  keyrings?: { name: string; armored: string }[];
   maps: ConfigMap[];
   /** Why there may be more of them. */
   mapsUnread?: string;
@@ -39,7 +40,7 @@ export interface Verification {
 }
 
 export interface SignatureSettings {
-  /** Absent where the cluster verifies nothing, or its keys were not read. */
+  /** Absent where no verification is ahead, or the keys were not read. */
   verification?: Verification;
   policies: readonly ImagePolicy[];
   /** Those of a release's own policies that this cluster would apply. */
@@ -68,7 +69,11 @@ export async function readSignatureSettings(
   return {
     ...gpg,
     policies: policies.items,
-    applied: (shipped) => shipped.filter((policy) => isApplied(policy, hosted, featureSet)),
+    applied: (shipped) =>
+      shipped.filter(
+        (policy) =>
+          isApplied(policy, hosted, featureSet) && !isUnmanaged(clusterVersion, "ClusterImagePolicy", nameOf(policy)),
+      ),
     unread: [...gpg.unread, ...unreadOf("signature", mayHavePolicies ? [policies] : [])],
   };
 }
@@ -81,8 +86,11 @@ async function readVerification(
   const [keys, listed] = await Promise.all([source.read(releaseVerification), source.read(signatureMaps)]);
   const waived = target.stage === "requested" && clusterVersion?.spec.desiredUpdate?.force === true;
   const entries = Object.entries(keys.items[0]?.data ?? {});
-  if (keys.items.length === 0)
-    return { unread: waived || isWholeNamespace(listed) ? [] : unreadOf("signature", [keys]) };
+  if (keys.items.length === 0) {
+    const isAbsent = covers(keys) || (!keys.shortfall?.failed && isWholeNamespace(listed));
+    if (!isAbsent) return { unread: waived ? [] : unreadOf("signature", [keys]) };
+    return { verification: { maps: [], stores: [], waived, now: source.observedAt() }, unread: [] };
+  }
 
   const maps = listed.items.filter(({ metadata }) => signatureLabel in metadata.labels);
   const listedAll = (!listed.shortfall && !listed.assumedComplete) || isWholeNamespace(listed);
@@ -90,7 +98,7 @@ async function readVerification(
   const withPrefix = (prefix: string): [string, string][] => entries.filter(([key]) => key.startsWith(prefix));
   const chosen = clusterVersion?.spec.signatureStores;
   const stores = chosen
-    ? await Promise.all(chosen.map(async ({ url, ca }) => storeAt(url, true, await storeCA(source, ca.name))))
+    ? chosen.map(({ url, ca }) => storeAt(url, true, ca.name !== ""))
     : withPrefix("store-").map(([, url]) => storeAt(url.trim(), false));
   const verification = {
     keyrings: withPrefix("verifier-public-key-").map(([name, armored]) => ({ name, armored })),
@@ -108,11 +116,6 @@ function isWholeNamespace(listed: Reading<ConfigMap>): boolean {
   return covers(listed, managedNamespace) && listed.items.some((map) => nameOf(map) === "kube-root-ca.crt");
 }
 
-function storeAt(url: string, chosen: boolean, ca?: string): Store[] {
-  return URL.canParse(url) ? [{ url: new URL(url), ca, chosen }] : [];
-}
-
-async function storeCA(source: Source, name: string): Promise<string | undefined> {
-  if (!name) return undefined;
-  return (await source.read(caMap(name))).items[0]?.data["ca.crt"];
+function storeAt(url: string, chosen: boolean, namesCA = false): Store[] {
+  return URL.canParse(url) ? [{ url: new URL(url), namesCA, chosen }] : [];
 }

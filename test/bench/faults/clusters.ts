@@ -5,6 +5,7 @@ import { topologies } from "../../fixtures/cluster.ts";
 import { clusterOffering, disconnect } from "../../fixtures/live.ts";
 import { configMap, GB, kubelet, mirrorSet, object, pullSecret } from "../../fixtures/objects.ts";
 import { machineConfig } from "../../fixtures/platform.ts";
+import { withoutKeys } from "../../fixtures/release-key.ts";
 import { imagePolicy, signatureMap } from "../../fixtures/signatures.ts";
 import { mirror, type Site, source } from "./site.ts";
 
@@ -21,18 +22,21 @@ export interface Subject {
 
 /** Its registry wants a password, its release is signed, and one of its aggregated APIs is really down. */
 export function clusterFor({ shape, make }: Subject, site: Site) {
-  const { patch, minor, ca, auth, keyring } = site;
+  const { patch, minor, stranger, ca, auth, keyring } = site;
   const cluster = clusterOffering(
     patch,
     [source, mirror].map((host) => ({ host, ca })),
     { shape },
   );
   cluster.version.status.availableUpdates.push({ version: minor.version, image: minor.image });
-  cluster.add(
+  withoutKeys(cluster).add(
     pullSecret({ [source]: { auth }, [mirror]: { auth } }),
     configMap("openshift-config-managed/release-verification", { "verifier-public-key-lab": keyring }),
     Object.assign(signatureMap(patch.digest), {
-      binaryData: Object.assign({}, ...[patch, minor].map((one) => signatureMap(one.digest, one.signature).binaryData)),
+      binaryData: Object.assign(
+        {},
+        ...[patch, minor, stranger].map((one) => signatureMap(one.digest, one.signature).binaryData),
+      ),
     }),
     object("apiregistration.k8s.io/v1", "APIService", "v1beta1.metrics.k8s.io", {
       spec: {
@@ -118,7 +122,7 @@ export const blocked: Subject[] = [
     blocker: "update-path/not-a-predecessor",
     restsOn: /ocp\/release\//,
     make(cluster, { stranger }) {
-      disconnect(cluster).remove(cluster.get("ConfigMap", "release-verification"));
+      disconnect(cluster);
       return ["--to-image", stranger.image];
     },
   },
