@@ -4,8 +4,6 @@ import { type Condition, conditionAt, conditionOf } from "../../cluster/meta.ts"
 import { isSameImage } from "./image-reference.ts";
 import { awaitsEtcdBackup, releaseIn } from "./release-accepted.ts";
 
-export { awaitsEtcdBackup };
-
 export type HistoryEntry = ClusterVersion["status"]["history"][number];
 
 export function currentVersion({ status }: ClusterVersion): string | null {

@@ -8,7 +8,7 @@ import { holdOf, keyOf, recordOf } from "../../cluster/pause-record.ts";
 import type { Snapshot } from "../../cluster/snapshot.ts";
 import type { TargetRequest } from "../../cluster/target-request.ts";
 import { withCode } from "../../engine/codes.ts";
-import { identify, type Question, report, viewOf } from "../../engine/runner.ts";
+import { identify, type Question, report, type View, viewOf } from "../../engine/runner.ts";
 import { withPoolSpecs } from "../../engine/what-if.ts";
 import { isPastDrain } from "../../platform/nodes/nodes.ts";
 import { hasNewConfig, isRequiredForUpgrade } from "../../platform/nodes/pools.ts";
@@ -16,13 +16,15 @@ import type { Progress } from "../../report/events.ts";
 import type { Finding, Report } from "../../report/report.ts";
 import { cached } from "../../util/collections.ts";
 import { statusOf, type UpgradeStatus } from "./ending.ts";
-import { hazardFindings, heldDrains, missingPools, pauseFindings, unreadInput } from "./findings.ts";
-import { chooseGoal, type Goal, releaseOf } from "./goal.ts";
+import { hazardFindings, heldDrains, missingPools, notTheTarget, pauseFindings, unreadInput } from "./findings.ts";
+import { chooseGoal, type Goal, releaseOf, rollingPools } from "./goal.ts";
 import { Hazards, type OptionalHazard } from "./hazards.ts";
+import { type OtherRollout, otherRollout, withoutTarget } from "./other-rollout.ts";
 import type { PauseTracker } from "./pause-tracker.ts";
 import type { PoolSituation } from "./policy.ts";
 import { type PoolView, poolViewsOf } from "./pool-views.ts";
 import { progressOf } from "./progress.ts";
+import { StandingFindings } from "./standing-findings.ts";
 
 const isPausedPool = withCode(poolCodes, "pools/paused");
 
@@ -52,7 +54,13 @@ export class Assessor {
   #crashedBefore = new Set<string>();
   /** The pools that have been seen with a config to roll out. */
   readonly #rolled = new Set<string>();
+  /** Those that have been seen to roll it out. */
+  readonly #followed = new Set<string>();
+  readonly #standing = new StandingFindings();
+  /** The hazards of each pool at the last judgement, by key. */
+  #reported = new Map<string, Set<string>>();
   #goal?: Goal;
+  #other?: OtherRollout;
   #excused?: Set<string>;
   #hasBegun = false;
   #progress?: Progress;
@@ -88,20 +96,31 @@ export class Assessor {
     const unheld = new Map(
       realPools.filter((pool) => holdOf(pool) === "own").map((pool) => [nameOf(pool), { paused: false }]),
     );
-    const view = viewOf({ ...snapshot, inputs: withPoolSpecs(snapshot.inputs, "", unheld) }, question);
-    const { context } = view;
-    const judged = report(view, { ...question, keepsReading: true });
-    const pools = poolViewsOf(realPools, view.inputs, context);
-    const stage = context.update.target?.stage;
+    const inputs = withPoolSpecs(snapshot.inputs, "", unheld);
+    for (const name of rollingPools(snapshot.inputs)) this.#followed.add(name);
+    const { view, judged } = this.#judge({ ...snapshot, inputs }, question);
+    const stage = view.context.update.target?.stage;
     this.#hasBegun ||= stage === "requested" || stage === "under-way";
-    this.#noteDrains(pools, context.now);
+    const isWaiting = goal.kind === "request" || stage === "planned" || stage === "requested";
+    const followsPools = goal.kind === "pools" || !this.#progress || this.#other !== undefined;
+    const other = isWaiting ? otherRollout(snapshot.inputs, followsPools) : undefined;
+    this.#other = other;
+    const asItRolls: Question = { ...question, target: { pools: question.target.pools, scope: "present" } };
+    const rolling = other ? this.#judge({ ...snapshot, inputs: withoutTarget(inputs) }, asItRolls) : { view, judged };
+    const pools = poolViewsOf(realPools, rolling.view.inputs, rolling.view.context);
+    this.#noteDrains(pools, view.context.now);
 
-    const seen = { drainedAt: this.#drainedAt, crashedBefore: this.#crashedBefore };
-    const hazards = new Hazards({ view, checks: judged.checks, pools, pauseOn: this.#options.pauseOn, ...seen });
+    const hazards = new Hazards({
+      view: rolling.view,
+      checks: rolling.judged.checks,
+      pools,
+      pauseOn: this.#options.pauseOn,
+      drainedAt: this.#drainedAt,
+      crashedBefore: this.#crashedBefore,
+    });
     this.#crashedBefore = hazards.crashing.onOldNodes;
-    const isUnderWay =
-      goal.kind === "pools" || (goal.kind === "release" && (stage === undefined || stage === "under-way"));
-    const situations = pools.map((pool) => this.#situationOf(pool, hazards, isUnderWay));
+    const moving = isWaiting && goal.kind !== "pools" ? other?.kind : goal.kind;
+    const situations = pools.map((pool) => this.#situationOf(pool, hazards, moving));
     const excused = this.#stillExcused(pools);
     const present = situations.flatMap((pool) => pool.hazards);
     const status = statusOf({ view, goal, pools, excused, hazards: present, hasBegun: this.#hasBegun });
@@ -112,30 +131,54 @@ export class Assessor {
     // Every watch begins with a probe, so the lack of its answer is not reported.
     const awaited = view.inputs.payload.shortfall === stillProbing ? [payloadInput, releaseInput] : [];
     const own = [
-      ...situations.flatMap((situation) => hazardFindings(situation, this.#options.autoPause)),
+      ...this.#withLingering(situations, pools, hazards).flatMap((situation) =>
+        hazardFindings(situation, this.#options.autoPause),
+      ),
       ...pools.flatMap((pool, index) =>
         pauseFindings(pool, situations[index]?.causes ?? [], this.#pauses.pickedBefore(pool.pool)),
       ),
-      ...heldDrains(view, progress),
+      ...heldDrains(rolling.view, progress),
+      ...notTheTarget(goal, other),
       ...missingPools(this.#options.guardedPools ?? [], pools),
       ...judged.checks.flatMap((check) => unreadInput(check, awaited) ?? []),
     ];
     const findings = [
-      ...judged.checks
-        .flatMap((check) => check.findings)
-        .filter((finding) => finding.severity !== "note" && !isExcused(finding)),
+      ...this.#standing.update(judged.checks).filter((finding) => finding.severity !== "note" && !isExcused(finding)),
       ...identify(own),
     ];
     return { cluster: judged.cluster, pools, situations, findings, status, progress, excused: [...excused] };
   }
 
-  #situationOf(view: PoolView, hazards: Hazards, isUnderWay: boolean): PoolSituation {
+  /** With no target, the checks pass over a paused pool. One that was paused in mid-rollout still has its troubles. */
+  #judge(snapshot: Snapshot, question: Question): { view: View; judged: Report } {
+    const asked = viewOf(snapshot, question);
+    const halted = snapshot.inputs.pools.items
+      .filter((pool) => pool.spec.paused && hasNewConfig(pool) && this.#followed.has(nameOf(pool)))
+      .map(nameOf);
+    const view = { ...asked, context: { ...asked.context, unpausing: [...asked.context.unpausing, ...halted] } };
+    return { view, judged: report(view, { ...question, keepsReading: true }) };
+  }
+
+  /** A person's pause leaves the guard nothing to do, but a hazard that was reported is not over for that. */
+  #withLingering(situations: readonly PoolSituation[], pools: readonly PoolView[], hazards: Hazards): PoolSituation[] {
+    const reported = situations.map((situation) => {
+      const view = pools.find(({ name, hold }) => name === situation.name && hold === "foreign");
+      const earlier = this.#reported.get(situation.name);
+      if (!view || !earlier?.size) return situation;
+      return { ...situation, hazards: hazards.of(view).filter((hazard) => earlier.has(keyOf(hazard))) };
+    });
+    this.#reported = new Map(reported.map((pool) => [pool.name, new Set(pool.hazards.map(keyOf))]));
+    return reported;
+  }
+
+  /** `moving` is what is being rolled out, if anything. */
+  #situationOf(view: PoolView, hazards: Hazards, moving: Goal["kind"] | undefined): PoolSituation {
     const { name, pool, hold, waiting } = view;
     if (hasNewConfig(pool)) this.#rolled.add(name);
     const overridden = new Set(this.#pauses.overridden(pool).map(keyOf));
     // While nothing rolls, and while someone else holds the pool, there is nothing for a pause to prevent.
     const isMoving =
-      hold === "own" || (hold === "none" && isUnderWay && (this.#goal?.kind !== "pools" || this.#rolled.has(name)));
+      hold === "own" || (hold === "none" && (moving === "release" || (moving === "pools" && this.#rolled.has(name))));
     return {
       name,
       hold,

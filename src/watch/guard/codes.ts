@@ -10,6 +10,7 @@ export const codes = {
   "watch/pause-holds-new-config": code<{ pausedAt: string; rendered: string }>(),
   "watch/cannot-pause": code(),
   "watch/other-writer": code<{ writers: string[] }>(),
+  "watch/other-rollout": code<{ underWay: string | null }>(),
   "watch/no-such-pool": code<{ pools: string[] }>(),
   "watch/credentials-expire": code<{ expiresAt: string }>(),
   "watch/blind": code<{ minutes: number }>(),

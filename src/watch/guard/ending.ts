@@ -1,13 +1,16 @@
 // When a watch is over: a pure function of where the upgrade stands, its own history and the clock.
 
-import type { ClusterVersion } from "../../cluster/inputs/cluster-version.ts";
+import type { ClusterVersion, Release } from "../../cluster/inputs/cluster-version.ts";
 import { conditionAt, nameOf } from "../../cluster/meta.ts";
 import type { View } from "../../engine/runner.ts";
 import { hadNodes, hasEmptySelector, miscountOf, selectorErrorOf } from "../../platform/nodes/pool-selection.ts";
-import { faultsOf } from "../../platform/operators/health.ts";
-import { awaitsEtcdBackup, updateUnderWay } from "../../platform/release/update-state.ts";
+import { awaitedOperators, faultsOf } from "../../platform/operators/health.ts";
+import { isSameImage } from "../../platform/release/image-reference.ts";
+import type { Target } from "../../platform/release/target.ts";
+import { requestOf, updateUnderWay } from "../../platform/release/update-state.ts";
+import { isOlder } from "../../platform/release/versions.ts";
 import { count, duration, excerpt, listOf } from "../../util/wording.ts";
-import type { Goal } from "./goal.ts";
+import type { Goal, ReleaseGoal } from "./goal.ts";
 import type { Hazard } from "./policy.ts";
 import type { PoolView } from "./pool-views.ts";
 
@@ -15,6 +18,8 @@ const minute = 60_000;
 const settleMs = 5 * minute;
 const unhealthyMs = 30 * minute;
 const refusedMs = 10 * minute;
+/** Nothing retries an ignored request, but a person may be halfway through editing it. */
+const ignoredMs = minute;
 /** A refusal may be the previous request's for a moment, so it must be seen as well as dated. */
 const confirmMs = 3000;
 
@@ -26,7 +31,10 @@ export interface UpgradeStatus {
   /** The last time that the cluster itself records for the upgrade's end or an operator's recovery. */
   lastChange: number;
   /** `loading` is the moment between two refusals. `backup` is the wait for an etcd backup. */
-  request?: { state: "refused"; since: number; message: string } | { state: "loading" | "backup" };
+  request?:
+    | { state: "refused"; since: number; message: string }
+    | { state: "ignored"; message: string }
+    | { state: "loading" | "backup" };
   /** The cluster has taken up another release instead. */
   movedOnTo?: string;
 }
@@ -52,10 +60,10 @@ export function statusOf({ view, goal, pools, excused, hazards, hasBegun }: Stat
     (goal.kind === "release" && version?.status.history[0]?.state === "Completed" && "upToDate" in context.update);
   const awaited = pools.filter(({ name }) => !excused.has(name));
   const inFlight = pools.flatMap((pool) => pool.inFlight.map(nameOf));
-  const operators = inputs.operators.items;
+  const operators = awaitedOperators(inputs.operators.items, version);
   const troubles = [
     !isReached && "the target is not Completed",
-    (operators.length === 0 || (pools.length === 0 && !hosted)) && "no operators or pools are listed",
+    (inputs.operators.items.length === 0 || (pools.length === 0 && !hosted)) && "no operators or pools are listed",
     inFlight.length > 0 && `${listOf(inFlight)} in flight`,
     ...awaited.map(({ name, hold, isUpdated }) =>
       hold === "own" ? `the guard holds the ${name} pool` : !isUpdated && `the ${name} pool is not updated`,
@@ -80,13 +88,16 @@ export function statusOf({ view, goal, pools, excused, hazards, hasBegun }: Stat
     ),
   ];
   const hasRolled = isReached || (target?.stage === "under-way" && pools.length > 0);
-  const other = hasBegun && target?.stage === "planned" && version ? updateUnderWay(version) : undefined;
+  const other = target?.stage === "planned" && version ? updateUnderWay(version) : undefined;
+  // An older release may be a hop on the way to the target.
+  const hasMovedOn = other && (hasBegun || (target?.version && isOlder(target.version, other.version)));
+  const isAwaited = goal.kind === "release" && target && target.stage !== "under-way";
   return {
     nodesDone: hasRolled && inFlight.length === 0 && awaited.every(({ waiting }) => waiting.length === 0),
     troubles: troubles.filter((trouble) => typeof trouble === "string"),
     lastChange: times.reduce((latest: number, time) => Math.max(latest, Date.parse(time ?? "") || 0), 0),
-    request: version && target?.stage === "requested" ? requestState(version) : undefined,
-    movedOnTo: other && (other.version || other.image),
+    request: version && isAwaited ? requestState(version, goal) : undefined,
+    movedOnTo: hasMovedOn ? other.version || other.image : undefined,
   };
 }
 
@@ -99,15 +110,29 @@ function selectionTrouble({ name, pool, members }: PoolView, { inputs, context }
   return miscount && `the ${name} pool counts ${count(miscount.counted, "node")} and selects ${miscount.selected}`;
 }
 
-function requestState(version: ClusterVersion): UpgradeStatus["request"] {
-  const refusal = conditionAt(version, "ReleaseAccepted", "False") ?? conditionAt(version, "Invalid", "True");
-  if (!refusal) return { state: "loading" };
-  if (awaitsEtcdBackup(refusal)) return { state: "backup" };
+/** The version of a request by image may be unknown until it is accepted, and so may the target's. */
+function isFor(target: Pick<Target, "version" | "image">, { version, image }: Release): boolean {
+  if (target.version) return !version || version === target.version;
+  return !target.image || !image || isSameImage(target.image, image);
+}
+
+const whyIgnored = {
+  "current-image": "its image is the one that the cluster runs, and the image decides",
+  "not-offered": "it names no image, and its version is not on offer",
+};
+
+function requestState(version: ClusterVersion, { target }: ReleaseGoal): UpgradeStatus["request"] {
+  const request = requestOf(version);
+  if (!request || !isFor(target, request.release)) return undefined;
+  if (request.state === "pending") return { state: "loading" };
+  if (request.state === "ignored") return { state: "ignored", message: whyIgnored[request.why] };
+  if (request.state === "awaiting-backup") return { state: "backup" };
+  const { lastTransitionTime, message, reason } = request.condition;
   const isCurrent = version.status.observedGeneration >= version.metadata.generation;
   return {
     state: "refused",
-    since: (isCurrent && Date.parse(refusal.lastTransitionTime)) || Number.POSITIVE_INFINITY,
-    message: excerpt(refusal.message) || refusal.reason,
+    since: (isCurrent && Date.parse(lastTransitionTime)) || Number.POSITIVE_INFINITY,
+    message: excerpt(message) || reason,
   };
 }
 
@@ -117,6 +142,7 @@ export interface Clocks {
   quietSince?: number;
   lastNodeAt?: number;
   refusal?: { since: number; seenAt: number };
+  ignoredSince?: number;
   /** No refusal is counted from before this. */
   excusedUntil: number;
 }
@@ -150,17 +176,18 @@ export function advance(
     quietSince: nodesDone && troubles.length === 0 ? (earlier.quietSince ?? began) : undefined,
     lastNodeAt: nodesDone ? (lastNodeAt ?? began) : undefined,
     refusal: request && request.state !== "backup" ? (earlier.refusal ?? opened) : undefined,
+    ignoredSince: request?.state === "ignored" ? (earlier.ignoredSince ?? now) : undefined,
   };
   return { clocks, ending: endingOf(clocks, status, now, graceMs) };
 }
 
 function endingOf(
-  { quietSince, lastNodeAt, refusal }: Clocks,
+  { quietSince, lastNodeAt, refusal, ignoredSince }: Clocks,
   { troubles, request, movedOnTo }: UpgradeStatus,
   now: number,
-  graceMs = settleMs,
+  graceMs: number | undefined,
 ): Ending | undefined {
-  if (quietSince !== undefined && now - quietSince >= graceMs)
+  if (quietSince !== undefined && now - quietSince >= (graceMs ?? settleMs))
     return { result: "finished", message: "The upgrade has finished, and the cluster is healthy." };
   if (movedOnTo)
     return {
@@ -171,6 +198,12 @@ function endingOf(
     return {
       result: "unhealthy",
       message: `The cluster is still unhealthy ${duration((now - lastNodeAt) / minute)} after the last node: ${listOf(troubles)}.`,
+    };
+  }
+  if (request?.state === "ignored" && ignoredSince !== undefined && now - ignoredSince >= (graceMs ?? ignoredMs)) {
+    return {
+      result: "refused",
+      message: `The cluster ignores the request: ${request.message}. Request it again with oc adm upgrade --to or --to-image.`,
     };
   }
   if (

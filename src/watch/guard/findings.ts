@@ -8,11 +8,14 @@ import type { Observation } from "../../engine/codes.ts";
 import type { View } from "../../engine/runner.ts";
 import { writersOf } from "../../platform/nodes/pool-writers.ts";
 import { patchPoolCommand } from "../../platform/nodes/pools.ts";
+import { targetName } from "../../platform/release/target.ts";
 import { forecastOf } from "../../rehearsal/forecast.ts";
 import type { Progress } from "../../report/events.ts";
 import type { CheckResult, ObjectRef } from "../../report/report.ts";
 import { duration, listOf, shell } from "../../util/wording.ts";
 import type { codes } from "./codes.ts";
+import type { Goal } from "./goal.ts";
+import type { OtherRollout } from "./other-rollout.ts";
 import type { PoolSituation, Recovery } from "./policy.ts";
 import type { PoolView } from "./pool-views.ts";
 
@@ -138,6 +141,25 @@ export function missingPools(named: readonly string[], pools: readonly PoolView[
       remedy: "If that is a typo, fix guard.pools and start the watch again.",
       evidence: { pools: names },
     }));
+}
+
+export function notTheTarget(goal: Goal, other: OtherRollout | undefined): Found[] {
+  if (goal.kind !== "release" || !other) return [];
+  const target = targetName(goal.target);
+  const underWay = other.kind === "release" ? other.name : null;
+  const what = underWay
+    ? `The cluster is updating to ${underWay}, not to ${target}`
+    : `Pools are still rolling, and the update to ${target} has not begun`;
+  return [
+    {
+      code: "watch/other-rollout",
+      severity: underWay ? "warning" : "note",
+      objects: [clusterRef],
+      message: `${what}. The watch guards what is rolling, and goes on waiting for its target.`,
+      remedy: "To have it end with what is rolling, start it again without --to or --to-image.",
+      evidence: { underWay },
+    },
+  ];
 }
 
 export function unreadInput(

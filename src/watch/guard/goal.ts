@@ -1,8 +1,10 @@
 // The one thing that a watch is watching.
 
+import { nameOf } from "../../cluster/meta.ts";
 import { holdOf } from "../../cluster/pause-record.ts";
 import type { Inputs } from "../../cluster/snapshot.ts";
 import type { TargetRequest } from "../../cluster/target-request.ts";
+import { isInFlight } from "../../platform/nodes/nodes.ts";
 import { selectorErrorOf } from "../../platform/nodes/pool-selection.ts";
 import { hasNewConfig, membershipOf } from "../../platform/nodes/pools.ts";
 import { chooseUpdate, type Target } from "../../platform/release/target.ts";
@@ -34,14 +36,21 @@ export function chooseGoal({ clusterVersion, pools, nodes }: Inputs, request: Ta
     const kind = updateKind(status.history[1]?.version ?? version, version);
     return { kind: "release", target: { version, image, kind, chosenBy: "flag" } };
   }
-  // A pool that reaches no node rolls nothing, whatever its status says, and would count as finished at once.
-  const reaching = pools.items.some(selectorErrorOf)
-    ? []
-    : nodes.items.map((node) => membershipOf(node, pools.items).pool);
-  const isRolling = pools.items.some(
-    (pool) => holdOf(pool) === "own" || (hasNewConfig(pool) && !pool.spec.paused && reaching.includes(pool)),
-  );
+  const isRolling = rollingPools({ pools, nodes }).length > 0;
   return isFirst && (isRolling || request.pools?.length) ? { kind: "pools" } : { kind: "request" };
+}
+
+/** A pause does not stop a node that has been picked, and the guard's own is only an interruption. */
+export function rollingPools({ pools, nodes }: Pick<Inputs, "pools" | "nodes">): string[] {
+  // A pool that reaches no node rolls nothing, whatever its status says, and would count as finished at once.
+  const reached = pools.items.some(selectorErrorOf) ? [] : nodes.items;
+  const moving = new Set(
+    reached.flatMap((node) => {
+      const { pool } = membershipOf(node, pools.items);
+      return pool && hasNewConfig(pool) && (!pool.spec.paused || isInFlight(node)) ? [pool] : [];
+    }),
+  );
+  return pools.items.filter((pool) => holdOf(pool) === "own" || moving.has(pool)).map(nameOf);
 }
 
 /** A version that the user named may be requested under a mirror's name, or for another architecture. */

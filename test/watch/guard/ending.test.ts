@@ -1,22 +1,7 @@
 import { expect, it } from "vitest";
 import { Cluster } from "../../fixtures/cluster.ts";
-import { guarding, rolling, setPaused } from "../../fixtures/guarded.ts";
+import { complete, finishPool, guarding, rolling, setPaused } from "../../fixtures/guarded.ts";
 import { releaseOf } from "../../fixtures/objects.ts";
-
-function finishPool(cluster, name) {
-  const pool = cluster.pool(name);
-  for (const node of cluster.nodes(name)) cluster.advance(node.metadata.name, "done");
-  pool.status.configuration.name = pool.spec.configuration.name;
-  cluster.set(pool, "Updated", "True", { minutes: 0 });
-}
-
-function complete(cluster, ...pools) {
-  for (const name of ["master", ...pools]) finishPool(cluster, name);
-  for (const { status } of cluster.all("ClusterOperator")) status.versions[0].version = "4.18.10";
-  Object.assign(cluster.version.status.history[0], { state: "Completed", completionTime: cluster.ago(0) });
-  for (const progressing of [cluster.version, cluster.operator("machine-config")])
-    cluster.set(progressing, "Progressing", "False", { minutes: 0 });
-}
 
 async function resultAfter(watch, minutes) {
   await watch.pass(minutes);
@@ -136,4 +121,53 @@ it.each([
   arrange(cluster.pool("worker"));
   expect(await resultAfter(watch, 31)).toBe("unhealthy");
   expect(watch.ending.message).toContain(trouble);
+});
+
+const unlisted = { ...releaseOf("4.18.77"), version: "" };
+
+it.each([
+  ["whose version nothing tells", unlisted, "refused"],
+  ["that is on offer as another version", { ...releaseOf("4.18.10"), version: "" }, undefined],
+])("under --to, a refused request by an image %s: %s", async (_, request, result) => {
+  const cluster = new Cluster();
+  cluster.version.spec.desiredUpdate = request;
+  const message = `Retrieving payload failed version="" image="${request.image}" failure=The update cannot be verified`;
+  cluster.set(cluster.version, "ReleaseAccepted", "False", { minutes: 11, reason: "RetrievePayload", message });
+  expect(await resultAfter(guarding(cluster, { target: { version: "4.18.77" } }), 0.5)).toBe(result);
+});
+
+it.each([
+  ["beside the current image", { ...releaseOf("4.18.9"), version: "4.18.10" }, "4.18.10", "refused"],
+  ["for a version that is not on offer", { version: "4.18.77" }, "4.18.77", "refused"],
+  ["for another version that is not on offer", { version: "4.18.77" }, "4.18.10", undefined],
+  ["that is about to be loaded", { version: "4.18.10" }, "4.18.10", undefined],
+])("a request %s, after a minute", async (_, request, version, result) => {
+  const cluster = new Cluster();
+  cluster.version.spec.desiredUpdate = request;
+  const watch = guarding(cluster, { target: { version } });
+  expect(await resultAfter(watch, 0.5)).toBeUndefined();
+  expect(await resultAfter(watch, 0.5)).toBe(result);
+});
+
+it.each([
+  ["ClusterVersionRecommendedUpdate", undefined],
+  ["ClusterVersionUpgradeable", "refused"],
+])("the wait for a backup, listed with %s: %s", async (other, result) => {
+  const cluster = new Cluster({ version: "4.14.9" });
+  cluster.version.spec.desiredUpdate = releaseOf("4.15.3");
+  const failed = ["EtcdRecentBackup", other].map((name) => `* Precondition "${name}" failed because of "Reason": why`);
+  const message = ["Multiple precondition checks failed:", ...failed].join("\n");
+  cluster.set(cluster.version, "ReleaseAccepted", "False", { minutes: 11, message });
+  expect(await resultAfter(guarding(cluster), 0.5)).toBe(result);
+});
+
+it("neither pauses for a third party's degraded operator, nor waits for it", async () => {
+  const cluster = rolling();
+  const vendor = cluster.addOperator("vendor");
+  vendor.metadata = { name: "vendor" };
+  cluster.set(vendor, "Degraded", "True", { minutes: 0 });
+  const watch = guarding(cluster, { pauseOn: ["operators"], graceMs: 30_000 });
+  expect(await watch.pass(1)).toEqual([]);
+  complete(cluster, "worker");
+  expect(await resultAfter(watch, 0.5)).toBe("finished");
 });
