@@ -16,8 +16,10 @@ export interface Obstacle {
   pools: Set<string>;
   /** In how many variants it holds a drain. */
   met: number;
-  /** No likely choice avoids it. */
+  /** Hardly any likely choice avoids it, so it blocks. */
   certain: boolean;
+  /** Not even a far-fetched choice does, so it may pause a pool. */
+  unavoidable: boolean;
 }
 
 export interface Forecast {
@@ -32,6 +34,9 @@ export interface Forecast {
 /** Its budget, or with none its pod. */
 export const culpritOf = ({ budget, pods }: Stall): ModelBudget | ModelPod => budget ?? pods[0];
 
+/** Of the likely variants. */
+const blockingShare = 0.9;
+
 /** As many as the work allows. */
 function variantsFor({ pods, nodes }: Model): number {
   if (!pods.some(({ budgets, vm, role }) => role === "owned" && (budgets.length > 0 || vm))) return 1;
@@ -45,7 +50,8 @@ export function forecastFor(model: Model): Forecast {
   const isCovered = (stall: Stall): boolean => contended.covers(culpritOf(stall));
   const beyondChoice = likeliest.stalls.filter((stall) => !isCovered(stall));
   const obstacles = new Map<ModelBudget | ModelPod, Obstacle>();
-  const holdersByVariant: (ModelBudget | ModelPod)[][] = [];
+  const likelyRuns: Stall[][] = [];
+  const metInLikely = new Map<ModelBudget | ModelPod, number>();
   for (let number = 0; number < variants; number++) {
     const variant = new Variant(number);
     const stalls =
@@ -54,22 +60,35 @@ export function forecastFor(model: Model): Forecast {
         : [...beyondChoice, ...rehearse(contended.model, variant).stalls.filter(isCovered)];
     const byCulprit = groupBy(stalls, culpritOf);
     for (const [culprit, own] of byCulprit) {
-      const obstacle = obstacles.get(culprit) ?? { stalls: own, pools: new Set(), met: 0, certain: number === 0 };
+      const obstacle = obstacles.get(culprit) ?? {
+        stalls: own,
+        pools: new Set(),
+        met: 0,
+        certain: false,
+        unavoidable: false,
+      };
       obstacles.set(culprit, obstacle);
       obstacle.met++;
+      if (variant.isLikely) metInLikely.set(culprit, (metInLikely.get(culprit) ?? 0) + 1);
       for (const { pool } of own) obstacle.pools.add(pool);
     }
-    if (!variant.isLikely) continue;
-    for (const [culprit, obstacle] of obstacles) obstacle.certain &&= byCulprit.has(culprit);
-    holdersByVariant.push(stalls.filter(({ deferred }) => !deferred).map(culpritOf));
+    if (variant.isLikely) likelyRuns.push(stalls);
   }
+  const enough = blockingShare * likelyRuns.length;
   const all = [...obstacles.values()];
-  const alwaysStalls = holdersByVariant.every((holders) => holders.length > 0);
-  // Choices may only decide which budget holds the drain. Then the likeliest ones stand for the rest.
-  if (alwaysStalls && !all.some(({ certain, stalls }) => certain && !stalls[0].deferred)) {
-    for (const obstacle of all) obstacle.certain ||= likeliest.stalls.includes(obstacle.stalls[0]);
+  for (const [culprit, obstacle] of obstacles) {
+    obstacle.certain = (metInLikely.get(culprit) ?? 0) >= enough;
+    obstacle.unavoidable = obstacle.met === variants;
   }
-  const stallsRegardless = holdersByVariant.every((holders) => holders.some((one) => !obstacles.get(one)?.certain));
+  // Choices may only decide which budget holds the drain. Then the likeliest ones stand for the rest.
+  const stalledRuns = likelyRuns.filter((stalls) => stalls.some(({ deferred }) => !deferred));
+  if (stalledRuns.length >= enough && !all.some(({ certain, stalls }) => certain && !stalls[0].deferred)) {
+    const holders = new Set(stalledRuns[0]?.map(culpritOf));
+    for (const [culprit, obstacle] of obstacles) obstacle.certain ||= holders.has(culprit);
+  }
+  const stallsRegardless = likelyRuns.every((stalls) =>
+    stalls.some((stall) => !stall.deferred && !obstacles.get(culpritOf(stall))?.certain),
+  );
   return { model, likeliest, variants, obstacles: all, stallsRegardless };
 }
 

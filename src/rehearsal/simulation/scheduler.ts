@@ -2,6 +2,7 @@ import type { ModelPod } from "../model/model.ts";
 import type { ClusterState, SimNode, SimPod } from "./cluster-state.ts";
 import { type Filter, filterFor } from "./filters.ts";
 import { findPreemption, type Preemption } from "./preemption.ts";
+import { QueueOrder } from "./queue-order.ts";
 import { roughScore, scoresOf } from "./scoring.ts";
 import type { Variant } from "./variants.ts";
 
@@ -19,6 +20,7 @@ export class Scheduler {
   readonly unplaced = new Set<ModelPod>();
   readonly #state: ClusterState;
   readonly #variant: Variant;
+  readonly #order: QueueOrder;
   readonly #pending = new Map<SimPod, LastTry | undefined>();
   /** By owner index: where its last sampled pod went. */
   readonly #lastSampled: (SimNode | undefined)[];
@@ -27,21 +29,20 @@ export class Scheduler {
   constructor(state: ClusterState, variant: Variant) {
     this.#state = state;
     this.#variant = variant;
+    this.#order = new QueueOrder(variant);
     this.#lastSampled = new Array(state.model.podCount).fill(undefined);
   }
 
   submit(pod: SimPod): void {
-    if (!pod.unplaceable) this.#pending.set(pod, undefined);
+    if (pod.unplaceable) return;
+    this.#pending.set(pod, undefined);
+    this.#order.add(pod);
   }
 
   /** Binds what fits, and returns those pods. `preempt` must remove the victim. */
   run(preempt: (victim: SimPod) => void, isRace: boolean): SimPod[] {
     const placed: SimPod[] = [];
-    // A replacement fails its first try while the pod that it replaces is still there, and backs off. So what an
-    // eviction frees goes to whoever was already waiting. By the time that a node returns, all have waited.
-    const waiting = isRace ? this.#variant.shuffled(this.#pending.keys()) : [...this.#pending.keys()];
-    const queue = waiting.sort((a, b) => b.modelPod.priority - a.modelPod.priority);
-    for (const pod of queue) {
+    for (const pod of this.#order.next(this.#pending.keys(), isRace)) {
       const isWanted = this.#state.podOf(pod.modelPod) === pod;
       const choice = isWanted ? this.#try(pod) : undefined;
       if (choice || !isWanted) this.#pending.delete(pod);

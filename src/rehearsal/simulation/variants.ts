@@ -2,13 +2,13 @@
 export class Variant {
   /** How many points of a node's score are left to chance. The scheduler's main preferences are worth 100 to 300 each. */
   readonly #doubt: number;
-  /** One in four is far-fetched: it can show that a drain may stall, but not that it may finish. */
+  /** Half are far-fetched: they can show that a drain may stall, but not that it may finish. */
   readonly isLikely: boolean;
   #state: number;
 
   /** Variant 0 takes every likeliest choice. */
   constructor(number: number) {
-    this.isLikely = number % 4 !== 2;
+    this.isLikely = number % 4 < 2;
     this.#doubt = number === 0 ? 0 : ([2, 10, 50, 25][number % 4] ?? 0);
     this.#state = number === 0 ? 0 : Math.imul(number, 0x9e3779b9);
   }

@@ -180,8 +180,8 @@ function permanentStalls({ inputs, context }: View): Stall[] | undefined {
   if ([...basicGaps(inputs, context), ...modelGaps(inputs, model)].some(({ decisive }) => decisive)) return undefined;
   const newNodes = newNodeSource(inputs, context);
   const began = rollingSince(inputs, context.now) ?? Number.POSITIVE_INFINITY;
-  return obstacles.flatMap(({ certain, stalls }) =>
-    certain ? stalls.filter((stall) => isPermanent(stall, began) && !doubtAbout(stall, newNodes)) : [],
+  return obstacles.flatMap(({ unavoidable, stalls }) =>
+    unavoidable ? stalls.filter((stall) => isPermanent(stall, began) && !doubtAbout(stall, newNodes)) : [],
   );
 }
 

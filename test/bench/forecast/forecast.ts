@@ -42,7 +42,7 @@ export async function forecastFrom(state: List[]): Promise<Forecast> {
 }
 
 /** A saved list that lies in one namespace is taken to cover only that. A copy elsewhere, which no pod names, shows that it is whole. */
-function spanningNamespaces(list: List): List {
+export function spanningNamespaces(list: List): List {
   const [first] = list.items;
   const namespaces = new Set(list.items.map(({ metadata }) => metadata.namespace));
   if (!first?.metadata.namespace || namespaces.size > 1 || list.kind === "PodList") return list;
@@ -52,7 +52,7 @@ function spanningNamespaces(list: List): List {
   };
 }
 
-function readReport({ code, stdout, stderr }: RunResult): Forecast {
+export function readReport({ code, stdout, stderr }: RunResult): Forecast {
   const noAnswer = (unknown: string) => ({ unknown, blocked: false, budgets: [], mayStall: false });
   const check = drainsCheck(stdout);
   if (!check) return noAnswer(`no report, exit ${code}: ${stderr.trim().split("\n")[0]}`);
