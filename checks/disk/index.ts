@@ -147,7 +147,7 @@ function shortage({ node, pool, kubelet }: NodeResult, disk: DiskAssessment, cap
   const heavyPods = listOf(heaviest.map(({ pod, usedBytes }) => `${pod} (${size(usedBytes)})`));
   const heavy = heavyPods && ` Heaviest pods: ${heavyPods}.`;
   const verdicts = {
-    "over-line": ["disk/past-eviction-line", "blocker", `That is DiskPressure, and ${stall}.${heavy}`],
+    "past-threshold": ["disk/past-eviction-line", "blocker", `That is DiskPressure, and ${stall}.${heavy}`],
     no: ["disk/no-room", "blocker", `It would report DiskPressure, and ${stall}.${heavy}`],
     maybe: ["disk/tight", "warning", `It may report DiskPressure; then ${stall}.${heavy}`],
     "after-collection": ["disk/needs-collection", "note", "It fits once the kubelet has removed unused images."],

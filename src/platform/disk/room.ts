@@ -15,7 +15,7 @@ export interface DiskAssessment {
   /** What image collection could free. Undefined if the images, or the pods that use them, are not known. */
   reclaimable?: Range;
   need: Range;
-  fit: "yes" | "after-collection" | "maybe" | "no" | "over-line";
+  fit: "yes" | "after-collection" | "maybe" | "no" | "past-threshold";
   /** Knowing what is reclaimable would decide it. */
   dependsOnReclaim: boolean;
   /** Some other figure of this node was not measured. */
@@ -70,7 +70,7 @@ function shareOf(mount: Disk["mount"], need: number, pulled: number): number {
 }
 
 function fitOf(room: number, freed: Range, need: Range): DiskAssessment["fit"] {
-  if (room < 0) return "over-line";
+  if (room < 0) return "past-threshold";
   if (need.high <= room) return "yes";
   if (need.low > room + freed.high) return "no";
   return need.high > room + freed.low ? "maybe" : "after-collection";

@@ -9,7 +9,7 @@ import { folded, percent, section } from "./parts.ts";
 const shownNodes = 12;
 
 const fits: Record<DiskAssessment["fit"], { rank: number; tone: string; word: string }> = {
-  "over-line": { rank: 0, tone: "blocker", word: "past the threshold" },
+  "past-threshold": { rank: 0, tone: "blocker", word: "past the threshold" },
   no: { rank: 0, tone: "blocker", word: "no room" },
   maybe: { rank: 1, tone: "warning", word: "tight" },
   "after-collection": { rank: 3, tone: "pass", word: "fits after cleanup" },

@@ -141,7 +141,7 @@ function isWaived(stall: Stall, findings: readonly Finding[]): boolean {
 }
 
 function isShort({ fit }: DiskAssessment): boolean {
-  return fit === "no" || fit === "over-line";
+  return fit === "no" || fit === "past-threshold";
 }
 
 function isBehindRelease({ status: { nodeInfo } }: Node, nodes: readonly Node[]): boolean {
