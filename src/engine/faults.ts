@@ -22,6 +22,8 @@ export const faults = {
   "rendered-config-gone": ["node"],
   "drain-stalled": ["node"],
   "pod-trouble": ["pod"],
+  /** A selector, or an old pod of its workload, keeps it Pending. */
+  "pod-held-back": ["pod"],
   "guard-pod-down": ["pod"],
   "etcd-slow-disk": ["pod"],
   "static-pod-down": ["node", "operand"],
