@@ -16,11 +16,14 @@ export const codes = {
   "workloads/no-readiness-probe": outage,
   "workloads/pod-lost": outage,
   "workloads/data-lost": outage,
+  "workloads/host-path-lost": outage,
+  "workloads/volume-lost": outage,
+  "workloads/tied-to-node": outage,
   "workloads/job-fails": outage,
   "workloads/vm-shut-down": outage,
 };
 
-const kinds: Record<OutageKind, { label: string; effect: string; remedy: string }> = {
+const kinds: Record<OutageKind, { label: string; effect: string; remedy: string; severity?: "warning" }> = {
   "one-replica": {
     label: "with one replica",
     effect: "Down until their only pod has restarted",
@@ -50,6 +53,25 @@ const kinds: Record<OutageKind, { label: string; effect: string; remedy: string 
     label: "losing emptyDir data",
     effect: "Losing what is in their emptyDir volumes",
     remedy: "Move what must be kept to a persistent volume.",
+  },
+  "host-path-lost": {
+    label: "losing hostPath data",
+    effect: "Losing what they wrote to hostPath volumes, as their NodePool replaces its nodes",
+    remedy: "Move what must be kept to network storage.",
+  },
+  "volume-lost": {
+    label: "losing local volumes",
+    effect: "Losing local volumes for good when their NodePool replaces its nodes, after which their pods stay Pending",
+    remedy:
+      "Before the NodePool updates, move the data to network storage or to an InPlace NodePool. If replicas can rebuild it, delete each lost PVC and its pod as its node goes.",
+    severity: "warning",
+  },
+  "tied-to-node": {
+    label: "tied to a node that goes",
+    effect:
+      "Pending for good when their NodePool replaces its nodes, as they need a name or label that no new node has",
+    remedy: "Select nodes by a label in the NodePool's spec.nodeLabels.",
+    severity: "warning",
   },
   "job-fails": {
     label: "out of retries",
@@ -81,13 +103,15 @@ export const workloadsCheck = defineCheck({
     const findings = groups.map(([, own]): Observation<typeof codes> => {
       const { kind, object: first } = own[0];
       const { namespace } = first;
-      const { effect, remedy } = kinds[kind];
+      const { effect, remedy, severity = "note" } = kinds[kind];
       const names = own.map(({ object }) => `${object.kind} ${object.name}`);
+      const pvcs = own.flatMap((outage) => outage.pvcs ?? []);
+      const claims = pvcs.map((name) => ({ kind: "PersistentVolumeClaim", namespace, name }));
       return {
         code: `workloads/${kind}`,
-        severity: "note",
-        objects: [{ kind: "Namespace", name: namespace }, ...own.map(({ object }) => object)],
-        message: `${effect}, in ${namespace}: ${listOf(names, 3)}.`,
+        severity,
+        objects: [{ kind: "Namespace", name: namespace }, ...own.map(({ object }) => object), ...claims],
+        message: `${effect}, in ${namespace}: ${listOf(names, 3)}${pvcs.length > 0 ? ` (PVC ${listOf(pvcs, 3)})` : ""}.`,
         remedy,
         evidence: { namespace, workloads: names },
       };

@@ -48,6 +48,8 @@ export const codes = {
   "drains/eviction-webhook": code<{ webhooks: string[] }>(),
   "drains/custom-scheduler": code<{ scheduler: string; pods: number }>(),
   "drains/vm-external-eviction": code<{ evictionStrategy: "External" }>(),
+  "drains/waits-for-completion": code<{ pods: number }>(),
+  "drains/node-pool-assumed": code<{ upgradeType: string; nodePools: string[]; typeAssumed: string[] }>(),
   "drains/budget-reopening": code<{ disruptionsAllowed: 0 }>(),
 };
 export type Found = Observation<typeof codes>;

@@ -6,9 +6,11 @@ import type { Obstacle } from "../../src/rehearsal/forecast.ts";
 import type { Stall } from "../../src/rehearsal/simulation/stall.ts";
 import type { ObjectRef } from "../../src/report/report.ts";
 import { type Found, linksOf, stallCodes } from "./codes.ts";
+import { lostNodeRemedy, nodePoolRemarks } from "./node-pools.ts";
 import { remedyFor } from "./remedies.ts";
 import { ownerOf, stallMessage, whyUnavailable } from "./words.ts";
 
+/** A hosted control plane updates without a drain, so there a stall does not stop the update that is being judged. */
 export function stallFinding({ stalls, certain, met }: Obstacle, variants: number, newNodes?: NewNodeSource): Found {
   const stall = stalls.find(({ deferred }) => !deferred) ?? stalls[0];
   const { node, pool, position, poolSize, deferred, pods, counts } = stall;
@@ -18,15 +20,15 @@ export function stallFinding({ stalls, certain, met }: Obstacle, variants: numbe
   const later = nodes.filter((name) => name !== node.name);
   return {
     code: doubt ? "drains/may-stall" : stallCodes[stall.cause],
-    severity: doubt || deferred ? "warning" : "blocker",
+    severity: doubt || deferred || node.nodePool ? "warning" : "blocker",
     objects: [
       ...culpritsOf(stall),
       ...nodes.map((name) => ({ kind: "Node", name })),
       ...(workload && !pods[0].vm ? [workload] : []),
       ...(stall.cause === "overdue" ? [] : pods.map(({ pod }) => ref("Pod", pod))),
     ],
-    message: stallMessage(stall, later, doubt),
-    remedy: remedyFor(stall),
+    message: [stallMessage(stall, later, doubt), ...nodePoolRemarks(stall)].join(" "),
+    remedy: lostNodeRemedy(stall) ?? remedyFor(stall),
     links: linksOf(stall),
     evidence: {
       cause: stallCodes[stall.cause],

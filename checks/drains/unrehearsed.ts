@@ -5,6 +5,7 @@ import { nameOf } from "../../src/cluster/meta.ts";
 import type { Inputs } from "../../src/cluster/snapshot.ts";
 import { ref } from "../../src/engine/check.ts";
 import { configurationsOf, intercepts } from "../../src/platform/admission/webhooks.ts";
+import { drainRuleLabel, drainRuleOf } from "../../src/platform/nodes/node-pools.ts";
 import { drainCleaner } from "../../src/platform/operators/budgets/strimzi.ts";
 import { selects } from "../../src/platform/workloads/selectors.ts";
 import { hasOwnScheduler } from "../../src/rehearsal/doubts.ts";
@@ -14,11 +15,13 @@ import type { ModelPod, RehearsalInputs } from "../../src/rehearsal/model/model.
 import { groupBy } from "../../src/util/collections.ts";
 import { listOf, shell } from "../../src/util/wording.ts";
 import type { Found } from "./codes.ts";
+import { nodePoolAssumptions } from "./node-pools.ts";
 import { podNames } from "./words.ts";
 
 type DrainInputs = RehearsalInputs & Pick<Inputs, "mutatingWebhooks">;
 
-export function unrehearsed(inputs: DrainInputs, { likeliest, model }: Forecast): Found[] {
+export function unrehearsed(inputs: DrainInputs, forecast: Forecast): Found[] {
+  const { likeliest, model } = forecast;
   const evicted = [...new Set(likeliest.turns.flatMap(({ moves }) => moves.map(({ modelPod }) => modelPod)))];
   const drained = new Set(likeliest.turns.flatMap(({ node, pool }) => (pool.undrained.has(node) ? [] : [node])));
   // These move nowhere, but a drain waits for them to vanish all the same.
@@ -30,6 +33,8 @@ export function unrehearsed(inputs: DrainInputs, { likeliest, model }: Forecast)
     ...schedulers(evicted),
     ...externalVms(evicted),
     ...webhooks(inputs, evicted),
+    ...awaitedPods(forecast),
+    ...nodePoolAssumptions(forecast),
   ];
 }
 
@@ -113,4 +118,23 @@ function webhooks(inputs: DrainInputs, evicted: readonly ModelPod[]): Found[] {
       },
     ];
   });
+}
+
+function awaitedPods({ model }: Forecast): Found[] {
+  const [first, ...others] = model.pods.filter(
+    ({ pod, node, start, role }) =>
+      node?.successor && start === "placed" && role !== "resident" && drainRuleOf(pod) === "wait-completed",
+  );
+  if (!first) return [];
+  const pods = [first, ...others] as const;
+  return [
+    {
+      code: "drains/waits-for-completion",
+      severity: "warning",
+      objects: refsTo(pods),
+      message: `A NodePool's drain does not evict ${podNames(pods)}, and waits until ${others.length > 0 ? "they end" : "it ends"}. A pod that is always restarted never does.`,
+      remedy: `Let them finish first, or take the label ${drainRuleLabel} off them and their template.`,
+      evidence: { pods: pods.length },
+    },
+  ];
 }

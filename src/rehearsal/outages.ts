@@ -1,9 +1,11 @@
 // The users' applications that go down although the rollout finishes.
 
 import { platformNamespaces } from "../platform/workloads/platform-namespaces.ts";
+import { pvcNamesOf } from "../platform/workloads/workloads.ts";
 import type { ObjectRef } from "../report/report.ts";
 import { groupBy } from "../util/collections.ts";
 import type { Forecast } from "./forecast.ts";
+import { isTiedToOldNodes, lostPvcs } from "./losses.ts";
 import type { ModelPod, RehearsalInputs } from "./model/model.ts";
 import type { Move } from "./simulation/rollout.ts";
 
@@ -14,12 +16,17 @@ export type OutageKind =
   | "no-readiness-probe"
   | "pod-lost"
   | "data-lost"
+  | "host-path-lost"
+  | "volume-lost"
+  | "tied-to-node"
   | "job-fails"
   | "vm-shut-down";
 
 export interface Outage {
   kind: OutageKind;
   object: Required<ObjectRef>;
+  /** The names of the PVCs that it loses. */
+  pvcs?: string[];
 }
 
 /** `noDrains` is for a single-node cluster, whose pods stay where they are and go down with their node. */
@@ -35,25 +42,47 @@ export function outagesOf({ likeliest, model }: Forecast, inputs: RehearsalInput
     isUsers(modelPod),
   );
 
-  return [...groupBy(moves, ({ modelPod }) => modelPod.workload ?? modelPod).values()].flatMap((own) => {
+  const lost = lostPvcs(model, inputs);
+  const lostBy = ({ pod }: ModelPod): string[] =>
+    pvcNamesOf(pod).filter((name) => lost.has(`${pod.metadata.namespace}/${name}`));
+
+  const ofWorkloads = [...groupBy(moves, ({ modelPod }) => modelPod.workload ?? modelPod).values()].flatMap((own) => {
     const [{ modelPod }] = own;
     const { pod, workload, owner, vm, role } = modelPod;
     const replicas = new Set(own.map((move) => move.modelPod)).size;
-    const isDown = workload ? likeliest.interrupted.has(workload) : noDrains;
     const isJob = owner?.manner === "job";
     const restarts = !noDrains && !vm && role !== "lost";
+    const pvcs = [...new Set(own.flatMap((move) => lostBy(move.modelPod)))];
+    const isReplaced = modelPod.node?.successor !== undefined;
+    const isTied = own.some((move) => isTiedToOldNodes(move.modelPod));
+    // One that never returns has a finding of its own.
+    const isDown = workload ? likeliest.interrupted.has(workload) && !isTied : noDrains;
     const kinds: Record<OutageKind, boolean> = {
       "one-replica": isDown && replicas === 1 && !isJob && !vm,
       "drained-together": isDown && replicas > 1 && !isJob && !vm,
       "waits-for-node": restarts && modelPod.health !== "failing" && own.some(({ waited }) => waited),
       "no-readiness-probe":
-        restarts && !isDown && !isJob && !pod.spec.containers.some(({ readinessProbe }) => readinessProbe),
+        restarts && !isDown && !isTied && !isJob && !pod.spec.containers.some(({ readinessProbe }) => readinessProbe),
       "pod-lost": !noDrains && role === "lost",
       "data-lost": !noDrains && !vm && pod.spec.volumes.some(({ emptyDir }) => emptyDir),
+      "host-path-lost": isReplaced && pod.spec.volumes.some(({ hostPath }) => hostPath),
+      "volume-lost": pvcs.length > 0,
+      "tied-to-node": isTied && pvcs.length === 0,
       "job-fails": owner !== undefined && likeliest.failedJobs.has(owner),
       "vm-shut-down": vm !== undefined && (noDrains || vm.fate === "shuts-down"),
     };
     const object = { kind: "Pod", namespace: pod.metadata.namespace, name: pod.metadata.name, ...workload?.ref };
-    return (Object.keys(kinds) as OutageKind[]).filter((kind) => kinds[kind]).map((kind) => ({ kind, object }));
+    return (Object.keys(kinds) as OutageKind[])
+      .filter((kind) => kinds[kind])
+      .map((kind): Outage => ({ kind, object, pvcs: kind === "volume-lost" ? pvcs : undefined }));
   });
+  // Data is lost all the same where no pod uses it now, or the platform's does.
+  for (const { object, pvcs = [] } of ofWorkloads) for (const name of pvcs) lost.delete(`${object.namespace}/${name}`);
+  const unused = [...lost.values()].map(
+    ({ metadata: { namespace, name } }): Outage => ({
+      kind: "volume-lost",
+      object: { kind: "PersistentVolumeClaim", namespace, name },
+    }),
+  );
+  return [...ofWorkloads, ...unused];
 }

@@ -21,8 +21,9 @@ export function planOf(report: Report, inputs: Inputs, context: Context): Plan {
       name: pool.name,
       size: pool.size,
       paused: pool.paused,
+      upgradeType: pool.queue[0]?.nodePool?.upgradeType,
       maxUnavailable: pool.maxUnavailable,
-      largestMaxUnavailable: isKnown ? largestMaxUnavailable(forecast, pool) : null,
+      largestMaxUnavailable: isKnown && !pool.queue[0]?.successor ? largestMaxUnavailable(forecast, pool) : null,
       duration,
       order: stepsOf(turns, forecast),
     }),
@@ -69,11 +70,11 @@ export function stepsOf(turns: readonly Turn[], { obstacles }: Forecast): Step[]
   }));
 }
 
-/** The pools roll side by side, after the operators. A paused one is no part of the update. */
+/** The pools roll side by side, after the operators. A paused one is no part of the update, nor is a NodePool. */
 export function wholeEstimate(
   pools: readonly Pick<PoolPlan, "name" | "paused" | "duration">[],
   inputs: Pick<Inputs, "pools" | "clusterVersion">,
-  { update: { target }, now }: Context,
+  { update: { target }, now, topology }: Context,
 ): Estimate | null {
   const rolling = pools.filter(({ paused }) => !paused).map(({ duration }) => duration);
   if (rolling.length === 0) return null;
@@ -82,6 +83,10 @@ export function wholeEstimate(
   const masters = pools.find(({ name }) => name === "master")?.duration;
   const before =
     target && !nodesHaveBegun ? operatorsEstimate(inputs.clusterVersion.items[0], masters, elapsed) : undefined;
+  if (topology === "External")
+    return before
+      ? { ...before, basis: `${before.basis}; that drains no node, and each NodePool updates separately` }
+      : null;
   return {
     lowMinutes: (before?.lowMinutes ?? 0) + Math.max(...rolling.map(({ lowMinutes }) => lowMinutes)),
     highMinutes: (before?.highMinutes ?? 0) + Math.max(...rolling.map(({ highMinutes }) => highMinutes)),

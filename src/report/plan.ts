@@ -27,6 +27,10 @@ const poolPlan = z.object({
   name: z.string(),
   size: z.int(),
   paused: z.boolean().describe("It is rehearsed as if unpaused after the others."),
+  upgradeType: z
+    .enum(["Replace", "InPlace"])
+    .optional()
+    .describe("Only for a hosted cluster's NodePool, which updates apart from the control plane."),
   maxUnavailable: z.int(),
   largestMaxUnavailable: z
     .int()

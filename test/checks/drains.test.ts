@@ -1,6 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { Cluster } from "../fixtures/cluster.ts";
 import { judgeWith } from "../fixtures/judge.ts";
+import { inNodePool } from "../fixtures/node-pools.ts";
 import { mco, object } from "../fixtures/objects.ts";
 import { addVm, cpu, local, onePerNode } from "../fixtures/placement.ts";
 
@@ -459,4 +460,23 @@ it("warns of a stall that only one order of two equally old nodes meets", async 
   expect(await found(app)).toEqual([]);
   cluster.node(w1).metadata.creationTimestamp = cluster.node(w0).metadata.creationTimestamp;
   expect(await found(app)).toEqual(["warning may-stall app"]);
+});
+
+it.each([
+  ["Replace", undefined, ["warning budget-allows-none app"]],
+  ["Replace", "skip", []],
+  ["Replace", "wait-completed", ["warning waits-for-completion app-0"]],
+  ["InPlace", "skip", ["warning budget-allows-none app"]],
+])("under %s, a closed budget with the drain rule %s gives %j", async (upgradeType, rule, expected) => {
+  const cluster = inNodePool(new Cluster({ shape: "hosted" }), upgradeType);
+  cluster.addApp("shop/app", [w0], { budget: { minAvailable: 1 }, labels: rule && { "cluster.x-k8s.io/drain": rule } });
+  expect(await found({ cluster })).toEqual([...expected, "note node-pool-assumed workers"]);
+});
+
+it.each([
+  ["InPlace", { upgradeType: "InPlace", typeAssumed: [] }],
+  [undefined, { upgradeType: "Replace", typeAssumed: ["workers"] }],
+])("says what it assumed of a pool that shows the type %s", async (upgradeType, evidence) => {
+  const { findings } = await judge(inNodePool(new Cluster({ shape: "hosted" }), upgradeType));
+  expect(findings).toMatchObject([{ code: "drains/node-pool-assumed", severity: "note", evidence }]);
 });

@@ -1,8 +1,9 @@
 import { expect, it } from "vitest";
 import { Cluster } from "../fixtures/cluster.ts";
 import { judgeWith, report } from "../fixtures/judge.ts";
+import { inNodePool } from "../fixtures/node-pools.ts";
 import { object } from "../fixtures/objects.ts";
-import { addVm, onePerNode } from "../fixtures/placement.ts";
+import { addVm, local, onePerNode } from "../fixtures/placement.ts";
 
 const judge = judgeWith("workloads");
 const probed = { containers: [{ name: "main", readinessProbe: { tcpSocket: { port: 80 } } }] };
@@ -56,4 +57,15 @@ it.each([
   const cluster = new Cluster();
   addVm(cluster, w0, "LiveMigrateIfPossible", migratable);
   expect((await judge(cluster)).found).toEqual(expected);
+});
+
+it.each([
+  ["Replace", ["warning volume-lost db", "warning tied-to-node pinned", "note host-path-lost cache"]],
+  ["InPlace", []],
+])("says what is lost with the nodes of a NodePool of type %s", async (upgradeType, expected) => {
+  const cluster = inNodePool(new Cluster({ shape: "hosted" }), upgradeType);
+  cluster.addApp("cache/a", [w0], { spec: { volumes: [{ name: "cache", hostPath: { path: "/var/cache" } }] } });
+  local(cluster, cluster.addApp("db/b", [w1]).pods[0]);
+  cluster.addApp("pinned/c", [w2], { spec: { nodeSelector: { "kubernetes.io/hostname": w2 } } });
+  expect((await judge(cluster)).found.filter((line) => /lost|tied/.test(line))).toEqual(expected);
 });

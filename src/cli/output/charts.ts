@@ -42,12 +42,13 @@ function rolloutOf({ inputs, context }: View): Omit<Rollout, "blockers" | "parti
   if (isBlind(inputs)) return undefined;
   const forecast = forecastOf(inputs, context);
   const pools = poolRolloutsOf(forecast, inputs).map(
-    ({ pool: { name, size, paused, maxUnavailable }, turns, duration }): PoolTimeline => ({
+    ({ pool: { name, size, paused, maxUnavailable, queue }, turns, duration }): PoolTimeline => ({
       name,
       size,
       paused,
       maxUnavailable,
       duration,
+      upgradeType: queue[0]?.nodePool?.upgradeType,
       order: byStart(stepsOf(turns, forecast), turns),
     }),
   );

@@ -4,9 +4,10 @@ import { conditionFields, metadata } from "../meta.ts";
 import { defineResource } from "../resource.ts";
 
 export const machineConfigPrefix = "machineconfiguration.openshift.io/";
+export const machineSetAnnotation = "cluster.x-k8s.io/owner-name";
 
 const schema = z.object({
-  metadata: metadata([`${machineConfigPrefix}*`]),
+  metadata: metadata([`${machineConfigPrefix}*`, machineSetAnnotation]),
   spec: struct({
     unschedulable: flag,
     taints: list(z.object({ key: text, value: text, effect: text, timeAdded: text })),

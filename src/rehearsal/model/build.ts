@@ -28,7 +28,7 @@ const none: readonly never[] = [];
 export function buildModel(inputs: RehearsalInputs, context: Context): Model {
   const { now } = context;
   const resources = ["pods", "cpu", "memory"];
-  const nodes = nodesOf(inputs, resources);
+  const nodes = nodesOf(inputs, context, resources);
   const nodesByName = new Map(nodes.map((node) => [node.name, node]));
   // Sorted, so that the order of a list or of files cannot change the forecast.
   const sorted = inputs.pods.items.toSorted(byName);

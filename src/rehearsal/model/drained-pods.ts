@@ -1,6 +1,8 @@
 // Which pods a drain waits for, and which of them it can never be rid of.
 
 import { isFinished, mirrorPodAnnotation, type Pod } from "../../cluster/inputs/pods.ts";
+import { conditionAt } from "../../cluster/meta.ts";
+import { drainRuleOf } from "../../platform/nodes/node-pools.ts";
 import type { Model, ModelNode, ModelPod } from "./model.ts";
 
 /** One attempt to drain lasts this long. The next lists the node's pods anew. */
@@ -9,6 +11,14 @@ export const drainAttemptSeconds = 90;
 /** A DaemonSet's pod is skipped by its phase: a Failed one is waited for, and a terminating one that runs is not. */
 export function isDrained({ role, pod }: ModelPod): boolean {
   return role !== "resident" || (isFinished(pod) && !(mirrorPodAnnotation in pod.metadata.annotations));
+}
+
+/** Cluster API's drain of a node that it replaces leaves out labelled pods, and those that a dead kubelet cannot end. */
+export function isLeftOn({ pod, start }: ModelPod, { successor, object }: ModelNode): boolean {
+  if (!successor) return false;
+  return (
+    drainRuleOf(pod) !== undefined || (start === "overdue" && conditionAt(object, "Ready", "Unknown") !== undefined)
+  );
 }
 
 /** How long a pod takes to stop. Its grace period is only a ceiling; a preStop sleep is also a floor. */

@@ -8,6 +8,7 @@ import {
   tolerates,
   type VolumeTie,
 } from "../../platform/nodes/node-fit.ts";
+import type { NodePool } from "../../platform/nodes/node-pools.ts";
 import type { Rejection } from "./reasons.ts";
 
 export interface ModelNode {
@@ -19,8 +20,12 @@ export interface ModelNode {
   /** Those that will outlast the node's update. */
   taints: Taint[];
   attachLimits: ReadonlyMap<string, number>;
-  /** `out` is cordoned or unhealthy for a reason of its own. */
-  start: "serving" | "draining" | "rebooting" | "out";
+  /** `out` is cordoned or unhealthy for a reason of its own. A `future` node joins when its predecessor's turn comes. */
+  start: "serving" | "draining" | "rebooting" | "out" | "future";
+  /** On a hosted cluster. */
+  nodePool?: NodePool;
+  /** The node that takes its place, if it is destroyed rather than rebooted. */
+  successor?: ModelNode;
 }
 
 /** The nodes that a pod's own rules allow, whatever runs on them. Pods with the same rules share one. */

@@ -27,6 +27,8 @@ export interface SimNode {
   pods: Set<SimPod>;
   cordoned: boolean;
   down: boolean;
+  /** False before it joins, and once it is destroyed. It is then down as well. */
+  exists: boolean;
   /** The operator taints a node that awaits its turn, so that pods prefer those that have had it. */
   awaitsUpdate: boolean;
 }
@@ -100,7 +102,11 @@ export class ClusterState {
       used: new Float64Array(model.resources.length),
       pods: new Set(),
       cordoned: node.start !== "serving",
-      down: node.start === "rebooting" || (node.start === "out" && !node.object.spec.unschedulable),
+      exists: node.start !== "future",
+      down:
+        node.start === "rebooting" ||
+        node.start === "future" ||
+        (node.start === "out" && !node.object.spec.unschedulable),
       awaitsUpdate: false,
     }));
   }

@@ -109,6 +109,7 @@ function spreading(state: ClusterState, { modelPod, requirements }: SimPod, spre
     );
   // By default taints are ignored, so a cordoned node still forms a domain, and keeps the minimum down.
   const counts = (host: SimNode): boolean =>
+    host.exists &&
     (nodeAffinityPolicy === "Ignore" || eligible.selects(host.node)) &&
     (nodeTaintsPolicy !== "Honor" || isTolerated(host)) &&
     relations.spreads.every((other) => domainOf(host, other.topologyKey) !== undefined);

@@ -1,6 +1,6 @@
-// The machine-config operator's part: pick, cordon, drain, reboot, uncordon.
+// The machine-config operator's part: pick, cordon, drain, reboot, uncordon. A NodePool may replace the node instead.
 import { groupBy } from "../../util/collections.ts";
-import { isDrained, keepsReturning } from "../model/drained-pods.ts";
+import { isDrained, isLeftOn, keepsReturning } from "../model/drained-pods.ts";
 import type { Model, ModelNode, ModelPod, ModelPool, Owner, Workload } from "../model/model.ts";
 import { hasEnded, type SimNode, type SimPod } from "./cluster-state.ts";
 import type { Refusal } from "./eviction.ts";
@@ -42,6 +42,8 @@ interface NodeUpdate {
   turn: Turn;
   host: SimNode;
   progress: PoolProgress;
+  /** The node does not come back. */
+  destroys: boolean;
   /** The pods that the drain listed and has yet to see gone, with their last refusal. Present only while it drains. */
   toEvict?: Map<SimPod, Refusal | undefined>;
 }
@@ -183,7 +185,9 @@ class Rollout {
     host.awaitsUpdate = isEarlier;
     progress.inFlight++;
     if (!isEarlier) this.#turns.push(turn);
-    const update: NodeUpdate = { turn, host, progress };
+    const successor = isEarlier ? undefined : node.successor;
+    if (successor) this.#simulation.surge(host, this.#simulation.state.hostOf(successor));
+    const update: NodeUpdate = { turn, host, progress, destroys: successor !== undefined };
     if (isEarlier || pool.undrained.has(node)) this.#cordon(update, []);
     else if (host.cordoned) this.#startDrain(update);
     else this.#awaitingDrain.push(update);
@@ -192,7 +196,7 @@ class Rollout {
   #startDrain(update: NodeUpdate): void {
     this.#cordon(
       update,
-      [...update.host.pods].filter(({ modelPod }) => isDrained(modelPod)),
+      [...update.host.pods].filter(({ modelPod }) => isDrained(modelPod) && !isLeftOn(modelPod, update.host.node)),
     );
   }
 
@@ -246,7 +250,7 @@ class Rollout {
         this.#lastMoves[pod.modelPod.index] = move;
         if (!hasEnded(pod)) {
           update.turn.moves.push(move);
-          this.#noteReturn(update.turn, pod.modelPod);
+          if (update.toEvict) this.#noteReturn(update.turn, pod.modelPod);
         }
       }
       update.toEvict?.delete(pod);
@@ -273,9 +277,17 @@ class Rollout {
     for (const update of rebooting.filter(({ turn }) => turn.endsAt === this.#clock)) {
       this.#updates.delete(update);
       update.progress.inFlight--;
-      this.#simulation.bringBack(update.host);
+      if (update.destroys) this.#destroy(update);
+      else this.#simulation.bringBack(update.host);
     }
     this.#simulation.settle(true);
+  }
+
+  /** What the drain left goes with the node, whatever its budget. */
+  #destroy(update: NodeUpdate): void {
+    update.host.exists = false;
+    const left = [...update.host.pods].map((pod) => ({ update, pod }));
+    this.#ask(left, (pod) => void this.#simulation.delete(pod));
   }
 
   /** Records why the drain cannot finish, then takes it as fixed, so that one run finds every stall. */

@@ -58,9 +58,20 @@ export class Simulation {
   }
 
   bringBack(host: SimNode): void {
-    Object.assign(host, { down: false, cordoned: false });
+    Object.assign(host, { exists: true, down: false, cordoned: false });
     this.state.openings.push(host);
     for (const pod of host.pods) this.#start(pod);
+  }
+
+  /** A new node joins to take an old one's place. Its DaemonSets' pods take the same room there. */
+  surge(old: SimNode, fresh: SimNode): void {
+    for (const pod of old.pods) {
+      if (pod.modelPod.role !== "resident" || hasEnded(pod)) continue;
+      this.state.unbind(pod);
+      this.state.bind(pod, fresh);
+    }
+    this.bringBack(fresh);
+    this.settle(true);
   }
 
   /** A virtual machine leaves only once it runs somewhere else. */

@@ -17,6 +17,8 @@ export interface UnavailablePod {
   displaced: boolean;
   /** What the nodes say against it, if it waits for one. */
   rejections: RejectingNodes[];
+  /** The node that it runs on today, if that has been destroyed. */
+  lostNode?: string;
 }
 
 export interface RejectingNodes {
@@ -89,8 +91,10 @@ function unavailablePod(state: ClusterState, controllers: Controllers, modelPod:
 function waiting(state: ClusterState, pod: SimPod, displaced: boolean): UnavailablePod {
   const { modelPod, isReplacement, unplaceable } = pod;
   const filter = filterFor(state, pod);
-  const answers = unplaceable ? [] : state.hosts.map((host) => ({ node: host.node.name, rejection: filter(host) }));
+  const hosts = state.hosts.filter(({ exists }) => exists);
+  const lostNode = modelPod.node && !state.hostOf(modelPod.node).exists ? modelPod.node.name : undefined;
+  const answers = unplaceable ? [] : hosts.map((host) => ({ node: host.node.name, rejection: filter(host) }));
   const alike = groupBy(answers, ({ rejection }) => `${rejection?.kind} ${rejection?.name}`).values();
   const rejections = [...alike].map((own) => ({ rejection: own[0].rejection, nodes: own.map(({ node }) => node) }));
-  return { modelPod, why: { kind: "no-node", isReplacement, unplaceable }, displaced, rejections };
+  return { modelPod, why: { kind: "no-node", isReplacement, unplaceable }, displaced, rejections, lostNode };
 }

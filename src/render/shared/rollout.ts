@@ -7,8 +7,16 @@ export function range({ lowMinutes, highMinutes }: Pick<Estimate, "lowMinutes" |
   return `${clock(lowMinutes)} to ${clock(highMinutes)}`;
 }
 
-export function describePool({ size, paused, maxUnavailable, order }: Omit<PoolPlan, "largestMaxUnavailable">): string {
+export function describePool({
+  size,
+  paused,
+  maxUnavailable,
+  order,
+  upgradeType,
+}: Omit<PoolPlan, "largestMaxUnavailable">): string {
   const nodes = order.length === size ? count(size, "node") : `${order.length} of ${size} nodes left`;
+  if (upgradeType)
+    return `${nodes}, ${upgradeType === "Replace" ? "replaced" : "rebooted"} ${maxUnavailable} at a time in any order, once this NodePool is updated`;
   return `${nodes}, ${maxUnavailable} at a time${paused ? "; paused, and rehearsed as if unpaused afterwards" : ""}`;
 }
 

@@ -40,7 +40,7 @@ function writePool(page: Page, pool: PoolPlan, partial: boolean): void {
   const largest = largestMaxUnavailable
     ? `Its drains finish with a maxUnavailable of up to ${largestMaxUnavailable}.`
     : "It stalls even one node at a time.";
-  if (largestMaxUnavailable || !partial) page.text(largest, { indent: 2 });
+  if (largestMaxUnavailable || !(partial || pool.upgradeType === "Replace")) page.text(largest, { indent: 2 });
   page.blank();
 }
 
