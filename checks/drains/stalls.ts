@@ -1,7 +1,7 @@
 // A stall as a finding.
 import { qualifiedName } from "../../src/cluster/meta.ts";
 import { ref } from "../../src/engine/check.ts";
-import { doubtAbout, type NewNodeSource } from "../../src/rehearsal/doubts.ts";
+import { type Doubt, doubtAbout, type NewNodeSource } from "../../src/rehearsal/doubts.ts";
 import type { Obstacle } from "../../src/rehearsal/forecast.ts";
 import type { Stall } from "../../src/rehearsal/simulation/stall.ts";
 import type { ObjectRef } from "../../src/report/report.ts";
@@ -14,7 +14,8 @@ import { ownerOf, stallMessage, whyUnavailable } from "./words.ts";
 export function stallFinding({ stalls, certain, met }: Obstacle, variants: number, newNodes?: NewNodeSource): Found {
   const stall = stalls.find(({ deferred }) => !deferred) ?? stalls[0];
   const { node, pool, position, poolSize, deferred, pods, counts } = stall;
-  const doubt = doubtAbout(stall, newNodes) ?? (certain ? undefined : { kind: "choices", met, variants });
+  const odds: Doubt | undefined = met < variants ? { kind: "choices", met, variants } : undefined;
+  const doubt = doubtAbout(stall, newNodes) ?? (certain ? undefined : odds);
   const nodes = [...new Set(stalls.map((other) => other.node.name))];
   const workload = pods[0].workload?.ref;
   const later = nodes.filter((name) => name !== node.name);
@@ -27,7 +28,7 @@ export function stallFinding({ stalls, certain, met }: Obstacle, variants: numbe
       ...(workload && !pods[0].vm ? [workload] : []),
       ...(stall.cause === "overdue" ? [] : pods.map(({ pod }) => ref("Pod", pod))),
     ],
-    message: [stallMessage(stall, later, doubt), ...nodePoolRemarks(stall)].join(" "),
+    message: [stallMessage(stall, later, doubt ?? odds), ...nodePoolRemarks(stall)].join(" "),
     remedy: lostNodeRemedy(stall) ?? remedyFor(stall),
     links: linksOf(stall),
     evidence: {

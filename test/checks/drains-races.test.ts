@@ -24,6 +24,11 @@ it.each([
   expect((await judge(contested(new Cluster(), kind, rivals))).found).toEqual(expected);
 });
 
+it("says how often a blocker was met, if not always", async () => {
+  const { findings } = await judge(contested(new Cluster(), "StatefulSet"));
+  expect(findings[0].message).toMatch(/it happens in [34]\d of 48 rehearsals/);
+});
+
 it("pauses no pool for a blocker that a far-fetched run avoids", async () => {
   const cluster = contested(rolling(), "StatefulSet");
   const podNamed = (name) => cluster.all("Pod").find(({ metadata }) => metadata.name === name);
