@@ -1,7 +1,7 @@
 import page from "../../docs/checks/drains.md";
 import { qualifiedName } from "../../src/cluster/meta.ts";
 import { covers, type Reading } from "../../src/cluster/reading.ts";
-import { defineCheck, ref, unknown } from "../../src/engine/check.ts";
+import { defineCheck, ref, unknown, wantsField } from "../../src/engine/check.ts";
 import { newNodeSource } from "../../src/rehearsal/doubts.ts";
 import { type Forecast, forecastOf } from "../../src/rehearsal/forecast.ts";
 import { basicGaps, isBlind, modelGaps } from "../../src/rehearsal/gaps.ts";
@@ -27,6 +27,8 @@ export const drainsCheck = defineCheck({
     const newNodes = newNodeSource(inputs, context);
     const stalls = forecast.obstacles.map((obstacle) => stallFinding(obstacle, forecast.variants, newNodes));
     gaps.push(...modelGaps(inputs, forecast.model));
+    if (forecast.obstacles.some(({ stalls: [{ cause }] }) => cause === "returns"))
+      gaps.push(...wantsField(inputs.pods, "spec.containers.lifecycle"));
     return {
       summary: summarise(forecast, stalls, gaps),
       findings: [...stalls, ...unrehearsed(inputs, forecast), ...reopening(forecast)],
