@@ -7,7 +7,7 @@ import { nodes } from "../../../cluster/inputs/nodes.ts";
 import { operators } from "../../../cluster/inputs/operators.ts";
 import type { Pod } from "../../../cluster/inputs/pods.ts";
 import { pools } from "../../../cluster/inputs/pools.ts";
-import { conditionAt, nameOf } from "../../../cluster/meta.ts";
+import { conditionAt, findNamed, nameOf } from "../../../cluster/meta.ts";
 import { guardSetOfPod, guardSetsOf } from "../../../platform/control-plane/guards.ts";
 import { type Topology, topologyOf } from "../../../platform/nodes/topology.ts";
 import { failureIn } from "../../../platform/operators/health.ts";
@@ -71,7 +71,13 @@ export const platformBudgets = expecting((files) => {
   const version = saved ? currentVersion(saved) : null;
   const running = runningPods(files);
   const guarded = running.flatMap((pod) => guardSetOfPod(pod) ?? []);
-  const shipped = version && topology === "HighlyAvailable" ? guardSetsOf(files.saved(budgets), version) : [];
+  const sets = version && topology === "HighlyAvailable" ? guardSetsOf(files.saved(budgets), version) : [];
+  // Where the saved namespaces and operators agree that a component is not there, neither is its budget.
+  const listed = files.saved(namespaces);
+  const shipped = sets.filter(
+    ({ namespace, operator }) =>
+      listed.length === 0 || findNamed(listed, namespace) || findNamed(files.saved(operators), operator),
+  );
   const workloads = topology === "External" && atLeast(version, 4, 18) ? groupBy(running, workloadNameOf) : [];
   return [
     ...guarded.map(({ namespace, budget }): Expected => [`${namespace}/${budget}`, "although its guard pods run"]),
