@@ -15,6 +15,7 @@ const identity = { runAsUser: optional(z.number()), runAsNonRoot: choice, seccom
 const container = z.object({
   name: text,
   image: text,
+  imagePullPolicy: text,
   restartPolicy: text,
   resources,
   ports: list(z.object({ containerPort: integer, hostPort: integer, hostIP: text, protocol: text })),
@@ -74,6 +75,7 @@ export const podSpec = struct({
   nodeName: text,
   schedulerName: text,
   serviceAccountName: text,
+  imagePullSecrets: list(z.object({ name: text })),
   hostNetwork: flag,
   hostPID: flag,
   hostIPC: flag,
