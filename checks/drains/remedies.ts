@@ -3,6 +3,7 @@
 import type { Budget } from "../../src/cluster/inputs/budgets.ts";
 import { nameOf } from "../../src/cluster/meta.ts";
 import { cordonTaint } from "../../src/platform/nodes/node-fit.ts";
+import { customOwnerOf, editCommand } from "../../src/platform/operators/budgets/ruling.ts";
 import { countsOf } from "../../src/platform/workloads/budgets.ts";
 import { pvcNamesOf } from "../../src/platform/workloads/workloads.ts";
 import { drainAttemptSeconds } from "../../src/rehearsal/model/drained-pods.ts";
@@ -21,10 +22,11 @@ export function remedyFor(stall: Stall): string {
     return `Narrow its tolerations to leave out ${cordonTaint.key} (and set no nodeName), or have it stop within ${drainAttemptSeconds} s: ${edit}`;
   }
   if (!facts) {
+    if (vm?.remedy) return vm.remedy;
     const shutDown = JSON.stringify({ spec: { template: { spec: { evictionStrategy: "LiveMigrateIfPossible" } } } });
     return cause === "unmigratable"
       ? shell`Make it migratable, or stop it for the update. To let drains shut it down, from its next start: oc -n ${namespace} patch vm ${vm?.name ?? ""} --type merge -p ${shutDown}`
-      : "Make room for it on another node, or stop it for the update.";
+      : "Make room for it on another node that offers its CPU and runs virt-handler, or stop it for the update.";
   }
   const { budget, ruling } = facts;
   if (cause === "overlap")
@@ -32,18 +34,31 @@ export function remedyFor(stall: Stall): string {
   if (cause === "stale")
     return "Check that the controller manager runs: oc get clusteroperator kube-controller-manager";
   if (ruling?.remedy) return ruling.remedy;
+  const owner = customOwnerOf(budget);
+  if (owner) return inOwner(stall, editCommand(budget, owner));
   const viaOwner = budget.metadata.ownerReferences.length > 0 ? " (its owner may undo that; change it there)" : "";
   if (cause === "sync-failed")
     return `Give the budget a plain number${viaOwner}: ${setMinAvailable(budget, facts.pods.filter(({ start }) => start === "placed").length - pods.length)}`;
   const relax = `the budget${viaOwner}: ${relaxed(stall, budget)}`;
   if (cause === "never") return scaleUp(stall, budget) ?? `Relax ${relax}`;
-  const [missing] = stall.unavailable;
   if (cause === "displaced") return `${roomFor(stall)}, or relax ${relax}`;
-  const fix = missing
-    ? shell`Fix ${nameOf(missing.modelPod.pod)} (oc -n ${namespace} describe pod ${nameOf(missing.modelPod.pod)})`
-    : "Find out why replicas are missing";
+  const fix = mendMissing(stall);
   if (!pods.every(({ health }) => health === "failing")) return `${fix}, or relax ${relax}`;
   return `${fix}, or let unready pods go${viaOwner}: ${patch(budget, { unhealthyPodEvictionPolicy: "AlwaysAllow" })}`;
+}
+
+function mendMissing({ unavailable: [missing] }: Stall): string {
+  if (!missing) return "Find out why replicas are missing";
+  const { namespace, name } = missing.modelPod.pod.metadata;
+  return shell`Fix ${name} (oc -n ${namespace} describe pod ${name})`;
+}
+
+/** An operator would put back both a patched budget and a scaled workload. */
+function inOwner(stall: Stall, edit: string): string {
+  const where = `in its owner, which would undo a patch: ${edit}`;
+  if (stall.cause === "sync-failed") return `Give the budget a plain number ${where}`;
+  if (stall.cause === "never") return `Add replicas or relax the budget ${where}`;
+  return `${stall.cause === "displaced" ? roomFor(stall) : mendMissing(stall)}, or relax the budget ${where}`;
 }
 
 function patch({ metadata }: Budget, spec: object): string {

@@ -14,6 +14,7 @@ const phrases: { [Kind in Decision["kind"]]: (decision: Decision & { kind: Kind 
   "no-controller": () => "it has no controller, so nothing replaces it",
   "not-replaced": () => "it is not replaced",
   "job-failed": () => "its Job has run out of retries",
+  "operator-down": ({ message }) => `nothing replaces it, as ${message}`,
   "awaits-uncordon": () => "it returns only when its node is uncordoned",
   "awaits-ordinal": ({ pod }) => `its StatefulSet recreates it only once ${pod} is ready`,
   "selector-conflict": ({ label }) =>
@@ -29,6 +30,7 @@ const phrases: { [Kind in Decision["kind"]]: (decision: Decision & { kind: Kind 
   "custom-scheduler": ({ name }) => `Its scheduler, ${name}, may decide otherwise.`,
   "stops-sooner": () => "It may stop well within its grace period; that cannot be known.",
   "lands-elsewhere": () => "The drain ends if the scheduler picks another node, but it favours the emptiest.",
+  operator: ({ message }) => message,
   autoscaler: () => "The cluster autoscaler might add a node in time; that cannot be known.",
   "node-pool": () => "A NodePool that replaces its nodes might add a node in time; that cannot be known.",
   choices: ({ met, variants }) =>

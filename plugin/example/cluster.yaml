@@ -591,6 +591,14 @@ apiVersion: v1
 kind: ResourceQuotaList
 items: []
 ---
+apiVersion: quota.openshift.io/v1
+kind: ClusterResourceQuotaList
+items: []
+---
+apiVersion: v1
+kind: LimitRangeList
+items: []
+---
 apiVersion: apps/v1
 kind: DeploymentList
 items: []
@@ -717,6 +725,18 @@ items: []
 ---
 apiVersion: postgresql.cnpg.io/v1
 kind: ClusterList
+items: []
+---
+apiVersion: postgresql.cnpg.noobaa.io/v1
+kind: ClusterList
+items: []
+---
+apiVersion: postgresql.k8s.enterprisedb.io/v1
+kind: ClusterList
+items: []
+---
+apiVersion: core.libopenstorage.org/v1
+kind: StorageClusterList
 items: []
 ---
 apiVersion: acid.zalan.do/v1

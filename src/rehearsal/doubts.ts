@@ -13,6 +13,7 @@ export type NewNodeSource = "autoscaler" | "node-pool";
 export type Doubt =
   | { kind: NewNodeSource }
   | { kind: "stops-sooner" | "lands-elsewhere" }
+  | { kind: "operator"; message: string }
   | { kind: "orphan"; pod: string }
   | { kind: "custom-scheduler"; name: string }
   | { kind: "choices"; met: number; variants: number };
@@ -55,8 +56,13 @@ export function mayYetBeHeld({ budgets }: Model, node: Node, now: number): boole
   return budgets.some(({ allowsNone, ruling, pods }) => allowsNone && !ruling && pods.some(mayArrive));
 }
 
-export function doubtAbout({ cause, unavailable, counts, pods }: Stall, newNodes?: NewNodeSource): Doubt | undefined {
+export function doubtAbout(
+  { cause, unavailable, counts, pods, budget }: Stall,
+  newNodes?: NewNodeSource,
+): Doubt | undefined {
   if (cause === "returns") return doubtAboutReturn(pods[0]);
+  const message = cause === "overlap" ? undefined : budget?.ruling?.doubt;
+  if (message) return { kind: "operator", message };
   const orphan = unavailable.find(({ modelPod }) => modelPod.role === "lost" && modelPod.workload);
   if (orphan && cause === "displaced") return { kind: "orphan", pod: orphan.modelPod.pod.metadata.name };
   if (cause === "never") return undefined;

@@ -2,8 +2,10 @@
 
 import { controllerOf } from "../cluster/meta.ts";
 import type { Reading } from "../cluster/reading.ts";
-import { type Context, needs, needsSome, wants } from "../engine/check.ts";
+import { type Context, needs, needsSome, wants, wantsField } from "../engine/check.ts";
+import { customOwnerOf } from "../platform/operators/budgets/ruling.ts";
 import type { Gap } from "../report/report.ts";
+import { groupBy } from "../util/collections.ts";
 import { listOf } from "../util/wording.ts";
 import type { Model, RehearsalInputs } from "./model/model.ts";
 import { ownerInput } from "./model/owners.ts";
@@ -56,5 +58,39 @@ export function modelGaps(inputs: RehearsalInputs, { pods, budgets, nodes }: Mod
     .map(({ name }) => name);
   const reason = `no allocatable resources are reported by ${listOf(unsized, 2)}, so any pod is taken to fit there`;
   const sizeGap = { input: inputs.nodes.input, reason, remedy: "Look at them: oc describe nodes", decisive: false };
-  return [...decisive, ...admitting, ...wants(inputs.validatingWebhooks), ...(unsized.length > 0 ? [sizeGap] : [])];
+  return [
+    ...decisive,
+    ...admitting,
+    ...wants(inputs.validatingWebhooks),
+    ...operatorGaps(inputs, budgets),
+    ...(unsized.length > 0 ? [sizeGap] : []),
+  ];
+}
+
+/** What an older role or capture lacks of the operators' resources. Their rules do without it. */
+function operatorGaps(inputs: RehearsalInputs, budgets: Model["budgets"]): Gap[] {
+  const { virtualMachineInstances: machines, longhornVolumes, longhornReplicas, statefulSets } = inputs;
+  const refining = groupBy(
+    budgets.flatMap(({ ruling }) => ruling?.refinedBy ?? []),
+    ({ reading }) => reading,
+  );
+  const mayGuardRole = budgets.some(
+    ({ budget, ruling }) => !ruling && customOwnerOf(budget) && budget.status.disruptionsAllowed === 0,
+  );
+  return [
+    ...[...refining].flatMap(([reading, uses]) =>
+      wants(
+        reading,
+        uses.flatMap(({ namespace }) => namespace ?? []),
+      ),
+    ),
+    ...(machines.items.length > 0 ? wantsField(machines, "spec.domain.cpu.model") : []),
+    ...(longhornReplicas.items.length > 0
+      ? [
+          ...wantsField(longhornReplicas, "spec.desireState"),
+          ...wantsField(longhornVolumes, "spec.replicaSoftAntiAffinity"),
+        ]
+      : []),
+    ...(mayGuardRole ? wantsField(statefulSets, "spec.template.metadata.labels") : []),
+  ];
 }

@@ -107,6 +107,7 @@ it.each([
   [["worker-0"], ["warning update-risk pg-primary"]],
 ])("a database whose operator switches over, on %j: %j", async (nodes, found) => {
   const cluster = new Cluster();
+  cluster.addApp("ops/cnpg", ["worker-2"], { labels: { "app.kubernetes.io/name": "cloudnative-pg" } });
   const [primary] = cluster.addApp("shop/pg", nodes, { labels: { "cnpg.io/cluster": "pg" } }).pods;
   const labels = { "cnpg.io/cluster": "pg", "cnpg.io/instanceRole": "primary" };
   primary.metadata.labels = labels;

@@ -121,7 +121,7 @@ describeLab("--watch on a healthy upgrade", () => {
   it.concurrent("waits for budgets that close after each node, as Rook's do", async (context) => {
     const cluster = beforeUpgrade();
     const hosts = ["worker-0", "worker-1", "worker-2"];
-    cluster.add(...hosts.map(osdOn));
+    cluster.add(...hosts.map(osdOn), workload("Deployment", "openshift-storage/rook-ceph-operator", { replicas: 1 }));
     const lab = await labWith(context, cluster);
     const upgrade = await startStandIns(lab);
     startRook(lab.view, hosts, dwellMs + 1000);

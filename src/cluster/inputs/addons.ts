@@ -15,9 +15,20 @@ function addon<Shape extends z.ZodRawShape>(
 
 const evictionStrategy = text;
 
+const postgres = {
+  spec: struct({
+    instances: integer,
+    enablePDB: optional(z.boolean()),
+    nodeMaintenanceWindow: struct({ inProgress: flag, reusePVC: optional(z.boolean()) }),
+  }),
+};
+
+/** How many storage nodes must stay up, if that is more than a quorum. */
+export const portworxMinimum = "portworx.io/storage-pdb-min-available";
+
 export const addonResources = {
   virtualMachineInstances: addon("kubevirt.io/v1", "VirtualMachineInstance", {
-    spec: struct({ evictionStrategy }),
+    spec: struct({ evictionStrategy, domain: struct({ cpu: struct({ model: text }) }) }),
     status: struct({ conditions }),
   }),
   kubeVirts: addon("kubevirt.io/v1", "KubeVirt", { spec: struct({ configuration: struct({ evictionStrategy }) }) }),
@@ -26,18 +37,19 @@ export const addonResources = {
       ceph: struct({ health: text, details: optional(z.record(z.string(), struct({ message: text }))) }),
     }),
   }),
-  cnpgClusters: addon("postgresql.cnpg.io/v1", "Cluster", {
-    spec: struct({
-      instances: integer,
-      enablePDB: optional(z.boolean()),
-      nodeMaintenanceWindow: struct({ inProgress: flag, reusePVC: optional(z.boolean()) }),
-    }),
+  cnpgClusters: addon("postgresql.cnpg.io/v1", "Cluster", postgres),
+  noobaaDatabases: addon("postgresql.cnpg.noobaa.io/v1", "Cluster", postgres),
+  edbClusters: addon("postgresql.k8s.enterprisedb.io/v1", "Cluster", postgres),
+  portworxClusters: defineResource("core.libopenstorage.org/v1", "StorageCluster", {
+    namespaced: true,
+    schema: z.object({ metadata: metadata([portworxMinimum]) }),
   }),
   zalandoClusters: addon("acid.zalan.do/v1", "postgresql", { spec: struct({ maintenanceWindows: words }) }),
   zalandoConfigurations: addon("acid.zalan.do/v1", "OperatorConfiguration", {
     configuration: struct({ kubernetes: struct({ node_readiness_label: textMap() }) }),
   }),
   longhornVolumes: addon("longhorn.io/v1beta2", "Volume", {
+    spec: struct({ replicaSoftAntiAffinity: text }),
     status: struct({
       state: text,
       currentNodeID: text,
@@ -45,7 +57,8 @@ export const addonResources = {
     }),
   }),
   longhornReplicas: addon("longhorn.io/v1beta2", "Replica", {
-    spec: struct({ volumeName: text, nodeID: text, healthyAt: text, failedAt: text }),
+    spec: struct({ volumeName: text, nodeID: text, healthyAt: text, failedAt: text, desireState: text }),
+    status: struct({ currentState: text }),
   }),
   longhornSettings: addon("longhorn.io/v1beta2", "Setting", { value: text }),
 };

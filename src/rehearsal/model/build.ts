@@ -51,9 +51,9 @@ export function buildModel(inputs: RehearsalInputs, context: Context): Model {
   let podCount = 0;
   function toModel(pod: Pod, start = startOf(pod, now)): ModelPod {
     const { role, owner, workload } = owners.of(pod);
-    const { requirements, replacement, refusal } = requirementsOf(pod, owner);
-    const node = nodesByName.get(pod.spec.nodeName);
     const vm = start === "placed" ? vmOf(pod) : undefined;
+    const { requirements, replacement, refusal } = requirementsOf(vm?.target ?? pod, owner);
+    const node = nodesByName.get(pod.spec.nodeName);
     const modelPod: ModelPod = {
       index: podCount++,
       pod,

@@ -17,7 +17,7 @@ export type NotCreated =
   | { kind: "awaits-ordinal"; pod: string }
   | { kind: "selector-conflict"; label: string }
   | { kind: "quota"; name: string; resource: string }
-  | { kind: "refused"; message: string };
+  | { kind: "refused" | "operator-down"; message: string };
 
 /** Why the disruption controller cannot work out a budget. */
 export type SyncFailure = { kind: "no-scale"; workload: ObjectRef } | { kind: "reported"; message: string };

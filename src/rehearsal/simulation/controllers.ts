@@ -54,6 +54,8 @@ export class Controllers {
     if (role === "lost") return { kind: "no-controller" };
     if (role === "guard") return node && this.#state.hostOf(node).cordoned ? { kind: "awaits-uncordon" } : undefined;
     if (owner && this.failedJobs.has(owner)) return { kind: "job-failed" };
+    const outage = owner?.manner === "other" && modelPod.budgets.find(({ ruling }) => ruling?.outage)?.ruling?.outage;
+    if (outage) return { kind: "operator-down", message: outage };
     const refusal = modelPod.refusal ?? owner?.refusal;
     if (refusal) return refusal;
     const quota = this.#state.exhaustedQuota(modelPod)?.quota;

@@ -10,7 +10,16 @@ export type Refusal =
 const isBinding = ({ ruling }: ModelBudget): boolean => ruling?.stance !== "yields";
 
 /** Of overlapping budgets, the one to change is the one that no operator would put back or relies on. */
-const isUsers = ({ ruling, budget }: ModelBudget): boolean => !ruling && budget.metadata.ownerReferences.length === 0;
+function toChange(budgets: readonly ModelBudget[]): ModelBudget | undefined {
+  const unowned = budgets.filter(({ budget }) => budget.metadata.ownerReferences.length === 0);
+  return unowned.findLast(({ ruling }) => !ruling) ?? unowned.at(-1);
+}
+
+function isFirstToGo(state: ClusterState, { modelPod }: SimPod, { pods }: ModelBudget): boolean {
+  return pods.every(
+    (other) => other.start !== "placed" || other.node === modelPod.node || state.podOf(other)?.isReplacement === false,
+  );
+}
 
 export function refusalOf(state: ClusterState, pod: SimPod): Refusal | undefined {
   const { modelPod, isReplacement } = pod;
@@ -20,12 +29,17 @@ export function refusalOf(state: ClusterState, pod: SimPod): Refusal | undefined
     modelPod.health === "failing" && modelPod.start === "placed" && modelPod.pod.status.phase === "Pending";
   if (isPending || (!isReplacement && modelPod.start === "finished")) return undefined;
 
-  const budget = modelPod.budgets.find(isBinding);
+  const { budgets } = modelPod;
+  const [first] = budgets;
+  if (!first) return undefined;
+  // An operator that moves the pod or drops its budget gets past another's budget, but not past a second of that sort.
+  const lasting = budgets.filter((facts) => isBinding(facts) || facts.ruling?.lingers);
+  const budget = budgets.find(isBinding);
+  if (lasting.length > 1 || budgets.filter((facts) => !isBinding(facts)).length > 1)
+    return { kind: "overlap", budget: toChange(budgets) ?? budget ?? first };
   if (!budget) return undefined;
-  if (modelPod.budgets.some((other) => other !== budget && (isBinding(other) || other.ruling?.lingers))) {
-    return { kind: "overlap", budget: modelPod.budgets.findLast(isUsers) ?? budget };
-  }
-  if (budget.ruling?.stance === "holds") return { kind: "held", budget };
+  if (budget.ruling?.stance === "holds")
+    return budget.ruling.sparesFirstNode && isFirstToGo(state, pod, budget) ? undefined : { kind: "held", budget };
   const status = state.statusOf(budget);
   if (!pod.ready && letsUnreadyPodGo(budget.budget, status, state.model.modern)) return undefined;
   if (status.failure) return { kind: "sync-failed", budget };

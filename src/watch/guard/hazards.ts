@@ -55,6 +55,7 @@ export class Hazards {
     const rebooted = pool.inFlight.filter(isPastDrain);
     return [
       ...pool.next.flatMap((node) => [...this.#next.stuckDrain(node), ...this.#next.shortDisk(node)]),
+      ...pool.inFlight.flatMap((node) => this.#next.refusedDrain(node)),
       ...[...pool.updated, ...rebooted].flatMap((node) => [...this.#pressure(node), ...this.#absence(node)]),
       ...pool.updated.flatMap((node) => this.crashing.on(node)),
       ...(pool.waiting.length > 0 ? this.#facts.pauseOn.flatMap((kind) => this.#clusterWide(kind)) : []),

@@ -54,6 +54,15 @@ export class NextNodes {
     return [{ ...hazardOn(node, "drain-stuck", `is next, and its drain could never finish: ${why}`), culprits }];
   }
 
+  /** An unknown operator's budget is no hazard ahead of its drain, so it counts while that drain is in flight. */
+  refusedDrain(node: Node): Hazard[] {
+    const { budget } =
+      this.#permanentStalls?.find((stall) => stall.node.object === node && stall.budget?.ruling?.hasRefused) ?? {};
+    if (!budget) return [];
+    const why = `the operator of PDB ${qualifiedName(budget.budget)} does not open it`;
+    return [hazardOn(node, "drain-stuck", `has long been refused its drain: ${why}`)];
+  }
+
   drainRecovery(node: Node, cause: Cause): Recovery {
     if (!this.#permanentStalls) return "unknown";
     if (this.stuckDrain(node).length > 0) return "unhealthy";
@@ -187,7 +196,7 @@ function permanentStalls({ inputs, context }: View): Stall[] | undefined {
 
 /** A budget that is only unhealthy now may recover, and so may a controller or a finalizer. */
 function isPermanent({ cause, budget, unavailable, pods }: Stall, rolloutBegan: number): boolean {
-  if (cause === "stale" || cause === "overdue" || budget?.ruling?.heals) return false;
+  if (cause === "stale" || cause === "overdue" || (budget?.ruling ?? pods[0].vm)?.heals) return false;
   if (pods.every(({ owner }) => owner?.manner === "job")) return false;
   if (cause !== "unhealthy") return true;
   // Unless all that it lacks are replacements that this rollout has already left with nowhere to go.

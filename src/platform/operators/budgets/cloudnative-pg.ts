@@ -1,36 +1,110 @@
+import type { Budget } from "../../../cluster/inputs/budgets.ts";
+import type { Pod } from "../../../cluster/inputs/pods.ts";
 import { findIn, nameOf } from "../../../cluster/meta.ts";
-import { shell } from "../../../util/wording.ts";
-import { type BudgetRule, holds, type Ruling, selectedLabel } from "./ruling.ts";
+import { listOf, shell } from "../../../util/wording.ts";
+import { controller, isDown, labelled, type OutageOf, unattended } from "./controller.ts";
+import { type BudgetRule, groupOf, holds, isShut, type Ruling, selectedLabel } from "./ruling.ts";
 import { hasStandby } from "./standby.ts";
 
+interface Build {
+  operator: string;
+  group: string;
+  prefix: string;
+  input: "cnpgClusters" | "noobaaDatabases" | "edbClusters";
+  outageOf: OutageOf;
+}
+
+const isCnpg = labelled("app.kubernetes.io/name", "cloudnative-pg");
+const isNooBaa = labelled("app", "noobaa");
+
+/** It serves only its own namespace, and its Cluster is rewritten from the NooBaa resource. */
+const nooBaa: Build = {
+  operator: "NooBaa's CloudNativePG",
+  group: "postgresql.cnpg.noobaa.io",
+  prefix: "cnpg.io",
+  input: "noobaaDatabases",
+  outageOf: controller("NooBaa's CloudNativePG operator", (object) => isCnpg(object) && isNooBaa(object)),
+};
+
+const builds: readonly Build[] = [
+  {
+    operator: "CloudNativePG",
+    group: "postgresql.cnpg.io",
+    prefix: "cnpg.io",
+    input: "cnpgClusters",
+    outageOf: controller("the CloudNativePG operator", (object) => isCnpg(object) && !isNooBaa(object)),
+  },
+  nooBaa,
+  {
+    operator: "EDB Postgres",
+    group: "postgresql.k8s.enterprisedb.io",
+    prefix: "k8s.enterprisedb.io",
+    input: "edbClusters",
+    outageOf: controller("the EDB Postgres operator", labelled("app.kubernetes.io/name", "cloud-native-postgresql")),
+  },
+];
+
+/** Two builds share their labels, so an owner's group comes first. */
+function buildOf(budget: Budget, pod: Pod): Build | undefined {
+  const groups = [budget, pod].flatMap(({ metadata }) => metadata.ownerReferences.map(groupOf));
+  const alike = builds.filter(({ prefix }) =>
+    ["cluster", "instanceRole"].some((key) => selectedLabel(budget, `${prefix}/${key}`)),
+  );
+  return alike.find(({ group }) => groups.includes(group)) ?? alike[0];
+}
+
 /** A cordon makes the operator switch over, after which the budget no longer selects the pod. */
-export const cloudNativePg: BudgetRule = (budget, [primary], surroundings) => {
-  const name = selectedLabel(budget, "cnpg.io/cluster");
-  const role = selectedLabel(budget, "cnpg.io/instanceRole") ?? (name && selectedLabel(budget, "role"));
-  if (role !== "primary" || !primary) return undefined;
-  const { namespace } = budget.metadata;
-  const cluster = name ?? nameOf(budget).replace(/-primary$/, "");
-  const spec = findIn(surroundings.inputs.cnpgClusters.items, namespace, cluster)?.spec;
-  const replicas = surroundings
-    .podsIn(namespace)
-    .filter(
-      (pod) =>
-        pod !== primary &&
-        pod.metadata.labels["cnpg.io/cluster"] === cluster &&
-        !("cnpg.io/jobRole" in pod.metadata.labels),
-    );
-  const ruling: Ruling = { operator: "CloudNativePG", stance: "yields" };
+export const cloudNativePg: BudgetRule = (budget, pods, context) => {
+  const [primary] = pods;
+  const build = primary && buildOf(budget, primary);
+  if (!primary || !build) return undefined;
+  const { operator, prefix } = build;
+  const { namespace, ownerReferences } = budget.metadata;
+  const role = selectedLabel(budget, `${prefix}/instanceRole`) ?? selectedLabel(budget, "role");
+  const isOwn = role === "primary" || ownerReferences.some((owner) => groupOf(owner) === build.group);
+  if (!isOwn) return undefined;
+  const outage = build.outageOf(context, build === nooBaa ? { namespace } : {});
+  if (outage) return unattended(operator, outage, isShut(budget, pods));
+  if (role !== "primary") return { operator, stance: "counts" };
+
+  const cluster = selectedLabel(budget, `${prefix}/cluster`) ?? nameOf(budget).replace(/-primary$/, "");
+  const reading = context.inputs[build.input];
+  const spec = findIn(reading.items, namespace, cluster)?.spec;
+  const ruling: Ruling = { operator, stance: "yields", refinedBy: [{ reading, namespace }] };
   const isWithdrawn =
     spec?.enablePDB === false ||
     (spec?.nodeMaintenanceWindow.inProgress && spec.nodeMaintenanceWindow.reusePVC !== false);
-  if (isWithdrawn || hasStandby(primary, replicas, surroundings)) return ruling;
+  if (isWithdrawn) return ruling;
 
-  const patch = (change: object): string =>
-    shell`oc -n ${namespace} patch clusters.postgresql.cnpg.io ${cluster} --type merge -p ${JSON.stringify({ spec: change })}`;
+  const replicas = context.podsIn(namespace).filter((pod) => {
+    const { labels } = pod.metadata;
+    const isHelper = `${prefix}/jobRole` in labels || `${prefix}/poolerName` in labels;
+    const isInstance = !isHelper && (labels[`${prefix}/podRole`] ?? "instance") === "instance";
+    return pod !== primary && labels[`${prefix}/cluster`] === cluster && isInstance;
+  });
   if (spec ? spec.instances <= 1 : replicas.length === 0) {
-    const remedy = `Add a replica: ${patch({ instances: 2 })}, or accept the outage with "enablePDB":false`;
-    return holds(ruling, "the database has one instance, so there is no replica to switch over to", remedy);
+    // Unless the Cluster says so, a rollout may just have evicted the replica.
+    const heals = !spec && context.rollingSince !== undefined;
+    const reason = "the database has one instance, so there is no replica to switch over to";
+    return holds({ ...ruling, heals }, reason, addReplica(build, namespace, cluster));
   }
-  const remedy = shell`Get a replica ready on another node: oc -n ${namespace} get pods -o wide -l ${`cnpg.io/cluster=${cluster}`}`;
-  return holds({ ...ruling, heals: true }, "no ready replica on another schedulable node can take over", remedy);
+  const look = shell`oc -n ${namespace} get pods -o wide -l ${`${prefix}/cluster=${cluster}`}`;
+  const healing = { ...ruling, heals: true };
+  if (!hasStandby(primary, replicas, context)) {
+    const reason = "no ready replica on another schedulable node can take over";
+    return holds(healing, reason, `Get a replica ready on another node: ${look}`);
+  }
+  const unready = replicas.filter((pod) => isDown(pod, context));
+  if (unready.length === 0 || unready.some(({ status }) => ["Failed", "Pending"].includes(status.phase))) return ruling;
+  const reason = `the switchover waits until every instance is ready, including ${listOf(unready.map(nameOf))}`;
+  return holds(healing, reason, `Get every instance ready: ${look}`);
 };
+
+function addReplica(build: Build, namespace: string, cluster: string): string {
+  const resource = `clusters.${build.group}`;
+  if (build === nooBaa)
+    return shell`Add a replica in the NooBaa resource, from which the instances of ${`${resource}/${cluster}`} are rewritten: oc -n ${namespace} edit noobaa`;
+  const change = JSON.stringify({ spec: { instances: 2 } });
+  const patch = shell`oc -n ${namespace} patch ${resource} ${cluster} --type merge -p ${change}`;
+  return `Add a replica: ${patch}, or accept the outage with "enablePDB":false`;
+}

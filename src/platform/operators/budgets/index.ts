@@ -5,12 +5,25 @@ import { eck } from "./eck.ts";
 import { guards } from "./guards.ts";
 import { kubeVirt } from "./kubevirt.ts";
 import { longhorn } from "./longhorn.ts";
+import { portworx } from "./portworx.ts";
 import { rook } from "./rook.ts";
 import type { BudgetRule, RuleContext, Ruling } from "./ruling.ts";
 import { strimzi } from "./strimzi.ts";
+import { unknownOperator } from "./unknown-operator.ts";
 import { zalando } from "./zalando.ts";
 
-const rules: readonly BudgetRule[] = [guards, kubeVirt, rook, cloudNativePg, zalando, strimzi, longhorn, eck];
+const rules: readonly BudgetRule[] = [
+  guards,
+  kubeVirt,
+  rook,
+  cloudNativePg,
+  zalando,
+  strimzi,
+  longhorn,
+  portworx,
+  eck,
+  unknownOperator,
+];
 
 export function rulingOn(budget: Budget, pods: readonly Pod[], surroundings: RuleContext): Ruling | undefined {
   for (const rule of rules) {

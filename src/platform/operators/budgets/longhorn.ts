@@ -1,32 +1,84 @@
 import { controllerOf, findNamed, nameOf } from "../../../cluster/meta.ts";
+import { fieldShortfall } from "../../../cluster/reading.ts";
 import { groupBy } from "../../../util/collections.ts";
 import { listOf, shell } from "../../../util/wording.ts";
 import { pvcNamesOf } from "../../workloads/workloads.ts";
-import { type BudgetRule, holds, type RuleContext, type Ruling } from "./ruling.ts";
+import { controller, isDown, labelled, unattended } from "./controller.ts";
+import { type BudgetRule, holds, isSetAside, isShut, oncePerContext, type RuleContext, type Ruling } from "./ruling.ts";
+
+const operator = "Longhorn";
+const outageOf = controller("longhorn-manager", labelled("app", "longhorn-manager"));
+
+/** A volume, as a node that has one of its healthy replicas sees it. */
+interface Stored {
+  name: string;
+  isLast: boolean;
+  /** The replica goes on running through the node's drain. */
+  staysRunning: boolean;
+  /** No other node can take the replica. */
+  isStranded: boolean;
+}
+
+interface Policy {
+  /** Whether the volume keeps the node's budget for ever. */
+  keeps(volume: Stored): boolean;
+  what: string;
+  fix: string;
+}
+
+/** By `node-drain-policy`. Under the fifth, `always-allow`, no replica keeps a budget. */
+const policies = new Map<string, Policy>(
+  Object.entries<Policy>({
+    "block-if-contains-last-replica": {
+      keeps: ({ isLast }) => isLast,
+      what: "the node has the last healthy replica of",
+      fix: "Give the volume a second healthy replica",
+    },
+    "allow-if-replica-is-stopped": {
+      keeps: ({ isLast, staysRunning }) => isLast && staysRunning,
+      what: "another node uses this node's last healthy replica of",
+      fix: "Give the volume a second healthy replica, stop what uses it",
+    },
+    "block-for-eviction-if-contains-last-replica": {
+      keeps: ({ isLast, isStranded }) => isLast && isStranded,
+      what: "no other node can take the last healthy replica of",
+      fix: "Add a storage node",
+    },
+    "block-for-eviction": {
+      keeps: ({ isStranded }) => isStranded,
+      what: "every replica must move first, and no other node can take that of",
+      fix: "Add a storage node, keep fewer replicas",
+    },
+  }),
+);
+
+function setting(name: string, { inputs }: RuleContext): string {
+  return findNamed(inputs.longhornSettings.items, name)?.value ?? "";
+}
 
 /** Longhorn deletes an instance manager's budget once its node can safely go. */
-export const longhorn: BudgetRule = (budget, [manager], surroundings) => {
+export const longhorn: BudgetRule = (budget, pods, context) => {
   const { namespace, name } = budget.metadata;
-  const isLabelled = manager?.metadata.labels["longhorn.io/component"] === "instance-manager";
-  if (!manager || !(isLabelled || name.startsWith("instance-manager-"))) return undefined;
-  const { longhornVolumes, longhornReplicas, longhornSettings } = surroundings.inputs;
-  const node = manager.spec.nodeName;
-  const ruling: Ruling = {
-    operator: "Longhorn",
-    stance: "yields",
-    dependsOn: [longhornVolumes, longhornReplicas].map((reading) => ({ reading, namespace })),
-  };
+  const node = pods[0]?.spec.nodeName;
+  if (node === undefined || !name.startsWith("instance-manager-")) return undefined;
+  const needsOwnManager = /^v?1\.([0-3]\.|4\.[01]\b)/.test(setting("current-longhorn-version", context));
+  const outage = outageOf(context, needsOwnManager ? { node } : {});
+  if (outage) return unattended(operator, outage, isShut(budget, pods));
+  const { longhornVolumes, longhornReplicas, longhornSettings } = context.inputs;
+  const dependsOn = [longhornVolumes, longhornReplicas, longhornSettings].map((reading) => ({ reading, namespace }));
+  const ruling: Ruling = { operator, stance: "yields", dependsOn };
 
-  const pinned = volumesThatStayAttached(node, surroundings);
+  const pinned = volumesThatStayAttached(node, context);
   if (pinned.length > 0) {
     const reason = `${listOf(pinned)} would stay attached to the node, as no pod that the drain evicts uses it`;
     return holds(ruling, reason, "Detach it in Longhorn before the update.");
   }
-  const policy = findNamed(longhornSettings.items, "node-drain-policy")?.value || "block-if-contains-last-replica";
-  const last = volumesWithLastReplicaOn(node, surroundings);
-  if (policy !== "block-if-contains-last-replica" || last.length === 0) return ruling;
-  const remedy = shell`Give the volume a second healthy replica, or choose another policy: oc -n ${namespace} edit settings.longhorn.io node-drain-policy`;
-  return holds(ruling, `the node has the last healthy replica of ${listOf(last)}`, remedy);
+  const policy = policies.get(setting("node-drain-policy", context) || "block-if-contains-last-replica");
+  const kept = (storedByNode(context).get(node) ?? []).filter((volume) => policy?.keeps(volume));
+  if (!policy || kept.length === 0) return ruling;
+  const edit = shell`oc -n ${namespace} edit settings.longhorn.io node-drain-policy`;
+  const volumes = listOf([...new Set(kept.map((volume) => `volume ${volume.name}`))]);
+  return holds(ruling, `${policy.what} ${volumes}`, `${policy.fix}, or choose another policy: ${edit}`);
 };
 
 function volumesThatStayAttached(node: string, { inputs, podsIn }: RuleContext): string[] {
@@ -42,14 +94,34 @@ function volumesThatStayAttached(node: string, { inputs, podsIn }: RuleContext):
   return staying.map((volume) => `volume ${nameOf(volume)}`);
 }
 
-function volumesWithLastReplicaOn(node: string, { inputs, rollingSince }: RuleContext): string[] {
+const storedByNode = oncePerContext((context): ReadonlyMap<string, Stored[]> => {
+  const { inputs, rollingSince } = context;
+  const volumes = new Map(inputs.longhornVolumes.items.map((volume) => [nameOf(volume), volume]));
+  const managers = inputs.pods.items.filter(labelled("longhorn.io/component", "instance-manager"));
+  // A drain takes a node's instance manager away for a while, but not its longhorn-manager.
+  const storageNodes = [...managers, ...inputs.pods.items.filter(labelled("app", "longhorn-manager"))]
+    .filter((pod) => pod.spec.nodeName && !isDown(pod, context) && !isSetAside(pod.spec.nodeName, context))
+    .map(({ spec }) => spec.nodeName);
+  const isPlacementKnown = !fieldShortfall(inputs.longhornVolumes, "spec.replicaSoftAntiAffinity");
+  const sharesByDefault = setting("replica-soft-anti-affinity", context) === "true";
   // A replica that this rollout took down is rebuilt when its node returns.
   const counts = (failedAt: string): boolean =>
     failedAt === "" || Date.parse(failedAt) >= (rollingSince ?? Number.POSITIVE_INFINITY);
-  const healthy = inputs.longhornReplicas.items
-    .map(({ spec }) => spec)
-    .filter(({ healthyAt, failedAt }) => healthyAt !== "" && counts(failedAt));
-  return [...groupBy(healthy, ({ volumeName }) => volumeName)]
-    .filter(([, replicas]) => replicas.every(({ nodeID }) => nodeID === node))
-    .map(([volume]) => `volume ${volume}`);
-}
+  const healthy = inputs.longhornReplicas.items.filter(({ spec }) => spec.healthyAt !== "" && counts(spec.failedAt));
+
+  const stored = [...groupBy(healthy, ({ spec }) => spec.volumeName)].flatMap(([name, replicas]) => {
+    const volume = volumes.get(name);
+    const holders = new Set(replicas.map(({ spec }) => spec.nodeID));
+    const sharing = volume?.spec.replicaSoftAntiAffinity;
+    const mayShare = sharing === "enabled" || (sharing !== "disabled" && sharesByDefault);
+    return replicas.map(({ spec: { nodeID, desireState }, status }) => ({
+      nodeID,
+      name,
+      isLast: holders.size === 1,
+      staysRunning: [desireState, status.currentState].includes("running") && volume?.status.currentNodeID !== nodeID,
+      isStranded:
+        isPlacementKnown && !storageNodes.some((other) => (mayShare ? other !== nodeID : !holders.has(other))),
+    }));
+  });
+  return groupBy(stored, ({ nodeID }) => nodeID);
+});

@@ -1,16 +1,28 @@
 import type { Budget } from "../../../cluster/inputs/budgets.ts";
+import type { Node } from "../../../cluster/inputs/nodes.ts";
 import type { Pod } from "../../../cluster/inputs/pods.ts";
+import { nameOf, type OwnerReference } from "../../../cluster/meta.ts";
 import type { Reading } from "../../../cluster/reading.ts";
 import type { Inputs } from "../../../cluster/snapshot.ts";
+import { shell } from "../../../util/wording.ts";
+import { isInFlight } from "../../nodes/nodes.ts";
+import { countsOf } from "../../workloads/budgets.ts";
 
 export const managedInputs = [
   "nodes",
   "pods",
+  "budgets",
+  "deployments",
+  "replicaSets",
+  "statefulSets",
   "validatingWebhooks",
   "virtualMachineInstances",
   "kubeVirts",
   "cephClusters",
   "cnpgClusters",
+  "noobaaDatabases",
+  "edbClusters",
+  "portworxClusters",
   "zalandoClusters",
   "zalandoConfigurations",
   "longhornVolumes",
@@ -42,7 +54,17 @@ export type Ruling = Stance & {
   heals?: boolean;
   /** It opens only after a first eviction, so it still selects the pod then, and can overlap another budget. */
   lingers?: boolean;
+  /** Why the drain may get through all the same, as a sentence. Its stall is then only a warning. */
+  doubt?: string;
+  /** It had the benefit of the doubt until it held a real drain for long. */
+  hasRefused?: boolean;
+  /** It holds only once one node's pods have gone. */
+  sparesFirstNode?: boolean;
+  /** Why the pods that the operator makes itself are not replaced. */
+  outage?: string;
   dependsOn?: Dependence[];
+  /** The ruling stands without these, but may be better with them. */
+  refinedBy?: Dependence[];
 };
 
 /** The same operator will not let the pod go. `reason` follows "because". */
@@ -63,6 +85,48 @@ export function selectedLabel({ spec }: Budget, key: string): string | undefined
 }
 
 /** Its spec leaves no room, however healthy its pods are. */
-export function isShut({ spec: { minAvailable, maxUnavailable } }: Budget, pods: readonly Pod[]): boolean {
-  return maxUnavailable === 0 || (typeof minAvailable === "number" && minAvailable >= pods.length);
+export function isShut(budget: Budget, pods: readonly Pod[]): boolean {
+  const all = Math.max(pods.length, budget.status.expectedPods);
+  return countsOf(budget, { matching: all, healthy: all, scale: all }).disruptionsAllowed === 0;
+}
+
+/** For what every budget of an operator would otherwise work out anew. */
+export function oncePerContext<T>(work: (context: RuleContext) => T): (context: RuleContext) => T {
+  const results = new WeakMap<RuleContext, T>();
+  return (context) => {
+    const result = results.get(context) ?? work(context);
+    results.set(context, result);
+    return result;
+  };
+}
+
+const nodesIn = oncePerContext(({ inputs }) => new Map(inputs.nodes.items.map((node) => [nameOf(node), node])));
+
+export function nodeNamed(name: string, context: RuleContext): Node | undefined {
+  return nodesIn(context).get(name);
+}
+
+/** Cordoned, and not for its update. */
+export function isSetAside(name: string, context: RuleContext): boolean {
+  const node = nodeNamed(name, context);
+  return node?.spec.unschedulable === true && !isInFlight(node);
+}
+
+export function groupOf({ apiVersion }: OwnerReference): string {
+  return apiVersion.split("/").at(-2) ?? "";
+}
+
+/** Whether it is an operator's custom resource, and none of the platform's own workloads. */
+export function isCustom(owner: OwnerReference): boolean {
+  const group = groupOf(owner);
+  return group.includes(".") && !group.endsWith(".k8s.io") && group !== "apps.openshift.io";
+}
+
+export function customOwnerOf({ metadata }: Budget): OwnerReference | undefined {
+  return metadata.ownerReferences.find(isCustom);
+}
+
+/** An operator puts its budget back, so a change belongs in the budget's owner. */
+export function editCommand({ metadata }: Budget, owner: OwnerReference): string {
+  return shell`oc -n ${metadata.namespace} edit ${`${owner.kind.toLowerCase()}.${groupOf(owner)}`} ${owner.name}`;
 }

@@ -1,20 +1,12 @@
 import type { Pod } from "../../../cluster/inputs/pods.ts";
-import { findNamed, minutesSince } from "../../../cluster/meta.ts";
-import { isInFlight } from "../../nodes/nodes.ts";
-import { isCrashing, troubleOf } from "../../workloads/pod-trouble.ts";
-import type { RuleContext } from "./ruling.ts";
+import { isDown } from "./controller.ts";
+import { isSetAside, type RuleContext } from "./ruling.ts";
 
-/** Whether a database has a replica that its primary can switch over to, now or once that replica's node is back. */
-export function hasStandby(
-  primary: Pod,
-  replicas: readonly Pod[],
-  { inputs, now, rollingSince }: RuleContext,
-): boolean {
+/** Whether a database has a replica that its primary can switch over to, now or once that replica is back. */
+export function hasStandby(primary: Pod, replicas: readonly Pod[], context: RuleContext): boolean {
   return replicas.some((replica) => {
-    const node = findNamed(inputs.nodes.items, replica.spec.nodeName);
-    if (replica.spec.nodeName === primary.spec.nodeName || (node?.spec.unschedulable && !isInFlight(node)))
-      return false;
-    const trouble = troubleOf(replica);
-    return !trouble || (rollingSince !== undefined && !isCrashing(trouble) && minutesSince(trouble.since, now) < 45);
+    const { nodeName } = replica.spec;
+    if (!nodeName && context.rollingSince === undefined) return false;
+    return nodeName !== primary.spec.nodeName && !isSetAside(nodeName, context) && !isDown(replica, context);
   });
 }

@@ -1,23 +1,41 @@
 import type { Pod } from "../../../cluster/inputs/pods.ts";
-import { nameOf } from "../../../cluster/meta.ts";
-import { type BudgetRule, holds, isShut } from "./ruling.ts";
+import { findNamed, nameOf } from "../../../cluster/meta.ts";
+import { controller, labelled, unattended } from "./controller.ts";
+import { type BudgetRule, holds, isShut, type Ruling } from "./ruling.ts";
 
 export const drainCleaner = "strimzi-drain-cleaner";
+
+const operator = "Strimzi";
+const operatorOutage = controller("the Strimzi operator", labelled("strimzi.io/kind", "cluster-operator"));
+const cleanerOutage = controller(
+  "the Strimzi Drain Cleaner",
+  (object) => labelled("app", drainCleaner)(object) || nameOf(object).includes("drain-cleaner"),
+);
 
 /** Cruise Control and the other helpers of a Kafka have its kind too, and the Drain Cleaner passes them by. */
 function isBroker({ metadata: { labels } }: Pod): boolean {
   return labels["strimzi.io/kind"] === "Kafka" && /-(kafka|zookeeper)$/.test(labels["strimzi.io/name"] ?? "-kafka");
 }
 
-/** The Drain Cleaner denies the eviction, and has the operator roll the pod instead. */
-export const strimzi: BudgetRule = (budget, pods, { inputs: { validatingWebhooks } }) => {
+/** The Drain Cleaner denies the eviction, and has the operator roll the pod instead. While it is down it is ignored. */
+export const strimzi: BudgetRule = (budget, pods, context) => {
   if (!pods.some(isBroker)) return undefined;
-  if (validatingWebhooks.items.some((configuration) => nameOf(configuration) === drainCleaner))
-    return { operator: "Strimzi", stance: "yields" };
-
-  if (!isShut(budget, pods)) return { operator: "Strimzi", stance: "counts" };
+  const { validatingWebhooks } = context.inputs;
+  const configuration = findNamed(validatingWebhooks.items, drainCleaner);
+  const service = configuration?.webhooks[0]?.clientConfig.service;
+  const noCleaner = configuration && cleanerOutage(context, { namespace: service?.namespace });
+  const noOperator = operatorOutage(context);
+  if (configuration && !noCleaner) {
+    if (!noOperator) return { operator, stance: "yields" };
+    const reason = `the Drain Cleaner leaves every move to the operator, and ${noOperator.reason}`;
+    return unattended(operator, { ...noOperator, reason }, true);
+  }
+  if (!isShut(budget, pods))
+    return noOperator ? unattended(operator, noOperator, false) : { operator, stance: "counts" };
+  const ruling: Ruling = { operator, stance: "counts", heals: noCleaner?.heals };
+  if (noCleaner) return holds(ruling, `it allows no eviction, and ${noCleaner.reason}`, noCleaner.remedy);
   return holds(
-    { operator: "Strimzi", stance: "counts", dependsOn: [{ reading: validatingWebhooks }] },
+    { ...ruling, dependsOn: [{ reading: validatingWebhooks }] },
     "it allows no eviction, and the Drain Cleaner that would roll the pod instead is not installed",
     "Install the Strimzi Drain Cleaner, or set template.podDisruptionBudget.maxUnavailable to 1 in the Kafka resource.",
   );

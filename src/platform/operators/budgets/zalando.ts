@@ -1,25 +1,30 @@
-import { isReady, type Pod } from "../../../cluster/inputs/pods.ts";
+import { isReady } from "../../../cluster/inputs/pods.ts";
 import { findIn, findNamed, nameOf } from "../../../cluster/meta.ts";
 import { listOf, shell } from "../../../util/wording.ts";
 import { hasLabels } from "../../workloads/selectors.ts";
-import { type BudgetRule, holds, type Ruling, selectedLabel } from "./ruling.ts";
+import { controller, unattended } from "./controller.ts";
+import { type BudgetRule, holds, isShut, type Ruling, selectedLabel } from "./ruling.ts";
 import { hasStandby } from "./standby.ts";
 
-function isOperator({ metadata: { name, labels } }: Pod): boolean {
-  return (
+const operator = "the Zalando Postgres operator";
+const outageOf = controller(
+  operator,
+  ({ metadata: { name, labels } }) =>
     [labels.name, labels["app.kubernetes.io/name"]].includes("postgres-operator") ||
-    /^postgres-operator-(?!ui-)/.test(name)
-  );
-}
+    /^postgres-operator-(?!ui-)/.test(name),
+);
 
 /** A cordon makes the operator move the primary, even a lone one. */
-export const zalando: BudgetRule = (budget, [primary], surroundings) => {
+export const zalando: BudgetRule = (budget, pods, surroundings) => {
+  const [primary] = pods;
   if (selectedLabel(budget, "spilo-role") !== "master" || !primary) return undefined;
+  const outage = outageOf(surroundings);
+  if (outage) return unattended(operator, outage, isShut(budget, pods));
   const { inputs } = surroundings;
   const { namespace } = budget.metadata;
   const cluster = primary.metadata.labels["cluster-name"] ?? nameOf(budget).replace(/^postgres-|-pdb$/g, "");
   const ruling: Ruling = {
-    operator: "the Zalando Postgres operator",
+    operator,
     stance: "yields",
     dependsOn: [{ reading: inputs.zalandoClusters, namespace }],
   };
@@ -40,15 +45,6 @@ export const zalando: BudgetRule = (budget, [primary], surroundings) => {
   if (windows.length > 0) {
     const remedy = shell`Update inside a window, or remove spec.maintenanceWindows: oc -n ${namespace} edit postgresql ${cluster}`;
     return holds(healing, `the switchover waits for a maintenance window (${listOf(windows)})`, remedy);
-  }
-  const operators = inputs.pods.items.filter(isOperator);
-  // With only some namespaces read, the operator may run in another.
-  if (!operators.some(isReady) && (operators.length > 0 || !inputs.pods.shortfall)) {
-    return holds(
-      healing,
-      "the operator, which would move the primary, is not running",
-      "Start postgres-operator again.",
-    );
   }
   const replicas = surroundings
     .podsIn(namespace)
