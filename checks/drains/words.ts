@@ -1,5 +1,7 @@
 // The English for the rehearsal's decisions. Nothing reads it back.
 import { controllerOf, nameOf, qualifiedName } from "../../src/cluster/meta.ts";
+import type { AdmissionRefusal } from "../../src/platform/admission/admission.ts";
+import { refusalText } from "../../src/platform/admission/refusal-text.ts";
 import { troubleOf } from "../../src/platform/workloads/pod-trouble.ts";
 import type { Doubt } from "../../src/rehearsal/doubts.ts";
 import { drainAttemptSeconds, stopSecondsOf } from "../../src/rehearsal/model/drained-pods.ts";
@@ -10,6 +12,8 @@ import { listOf } from "../../src/util/wording.ts";
 
 type Decision = NotCreated | Unplaceable | SyncFailure | Doubt;
 
+const notAdmitted = (refusal: AdmissionRefusal): string => `its replacement would be refused: ${refusalText(refusal)}`;
+
 const phrases: { [Kind in Decision["kind"]]: (decision: Decision & { kind: Kind }) => string } = {
   "no-controller": () => "it has no controller, so nothing replaces it",
   "not-replaced": () => "it is not replaced",
@@ -17,9 +21,11 @@ const phrases: { [Kind in Decision["kind"]]: (decision: Decision & { kind: Kind 
   "operator-down": ({ message }) => `nothing replaces it, as ${message}`,
   "awaits-uncordon": () => "it returns only when its node is uncordoned",
   "awaits-ordinal": ({ pod }) => `its StatefulSet recreates it only once ${pod} is ready`,
-  "selector-conflict": ({ label }) =>
-    `its replacement would be refused: its node selector conflicts with the namespace's on ${label}`,
-  quota: ({ name, resource }) => `its replacement would exceed quota ${name} (${resource})`,
+  "selector-conflict": notAdmitted,
+  scc: notAdmitted,
+  "limit-range": notAdmitted,
+  "quota-unspecified": notAdmitted,
+  quota: notAdmitted,
   refused: ({ message }) => `its replacement would be refused: ${message}`,
   "pvc-missing": ({ pvc }) => `its PVC ${pvc} does not exist`,
   "pvc-deleted": ({ pvc }) => `its PVC ${pvc} is being deleted`,
@@ -42,7 +48,7 @@ function phrase<Kind extends Decision["kind"]>(decision: Decision & { kind: Kind
 }
 
 /** In the manner of the scheduler's own message. */
-function rejectedBy({ rejection, nodes }: RejectingNodes): string {
+export function rejectedBy({ rejection, nodes }: RejectingNodes): string {
   const [is, has, does, lacks, its] =
     nodes.length === 1 ? ["is", "has", "does", "lacks", "its"] : ["are", "have", "do", "lack", "their"];
   const predicates = {

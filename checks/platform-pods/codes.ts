@@ -5,7 +5,7 @@ import { eachPod } from "../../src/engine/subjects.ts";
 type Ailing = { reason: string; minutes: number | null; pods: number; node?: string; operand?: string };
 type Admitted = { priority: number | null; pods: number };
 
-const ailing = code<Ailing>({ shows: ["pod-trouble"], symptomOf: ["node-failing"], parts: eachPod });
+const ailing = code<Ailing>({ shows: ["pod-trouble"], symptomOf: ["node-failing", "pod-held-back"], parts: eachPod });
 
 export const ailments = {
   "platform-pods/crash-looping": ailing,

@@ -6,6 +6,7 @@ import { ref, wholeMinutes } from "../../src/engine/check.ts";
 import { guardSetOfPod } from "../../src/platform/control-plane/guards.ts";
 import { matchesNodeAffinity } from "../../src/platform/nodes/node-fit.ts";
 import { badCondition, isInFlight, longestUpdateMinutes } from "../../src/platform/nodes/nodes.ts";
+import { labelRemedy, unmetSelector, unmetText } from "../../src/platform/nodes/unmet-selector.ts";
 import { operatorOf } from "../../src/platform/workloads/platform-pods.ts";
 import { crashes, isCrashing, troubleOf } from "../../src/platform/workloads/pod-trouble.ts";
 import { isOverdue, isRollingOut, pvcNamesOf, workloadOf } from "../../src/platform/workloads/workloads.ts";
@@ -77,7 +78,7 @@ function ailmentOf(pod: Pod, advancing: boolean, around: Surroundings): Ailment 
   // A silent kubelet's pods keep their last status and never finish terminating. The node is the finding.
   if (node && badCondition(node, "Ready")) return undefined;
   if (isTerminating(pod)) return isOverdue(pod, now) ? terminating(pod, now) : undefined;
-  const ailment = crashes(pod, now) ? crashing(pod, now) : notStarted(pod, now);
+  const ailment = crashes(pod, now) ? crashing(pod, now) : notStarted(pod, around);
   if (!ailment) return undefined;
   const text = `has been waiting to ${pod.spec.nodeName ? "run" : "be scheduled"} for ${duration(ailment.minutes)}`;
   const passing: Ailment = { ...ailment, code: "platform-pods/starting", text, remedy: "Let the rollout finish." };
@@ -140,7 +141,7 @@ function crashing(pod: Pod, now: number): Ailment {
   };
 }
 
-function notStarted(pod: Pod, now: number): Ailment | undefined {
+function notStarted(pod: Pod, { now, nodes }: Surroundings): Ailment | undefined {
   const trouble = troubleOf(pod);
   if (trouble?.state !== "unschedulable" && trouble?.state !== "waiting") return undefined;
   const minutes = minutesSince(trouble.since, now);
@@ -154,6 +155,11 @@ function notStarted(pod: Pod, now: number): Ailment | undefined {
   }
   if (trouble.state === "waiting")
     return { ...base, code: "platform-pods/cannot-start", remedy: `Its events say why: ${describePod(pod)}` };
+  const unmet = unmetSelector(pod.spec, [...nodes.values()]);
+  if (unmet) {
+    const text = `${base.text}. It ${unmetText(unmet)}`;
+    return { ...base, code: "platform-pods/unschedulable", text, remedy: labelRemedy(unmet) };
+  }
   const remedy = `Give it a node with the room, labels and taints that it needs: ${describePod(pod)}`;
   return { ...base, code: "platform-pods/unschedulable", remedy };
 }

@@ -53,7 +53,7 @@ export const platformPodsCheck = defineCheck({
 });
 
 /** Operators also list namespaces that they never create. A dump that followed every operator holds the rest. */
-function namespacesToRead(inputs: PlatformInputs): string[] {
+export function namespacesToRead(inputs: PlatformInputs): string[] {
   const existing = new Set(inputs.namespaces.items.map(nameOf));
   const hasEveryOperator = inputs.operators.items.every(
     ({ status: { relatedObjects } }) =>

@@ -1,6 +1,6 @@
 import { type Pod, sccAnnotation } from "../../src/cluster/inputs/pods.ts";
 import type { Scc } from "../../src/cluster/inputs/sccs.ts";
-import { nameOf } from "../../src/cluster/meta.ts";
+import { controllerOf, nameOf } from "../../src/cluster/meta.ts";
 import { needs, ref } from "../../src/engine/check.ts";
 import { type GrantInputs, grantInputs, SccGrants } from "../../src/platform/admission/scc-grants.ts";
 import { contestsOf, isStock, type SccInputs, unpinnedPods } from "../../src/platform/admission/sccs.ts";
@@ -14,15 +14,21 @@ const kind = "SecurityContextConstraints";
 
 export function judgeSccs(inputs: SccInputs & GrantInputs): { findings: Found[]; gaps: Gap[] } {
   const grants = new SccGrants(inputs);
+  const grantOf = (scc: Scc, pod: Pod): string | undefined =>
+    grants.of(scc, {
+      namespace: pod.metadata.namespace,
+      account: pod.spec.serviceAccountName,
+      creator: controllerOf(pod)?.kind ?? "",
+    });
   const contests = contestsOf(inputs);
   const captures = contests.flatMap(({ pod, own, rivals }) => {
-    const rival = rivals.find((candidate) => grants.of(candidate, pod));
+    const rival = rivals.find((candidate) => grantOf(candidate, pod));
     return rival ? [{ pod, own, rival }] : [];
   });
   const capturing = [...groupBy(captures, ({ rival }) => rival)].map(([rival, own]): Found => {
     const pods = own.map(({ pod }) => pod);
     const displaced = [...new Set(own.map((capture) => nameOf(capture.own)))];
-    const through = [...new Set(pods.flatMap((pod) => grants.of(rival, pod) ?? []))];
+    const through = [...new Set(pods.flatMap((pod) => grantOf(rival, pod) ?? []))];
     const rank = own.some((capture) => rival.priority > capture.own.priority)
       ? `has priority ${rival.priority}, so it is`
       : "is, at equal priority,";

@@ -1,7 +1,9 @@
 // Inputs that are large, and matter only where other inputs point. They wait for those, and read no further.
 import type { Inputs, ResourceId } from "../cluster/snapshot.ts";
+import { dependsOnGrants, sccOptions } from "../platform/admission/scc-choice.ts";
 import { contestsOf } from "../platform/admission/sccs.ts";
 import { admissionWebhooksOf, unavailableApis } from "../platform/admission/webhooks.ts";
+import { platformWorkloadsOf, workloadInputs } from "../platform/workloads/platform-workloads.ts";
 
 type Read = <Id extends ResourceId>(...ids: Id[]) => Promise<Pick<Inputs, Id>>;
 
@@ -15,8 +17,14 @@ const ofBackends: Narrowing = async (read) => {
   );
 };
 
-const ofContests: Narrowing = async (read) =>
-  contestsOf(await read("sccs", "pods", "namespaces", "operators")).map(({ pod }) => pod.metadata.namespace);
+const ofContests: Narrowing = async (read) => {
+  const inputs = await read("sccs", ...workloadInputs);
+  const undecided = platformWorkloadsOf(inputs).map(sccOptions(inputs));
+  return [
+    ...contestsOf(inputs).map(({ pod }) => pod.metadata.namespace),
+    ...undecided.flatMap((options) => (options && dependsOnGrants(options) ? [options.applicant.namespace] : [])),
+  ];
+};
 
 export const narrowings: Partial<Record<ResourceId, Narrowing>> = {
   services: ofBackends,

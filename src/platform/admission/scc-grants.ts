@@ -1,9 +1,8 @@
 // Who may use an SCC. Admission asks for the pod's service account, and for its creator.
 
-import type { Pod } from "../../cluster/inputs/pods.ts";
 import type { Binding, Role } from "../../cluster/inputs/roles.ts";
 import type { Scc } from "../../cluster/inputs/sccs.ts";
-import { controllerOf, nameOf, qualifiedName } from "../../cluster/meta.ts";
+import { nameOf, qualifiedName } from "../../cluster/meta.ts";
 import { ObjectIndex } from "../../cluster/object-index.ts";
 import type { Inputs } from "../../cluster/snapshot.ts";
 import { groupBy } from "../../util/collections.ts";
@@ -11,7 +10,15 @@ import { groupBy } from "../../util/collections.ts";
 export const grantInputs = ["clusterRoles", "clusterRoleBindings", "roles", "roleBindings"] as const;
 export type GrantInputs = Pick<Inputs, (typeof grantInputs)[number]>;
 
+/** Who asks for a pod to be admitted. `creator` is the kind of its controller. */
+export interface Applicant {
+  namespace: string;
+  account: string;
+  creator: string;
+}
+
 const creators = new Map([
+  ["Deployment", "replicaset-controller"],
   ["ReplicaSet", "replicaset-controller"],
   ["DaemonSet", "daemon-set-controller"],
   ["StatefulSet", "statefulset-controller"],
@@ -55,11 +62,10 @@ export class SccGrants {
   }
 
   /** What lets this pod use the SCC, in words. */
-  of(scc: Scc, pod: Pod): string | undefined {
-    const { namespace } = pod.metadata;
-    const creator = creators.get(controllerOf(pod)?.kind ?? "");
+  of(scc: Scc, { namespace, account, creator: kind }: Applicant): string | undefined {
+    const creator = creators.get(kind);
     const identities = [
-      ...identitiesOf(namespace, pod.spec.serviceAccountName || "default"),
+      ...identitiesOf(namespace, account || "default"),
       ...(creator ? identitiesOf("kube-system", creator) : []),
     ];
     const user = scc.users.find((name) => identities.includes(`User ${name}`));

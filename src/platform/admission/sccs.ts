@@ -1,36 +1,56 @@
 // How admission chooses a pod's SCC: the first, in rank, that may be used and that fits.
 
 import { includesOrAll } from "../../cluster/fields.ts";
+import type { Namespace } from "../../cluster/inputs/namespaces.ts";
 import { type Pod, requiredSccAnnotation, sccAnnotation } from "../../cluster/inputs/pods.ts";
 import type { Scc } from "../../cluster/inputs/sccs.ts";
 import { nameOf } from "../../cluster/meta.ts";
 import type { Inputs } from "../../cluster/snapshot.ts";
 import { isMirrorPod } from "../control-plane/static-pods.ts";
 import { type PlatformInputs, platformPodsOf } from "../workloads/platform-pods.ts";
+import { hasRunLevel } from "./new-pod.ts";
+import { assignsUser, fieldsAgainst } from "./scc-fit.ts";
+
+/** An SCC as the release ships it, in what decides how its pods run. */
+interface Shipped {
+  priority: number;
+  /** Its `runAsUser` strategy. */
+  user: string;
+  readOnly: boolean;
+}
 
 // By name: operators create some with no release annotation, and a user's copy of one keeps its annotations.
-const stockNames = new Set([
-  "anyuid",
-  "hostaccess",
-  "hostmount-anyuid",
-  "hostmount-anyuid-v2",
-  "hostnetwork",
-  "hostnetwork-v2",
-  "insights-runtime-extractor-scc",
-  "machine-api-termination-handler",
-  "nested-container",
-  "node-exporter",
-  "nonroot",
-  "nonroot-v2",
-  "privileged",
-  "restricted",
-  "restricted-v2",
-  "restricted-v3",
+// The settings are those in must-gathers of 4.8 and 4.18. The SCCs that neither holds have none.
+const stock = new Map<string, Omit<Shipped, "readOnly"> | undefined>([
+  ["anyuid", { priority: 10, user: "RunAsAny" }],
+  ["hostaccess", { priority: 0, user: "MustRunAsRange" }],
+  ["hostmount-anyuid", { priority: 0, user: "RunAsAny" }],
+  ["hostmount-anyuid-v2", undefined],
+  ["hostnetwork", { priority: 0, user: "MustRunAsRange" }],
+  ["hostnetwork-v2", { priority: 0, user: "MustRunAsRange" }],
+  ["insights-runtime-extractor-scc", undefined],
+  ["machine-api-termination-handler", { priority: 0, user: "RunAsAny" }],
+  ["nested-container", undefined],
+  ["node-exporter", { priority: 0, user: "RunAsAny" }],
+  ["nonroot", { priority: 0, user: "MustRunAsNonRoot" }],
+  ["nonroot-v2", { priority: 0, user: "MustRunAsNonRoot" }],
+  ["privileged", { priority: 0, user: "RunAsAny" }],
+  ["restricted", { priority: 0, user: "MustRunAsRange" }],
+  ["restricted-v2", { priority: 0, user: "MustRunAsRange" }],
+  ["restricted-v3", undefined],
 ]);
+
+/** One whose settings are not known is taken to be as it was shipped. */
+export function shippedAs(scc: Scc): Shipped {
+  const known = stock.get(nameOf(scc));
+  return known
+    ? { ...known, readOnly: false }
+    : { priority: scc.priority, user: scc.runAsUser.type, readOnly: scc.readOnlyRootFilesystem };
+}
 
 /** A later release's new SCCs are owned by its ClusterVersion. So is a copy, which a priority gives away. */
 export function isStock(name: string, scc: Scc | undefined): boolean {
-  if (stockNames.has(name)) return true;
+  if (stock.has(name)) return true;
   return scc?.priority === 0 && scc.metadata.ownerReferences.some(({ kind }) => kind === "ClusterVersion");
 }
 
@@ -63,45 +83,30 @@ function pointsOf(scc: Scc): number {
 }
 
 /** By priority, then the most restrictive, then by name. */
-function inRank(a: Scc, b: Scc): number {
+export function inRank(a: Scc, b: Scc): number {
   return b.priority - a.priority || pointsOf(a) - pointsOf(b) || (nameOf(a) < nameOf(b) ? -1 : 1);
 }
 
-/** `own` is the SCC that admitted the pod: where that assigns users, the pod may not have asked for its own. */
+/** A running pod also holds what `own`, the SCC that admitted it, filled in. That says nothing of its successor. */
 function fits(scc: Scc, { spec }: Pod, own: Scc): boolean {
-  const containers = [...spec.initContainers, ...spec.containers];
-  const asksForUser = ["RunAsAny", "MustRunAsNonRoot"].includes(own.runAsUser.type);
-  return (
-    (scc.allowHostNetwork || !spec.hostNetwork) &&
-    (scc.allowHostPID || !spec.hostPID) &&
-    spec.volumes.every(({ hostPath, emptyDir }) =>
-      includesOrAll(scc.volumes, hostPath ? "hostPath" : emptyDir ? "emptyDir" : "persistentVolumeClaim"),
-    ) &&
-    containers.every(({ securityContext: { privileged, runAsUser = spec.securityContext.runAsUser }, ports }) => {
-      if (privileged && !scc.allowPrivilegedContainer) return false;
-      if (ports.some(({ hostPort }) => hostPort > 0) && !scc.allowHostPorts) return false;
-      return !asksForUser || runAsUser === undefined || allowsUser(scc, runAsUser);
-    })
-  );
-}
-
-function allowsUser({ runAsUser: { type, uid, uidRangeMin, uidRangeMax } }: Scc, user: number): boolean {
-  if (type === "MustRunAsNonRoot") return user !== 0;
-  if (type === "MustRunAs") return user === uid;
-  if (type !== "MustRunAsRange") return true;
-  // With no range of its own it takes the namespace's, which starts above any user that a release names.
-  return user >= (uidRangeMin ?? 1e9) && user <= (uidRangeMax ?? Number.POSITIVE_INFINITY);
+  const filledIn: (keyof Scc | false)[] = [
+    assignsUser(own.runAsUser.type) && "runAsUser",
+    own.defaultAddCapabilities.length > 0 && "allowedCapabilities",
+    "seccompProfiles",
+  ];
+  return fieldsAgainst(scc, spec).every((field) => filledIn.includes(field));
 }
 
 export type SccInputs = PlatformInputs & Pick<Inputs, "sccs">;
 
-/** The platform pods whose SCC admission chooses. It leaves run-level namespaces alone. */
+/** Admission gives no SCC to the pods of these. */
+export function exemptNamespaces(namespaces: readonly Namespace[]): Set<string> {
+  return new Set(namespaces.filter(hasRunLevel).map(nameOf));
+}
+
+/** The platform pods whose SCC admission chooses. */
 export function unpinnedPods(inputs: PlatformInputs): Pod[] {
-  const exempt = new Set(
-    inputs.namespaces.items
-      .filter(({ metadata }) => /^[01]$/.test(metadata.labels["openshift.io/run-level"] ?? ""))
-      .map(nameOf),
-  );
+  const exempt = exemptNamespaces(inputs.namespaces.items);
   return platformPodsOf(inputs).filter((pod) => {
     const { namespace, annotations } = pod.metadata;
     const isChosen = annotations[sccAnnotation] && !annotations[requiredSccAnnotation];
@@ -122,13 +127,13 @@ export function contestsOf(inputs: SccInputs): Contest[] {
   const ranked = inputs.sccs.items.toSorted(inRank);
   const isCustom = (scc: Scc): boolean => !isStock(nameOf(scc), scc);
   if (!ranked.some(isCustom)) return [];
-  const stock = new Map(
+  const places = new Map(
     ranked.flatMap((own, place) =>
       isCustom(own) ? [] : [[nameOf(own), { own, before: ranked.slice(0, place).filter(isCustom) }]],
     ),
   );
   return unpinnedPods(inputs).flatMap((pod) => {
-    const { own, before = [] } = stock.get(pod.metadata.annotations[sccAnnotation] ?? "") ?? {};
+    const { own, before = [] } = places.get(pod.metadata.annotations[sccAnnotation] ?? "") ?? {};
     const rivals = own ? before.filter((rival) => fits(rival, pod, own)) : [];
     return own && rivals.length > 0 ? [{ pod, own, rivals }] : [];
   });

@@ -1,6 +1,7 @@
 import { isReady, isTerminating, type Pod } from "../../cluster/inputs/pods.ts";
 import { conditionAt, type KubeObject, minutesSince, nameOf } from "../../cluster/meta.ts";
 import type { Context } from "../../engine/check.ts";
+import { Admission } from "../../platform/admission/admission.ts";
 import { ControlPlane } from "../../platform/control-plane/control-plane.ts";
 import { guardSetOfPod } from "../../platform/control-plane/guards.ts";
 import { rollingSince } from "../../platform/nodes/rollout.ts";
@@ -10,19 +11,19 @@ import type { RuleContext } from "../../platform/operators/budgets/ruling.ts";
 import { atLeast } from "../../platform/release/versions.ts";
 import { countsOf } from "../../platform/workloads/budgets.ts";
 import { releaseNamespaces } from "../../platform/workloads/platform-pods.ts";
-import { amountOf, podAmounts } from "../../platform/workloads/requests.ts";
 import { SelectorIndex } from "../../platform/workloads/selector-index.ts";
 import { groupBy } from "../../util/collections.ts";
 import { excerpt } from "../../util/wording.ts";
 import { assessHealth, startOf } from "./health.ts";
-import type { Model, ModelBudget, ModelNode, ModelPod, ModelQuota, RehearsalInputs } from "./model.ts";
+import type { Model, ModelBudget, ModelNode, ModelPod, RehearsalInputs } from "./model.ts";
 import { nodesOf, poolsOf } from "./nodes.ts";
 import { Owners } from "./owners.ts";
+import { chargeQuotas } from "./quotas.ts";
 import { PodSets } from "./relations.ts";
 import { requirementsBuilder } from "./requirements.ts";
 import { settleWorkloads, sibling } from "./settling.ts";
 
-/** Shared, as most pods have no budget, pod set or quota. */
+/** Shared, as most pods have no budget or pod set. */
 const none: readonly never[] = [];
 
 export function buildModel(inputs: RehearsalInputs, context: Context): Model {
@@ -45,14 +46,15 @@ export function buildModel(inputs: RehearsalInputs, context: Context): Model {
   const controlPlane = new ControlPlane(inputs, now);
   const owners = new Owners(inputs, now);
   const podSets = new PodSets(inputs.namespaces.items);
-  const requirementsOf = requirementsBuilder(inputs, nodes, resources, podSets);
+  const admission = new Admission(inputs);
+  const requirementsOf = requirementsBuilder(inputs, nodes, resources, podSets, admission);
   const vmOf = vmEvictions(surroundings);
 
   let podCount = 0;
   function toModel(pod: Pod, start = startOf(pod, now)): ModelPod {
     const { role, owner, workload } = owners.of(pod);
     const vm = start === "placed" ? vmOf(pod) : undefined;
-    const { requirements, replacement, refusal } = requirementsOf(vm?.target ?? pod, owner);
+    const { requirements, replacement, refusal, admitted } = requirementsOf(vm?.target ?? pod, owner);
     const node = nodesByName.get(pod.spec.nodeName);
     const modelPod: ModelPod = {
       index: podCount++,
@@ -67,9 +69,10 @@ export function buildModel(inputs: RehearsalInputs, context: Context): Model {
       requirements,
       replacement,
       refusal,
+      admitted,
       podSets: none,
       budgets: none,
-      quotaUse: none,
+      charges: undefined,
       vm,
     };
     owner?.pods.push(modelPod);
@@ -90,6 +93,7 @@ export function buildModel(inputs: RehearsalInputs, context: Context): Model {
   });
   for (const modelPod of pods)
     modelPod.podSets = podSets.containing(modelPod.pod.metadata.namespace, modelPod.pod.metadata.labels);
+  chargeQuotas(pods, admission);
 
   return {
     nodes,
@@ -97,8 +101,11 @@ export function buildModel(inputs: RehearsalInputs, context: Context): Model {
     podCount: podCount + owners.all.filter((owner) => owner.pods.length === 0).length,
     owners: owners.all,
     budgets: budgetsOf(inputs, pods, surroundings),
-    quotas: exhaustedQuotas(inputs, pods),
     pools: poolsOf(inputs, context, nodes),
+    newPod: (pod) => ({
+      ...toModel(pod, "absent"),
+      podSets: podSets.containing(pod.metadata.namespace, pod.metadata.labels),
+    }),
     resources,
     lowestPriority: pods.reduce((lowest, { priority }) => Math.min(lowest, priority), 0),
     releaseNamespaces: releaseNamespaces(inputs),
@@ -183,27 +190,4 @@ function assessBudget(facts: ModelBudget, surroundings: RuleContext): void {
     !isNew &&
     (status.observedGeneration < budget.metadata.generation ||
       (lagsPods && minutesSince(closed?.lastTransitionTime, surroundings.now) >= 10));
-}
-
-/** A quota with room takes back every pod that leaves it, so only one that is exceeded can refuse a replacement. */
-function exhaustedQuotas({ quotas }: RehearsalInputs, pods: readonly ModelPod[]): ModelQuota[] {
-  const podsByNamespace = quotas.items.length > 0 ? groupBy(pods, ({ pod }) => pod.metadata.namespace) : undefined;
-  const all: ModelQuota[] = [];
-  for (const { metadata, spec, status } of quotas.items) {
-    if (spec.scopes.length > 0 || spec.scopeSelector) continue;
-    for (const [resource, hard] of Object.entries(status.hard)) {
-      const spare = amountOf(resource, hard) - amountOf(resource, status.used[resource] ?? "0");
-      if (spare >= 0) continue;
-      const quota = { index: all.length, name: metadata.name, resource, spare };
-      all.push(quota);
-      for (const modelPod of podsByNamespace?.get(metadata.namespace) ?? []) {
-        const name = resource.replace(/^(requests|limits)\./, "");
-        const amount = /^(count\/)?pods$/.test(resource)
-          ? 1
-          : podAmounts(modelPod.pod.spec, resource.startsWith("limits.") ? "limits" : "requests")[name];
-        if (amount && modelPod.start !== "finished") modelPod.quotaUse = [...modelPod.quotaUse, { quota, amount }];
-      }
-    }
-  }
-  return all;
 }

@@ -1,10 +1,12 @@
 // What a rehearsal starts from. It is built once, and no run changes it.
 
 import type { Budget } from "../../cluster/inputs/budgets.ts";
-import type { NodeSelectorTerm, SpreadConstraint, Toleration } from "../../cluster/inputs/pod-spec.ts";
+import type { NodeSelectorTerm, PodSpec, SpreadConstraint, Toleration } from "../../cluster/inputs/pod-spec.ts";
 import type { Pod } from "../../cluster/inputs/pods.ts";
 import type { Controller } from "../../cluster/inputs/workloads.ts";
 import type { Inputs } from "../../cluster/snapshot.ts";
+import { admissionInputs } from "../../platform/admission/admission.ts";
+import type { Charge } from "../../platform/admission/quotas.ts";
 import { controlPlaneInputs } from "../../platform/control-plane/control-plane.ts";
 import type { VmEviction } from "../../platform/operators/budgets/kubevirt.ts";
 import { managedInputs, type Ruling } from "../../platform/operators/budgets/ruling.ts";
@@ -18,9 +20,7 @@ export const rehearsalInputs = [
   ...controlPlaneInputs,
   ...managedInputs,
   "budgets",
-  "namespaces",
-  "quotas",
-  "scheduler",
+  ...admissionInputs,
   "deployments",
   "replicaSets",
   "replicationControllers",
@@ -139,19 +139,13 @@ export interface ModelPod {
   replacement: Requirements;
   /** Why admission would refuse its replacement. */
   refusal?: NotCreated;
+  /** Its template as admission leaves it, where that may ask for more than it does. */
+  admitted?: PodSpec;
   podSets: readonly PodSet[];
   budgets: readonly ModelBudget[];
-  /** What it counts for in its namespace's exhausted quotas. */
-  quotaUse: readonly { quota: ModelQuota; amount: number }[];
+  /** What it and its replacement count for, where a quota could refuse one. */
+  charges?: Record<"own" | "replacement", readonly Charge[]>;
   vm?: VmEviction;
-}
-
-export interface ModelQuota {
-  index: number;
-  name: string;
-  resource: string;
-  /** Negative when the namespace is over it. */
-  spare: number;
 }
 
 export interface ModelPool {
@@ -178,8 +172,9 @@ export interface Model {
   podCount: number;
   owners: Owner[];
   budgets: ModelBudget[];
-  quotas: ModelQuota[];
   pools: ModelPool[];
+  /** A pod that is none of `pods`, to try where it would go. */
+  newPod(pod: Pod): ModelPod;
   /** Names by index. The first three are `pods`, `cpu` and `memory`. */
   resources: string[];
   lowestPriority: number;

@@ -1,4 +1,5 @@
 // Why the rehearsal decided as it did. checks/drains/words.ts has the English.
+import type { AdmissionRefusal } from "../../platform/admission/admission.ts";
 import type { ObjectRef } from "../../report/report.ts";
 
 /** A scheduler filter's answer for a node that cannot take a pod. */
@@ -15,8 +16,7 @@ export type Unplaceable =
 export type NotCreated =
   | { kind: "no-controller" | "not-replaced" | "job-failed" | "awaits-uncordon" }
   | { kind: "awaits-ordinal"; pod: string }
-  | { kind: "selector-conflict"; label: string }
-  | { kind: "quota"; name: string; resource: string }
+  | AdmissionRefusal
   | { kind: "refused" | "operator-down"; message: string };
 
 /** Why the disruption controller cannot work out a budget. */

@@ -5,7 +5,8 @@ import type { Container, PodSpec } from "../../cluster/inputs/pod-spec.ts";
 import type { Pod } from "../../cluster/inputs/pods.ts";
 import { nameOf } from "../../cluster/meta.ts";
 import { ObjectIndex } from "../../cluster/object-index.ts";
-import { projectNodeSelector, tieOf, type VolumeTie } from "../../platform/nodes/node-fit.ts";
+import type { Admission, Admitted } from "../../platform/admission/admission.ts";
+import { tieOf, type VolumeTie } from "../../platform/nodes/node-fit.ts";
 import { type Amounts, podAmounts, raiseTo } from "../../platform/workloads/requests.ts";
 import { hasLabels } from "../../platform/workloads/selectors.ts";
 import { pvcNamesOf } from "../../platform/workloads/workloads.ts";
@@ -30,12 +31,11 @@ interface Rules {
 interface Revision {
   own: Rules;
   next: Rules;
-  /** The template's requests, where it has changed since the pod was made. */
-  raised?: Amounts;
+  admitted?: PodSpec;
   refusal?: ModelPod["refusal"];
 }
 
-type PodRequirements = Pick<ModelPod, "requirements" | "replacement" | "refusal">;
+type PodRequirements = Pick<ModelPod, "requirements" | "replacement" | "refusal" | "admitted">;
 
 const noStorage: Storage = { ties: [], attachments: [], exclusivePvcs: [], unplaceable: undefined };
 
@@ -44,13 +44,10 @@ export function requirementsBuilder(
   nodes: readonly ModelNode[],
   resources: string[],
   podSets: PodSets,
+  admission: Admission,
 ): (pod: Pod, owner: Owner | undefined) => PodRequirements {
-  const clusterDefault = inputs.scheduler.items[0]?.spec.defaultNodeSelector ?? "";
   const pvcs = new ObjectIndex(inputs.pvcs.items);
   const volumes = new Map(inputs.volumes.items.map((volume) => [nameOf(volume), volume]));
-  const projectSelectors = new Map(
-    inputs.namespaces.items.map((namespace) => [nameOf(namespace), projectNodeSelector(namespace, clusterDefault)]),
-  );
   const eligibleByRules = new Map<string, EligibleNodes>();
   const lastByOwner = new Map<Owner, { pod: Pod; revision: Revision; storage: Storage; built: PodRequirements }>();
 
@@ -66,12 +63,12 @@ export function requirementsBuilder(
       return known.built;
 
     const revision = isSameRevision ? known.revision : newRevision(pod, owner);
-    const { own, next, raised, refusal } = revision;
+    const { own, next, admitted, refusal } = revision;
     const amounts = podAmounts(pod.spec);
     const requirements = combine(own, amounts, storage);
-    const nextAmounts = raised ? raiseTo({ ...amounts }, raised) : amounts;
-    const replacement = next === own ? requirements : combine(next, nextAmounts, storage);
-    const built = { requirements, replacement, refusal };
+    const nextAmounts = admitted ? raiseTo({ ...amounts }, podAmounts(admitted)) : amounts;
+    const replacement = next === own && !admitted ? requirements : combine(next, nextAmounts, storage);
+    const built = { requirements, replacement, refusal, admitted };
     if (owner) lastByOwner.set(owner, { pod, revision, storage, built });
     return built;
   }
@@ -100,20 +97,25 @@ export function requirementsBuilder(
     // The live pod shows what admission added, so it stands for its replacement unless the template may have moved on.
     const outdated = template && mayBeOutdated(pod, owner);
     const asked = template?.nodeSelector ?? pod.spec.nodeSelector;
-    const project = projectSelectors.get(pod.metadata.namespace);
+    const { namespace } = pod.metadata;
+    const { selector, ranges, limits } = admission.policyOf(namespace);
+    const project = selector?.labels;
+    const mayDiffer = outdated || ranges.length > 0;
+    const { spec, refusal, doubt } =
+      template && (mayDiffer || project || limits.length > 0)
+        ? admission.admit(namespace, template, { running: outdated ? undefined : pod.spec })
+        : asItRuns(pod);
     const isAsAdmitted = !project || (Object.keys(project).length > 0 && hasLabels(pod.spec.nodeSelector, project));
     const nodeSelector = { ...(isAsAdmitted && !outdated ? pod.spec.nodeSelector : {}), ...asked, ...project };
-    const conflict =
-      template && Object.keys(project ?? {}).find((key) => key in asked && asked[key] !== project?.[key]);
     const isUnchanged = !outdated && !template?.nodeName && isSameMap(nodeSelector, pod.spec.nodeSelector);
     const next = isUnchanged
       ? own
-      : rulesOf({ ...(outdated ? template : pod.spec), nodeSelector }, pod, template?.nodeName ?? "");
+      : rulesOf({ ...(outdated ? spec : pod.spec), nodeSelector }, pod, template?.nodeName ?? "");
     return {
       own,
       next,
-      raised: outdated ? podAmounts(template) : undefined,
-      refusal: conflict ? { kind: "selector-conflict", label: conflict } : undefined,
+      admitted: template && mayDiffer ? spec : undefined,
+      refusal: doubt ? undefined : refusal,
     };
   }
 
@@ -172,6 +174,8 @@ export function requirementsBuilder(
 
   return requirementsOf;
 }
+
+const asItRuns = ({ spec }: Pod): Admitted => ({ spec });
 
 /** A Deployment makes a new ReplicaSet for a new template, and a Job's cannot change. */
 function mayBeOutdated(pod: Pod, { ref, object, workload }: Owner): boolean {

@@ -14,7 +14,7 @@ type Scaled = Owner & { object: Controller };
 export interface PodMaker {
   /** Adds a pod that does not exist yet. */
   add(pod: Pod): ModelPod;
-  replacementOf(pod: Pod, owner: Owner): Pick<ModelPod, "replacement" | "refusal">;
+  replacementOf(pod: Pod, owner: Owner): Pick<ModelPod, "replacement" | "refusal" | "admitted">;
 }
 
 const mostAdded = 10_000;
@@ -54,8 +54,8 @@ function settleReplicas(current: Scaled, old: readonly Scaled[], replicas: numbe
   for (const modelPod of [...own, ...older]) if (!kept.has(modelPod)) modelPod.start = "leaving";
   for (const modelPod of standIns) {
     if (!like || !kept.has(modelPod)) continue;
-    const { replacement, refusal } = maker.replacementOf(like, current);
-    Object.assign(modelPod, { replacement, refusal, pod: relabelled(modelPod.pod, like.metadata.labels) });
+    const { replacement, refusal, admitted } = maker.replacementOf(like, current);
+    Object.assign(modelPod, { replacement, refusal, admitted, pod: relabelled(modelPod.pod, like.metadata.labels) });
   }
   for (const owner of old) rescale(owner, owner.pods.filter(isLive).length);
   rescale(current, replicas - standIns.filter((modelPod) => kept.has(modelPod)).length);

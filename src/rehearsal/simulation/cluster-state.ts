@@ -1,5 +1,6 @@
 // The cluster's state during one run: where each pod is, and the counts that follow from that.
 
+import { QuotaRoom } from "../../platform/admission/quotas.ts";
 import { type BudgetCounts, countsOf, needsScale } from "../../platform/workloads/budgets.ts";
 import { cached, groupBy } from "../../util/collections.ts";
 import type { Model, ModelBudget, ModelNode, ModelPod, PodSet, Requirements, Term, Workload } from "../model/model.ts";
@@ -83,20 +84,19 @@ export class ClusterState {
   /** Each time that a node gained room, in order. A pod that fits nowhere need only try these again. */
   readonly openings: SimNode[] = [];
   readonly pvcsInUse = new Map<string, number>();
+  readonly quotaRoom = new QuotaRoom();
   readonly #pods: (SimPod | undefined)[];
   readonly #podCounts = new Map<PodSet | Term, PodCounts>();
   readonly #budgets: (BudgetState | undefined)[];
   readonly #readyByWorkload: Int32Array;
   readonly #domains = new Map<string, Domain[]>();
   readonly #terminating: ModelPod[] = [];
-  readonly #quotaSpare: number[];
 
   constructor(model: Model) {
     this.model = model;
     this.#pods = new Array(model.podCount).fill(undefined);
     this.#budgets = model.budgets.map(() => undefined);
     this.#readyByWorkload = new Int32Array(model.podCount);
-    this.#quotaSpare = model.quotas.map(({ spare }) => spare);
     this.hosts = model.nodes.map((node) => ({
       node,
       used: new Float64Array(model.resources.length),
@@ -133,10 +133,6 @@ export class ClusterState {
     return this.#readyByWorkload[workload.index] ?? 0;
   }
 
-  exhaustedQuota({ quotaUse }: ModelPod): ModelPod["quotaUse"][number] | undefined {
-    return quotaUse.find(({ quota, amount }) => amount > (this.#quotaSpare[quota.index] ?? 0));
-  }
-
   create(modelPod: ModelPod, isReplacement: boolean): SimPod {
     const requirements = isReplacement ? modelPod.replacement : modelPod.requirements;
     const { unplaceable } = requirements;
@@ -144,7 +140,7 @@ export class ClusterState {
     this.#pods[modelPod.index] = pod;
     this.#count(modelPod, 1);
     // Quotas already count the pods that exist at the start.
-    if (isReplacement) this.#chargeQuotas(modelPod, 1);
+    if (isReplacement && modelPod.charges) this.quotaRoom.take(modelPod.charges.replacement);
     return pod;
   }
 
@@ -153,7 +149,8 @@ export class ClusterState {
     this.setReady(pod, false);
     this.unbind(pod);
     this.#pods[pod.modelPod.index] = undefined;
-    this.#chargeQuotas(pod.modelPod, -1);
+    const { charges } = pod.modelPod;
+    if (charges) this.quotaRoom.giveBack(pod.isReplacement ? charges.replacement : charges.own);
     if (pod.modelPod.budgets.length > 0) this.#terminating.push(pod.modelPod);
     if (host && !host.cordoned) this.openings.push(host);
   }
@@ -216,11 +213,6 @@ export class ClusterState {
       state.matching += change;
       if (workload) tally(state.workloads, workload, change);
     }
-  }
-
-  #chargeQuotas({ quotaUse }: ModelPod, change: number): void {
-    for (const { quota, amount } of quotaUse)
-      this.#quotaSpare[quota.index] = (this.#quotaSpare[quota.index] ?? 0) - change * amount;
   }
 
   #occupy({ modelPod, requirements, isReplacement }: SimPod, host: SimNode, change: number): void {

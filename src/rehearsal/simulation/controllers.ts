@@ -58,8 +58,8 @@ export class Controllers {
     if (outage) return { kind: "operator-down", message: outage };
     const refusal = modelPod.refusal ?? owner?.refusal;
     if (refusal) return refusal;
-    const quota = this.#state.exhaustedQuota(modelPod)?.quota;
-    if (quota) return { kind: "quota", name: quota.name, resource: quota.resource };
+    const overQuota = modelPod.charges && this.#state.quotaRoom.refusalOf(modelPod.charges.replacement);
+    if (overQuota) return overQuota;
     if (owner?.manner !== "ordered") return undefined;
     const isAhead = (other: ModelPod): boolean =>
       other !== modelPod && !this.#state.podOf(other)?.ready && ordinalOf(other) < ordinalOf(modelPod);

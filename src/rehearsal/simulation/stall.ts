@@ -4,7 +4,7 @@ import { countsOf } from "../../platform/workloads/budgets.ts";
 import { groupBy } from "../../util/collections.ts";
 import type { ModelBudget, ModelNode, ModelPod } from "../model/model.ts";
 import type { NotCreated, Rejection, Unplaceable } from "../model/reasons.ts";
-import type { BudgetStatus, ClusterState, SimPod } from "./cluster-state.ts";
+import type { BudgetStatus, ClusterState, SimNode, SimPod } from "./cluster-state.ts";
 import type { Controllers } from "./controllers.ts";
 import type { Refusal } from "./eviction.ts";
 import { filterFor } from "./filters.ts";
@@ -90,11 +90,15 @@ function unavailablePod(state: ClusterState, controllers: Controllers, modelPod:
 
 function waiting(state: ClusterState, pod: SimPod, displaced: boolean): UnavailablePod {
   const { modelPod, isReplacement, unplaceable } = pod;
-  const filter = filterFor(state, pod);
   const hosts = state.hosts.filter(({ exists }) => exists);
   const lostNode = modelPod.node && !state.hostOf(modelPod.node).exists ? modelPod.node.name : undefined;
-  const answers = unplaceable ? [] : hosts.map((host) => ({ node: host.node.name, rejection: filter(host) }));
-  const alike = groupBy(answers, ({ rejection }) => `${rejection?.kind} ${rejection?.name}`).values();
-  const rejections = [...alike].map((own) => ({ rejection: own[0].rejection, nodes: own.map(({ node }) => node) }));
+  const rejections = unplaceable ? [] : rejectionsOf(state, pod, hosts);
   return { modelPod, why: { kind: "no-node", isReplacement, unplaceable }, displaced, rejections, lostNode };
+}
+
+export function rejectionsOf(state: ClusterState, pod: SimPod, hosts: readonly SimNode[]): RejectingNodes[] {
+  const filter = filterFor(state, pod);
+  const answers = hosts.map((host) => ({ node: host.node.name, rejection: filter(host) }));
+  const alike = groupBy(answers, ({ rejection }) => `${rejection?.kind} ${rejection?.name}`).values();
+  return [...alike].map((own) => ({ rejection: own[0].rejection, nodes: own.map(({ node }) => node) }));
 }
