@@ -13,6 +13,7 @@ import { poolsCheck } from "./pools/index.ts";
 import { quorumCheck } from "./quorum/index.ts";
 import { removedApisCheck } from "./removed-apis.ts";
 import { staticPodsCheck } from "./static-pods/index.ts";
+import { targetConfigCheck } from "./target-config/index.ts";
 import { updatePathCheck } from "./update-path/index.ts";
 import { webhooksCheck } from "./webhooks/index.ts";
 import { workloadsCheck } from "./workloads.ts";
@@ -32,6 +33,7 @@ export const checks: readonly Check[] = [
   platformPodsCheck,
   workloadsCheck,
   removedApisCheck,
+  targetConfigCheck,
   addonsCheck,
   webhooksCheck,
   machinesCheck,

@@ -18,6 +18,10 @@ export interface Resource<T extends KubeObject = KubeObject> {
   labelSelector?: string;
   /** The server is asked for nothing but metadata, so that the rest never leaves it. */
   metadataOnly?: true;
+  /** A live list asks for metadata alone, and then gets the objects that pass one by one. */
+  wholeIf?: (object: KubeObject) => boolean;
+  /** What the schema drops may be secret, so nobody is told to save it. */
+  holdsSecrets?: true;
   /** The fields that are kept. */
   schema: z.ZodType<T>;
 }

@@ -5,12 +5,14 @@ import { budgets } from "./inputs/budgets.ts";
 import { cloudCredential } from "./inputs/cloud-credential.ts";
 import { clusterVersion } from "./inputs/cluster-version.ts";
 import { adminAcks, adminGates } from "./inputs/config-maps.ts";
+import { crds, type ShippedCrd } from "./inputs/crds.ts";
 import { etcdBackups } from "./inputs/etcd-backups.ts";
 import type { EtcdInfo } from "./inputs/etcd-info.ts";
 import { guardEvents } from "./inputs/events.ts";
 import { infrastructure } from "./inputs/infrastructure.ts";
 import type { Kubelet } from "./inputs/kubelet.ts";
 import { kubeletConfigs } from "./inputs/kubelet-configs.ts";
+import { runtimeConfigs, sourceConfigs } from "./inputs/machine-configs.ts";
 import { csrs, machineConfigs, machineHealthChecks, machines } from "./inputs/machines.ts";
 import { etcdMetrics, filesystems } from "./inputs/metrics.ts";
 import type { Feed } from "./inputs/monitoring.ts";
@@ -25,6 +27,7 @@ import { requestCounts } from "./inputs/request-counts.ts";
 import { roleResources } from "./inputs/roles.ts";
 import { sccs } from "./inputs/sccs.ts";
 import { apiServices, endpointSlices, services } from "./inputs/services.ts";
+import { featureGate } from "./inputs/signatures.ts";
 import { csiNodes, pvcs, volumes } from "./inputs/volumes.ts";
 import { mutatingWebhooks, validatingWebhooks } from "./inputs/webhooks.ts";
 import {
@@ -83,6 +86,10 @@ export const resources = {
   machines,
   machineHealthChecks,
   machineConfigs,
+  sourceConfigs,
+  runtimeConfigs,
+  crds,
+  featureGate,
   csrs,
   ...roleResources,
   ...olmResources,
@@ -117,6 +124,8 @@ export interface Inputs extends ResourceReadings, FeedReadings {
   releaseMetadata: Reading<ReleaseMetadata>;
   /** Comes with `payload`, and is empty without it. */
   releaseSizes: Reading<ReleaseSizes>;
+  /** The same, with all the CRDs of the target as its one item. */
+  shippedCrds: Reading<ShippedCrd[]>;
 }
 
 export type InputId = keyof Inputs;

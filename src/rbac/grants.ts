@@ -30,7 +30,7 @@ export const grants: Readonly<Record<GrantId, Grant>> = {
     without: "Nothing can be judged.",
     rules: [
       ...Object.entries(resources)
-        .filter(([, resource]) => resource !== machineConfigs)
+        .filter(([, resource]) => resource.kind !== machineConfigs.kind)
         .flatMap(([id, resource]) => (watched.has(id) ? readAndWatchRules(resource) : readRules(resource))),
       ...settingResources.flatMap(readRules),
       { ...core, namespace: caNamespace, resources: ["configmaps"], verbs: ["get"] },
@@ -55,9 +55,9 @@ export const grants: Readonly<Record<GrantId, Grant>> = {
     rules: readRules(pullSecret),
   },
   "machine-configs": {
-    purpose: "Lists the names of MachineConfigs, to find a rendered config that is gone.",
-    risk: "RBAC cannot limit it to names, and their bodies hold the pull secret.",
-    without: "machines is unknown, which leaves the verdict alone.",
+    purpose: "Lists MachineConfigs, to find one that is gone, selects runc or overrides the OS image.",
+    risk: "Their bodies hold the pull secret.",
+    without: "machines is unknown, which leaves the verdict alone, and target-config sees less.",
     rules: readRules(machineConfigs),
   },
   pause: {

@@ -21,7 +21,7 @@ function rulesFor({ group, plural, name, namespaces }: Resource, verbs: readonly
 }
 
 export function readRules(resource: Resource): Rule[] {
-  return rulesFor(resource, [resource.name ? "get" : "list"]);
+  return rulesFor(resource, resource.wholeIf ? ["get", "list"] : [resource.name ? "get" : "list"]);
 }
 
 /** One object is watched as a list with a selector on its name, which RBAC holds against `resourceNames`. */

@@ -1,3 +1,4 @@
+import { shippedCrdsInput } from "../cluster/inputs/crds.ts";
 import { etcdInfoInput } from "../cluster/inputs/etcd-info.ts";
 import { type Kubelet, kubeletInput } from "../cluster/inputs/kubelet.ts";
 import type { Feed } from "../cluster/inputs/monitoring.ts";
@@ -83,6 +84,10 @@ export async function gather(source: Source, asked: Order): Promise<Snapshot> {
     releaseSizes: tracked("releaseSizes", sizesInput, async () =>
       sizesIn(order.inputs.has("payload") ? await probe() : undefined),
     ),
+    shippedCrds: tracked("shippedCrds", shippedCrdsInput, async () => {
+      const crds = order.inputs.has("payload") ? (await probe()).items[0]?.crds : undefined;
+      return { input: shippedCrdsInput, items: crds ? [crds] : [] };
+    }),
     releaseMetadata: tracked("releaseMetadata", releaseInput, async () => {
       const { target } = chooseHops(await started.clusterVersion, order.target).update;
       return target?.offer === "none" && target.stage !== "under-way"

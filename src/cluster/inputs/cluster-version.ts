@@ -37,6 +37,7 @@ const schema = z.object({
     observedGeneration: integer,
     desired: struct({ version: text, image: text, channels: words }),
     history: list(z.object({ state: text, version: text, image: text, startedTime: text, completionTime: text })),
+    capabilities: struct({ enabledCapabilities: words, knownCapabilities: words }),
     availableUpdates: list(release),
     conditionalUpdates: list(conditionalUpdate),
     conditions,

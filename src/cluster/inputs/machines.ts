@@ -34,10 +34,12 @@ export const machineHealthChecks = defineResource("machine.openshift.io/v1beta1"
   schema: healthCheck,
 });
 
+export const osImageOverridden = "machineconfiguration.openshift.io/os-image-url-overridden";
+
 export const machineConfigs = defineResource("machineconfiguration.openshift.io/v1", "MachineConfig", {
   // Their bodies hold the pull secret.
   metadataOnly: true,
-  schema: z.object({ metadata: metadata() }),
+  schema: z.object({ metadata: metadata([osImageOverridden]) }),
 });
 
 const csr = z.object({

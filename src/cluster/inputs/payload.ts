@@ -2,6 +2,7 @@
 // It is declared as schemas, so that a capture can list its fields and check them when it reads them back.
 import * as z from "zod";
 import { type Shortfall, shortfall } from "../reading.ts";
+import { shippedCrd } from "./crds.ts";
 
 const words = z.array(z.string());
 
@@ -132,6 +133,8 @@ export const payloadProbe = z.object({
   metadata: releaseMetadata.optional(),
   /** Absent if the release's list was not read. */
   components: z.array(imageProof).optional(),
+  /** Absent if the release's manifests were not read. */
+  crds: z.array(shippedCrd).optional(),
   /** Why the list of a served release was not read. It is final if the image was read whole and has none. */
   contentsFault: z.object({ detail: z.string(), final: z.boolean() }).optional(),
   /** In place of an unread list: where the repository that holds every official release's components leads. */

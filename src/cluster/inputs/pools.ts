@@ -19,6 +19,7 @@ const schema = z.object({
   spec: struct({
     nodeSelector: labelSelector,
     paused: flag,
+    osImageStream: struct({ name: text }),
     maxUnavailable: intOrPercent,
     configuration: struct({ name: text, source: list(z.object({ name: text })) }),
   }),

@@ -1,7 +1,7 @@
 // Which sigstore policies a node applies to an image, and whose name a signature must bear.
 
 import type { ImagePolicy } from "../../cluster/inputs/signatures.ts";
-import { nameOf } from "../../cluster/meta.ts";
+import { type Metadata, nameOf } from "../../cluster/meta.ts";
 import { formatImage, type ImageReference, parseImage } from "./image-reference.ts";
 import { encloses } from "./mirrors.ts";
 
@@ -11,7 +11,11 @@ export interface Requirement {
 }
 
 /** Whether the cluster-version operator would apply a release's manifest to this cluster. */
-export function isApplied({ metadata: { annotations } }: ImagePolicy, hosted: boolean, featureSet: string): boolean {
+export function isApplied(
+  { metadata: { annotations } }: { metadata: Pick<Metadata, "annotations"> },
+  hosted: boolean,
+  featureSet: string,
+): boolean {
   const profile = hosted ? "ibm-cloud-managed" : "self-managed-high-availability";
   const featureSets = annotations["release.openshift.io/feature-set"]?.split(",");
   return (

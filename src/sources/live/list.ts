@@ -43,6 +43,25 @@ export async function listAll<T extends KubeObject>(
   }
 }
 
+/** For a kind without namespaces. The objects that are not wanted keep only their metadata. */
+export async function listSomeWhole<T extends KubeObject>(
+  client: ApiClient,
+  resource: Resource<T>,
+  isWanted: (object: KubeObject) => boolean,
+): Promise<T[]> {
+  async function whole({ metadata: { name } }: T): Promise<T[]> {
+    try {
+      return [project(resource.schema, await client.get(apiPath({ ...resource, name: encodeURIComponent(name) })))];
+    } catch (error) {
+      // It was deleted in between.
+      if (hasStatus(error, 404) && error.objectName === name) return [];
+      throw error;
+    }
+  }
+  const { items } = await listAll(client, { ...resource, metadataOnly: true });
+  return (await Promise.all(items.map((item) => (isWanted(item) ? whole(item) : [item])))).flat();
+}
+
 async function listPages<T extends KubeObject>(
   client: ApiClient,
   resource: Resource<T>,

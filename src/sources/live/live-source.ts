@@ -11,7 +11,7 @@ import type { Source } from "../source.ts";
 import { type ApiClient, ApiError, hasStatus, isTransient } from "./api-client.ts";
 import { clusterTime } from "./clock.ts";
 import { discoverGroups, isGroupAbsent, isResourceAbsent, notOpenShift, servesGroup } from "./discovery.ts";
-import { listAll, project } from "./list.ts";
+import { listAll, listSomeWhole, project } from "./list.ts";
 
 /** Every pod of the cluster passes through it. */
 const compiledStats = z.compile(kubeletStats);
@@ -29,6 +29,7 @@ export function liveSource(client: ApiClient, groups: readonly string[]): Source
   async function readIn<T extends KubeObject>(resource: Resource<T>, namespace?: string): Promise<T[]> {
     if (!servesGroup(groups, resource) && (await isGroupAbsent(client, resource, discovered))) return [];
     try {
+      if (resource.wholeIf) return await listSomeWhole(client, resource, resource.wholeIf);
       if (!resource.name) return (await listAll(client, resource, namespace)).items;
       return [project(resource.schema, await client.get(apiPath(resource, namespace)))];
     } catch (error) {

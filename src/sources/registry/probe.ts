@@ -72,7 +72,7 @@ class ReleaseProbe {
     const { release: image, signatures, onProgress } = this.#order;
     const release = await this.#locateRelease();
     const { contents, contentsFault } = await this.#contentsOf(release);
-    const described = { release: release.proof, metadata: contents?.metadata, contentsFault };
+    const described = { release: release.proof, metadata: contents?.metadata, crds: contents?.crds, contentsFault };
     if (!signatures) return described;
 
     const shipped = signatures.applied(contents?.policies ?? []);

@@ -7,6 +7,7 @@ import jsYaml from "js-yaml";
 import tar from "tar-stream";
 import * as z from "zod";
 import { list } from "../../cluster/fields.ts";
+import type { ShippedCrd } from "../../cluster/inputs/crds.ts";
 import type { ReleaseMetadata } from "../../cluster/inputs/payload.ts";
 import { type ImagePolicy, imagePolicies } from "../../cluster/inputs/signatures.ts";
 import { type ImageReference, parseImage } from "../../platform/release/image-reference.ts";
@@ -14,6 +15,7 @@ import { groupBy } from "../../util/collections.ts";
 import { parseJson } from "../../util/json.ts";
 import { excerpt } from "../../util/wording.ts";
 import { readAll } from "../net/http.ts";
+import { crdsIn } from "./crd-manifests.ts";
 import type { Manifest, Repository } from "./repository.ts";
 
 export const metadataFile = "release-manifests/release-metadata";
@@ -37,6 +39,8 @@ export interface ReleaseContents {
   /** Tags that share an image are one component. */
   components: Component[];
   policies: ImagePolicy[];
+  /** Absent unless every manifest was read. */
+  crds?: ShippedCrd[];
 }
 
 /** The image was read whole, and no cluster could update to it. */
@@ -45,7 +49,8 @@ export class NotARelease extends Error {}
 export async function readRelease(repository: Repository, { layers }: Manifest): Promise<ReleaseContents> {
   const layer = layers.at(-1);
   if (!layer) throw new NotARelease("it has no layers");
-  return contentsOf(await repository.blob(layer.digest, (body) => filesInLayer(body, layer.digest)));
+  const { files, crds } = await repository.blob(layer.digest, (body) => readLayer(body, layer.digest));
+  return { ...contentsOf(files), crds };
 }
 
 /** `files` are by path, with no leading slash. */
@@ -77,7 +82,10 @@ function holdsPolicy(content: string | Buffer): boolean {
   return content.indexOf(policyMark) === 0 || content.includes(`\n${policyMark}`);
 }
 
-async function filesInLayer(layer: Readable, digest: string): Promise<Map<string, string>> {
+async function readLayer(
+  layer: Readable,
+  digest: string,
+): Promise<{ files: Map<string, string>; crds?: ShippedCrd[] }> {
   const hash = createHash("sha256");
   async function* hashed(chunks: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
     for await (const chunk of chunks) {
@@ -87,6 +95,7 @@ async function filesInLayer(layer: Readable, digest: string): Promise<Map<string
   }
   const entries = tar.extract();
   const files = new Map<string, string>();
+  const crdsByFile: (ShippedCrd[] | undefined)[] = [];
   async function collect(): Promise<void> {
     let keptBytes = 0;
     for await (const entry of entries) {
@@ -96,6 +105,7 @@ async function filesInLayer(layer: Readable, digest: string): Promise<Map<string
         continue;
       }
       const content = await readAll(Readable.from(entry), maxFileBytes);
+      crdsByFile.push(crdsIn(name, content));
       if (name !== metadataFile && name !== referencesFile && !holdsPolicy(content)) continue;
       keptBytes += content.length;
       if (keptBytes > maxFileBytes) throw new Error(`its description is larger than ${maxFileBytes} bytes`);
@@ -105,5 +115,5 @@ async function filesInLayer(layer: Readable, digest: string): Promise<Map<string
   // Each chunk is a trip to the thread pool, and by default there would be hundreds.
   await Promise.all([collect(), pipeline(layer, hashed, createGunzip({ chunkSize: 2 ** 20 }), entries)]);
   if (`sha256:${hash.digest("hex")}` !== digest) throw new Error("its last layer does not match its digest");
-  return files;
+  return { files, crds: crdsByFile.every((found) => found !== undefined) ? crdsByFile.flat() : undefined };
 }

@@ -242,6 +242,7 @@ function describePart({ plural }: Resource, covered: readonly string[], items: r
 }
 
 function saveIt(resource: Resource, then = "add the file to --from"): Shortfall["remedy"] {
+  if (resource.holdsSecrets) return "Take a capture of the cluster, which keeps none of their secrets.";
   return `Save it, and ${then}: ${saveCommand(resource)}`;
 }
 

@@ -1,0 +1,241 @@
+import { gzipSync } from "node:zlib";
+import { describe, expect, it } from "vitest";
+import { hazardsOf } from "../../src/platform/release/hazards/table.ts";
+import { crdsIn } from "../../src/sources/registry/crd-manifests.ts";
+import { Cluster } from "../fixtures/cluster.ts";
+import { judgeWith, snapshotOf } from "../fixtures/judge.ts";
+import { config, mco, object } from "../fixtures/objects.ts";
+
+const judge = judgeWith("target-config");
+const found = async (cluster, version, options) => (await judge(cluster, { target: { version }, ...options })).found;
+const api = "machineconfiguration.openshift.io/v1";
+const okd = (minor) => `4.${minor}.0-okd-scos.3`;
+
+function machineConfig(cluster, name, role, spec = {}, annotations = {}) {
+  return cluster.add(
+    object(api, "MachineConfig", name, { metadata: { labels: { [mco("role")]: role }, annotations }, spec }),
+  );
+}
+
+function runtimeConfig(cluster, defaultRuntime, finalizers = []) {
+  cluster.pool("worker").metadata.labels = { tuned: "" };
+  const spec = {
+    machineConfigPoolSelector: { matchLabels: { tuned: "" } },
+    containerRuntimeConfig: { defaultRuntime },
+  };
+  return cluster.add(object(api, "ContainerRuntimeConfig", "runtime", { metadata: { finalizers }, spec }));
+}
+
+describe("runc", () => {
+  const toml = (runtime) => `[crio.runtime]\n# default_runtime = "other"\n  default_runtime = "${runtime}"\n`;
+  const plain = (runtime) => ({ source: `data:,${encodeURIComponent(toml(runtime))}` });
+  const dropIn = (name, contents) => ({
+    config: { storage: { files: [{ path: `/etc/crio/crio.conf.d/${name}`, contents }] } },
+  });
+  const override = (pool) => `00-override-${pool}-generated-crio-default-container-runtime`;
+  const olderOkd = () => new Cluster({ version: okd(19) });
+
+  it.each([
+    ["percent-encoded", plain("runc")],
+    ["base64", { source: `data:text/plain;charset=utf-8;base64,${btoa(toml("runc"))}` }],
+    ["gzipped", { source: `data:;base64,${gzipSync(toml("runc")).toString("base64")}`, compression: "gzip" }],
+  ])("in a %s drop-in blocks OKD 4.20, and not OpenShift", async (_, contents) => {
+    const [own, other] = [olderOkd(), new Cluster({ version: "4.19.9" })];
+    for (const cluster of [own, other]) machineConfig(cluster, "50-runtime", "worker", dropIn("50-runtime", contents));
+    expect(await found(own, okd(20))).toEqual(["blocker runc 50-runtime"]);
+    expect(await found(own, "4.19.0-okd-scos.9")).toEqual([]);
+    expect(await found(other, "4.20.3")).toEqual([]);
+  });
+
+  it("is decided by the last drop-in, and never by the stock one", async () => {
+    const cluster = olderOkd();
+    machineConfig(cluster, "01-worker-container-runtime", "worker", dropIn("00-default", plain("runc")));
+    expect(await found(cluster, okd(20))).toEqual([]);
+    machineConfig(cluster, override("worker"), "worker", dropIn("01-ctrcfg-defaultRuntime", plain("runc")));
+    expect(await found(cluster, okd(20))).toEqual([`warning runc ${override("worker")}`]);
+    const request = runtimeConfig(cluster, "crun");
+    expect(await found(cluster, okd(20))).toEqual([]);
+    request.spec.containerRuntimeConfig.defaultRuntime = "runc";
+    expect(await found(cluster, okd(20))).toEqual(["blocker runc runtime"]);
+    machineConfig(cluster, "10-crun", "worker", dropIn("99-crun", plain("crun")));
+    expect(await found(cluster, okd(20))).toEqual([]);
+  });
+
+  it("left in a custom pool blocks once the pool has a node, even if only the name was read", async () => {
+    const cluster = olderOkd();
+    const pool = cluster.addPool("infra", { configuration: { source: [{ name: override("infra") }] } });
+    const options = { unread: ["machineconfigs"] };
+    expect(await found(cluster, okd(20), options)).toEqual([]);
+    cluster.addNode("infra-0", "infra");
+    expect(await found(cluster, okd(20), options)).toEqual([`blocker runc ${override("infra")}`]);
+    pool.spec.paused = true;
+    expect(await found(cluster, okd(20), options)).toEqual([`warning runc ${override("infra")}`]);
+  });
+
+  it("matters on 5.0 only to a pool that is moving to RHEL 10", async () => {
+    const cluster = new Cluster({ version: "4.22.5" });
+    runtimeConfig(cluster, "runc");
+    expect(await found(cluster, "5.0.1")).toEqual([]);
+    cluster.pool("worker").spec.osImageStream = { name: "rhel-10" };
+    expect(await found(cluster, "5.0.1")).toEqual(["blocker runc runtime"]);
+  });
+
+  it("is a warning for the second hop of --via, and is found for any later hop", async () => {
+    const cluster = new Cluster({ version: okd(18) });
+    runtimeConfig(cluster, "runc");
+    const { findings } = await judge(cluster, { target: { version: okd(20), via: okd(19) } });
+    expect(findings).toMatchObject([{ severity: "warning", evidence: { hop: 2 } }]);
+    const { inputs } = await snapshotOf(cluster);
+    const rows = (from, to) => hazardsOf({ from, to }, inputs).map(({ row }) => row.id);
+    expect([rows(okd(18), okd(19)), rows(okd(19), okd(20))]).toEqual([[], ["okd-has-no-runc"]]);
+  });
+
+  it("is all that is kept of a MachineConfig's files", async () => {
+    const cluster = olderOkd();
+    const spec = dropIn("50-runtime", { source: `${plain("runc").source}hunter2` });
+    spec.config.storage.files.push({ path: "/var/lib/kubelet/config.json", contents: { source: "data:,hunter2" } });
+    machineConfig(cluster, "50-runtime", "worker", spec);
+    const kept = JSON.stringify(await snapshotOf(cluster));
+    expect(kept).toContain("runc");
+    expect(kept).not.toContain("hunter2");
+  });
+});
+
+it("warns of a CPU that is shown to lack AVX2", async () => {
+  const cluster = new Cluster({ version: okd(19) });
+  const flags = (...names) =>
+    Object.fromEntries(names.map((name) => [`feature.node.kubernetes.io/cpu-cpuid.${name}`, "true"]));
+  cluster.addNode("old", "worker", flags("AVX"));
+  cluster.addNode("new", "worker", flags("AVX", "AVX2"));
+  expect((await judge(cluster, { target: { version: okd(20) } })).findings).toMatchObject([
+    { objects: [{ name: "old" }] },
+  ]);
+});
+
+it("warns of an OS image that an administrator set, and not of the operator's own", async () => {
+  const cluster = new Cluster();
+  const spec = { osImageURL: "registry.invalid/os:1" };
+  machineConfig(cluster, "00-worker", "worker", spec, { [mco("generated-by-controller-version")]: "abc" });
+  expect(await found(cluster)).toEqual([]);
+  machineConfig(cluster, "99-os", "worker", spec);
+  const annotations = { [mco("os-image-url-overridden")]: "true" };
+  cluster.add(object(api, "MachineConfig", "rendered-master-old", { metadata: { annotations } }));
+  expect(await found(cluster)).toEqual(["warning os-image-overridden master", "warning os-image-overridden worker"]);
+});
+
+it.each([
+  ["4.19.11", 3, []],
+  ["4.19.12", 3, ["blocker master-label master-0"]],
+  ["4.19.13", 1, ["note master-label master-0"]],
+  ["4.19.13", 0, []],
+  ["4.19.14", 3, []],
+])("to %s, %i masters without the control-plane label give %j", async (version, amount, expected) => {
+  const cluster = new Cluster();
+  for (const { metadata } of cluster.nodes("master").slice(0, amount))
+    delete metadata.labels["node-role.kubernetes.io/control-plane"];
+  expect(await found(cluster, version)).toEqual(expected);
+});
+
+it("blocks on a finalizer only where its MachineConfig is known to be gone, and the target minds", async () => {
+  const cluster = new Cluster({ version: "4.16.30" });
+  const name = "99-worker-generated-containerruntime";
+  machineConfig(cluster, `${name}-1`, "worker");
+  runtimeConfig(cluster, "", ["example.com/keep", name, `${name}-1`]);
+  for (const version of ["4.17.11", "4.17.24"])
+    expect(await found(cluster, version)).toEqual(["blocker stale-finalizer runtime"]);
+  for (const version of ["4.17.10", "4.17.25"]) expect(await found(cluster, version)).toEqual([]);
+  const denied = await judge(cluster, { target: { version: "4.17.11" }, unread: ["machineconfigs"] });
+  expect(denied).toMatchObject({ found: [], gaps: [{ decisive: false }] });
+});
+
+it("warns of short image names up to 4.21.1", async () => {
+  const cluster = new Cluster({ version: "4.20.9" });
+  for (const [name, image] of [
+    ["a/pod", "library/redis:7"],
+    ["b/pod", "redis:7"],
+    ["c/pod", "mirror:5000/redis"],
+  ])
+    cluster.addPod(name, "worker-0", { spec: { containers: [{ name: "main", image }] } });
+  expect(await found(cluster, "4.21.1")).toEqual(["warning short-image-names a", "warning short-image-names b"]);
+  expect(await found(cluster, "4.21.2")).toEqual([]);
+});
+
+it("warns of IPsec with a paused pool on the way to an early 4.15", async () => {
+  const cluster = new Cluster({ version: "4.14.30" });
+  cluster.addApp("openshift-ovn-kubernetes/ovn-ipsec-host", ["worker-0"], { kind: "DaemonSet" });
+  expect(await found(cluster, "4.15.48")).toEqual([]);
+  cluster.pool("worker").spec.paused = true;
+  expect(await found(cluster, "4.15.48")).toEqual(["warning ipsec-paused-pool worker"]);
+  expect(await found(cluster, "4.15.49")).toEqual([]);
+});
+
+describe("an old stored version", () => {
+  const name = "plugins.console.openshift.io";
+  const released = { "include.release.openshift.io/self-managed-high-availability": "true" };
+  const dropped = [`blocker stored-version-dropped ${name}`];
+
+  function storing(annotations = released) {
+    const cluster = new Cluster();
+    const spec = { versions: [{ name: "v1", storage: true }, { name: "v1alpha1" }] };
+    const status = { storedVersions: ["v1alpha1", "v1"] };
+    cluster.add(
+      object("apiextensions.k8s.io/v1", "CustomResourceDefinition", name, { metadata: { annotations }, spec, status }),
+    );
+    cluster.version.status.capabilities = { knownCapabilities: ["Console", "Build"], enabledCapabilities: ["Console"] };
+    return cluster;
+  }
+
+  const manifest = (annotations, ...versions) => `---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: ${name}
+  annotations: ${JSON.stringify({ ...released, ...annotations })}
+spec:
+  versions:
+${versions.map((version) => `  - schema:\n      openAPIV3Schema:\n        description: |\n\n          name: v1alpha1\n    name: ${version}\n`).join("")}`;
+
+  const shipping = (...documents) => {
+    const crds = crdsIn("0000_10_plugins.crd.yaml", Buffer.from(["kind: Namespace\n", ...documents].join("")));
+    return { inputs: { shippedCrds: { input: "release-crds", items: [crds] } } };
+  };
+
+  it("warns without the release on a minor update, or when Failing names it", async () => {
+    const [cluster, warned] = [storing(), [`warning old-stored-version ${name}`]];
+    expect(await found(cluster, "4.19.3")).toEqual(warned);
+    expect(await found(storing({}), "4.19.3")).toEqual([]);
+    expect(await found(cluster, "4.18.10")).toEqual([]);
+    cluster.set(cluster.version, "Failing", "True", {
+      message: `Could not update customresourcedefinition "${name}" (9 of 903)`,
+    });
+    expect(await found(cluster, "4.18.10")).toEqual(warned);
+  });
+
+  it.each([
+    [{}, dropped],
+    [{ "include.release.openshift.io/self-managed-high-availability": "false" }, []],
+    [{ "release.openshift.io/feature-set": "Default" }, dropped],
+    [{ "release.openshift.io/feature-set": "TechPreviewNoUpgrade" }, []],
+    [{ "capability.openshift.io/name": "Console" }, dropped],
+    [{ "capability.openshift.io/name": "Console+Build" }, []],
+    [{ "release.openshift.io/delete": "true" }, []],
+    [{ "release.openshift.io/create-only": "true" }, []],
+  ])("that a manifest with %j drops gives %j", async (annotations, expected) => {
+    expect(await found(storing(), "4.19.3", shipping(manifest(annotations, "v1")))).toEqual(expected);
+  });
+
+  it("goes by the manifest of the cluster's own feature set, unless the CRD is unmanaged", async () => {
+    const cluster = storing();
+    const of = (set) => ({ "release.openshift.io/feature-set": set });
+    const release = shipping(manifest(of("Default"), "v1alpha1", "v1"), manifest(of("CustomNoUpgrade"), "v1"));
+    expect(await found(cluster, "4.18.10", release)).toEqual([]);
+    cluster.add(config("FeatureGate", "cluster", { spec: { featureSet: "CustomNoUpgrade" } }));
+    expect(await found(cluster, "4.18.10", release)).toEqual(dropped);
+    cluster.version.spec.overrides = [{ kind: "CustomResourceDefinition", name, unmanaged: true }];
+    expect(await found(cluster, "4.18.10", release)).toEqual([]);
+  });
+
+  it("is not cleared by manifests that cannot be parsed", () => {
+    expect(crdsIn("a.yaml", Buffer.from(`${manifest({}, "v1")}\n[`))).toBeUndefined();
+  });
+});
