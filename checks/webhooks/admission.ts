@@ -14,13 +14,21 @@ import { ailingPartsOf, type Backend, type Backends } from "./backends.ts";
 import type { Refusal } from "./codes.ts";
 import { Reach } from "./reach.ts";
 
-export const admissionWebhookInputs = ["namespaces", "operators", "budgets", "pools", "kubeApiServer"] as const;
+export const admissionWebhookInputs = [
+  "namespaces",
+  "operators",
+  "budgets",
+  "pools",
+  "kubeApiServer",
+  "deployments",
+  "daemonSets",
+] as const;
 type AdmissionWebhookInputs = Pick<
   Inputs,
   (typeof admissionWebhookInputs)[number] | "pods" | "nodes" | "endpointSlices"
 >;
 
-const refusals: Record<Step, string> = {
+const refusals: Record<Exclude<Step, "manifests">, string> = {
   starts: "new pods",
   evictions: "evictions",
   deletions: "the removal of pods",
@@ -45,6 +53,10 @@ interface Outage {
   remedy: string;
 }
 
+function isOnPodsOrNodes({ steps }: AdmissionWebhook): boolean {
+  return steps.some((step) => step !== "manifests");
+}
+
 export function judgeAdmissionWebhooks(
   webhooks: readonly AdmissionWebhook[],
   backends: Backends,
@@ -65,10 +77,12 @@ export function judgeAdmissionWebhooks(
     ({ kind, configuration, service }) => `${kind} ${nameOf(configuration)} ${service.namespace}/${service.name}`,
   );
   const findings: Refusal[] = [];
-  const gaps = needs(
-    inputs.endpointSlices,
-    webhooks.map(({ service }) => service.namespace),
-  );
+  const servedIn = (some: readonly AdmissionWebhook[]): string[] => some.map(({ service }) => service.namespace);
+  // An older capture holds the endpoints of only those that are asked about pods or nodes.
+  const gaps = [
+    ...needs(inputs.endpointSlices, servedIn(webhooks.filter(isOnPodsOrNodes))),
+    ...wants(inputs.endpointSlices, servedIn(webhooks)),
+  ];
   for (const members of groups.values()) {
     const group = { members, backend: backends.of(members[0].service) };
     const outage =
@@ -77,8 +91,10 @@ export function judgeAdmissionWebhooks(
     const selectsNamespaces = members.some(({ webhook }) => !isEmptySelector(webhook.namespaceSelector));
     const isSelective = selectsNamespaces || members.some(({ webhook }) => !isEmptySelector(webhook.objectSelector));
     const unlabelled = selectsNamespaces ? needs(inputs.namespaces) : [];
-    gaps.push(...unlabelled, ...(isSelective ? needs(inputs.pods) : []), ...wants(inputs.budgets));
-    const refusal = finding(group, outage, reach, unlabelled.length === 0);
+    if (members.some(isOnPodsOrNodes))
+      gaps.push(...unlabelled, ...(isSelective ? needs(inputs.pods) : []), ...wants(inputs.budgets));
+    else if (isSelective) gaps.push(...wants(inputs.namespaces));
+    const refusal = finding(group, outage, reach, unlabelled.length === 0, context.update.target?.kind === "patch");
     if (refusal) findings.push(refusal);
   }
   return { findings, gaps };
@@ -89,14 +105,25 @@ function finding(
   outage: Outage,
   reach: Reach,
   knowsNamespaces: boolean,
+  isPatch: boolean,
 ): Refusal | undefined {
   const active = members
-    .map((member) => ({ ...member, ...reach.stakesOf(member) }))
+    // A manifest is tried again, so it outlasts a drain.
+    .map((member) =>
+      outage.code === "webhooks/lost-in-drain"
+        ? { ...member, steps: member.steps.filter((step) => step !== "manifests") }
+        : member,
+    )
+    .map((member) => ({ ...member, ...reach.stakesOf(member, isPatch) }))
     .filter(({ steps }) => steps.length > 0);
   if (active.length === 0) return undefined;
   const [{ kind, configuration }] = members;
   const names = active.map(({ webhook }) => webhook.name);
   const steps = [...new Set(active.flatMap((member) => member.steps))];
+  const resources = [...new Set(active.flatMap((member) => member.resources))];
+  const refused = steps.map((step) =>
+    step === "manifests" ? `the update's writes to ${listOf(resources, 3)}` : refusals[step],
+  );
   // Match conditions are CEL, which is not evaluated here.
   const isVital = active.some((member) => member.isVital && member.webhook.matchConditions.length === 0);
   const service = `${backend.namespace}/${backend.name}`;
@@ -105,7 +132,7 @@ function finding(
     qualifier: service,
     severity: outage.isLasting && isVital && knowsNamespaces ? "blocker" : "warning",
     objects: [ref(kind, configuration), ...outage.parts],
-    message: `The admission webhook ${listOf(names, 3)} fails closed, and its service ${service} ${outage.state}. ${outage.when} the API server refuses ${listOf(steps.map((step) => refusals[step]))}${isVital ? "" : " where the webhook applies"}.${outage.sequel ?? ""}`,
+    message: `The admission webhook ${listOf(names, 3)} fails closed, and its service ${service} ${outage.state}. ${outage.when} the API server refuses ${listOf(refused)}${isVital ? "" : " where the webhook applies"}.${outage.sequel ?? ""}`,
     remedy: outage.remedy,
     evidence: { webhooks: names, service, readyEndpoints: backend.ready?.length ?? null, refuses: steps },
   };

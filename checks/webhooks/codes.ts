@@ -11,6 +11,7 @@ export const codes = {
   "webhooks/no-endpoint": code<Refusing>(serviceDown),
   "webhooks/unreachable": code<Refusing>(),
   "webhooks/lost-in-drain": code<Refusing>(),
+  "webhooks/reaches-platform": code<{ webhooks: string[]; namespaces: string[] }>(),
   "webhooks/api-unavailable": code<{ service: string; reason: string | null; minutes: number | null }>(serviceDown),
 };
 export type Found = Observation<typeof codes>;

@@ -6,6 +6,7 @@ import { admissionWebhookInputs, judgeAdmissionWebhooks } from "./admission.ts";
 import { judgeApis } from "./api-services.ts";
 import { Backends, backendInputs } from "./backends.ts";
 import { codes } from "./codes.ts";
+import { judgeThirdParties } from "./third-party.ts";
 
 export const webhooksCheck = defineCheck({
   id: "webhooks",
@@ -24,7 +25,9 @@ export const webhooksCheck = defineCheck({
     const backends = new Backends(inputs);
     const webhooks = judgeAdmissionWebhooks(admissionWebhooksOf(inputs), backends, inputs, context);
     const down = unavailableApis(apiServices.items);
-    const atRisk = webhooks.findings.flatMap(({ evidence }) => evidence.webhooks).length;
+    const reported = webhooks.findings.flatMap(({ evidence }) => evidence.webhooks);
+    const thirdParties = judgeThirdParties(inputs, reported);
+    const atRisk = reported.length + thirdParties.filter(({ severity }) => severity !== "note").length;
     const ofWebhooks =
       atRisk > 0
         ? `${count(atRisk, "webhook")} may stop the update`
@@ -35,7 +38,7 @@ export const webhooksCheck = defineCheck({
         : `API services ${apiServices.shortfall ? "not known" : "available"}`;
     return {
       summary: `${ofWebhooks}; ${ofApis}`,
-      findings: [...webhooks.findings, ...judgeApis(down, backends, inputs, context)],
+      findings: [...webhooks.findings, ...thirdParties, ...judgeApis(down, backends, inputs, context)],
       gaps: [...gaps, ...webhooks.gaps],
     };
   },

@@ -3,15 +3,19 @@
 import type { TextMap } from "../../src/cluster/fields.ts";
 import type { Budget } from "../../src/cluster/inputs/budgets.ts";
 import { isFinished, type Pod } from "../../src/cluster/inputs/pods.ts";
+import type { Webhook } from "../../src/cluster/inputs/webhooks.ts";
 import { type LabelSelector, nameOf } from "../../src/cluster/meta.ts";
 import type { Inputs } from "../../src/cluster/snapshot.ts";
-import type { AdmissionWebhook, Step } from "../../src/platform/admission/webhooks.ts";
+import { type AdmissionWebhook, type Step, writesAskedOf } from "../../src/platform/admission/webhooks.ts";
 import { guardSetOfPod } from "../../src/platform/control-plane/guards.ts";
 import { releaseNamespaces } from "../../src/platform/workloads/platform-pods.ts";
 import { SelectorIndex } from "../../src/platform/workloads/selector-index.ts";
 import { isEmptySelector, selects } from "../../src/platform/workloads/selectors.ts";
 
-type ReachInputs = Pick<Inputs, "pods" | "namespaces" | "operators" | "nodes" | "budgets">;
+export type ReachInputs = Pick<
+  Inputs,
+  "deployments" | "daemonSets" | "pods" | "namespaces" | "operators" | "nodes" | "budgets"
+>;
 
 /** For a webhook, an absent selector matches everything. */
 function admits(selector: LabelSelector, labels: TextMap): boolean {
@@ -23,6 +27,8 @@ export interface Stakes {
   steps: Step[];
   /** The update cannot finish without them. */
   isVital: boolean;
+  /** The resources that `manifests` stands for here. */
+  resources: string[];
 }
 
 export class Reach {
@@ -40,11 +46,15 @@ export class Reach {
   }
 
   /** An eviction is an object of its own, with no labels. */
-  sees({ webhook, steps }: AdmissionWebhook, step: Step, { metadata: { namespace, labels } }: Pod): boolean {
+  sees(
+    { webhook, steps }: Pick<AdmissionWebhook, "webhook" | "steps">,
+    step: Step,
+    { metadata: { namespace, labels } }: Pod,
+  ): boolean {
     return (
       steps.includes(step) &&
       admits(webhook.objectSelector, step === "evictions" ? {} : labels) &&
-      admits(webhook.namespaceSelector, { ...this.#labels.get(namespace), "kubernetes.io/metadata.name": namespace })
+      admits(webhook.namespaceSelector, this.#labelsOf(namespace))
     );
   }
 
@@ -53,7 +63,38 @@ export class Reach {
     return this.#budgets.matching(metadata.namespace, metadata.labels).some(({ status }) => status.desiredHealthy > 0);
   }
 
-  stakesOf(admission: AdmissionWebhook): Stakes {
+  #labelsOf(namespace: string): TextMap {
+    return { ...this.#labels.get(namespace), "kubernetes.io/metadata.name": namespace };
+  }
+
+  /** A kind whose objects are not read is taken to have some without labels. */
+  #seesWrites({ namespaceSelector, objectSelector }: Webhook, resource: string, namespaced: boolean): boolean {
+    if (isEmptySelector(namespaceSelector) && isEmptySelector(objectSelector)) return true;
+    const reached = new Set([...this.#platform].filter((name) => admits(namespaceSelector, this.#labelsOf(name))));
+    if (resource === "namespaces") return [...reached].some((name) => admits(objectSelector, this.#labelsOf(name)));
+    if (admits(objectSelector, {})) return !namespaced || reached.size > 0;
+    const { deployments, daemonSets } = this.#inputs;
+    const known = resource === "deployments" ? deployments.items : resource === "daemonsets" ? daemonSets.items : [];
+    return known.some(({ metadata }) => reached.has(metadata.namespace) && admits(objectSelector, metadata.labels));
+  }
+
+  stakesOf(admission: AdmissionWebhook, isPatch: boolean): Stakes {
+    const { webhook } = admission;
+    const ofPods = this.#podStakes({ ...admission, steps: admission.steps.filter((step) => step !== "manifests") });
+    const writes = writesAskedOf(webhook).filter(({ resource, namespaced }) =>
+      this.#seesWrites(webhook, resource, namespaced),
+    );
+    const isCertain = writes.some(({ operations, always }) =>
+      operations.some((operation) => always.includes(operation) || (!isPatch && operation === "UPDATE")),
+    );
+    return {
+      steps: writes.length > 0 && admission.steps.includes("manifests") ? [...ofPods.steps, "manifests"] : ofPods.steps,
+      isVital: (ofPods.isVital && ofPods.steps.length > 0) || (isCertain && admission.steps.includes("manifests")),
+      resources: writes.map(({ resource }) => resource),
+    };
+  }
+
+  #podStakes(admission: AdmissionWebhook): Omit<Stakes, "resources"> {
     const { namespaceSelector, objectSelector } = admission.webhook;
     if (isEmptySelector(namespaceSelector) && isEmptySelector(objectSelector))
       return { steps: admission.steps, isVital: true };

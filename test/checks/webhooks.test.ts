@@ -40,9 +40,14 @@ describe("a webhook with no ready endpoint", () => {
     [rule("CREATE", "pods/*"), dead],
     [rule("CONNECT", "pods/exec"), []],
     [rule("DELETE", "nodes"), []],
-    [{ ...rule("UPDATE", "*"), scope: "Namespaced" }, []],
+    [{ ...rule("UPDATE", "*"), scope: "Namespaced" }, dead],
+    [{ ...rule("UPDATE", "nodes"), scope: "Namespaced" }, []],
     [rule("*", "*", "example.com"), []],
-    [rule("CREATE", "configmaps"), []],
+    [rule("CREATE", "configmaps"), dead],
+    [rule("DELETE", "configmaps"), []],
+    [rule("UPDATE", "deployments", "apps"), dead],
+    [rule("UPDATE", "namespaces"), ["warning no-endpoint policy"]],
+    [rule("*", "*", "admissionregistration.k8s.io"), []],
   ])("on %j gives %j", async (own, found) => {
     const cluster = crashed();
     cluster.add(webhook({ rules: [own] }));
@@ -109,6 +114,33 @@ describe("a webhook with no ready endpoint", () => {
     cluster.add(webhook());
     expect(await judge(cluster, { unread })).toMatchObject({ status: "unknown", found: [] });
     expect((await report(cluster, { unread })).verdict).toBe("ready");
+  });
+});
+
+describe("the platform's namespaces", () => {
+  function withConsole(cluster, fields) {
+    const annotations = { "include.release.openshift.io/self-managed-high-availability": "true" };
+    cluster.add(object("v1", "Namespace", "console", { metadata: { annotations } }), webhook(fields));
+    addDeployment(cluster, "console/console", ["master-0"]);
+    return cluster;
+  }
+
+  it.each([
+    [rule("UPDATE", "namespaces"), "console", dead],
+    [rule("UPDATE", "namespaces"), "shop", []],
+    [rule("UPDATE", "roles", "rbac.authorization.k8s.io"), "shop", []],
+    [rule("UPDATE", "clusterroles", "rbac.authorization.k8s.io"), "shop", dead],
+  ])("on a minor update, a dead webhook on %j in %s gives %j", async (own, namespace, found) => {
+    const cluster = withConsole(crashed(), { rules: [own], namespaceSelector: only(namespace) });
+    expect((await judge(cluster, { target: { version: "4.19.3" } })).found).toEqual(found);
+  });
+
+  it.each([
+    [{}, ["warning reaches-platform policy"]],
+    [{ namespaceSelector: outside("console") }, []],
+    [{ failurePolicy: "Ignore" }, []],
+  ])("under a live webhook with %j give %j", async (fields, found) => {
+    expect((await judge(withConsole(served(["worker-0", "worker-1"]).cluster, fields))).found).toEqual(found);
   });
 });
 

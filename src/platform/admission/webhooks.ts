@@ -11,6 +11,7 @@ import {
 } from "../../cluster/inputs/webhooks.ts";
 import { conditionAt, findNamed } from "../../cluster/meta.ts";
 import type { Inputs } from "../../cluster/snapshot.ts";
+import { updateWrites, type Write } from "./update-writes.ts";
 
 /** What an update asks of the API server, as `OPERATION resource/subresource` in the core group. */
 const requests = {
@@ -21,15 +22,18 @@ const requests = {
   deletions: ["DELETE pods"],
   nodes: ["UPDATE nodes", "UPDATE nodes/status"],
 };
-export type Step = keyof typeof requests;
+type PodStep = keyof typeof requests;
+/** `manifests` stands for all else that it writes. */
+export type Step = PodStep | "manifests";
 
-function matches({ rules }: Webhook, request: string): boolean {
+export function matches({ rules }: Webhook, request: string, write?: Write): boolean {
   const [operation = "", resource = "", subresource = ""] = request.split(/[ /]/);
+  const isNamespaced = write?.namespaced ?? resource !== "nodes";
   return rules.some(
     ({ apiGroups, operations, resources, scope }) =>
-      includesOrAll(apiGroups, "") &&
+      includesOrAll(apiGroups, write?.group ?? "") &&
       includesOrAll(operations, operation) &&
-      scope !== (resource === "nodes" ? "Namespaced" : "Cluster") &&
+      scope !== (isNamespaced ? "Cluster" : "Namespaced") &&
       // A bare `*` covers no subresource.
       resources.some((rule) => {
         const [ruled = "", subruled = ""] = rule.split("/");
@@ -38,7 +42,15 @@ function matches({ rules }: Webhook, request: string): boolean {
   );
 }
 
+export function writesAskedOf(webhook: Webhook): (Write & { operations: string[] })[] {
+  return updateWrites.flatMap((write) => {
+    const operations = ["CREATE", "UPDATE"].filter((verb) => matches(webhook, `${verb} ${write.resource}`, write));
+    return operations.length > 0 ? [{ ...write, operations }] : [];
+  });
+}
+
 export function intercepts(webhook: Webhook, step: Step): boolean {
+  if (step === "manifests") return writesAskedOf(webhook).length > 0;
   return requests[step].some((request) => matches(webhook, request));
 }
 
@@ -70,7 +82,7 @@ export function configurationsOf(
 export function admissionWebhooksOf(inputs: WebhookInputs): AdmissionWebhook[] {
   return configurationsOf(inputs).flatMap(({ kind, configuration }) =>
     configuration.webhooks.flatMap((webhook) => {
-      const steps = (Object.keys(requests) as Step[]).filter((step) => intercepts(webhook, step));
+      const steps = ([...Object.keys(requests), "manifests"] as Step[]).filter((step) => intercepts(webhook, step));
       const service = serviceOf(webhook, inputs.apiServices.items);
       return webhook.failurePolicy !== "Ignore" && steps.length > 0 && service
         ? [{ kind, configuration, webhook, steps, service }]
@@ -80,7 +92,10 @@ export function admissionWebhooksOf(inputs: WebhookInputs): AdmissionWebhook[] {
 }
 
 /** Some are served as an aggregated API, and name the API server itself. One with a URL has no service. */
-function serviceOf({ clientConfig: { service } }: Webhook, apis: readonly ApiService[]): ServiceName | undefined {
+export function serviceOf(
+  { clientConfig: { service } }: Webhook,
+  apis: readonly ApiService[],
+): ServiceName | undefined {
   if (service?.namespace !== "default" || service.name !== "kubernetes") return service;
   const [, , group, version] = service.path.split("/");
   return findNamed(apis, `${version}.${group}`)?.spec.service;
