@@ -130,7 +130,7 @@ items:
     metadata:
       name: master-0
       creationTimestamp: '2026-01-01T09:00:00Z'
-      labels: {node-role.kubernetes.io/master: '', kubernetes.io/hostname: master-0}
+      labels: {node-role.kubernetes.io/master: '', node-role.kubernetes.io/control-plane: '', kubernetes.io/hostname: master-0}
       annotations: {machineconfiguration.openshift.io/currentConfig: rendered-master-old, machineconfiguration.openshift.io/desiredConfig: rendered-master-old, machineconfiguration.openshift.io/state: Done, machineconfiguration.openshift.io/desiredDrain: uncordon-rendered-master-old, machineconfiguration.openshift.io/lastAppliedDrain: uncordon-rendered-master-old}
     spec:
       taints: [{key: node-role.kubernetes.io/master, effect: NoSchedule}]
@@ -146,7 +146,7 @@ items:
     metadata:
       name: master-1
       creationTimestamp: '2026-01-01T09:01:00Z'
-      labels: {node-role.kubernetes.io/master: '', kubernetes.io/hostname: master-1}
+      labels: {node-role.kubernetes.io/master: '', node-role.kubernetes.io/control-plane: '', kubernetes.io/hostname: master-1}
       annotations: {machineconfiguration.openshift.io/currentConfig: rendered-master-old, machineconfiguration.openshift.io/desiredConfig: rendered-master-old, machineconfiguration.openshift.io/state: Done, machineconfiguration.openshift.io/desiredDrain: uncordon-rendered-master-old, machineconfiguration.openshift.io/lastAppliedDrain: uncordon-rendered-master-old}
     spec:
       taints: [{key: node-role.kubernetes.io/master, effect: NoSchedule}]
@@ -162,7 +162,7 @@ items:
     metadata:
       name: master-2
       creationTimestamp: '2026-01-01T09:02:00Z'
-      labels: {node-role.kubernetes.io/master: '', kubernetes.io/hostname: master-2}
+      labels: {node-role.kubernetes.io/master: '', node-role.kubernetes.io/control-plane: '', kubernetes.io/hostname: master-2}
       annotations: {machineconfiguration.openshift.io/currentConfig: rendered-master-old, machineconfiguration.openshift.io/desiredConfig: rendered-master-old, machineconfiguration.openshift.io/state: Done, machineconfiguration.openshift.io/desiredDrain: uncordon-rendered-master-old, machineconfiguration.openshift.io/lastAppliedDrain: uncordon-rendered-master-old}
     spec:
       taints: [{key: node-role.kubernetes.io/master, effect: NoSchedule}]
@@ -673,6 +673,18 @@ items: []
 ---
 apiVersion: machineconfiguration.openshift.io/v1
 kind: MachineConfigList
+items: []
+---
+apiVersion: machineconfiguration.openshift.io/v1
+kind: MachineConfigList
+items: []
+---
+apiVersion: machineconfiguration.openshift.io/v1
+kind: ContainerRuntimeConfigList
+items: []
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinitionList
 items: []
 ---
 apiVersion: certificates.k8s.io/v1
