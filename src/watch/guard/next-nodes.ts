@@ -172,9 +172,10 @@ function withoutPods(kubelet: Kubelet, evicted: readonly Pod[]): Kubelet {
   const freed = pods
     .filter(({ podRef }) => names.has(`${podRef.namespace}/${podRef.name}`))
     .reduce((total, pod) => total + pod["ephemeral-storage"].usedBytes, 0);
+  // A pod's figure adds its writable layers, which lie with the images, to its logs and volumes. Either may be all of it.
   const credit = (stats: typeof node.fs): typeof node.fs =>
-    stats.capacityBytes === node.fs.capacityBytes && stats.availableBytes !== undefined
-      ? { ...stats, availableBytes: stats.availableBytes + freed }
+    stats.capacityBytes !== undefined && stats.availableBytes !== undefined
+      ? { ...stats, availableBytes: Math.min(stats.capacityBytes, stats.availableBytes + freed) }
       : stats;
   return {
     ...kubelet,

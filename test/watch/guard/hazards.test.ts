@@ -16,6 +16,19 @@ function heal(cluster, pod) {
   cluster.set(pod, "Ready", "True", { minutes: 0 });
 }
 
+function fillImageFilesystem(cluster, podBytes) {
+  cluster.addPod("logs/hog", "worker-1");
+  const figures = kubelet("worker-1", { images: 0, pods: { "logs/hog": podBytes } });
+  Object.assign(figures.stats.node.runtime.imageFs, { capacityBytes: 30 * GB, availableBytes: 6 * GB });
+  cluster.kubelets["worker-1"] = figures;
+}
+
+it("pauses for a separate image filesystem that the drain leaves short", async () => {
+  const cluster = rolling();
+  fillImageFilesystem(cluster, 1 * GB);
+  expect(await guarding(cluster).pass(7)).toEqual(worker);
+});
+
 /** Each breaks the cluster, and returns what fixes it. */
 const hazards = {
   "drain-stuck": (cluster) => {
@@ -98,6 +111,7 @@ describe("no pause", () => {
           pods: { "logs/hog": 12 * GB },
         });
       },
+      "for a separate image filesystem that the drain frees": (cluster) => fillImageFilesystem(cluster, 12 * GB),
       "of the master pool": (cluster) => cluster.set(cluster.advance("master-0", "done"), "DiskPressure", "True"),
       "of a pool with no old node left": (cluster) =>
         ["worker-1", "worker-2"].map((node) => cluster.set(cluster.advance(node, "done"), "DiskPressure", "True")),
