@@ -1,6 +1,5 @@
 import page from "../../docs/checks/drains.md";
 import { qualifiedName } from "../../src/cluster/meta.ts";
-import { covers, type Reading } from "../../src/cluster/reading.ts";
 import { defineCheck, ref, unknown, wantsField } from "../../src/engine/check.ts";
 import { newNodeSource } from "../../src/rehearsal/doubts.ts";
 import { type Forecast, forecastOf } from "../../src/rehearsal/forecast.ts";
@@ -23,7 +22,7 @@ export const drainsCheck = defineCheck({
     if (context.topology === "SingleReplica") return { skipped: "no node is drained on a single-node cluster" };
     const gaps = basicGaps(inputs, context);
     if (isBlind(inputs)) return unknown("the rollout could not be rehearsed", gaps);
-    const forecast = withoutUnseenPods(forecastOf(inputs, context), inputs.pods);
+    const forecast = forecastOf(inputs, context);
     const newNodes = newNodeSource(inputs, context);
     const stalls = forecast.obstacles.map((obstacle) => stallFinding(obstacle, forecast.variants, newNodes));
     gaps.push(...modelGaps(inputs, forecast.model));
@@ -37,14 +36,6 @@ export const drainsCheck = defineCheck({
     };
   },
 });
-
-/** A budget looks shut when the pods that would open it were not read. */
-function withoutUnseenPods(forecast: Forecast, read: Reading<unknown>): Forecast {
-  const isPartlySeen = ({ budget: { metadata, status }, pods }: ModelBudget): boolean =>
-    !covers(read, metadata.namespace) && pods.length < status.currentHealthy;
-  const obstacles = forecast.obstacles.filter(({ stalls: [{ budget }] }) => !budget || !isPartlySeen(budget));
-  return { ...forecast, obstacles };
-}
 
 function furtherStall(input: string): Gap {
   const reason = "past the waived stalls, every likely rehearsal stalls again, though not always at the same PDB";

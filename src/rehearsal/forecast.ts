@@ -1,4 +1,5 @@
 // Rehearses the rollout in several variants, and sorts its stalls into those that are certain and those that may be.
+import { covers, type Reading } from "../cluster/reading.ts";
 import type { Context } from "../engine/check.ts";
 import { groupBy } from "../util/collections.ts";
 import { contendedPartOf } from "./contention.ts";
@@ -92,11 +93,19 @@ export function forecastFor(model: Model): Forecast {
   return { model, likeliest, variants, obstacles: all, stallsRegardless };
 }
 
+/** A budget looks shut when the pods that would open it were not read. */
+function withoutUnseenPods(forecast: Forecast, read: Reading<unknown>): Forecast {
+  const isPartlySeen = ({ budget: { metadata, status }, pods }: ModelBudget): boolean =>
+    !covers(read, metadata.namespace) && pods.length < status.currentHealthy;
+  const obstacles = forecast.obstacles.filter(({ stalls: [{ budget }] }) => !budget || !isPartlySeen(budget));
+  return { ...forecast, obstacles };
+}
+
 const forecasts = new WeakMap<Context, Forecast>();
 
 /** Several checks ask for it; it is worked out once for each judgement. */
 export function forecastOf(inputs: RehearsalInputs, context: Context): Forecast {
-  const forecast = forecasts.get(context) ?? forecastFor(buildModel(inputs, context));
+  const forecast = forecasts.get(context) ?? withoutUnseenPods(forecastFor(buildModel(inputs, context)), inputs.pods);
   forecasts.set(context, forecast);
   return forecast;
 }
