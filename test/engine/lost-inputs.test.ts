@@ -9,7 +9,7 @@ import { snapshotOf } from "../fixtures/judge.ts";
 import { digestOf, object, releaseOf } from "../fixtures/objects.ts";
 import { reportOf } from "../fixtures/report-of.ts";
 
-const [patch, minor] = ["4.18.10", "4.19.3"].map((version) => ({
+const [patch, minor, stranger] = ["4.18.10", "4.19.3", "4.18.11"].map((version) => ({
   ...releaseOf(version),
   digest: digestOf(version),
   signature: Buffer.alloc(0),
@@ -20,7 +20,7 @@ const refused = { reason: "lost", remedy: "", failed: true };
 const failed = { ...refused, transient: true };
 
 async function prepared(subject, skipped = ["payload"]) {
-  const { cluster, flags } = clusterFor(subject, { patch, minor });
+  const { cluster, flags } = clusterFor(subject, { patch, minor, stranger });
   // The lab makes this by itself.
   cluster.add(object("v1", "Namespace", "shop"));
   const target = { latest: flags.includes("--to-latest") };
