@@ -1,5 +1,6 @@
 import type { Check } from "../src/engine/check.ts";
 import { addonsCheck } from "./addons/index.ts";
+import { admissionCheck } from "./admission/index.ts";
 import { alertsCheck } from "./alerts/index.ts";
 import { clusterVersionCheck } from "./cluster-version/index.ts";
 import { diskCheck } from "./disk/index.ts";
@@ -31,6 +32,7 @@ export const checks: readonly Check[] = [
   drainsCheck,
   staticPodsCheck,
   platformPodsCheck,
+  admissionCheck,
   workloadsCheck,
   removedApisCheck,
   targetConfigCheck,

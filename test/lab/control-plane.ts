@@ -153,7 +153,12 @@ export interface Controllers {
   restart(meanwhile: () => Promise<unknown>): Promise<void>;
 }
 
-export function startControllers(workspace: Workspace, host: Host, controlPlane: ControlPlane): Controllers {
+export function startControllers(
+  workspace: Workspace,
+  host: Host,
+  controlPlane: ControlPlane,
+  more: string[] = [],
+): Controllers {
   const kubeconfig = controlPlane.kubeconfig("control-plane");
   const schedulerConfig = workspace.write("scheduler.json", {
     apiVersion: "kubescheduler.config.k8s.io/v1",
@@ -173,7 +178,7 @@ export function startControllers(workspace: Workspace, host: Host, controlPlane:
       "--kube-api-qps=200",
       "--kube-api-burst=400",
       "--controllers=deployment,replicaset,replicationcontroller,statefulset,daemonset,job",
-      "--controllers=disruption,nodelifecycle,persistentvolume-binder",
+      `--controllers=${["disruption", "nodelifecycle", "persistentvolume-binder", ...more].join()}`,
       // Stand-in kubelets send no heartbeats.
       "--node-monitor-grace-period=1h",
       "--node-startup-grace-period=1h",

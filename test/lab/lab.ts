@@ -18,6 +18,8 @@ export type { RunResult } from "./processes.ts";
 export interface LabOptions {
   /** Also run the controller manager and the scheduler. They overwrite the statuses that they own. */
   controllers?: boolean;
+  /** Further ones of the controller manager's, such as `resourcequota`. */
+  moreControllers?: string[];
   /** `false` gives plain Kubernetes. */
   openshift?: boolean;
   apiServerFlags?: string[];
@@ -61,6 +63,7 @@ export interface Lab extends Pick<Objects, "apply" | "get" | "patch" | "remove">
 
 export function startLab({
   controllers = false,
+  moreControllers,
   openshift = true,
   apiServerFlags = [],
 }: LabOptions = {}): Promise<Lab> {
@@ -72,7 +75,7 @@ export function startLab({
     const controlPlane = await startControlPlane(workspace, host, ca, [kubelets.apiServerFlag, ...apiServerFlags]);
     const { server, token, kubeconfig, api, etcd } = controlPlane;
     const objects = new Objects(api, etcd);
-    const running = controllers ? startControllers(workspace, host, controlPlane) : undefined;
+    const running = controllers ? startControllers(workspace, host, controlPlane, moreControllers) : undefined;
     if (openshift) await installOpenShiftCrds(objects);
 
     const runAs: Lab["run"] = (command, args, { user = "admin", env, input } = {}) =>
