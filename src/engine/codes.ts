@@ -1,6 +1,7 @@
 // A check declares each code that it can report, with the type of its evidence and its links to causes.
 import type { Finding, ObjectRef } from "../report/report.ts";
 import type { Links } from "./faults.ts";
+import type { Remedy } from "./fixes.ts";
 
 export interface Code<Evidence extends object = object> extends Links {
   /** Never set: it only carries the type. */
@@ -20,9 +21,10 @@ type EvidenceOf<Declared extends Code> = NonNullable<Declared["evidence"]>;
 
 /** A finding before the runner gives it an id. */
 export type Observation<Declared extends Codes = Codes> = {
-  [Id in keyof Declared & string]: Pick<Finding, "severity" | "message" | "remedy"> & {
+  [Id in keyof Declared & string]: Pick<Finding, "severity" | "message"> & {
     code: Id;
     objects: [ObjectRef, ...ObjectRef[]];
+    remedy: Remedy;
     evidence: EvidenceOf<Declared[Id]>;
     /** Tells apart findings that share a code and a first object: a risk, a gate, a mount. */
     qualifier?: string;

@@ -11,6 +11,7 @@ import { type LinksById, withCauses } from "./causes.ts";
 import type { Check, Context, Observation, Outcome } from "./check.ts";
 import type { Timed } from "./codes.ts";
 import { incompleteChecks, severityRank } from "./findings.ts";
+import { advise, type ProposalsById, proposalsIn } from "./fixes.ts";
 import { lostReads, withLostReads } from "./lost-reads.ts";
 import type { Settings } from "./settings.ts";
 import { poolsToPause, stepsOf, whyNotYet } from "./steps.ts";
@@ -58,18 +59,24 @@ export function viewOf(snapshot: Snapshot, question: Pick<Question, "target" | "
   return { ...snapshot, inputs, context };
 }
 
-export function report({ context, ...snapshot }: View, question: Question): Report {
+/** `proposals` is filled with the typed values behind each finding's `fixes`. */
+export function report(
+  { context, ...snapshot }: View,
+  question: Question,
+  proposals: ProposalsById = new Map(),
+): Report {
   const cluster = describeCluster(snapshot, context);
   // A watch outlasts the day on which it was asked.
   const now = Math.max(question.waivers?.today ?? 0, context.now);
   const waivers = new Waivers(question.waivers?.all ?? [], clusterNames(cluster.name, snapshot.inputs), now);
   const links: LinksById = new Map();
+  const run: Run = { waivers, links, proposals, clusterFlags: question.clusterFlags };
   const chosen = question.checks.filter(({ id }) => !question.leftOut.has(id));
   const results = question.checks.map((check) => {
     const flag = question.leftOut.get(check.id);
     if (flag) return skipped(check, `left out by ${flag}`);
     const lost = question.keepsReading ? [] : lostReads(check, chosen, snapshot.inputs);
-    return resultOf(check, check.run(snapshot.inputs, context), lost, waivers, links);
+    return resultOf(check, check.run(snapshot.inputs, context), lost, run);
   });
   const checks = withCauses(results, links, snapshot.inputs);
   const verdict = verdictOf(checks);
@@ -106,19 +113,26 @@ function skipped({ id, essential }: Check, summary: string): CheckResult {
   return { id, essential, status: "skipped", summary, gaps: [], findings: [] };
 }
 
+/** What the checks of one report share. */
+interface Run extends Pick<Question, "clusterFlags"> {
+  waivers: Waivers;
+  links: LinksById;
+  proposals: ProposalsById;
+}
+
 function resultOf(
   check: Check,
   outcome: Outcome<Observation | undefined>,
   lost: readonly Gap[],
-  waivers: Waivers,
-  links: LinksById,
+  { waivers, links, proposals, clusterFlags }: Run,
 ): CheckResult {
   if ("skipped" in outcome) return skipped(check, outcome.skipped);
   const observations = outcome.findings.filter((found) => found !== undefined);
-  const findings = identify(observations)
+  const findings = identify(observations, clusterFlags)
     .map((finding, index) => {
       const { minutes }: Timed = observations[index]?.evidence ?? {};
       links.set(finding.id, { ...check.codes[finding.code], ...observations[index]?.links, minutes });
+      proposals.set(finding.id, proposalsIn(observations[index]?.remedy ?? []));
       return waivers.mark(finding);
     })
     .sort((a, b) => severityRank(a.severity) - severityRank(b.severity));
@@ -148,7 +162,7 @@ function statusOf(findings: readonly Finding[], gaps: readonly Gap[]): CheckResu
   return findings.some((finding) => finding.severity === "warning") ? "warn" : "pass";
 }
 
-export function identify(observations: readonly Observation[]): Finding[] {
+export function identify(observations: readonly Observation[], clusterFlags: readonly string[] = []): Finding[] {
   const seen = new Map<string, number>();
   return observations.map(({ qualifier, code, severity, objects, message, remedy, evidence }) => {
     const [{ kind, namespace, name }] = objects;
@@ -162,7 +176,7 @@ export function identify(observations: readonly Observation[]): Finding[] {
       severity,
       objects,
       message: withoutCredentials(message).replaceAll("….", "…"),
-      remedy,
+      ...advise(remedy, clusterFlags),
       evidence: { ...evidence },
       causedBy: [],
     };

@@ -27,13 +27,27 @@ const waiverUse = z.object({
 });
 export type WaiverUse = z.output<typeof waiverUse>;
 
+const commands = z.array(z.array(z.string()));
+
+export const fixSchema = z.object({
+  title: z.string(),
+  commands: commands.describe("Each an argv, in the order to run them."),
+  undo: commands.describe("Empty if the change is meant to stay."),
+  risk: z
+    .enum(["none", "downtime", "manual"])
+    .describe("downtime: a workload may be unavailable for a time. manual: a person must decide or act."),
+  rehearsed: z.boolean().optional().describe("The rollout was rehearsed with it, and the stall is gone."),
+});
+export type Fix = z.output<typeof fixSchema>;
+
 export const findingSchema = z.object({
   id: z.string().describe("Unique in the report, and the same in each run."),
   code: z.string().describe("Stable; `explain` knows it."),
   severity,
   objects: z.array(objectRef).min(1).describe("The first is the one to fix."),
   message: z.string(),
-  remedy: z.string(),
+  remedy: z.string().describe("What to do; with `fixes`, their prose."),
+  fixes: z.array(fixSchema).optional().describe("Alternatives, the best first."),
   evidence: z.record(z.string(), z.unknown()).describe("The figures behind the message."),
   causedBy: z.array(z.string()).describe("The ids of the findings that explain it; fix those first."),
   waiver: waiverTerms.optional().describe("It is waived: it keeps its severity, and counts for no status or verdict."),

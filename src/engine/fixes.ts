@@ -1,0 +1,117 @@
+// A fix as data. Its commands, their undo and its prose are all derived here.
+import type { Finding, Fix, ObjectRef } from "../report/report.ts";
+import { groupBy } from "../util/collections.ts";
+import { commandLine } from "../util/wording.ts";
+
+export type Argv = readonly string[];
+
+/** Null stands for a field that is absent. A list is always set whole, as a merge patch does. */
+export type FieldValue = string | number | boolean | null | readonly FieldValue[] | { [key: string]: FieldValue };
+
+/** One field of one object. */
+export interface Change {
+  object: ObjectRef;
+  /** For `oc`, where the kind's name alone is ambiguous: `nodes.config.openshift.io`. */
+  resource?: string;
+  path: readonly [string, ...string[]];
+  seen: FieldValue;
+  wanted: FieldValue;
+}
+
+/** A fix as a check proposes it. */
+export interface Proposal {
+  /** An imperative sentence with no command in it. */
+  title: string;
+  risk: Fix["risk"];
+  /** Only these can be rehearsed, scripted and undone. */
+  changes?: readonly Change[];
+  /** For what a person must do, or what only looks. They follow the changes. */
+  commands?: readonly Argv[];
+  /** The changes are meant to stay, so there is no undo. */
+  stays?: true;
+  /** The commands are for another cluster, such as a hosted one's management cluster. */
+  elsewhere?: true;
+}
+
+/** Alternative fixes, the best first. A string is only for advice that holds no command. */
+export type Remedy = string | readonly Proposal[];
+
+/** By finding id, in the order of the finding's `fixes`. */
+export type ProposalsById = Map<string, readonly Proposal[]>;
+
+export function manual(title: string, ...commands: Argv[]): Proposal {
+  return { title, risk: "manual", commands };
+}
+
+export function proposalsIn(remedy: Remedy): readonly Proposal[] {
+  return typeof remedy === "string" ? [] : remedy;
+}
+
+/** The part of a finding that says what to do. */
+export function advise(remedy: Remedy, clusterFlags: Argv): Pick<Finding, "remedy" | "fixes"> {
+  if (typeof remedy === "string") return { remedy };
+  const fixes = remedy.map((proposal) => fixOf(proposal, clusterFlags));
+  return { remedy: proseOf(fixes), fixes };
+}
+
+export function fixOf({ title, risk, changes = [], commands = [], stays, elsewhere }: Proposal, flags: Argv): Fix {
+  const addressed = (all: readonly Argv[]): string[][] => all.map((argv) => withFlags(argv, elsewhere ? [] : flags));
+  return {
+    title,
+    commands: addressed([...commandsFor(changes), ...commands]),
+    undo: stays ? [] : addressed(commandsFor(changes.map(reversed)).reverse()),
+    risk,
+  };
+}
+
+export function proseOf(fixes: readonly Fix[]): string {
+  const clauses = fixes.map(({ title, commands }, index) => {
+    const words = (index === 0 ? title : title.charAt(0).toLowerCase() + title.slice(1)).replace(/\.$/, "");
+    return commands.length > 0 ? `${words}: ${commands.map(commandLine).join(" && ")}` : words;
+  });
+  return clauses.join("; or ") + (fixes.at(-1)?.commands.length === 0 ? "." : "");
+}
+
+/** Last, since oc refuses a flag before a plugin's name; but what follows `--` is another program's. */
+export function withFlags(argv: Argv, clusterFlags: Argv): string[] {
+  if (argv[0] !== "oc") return [...argv];
+  const end = argv.includes("--") ? argv.indexOf("--") : argv.length;
+  return [...argv.slice(0, end), ...clusterFlags, ...argv.slice(end)];
+}
+
+export function reversed(change: Change): Change {
+  return { ...change, seen: change.wanted, wanted: change.seen };
+}
+
+/** `oc [-n NAMESPACE] VERB RESOURCE NAME ARGS…` */
+export function ocOn(verb: string, { kind, namespace, name }: ObjectRef, ...args: string[]): string[] {
+  return ["oc", ...(namespace ? ["-n", namespace] : []), verb, kind.toLowerCase(), name, ...args];
+}
+
+/** One command an object: the API server refuses some fields unless they change together. */
+export function commandsFor(changes: readonly Change[]): string[][] {
+  const byObject = groupBy(changes, ({ object }) => `${object.kind}/${object.namespace ?? ""}/${object.name}`);
+  return [...byObject.values()].map((own) => {
+    const [{ object, resource = object.kind, path, wanted }] = own;
+    const field = own.length === 1 && path.join(".");
+    if (field === "spec.unschedulable" && object.kind === "Node")
+      return ["oc", "adm", wanted ? "cordon" : "uncordon", object.name];
+    if (field === "spec.replicas" && object.namespace && typeof wanted === "number")
+      return [
+        "oc",
+        "-n",
+        object.namespace,
+        "scale",
+        `${resource.toLowerCase()}/${object.name}`,
+        `--replicas=${wanted}`,
+      ];
+    return ocOn("patch", { ...object, kind: resource }, "--type", "merge", "-p", JSON.stringify(mergePatch(own, 0)));
+  });
+}
+
+function mergePatch(changes: readonly Change[], depth: number): FieldValue {
+  const whole = changes.find(({ path }) => path.length === depth);
+  if (whole) return whole.wanted;
+  const byKey = [...groupBy(changes, ({ path }) => path[depth])];
+  return Object.fromEntries(byKey.map(([key, below]) => [key, mergePatch(below, depth + 1)]));
+}
