@@ -5,6 +5,7 @@ import { alertsCheck } from "./alerts/index.ts";
 import { clusterVersionCheck } from "./cluster-version/index.ts";
 import { diskCheck } from "./disk/index.ts";
 import { drainsCheck } from "./drains/index.ts";
+import { imagesCheck } from "./images/index.ts";
 import { machinesCheck } from "./machines/index.ts";
 import { nodesCheck } from "./nodes/index.ts";
 import { operatorsCheck } from "./operators.ts";
@@ -34,6 +35,7 @@ export const checks: readonly Check[] = [
   platformPodsCheck,
   admissionCheck,
   workloadsCheck,
+  imagesCheck,
   removedApisCheck,
   targetConfigCheck,
   addonsCheck,

@@ -105,6 +105,7 @@ function scaleUp(stall: Stall, budget: Budget): string | undefined {
 
 function roomFor({ unavailable: [first] }: Stall): string {
   if (first?.modelPod.role === "lost") return "Give the pods a controller";
+  if (first?.why.kind === "cannot-pull") return "Make the image available (the images check says how)";
   if (!first?.rejections.length) return "Remove what stops the replacement";
   if (isShortOf("room", first)) return "Add a node or free room on one";
   if (isShortOf("separation", first)) return "Add a node or loosen the pods' placement rules";

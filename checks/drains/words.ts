@@ -6,11 +6,11 @@ import { troubleOf } from "../../src/platform/workloads/pod-trouble.ts";
 import type { Doubt } from "../../src/rehearsal/doubts.ts";
 import { drainAttemptSeconds, stopSecondsOf } from "../../src/rehearsal/model/drained-pods.ts";
 import type { ModelPod } from "../../src/rehearsal/model/model.ts";
-import type { NotCreated, SyncFailure, Unplaceable } from "../../src/rehearsal/model/reasons.ts";
+import type { CannotPull, NotCreated, SyncFailure, Unplaceable } from "../../src/rehearsal/model/reasons.ts";
 import type { RejectingNodes, Stall, UnavailablePod } from "../../src/rehearsal/simulation/stall.ts";
-import { listOf } from "../../src/util/wording.ts";
+import { excerpt, listOf } from "../../src/util/wording.ts";
 
-type Decision = NotCreated | Unplaceable | SyncFailure | Doubt;
+type Decision = NotCreated | CannotPull | Unplaceable | SyncFailure | Doubt;
 
 const notAdmitted = (refusal: AdmissionRefusal): string => `its replacement would be refused: ${refusalText(refusal)}`;
 
@@ -27,6 +27,8 @@ const phrases: { [Kind in Decision["kind"]]: (decision: Decision & { kind: Kind 
   "quota-unspecified": notAdmitted,
   quota: notAdmitted,
   refused: ({ message }) => `its replacement would be refused: ${message}`,
+  "cannot-pull": ({ image }) => `its replacement cannot pull ${excerpt(image)}`,
+  "may-pull": () => "The pull may yet succeed, or the node may hold the image; that cannot be known.",
   "pvc-missing": ({ pvc }) => `its PVC ${pvc} does not exist`,
   "pvc-deleted": ({ pvc }) => `its PVC ${pvc} is being deleted`,
   unschedulable: ({ message }) => message,

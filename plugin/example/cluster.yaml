@@ -691,6 +691,22 @@ apiVersion: certificates.k8s.io/v1
 kind: CertificateSigningRequestList
 items: []
 ---
+apiVersion: image.openshift.io/v1
+kind: ImageStreamList
+items: []
+---
+apiVersion: config.openshift.io/v1
+kind: ImageDigestMirrorSetList
+items: []
+---
+apiVersion: config.openshift.io/v1
+kind: ImageTagMirrorSetList
+items: []
+---
+apiVersion: operator.openshift.io/v1alpha1
+kind: ImageContentSourcePolicyList
+items: []
+---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleList
 items: []

@@ -9,6 +9,7 @@ import { crds, type ShippedCrd } from "./inputs/crds.ts";
 import { etcdBackups } from "./inputs/etcd-backups.ts";
 import type { EtcdInfo } from "./inputs/etcd-info.ts";
 import { guardEvents } from "./inputs/events.ts";
+import { imageConfig, mirrorKinds } from "./inputs/image-config.ts";
 import { infrastructure } from "./inputs/infrastructure.ts";
 import type { Kubelet } from "./inputs/kubelet.ts";
 import { kubeletConfigs } from "./inputs/kubelet-configs.ts";
@@ -30,6 +31,7 @@ import { apiServices, endpointSlices, services } from "./inputs/services.ts";
 import { featureGate } from "./inputs/signatures.ts";
 import { csiNodes, pvcs, volumes } from "./inputs/volumes.ts";
 import { mutatingWebhooks, validatingWebhooks } from "./inputs/webhooks.ts";
+import { type ImageAnswer, imageRegistry, imageStreams } from "./inputs/workload-images.ts";
 import {
   daemonSets,
   deployments,
@@ -91,6 +93,10 @@ export const resources = {
   crds,
   featureGate,
   csrs,
+  imageConfig,
+  imageRegistry,
+  imageStreams,
+  ...mirrorKinds,
   ...roleResources,
   ...olmResources,
   ...addonResources,
@@ -116,6 +122,8 @@ export interface Inputs extends ResourceReadings, FeedReadings {
   kubelets: Reading<Kubelet>;
   /** Empty unless a must-gather saved it. */
   etcdInfo: Reading<EtcdInfo>;
+  /** What registries said of workloads' images. Empty without --workload-images. */
+  imageAnswers: Reading<ImageAnswer>;
   /** Depends on the target and the cluster's pull settings. */
   payload: Reading<PayloadProbe>;
   /** The same for the second hop of --via, and empty unless --to-image names that. */

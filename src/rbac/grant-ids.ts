@@ -2,4 +2,7 @@
 
 /** The grants that go beyond `read`. */
 export const extraGrantIds = ["node-proxy", "monitoring", "pull-secret", "machine-configs", "pause", "probe"] as const;
-export type ExtraGrantId = (typeof extraGrantIds)[number];
+/** Too wide for `all`: it is printed only when it is named. */
+export const namedGrantIds = ["workload-secrets"] as const;
+export const grantIds = [...extraGrantIds, ...namedGrantIds];
+export type ExtraGrantId = (typeof grantIds)[number];

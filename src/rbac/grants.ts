@@ -3,6 +3,7 @@ import { checks } from "../../checks/index.ts";
 import { pullSecret } from "../cluster/inputs/image-config.ts";
 import { monitoringAccess } from "../cluster/inputs/monitoring.ts";
 import { caNamespace, settingResources } from "../cluster/inputs/release-settings.ts";
+import { podPullSecret } from "../cluster/inputs/workload-images.ts";
 import { resources } from "../cluster/snapshot.ts";
 import { probeNamespace } from "../sources/live/probe-pod.ts";
 import { watchedInputs } from "../watch/guard/inputs.ts";
@@ -59,6 +60,12 @@ export const grants: Readonly<Record<GrantId, Grant>> = {
     risk: "Their bodies hold the pull secret.",
     without: "machines is unknown, which leaves the verdict alone, and target-config sees less.",
     rules: readRules(machineConfigs),
+  },
+  "workload-secrets": {
+    purpose: "Reads the pull secrets that pods name, for --workload-images.",
+    risk: "RBAC cannot limit it to those: it reads every Secret, which amounts to cluster-admin.",
+    without: "--workload-images leaves private images unknown, which leaves the verdict alone.",
+    rules: [{ ...core, resources: [podPullSecret.plural], verbs: ["get"] }],
   },
   pause: {
     purpose: "Pauses and resumes pools, for --auto-pause and resume.",

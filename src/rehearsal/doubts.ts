@@ -12,7 +12,7 @@ export type NewNodeSource = "autoscaler" | "node-pool";
 
 export type Doubt =
   | { kind: NewNodeSource }
-  | { kind: "stops-sooner" | "lands-elsewhere" }
+  | { kind: "stops-sooner" | "lands-elsewhere" | "may-pull" }
   | { kind: "operator"; message: string }
   | { kind: "orphan"; pod: string }
   | { kind: "custom-scheduler"; name: string }
@@ -66,6 +66,8 @@ export function doubtAbout(
   const orphan = unavailable.find(({ modelPod }) => modelPod.role === "lost" && modelPod.workload);
   if (orphan && cause === "displaced") return { kind: "orphan", pod: orphan.modelPod.pod.metadata.name };
   if (cause === "never") return undefined;
+  const mayPull = unavailable.filter(({ why }) => why.kind === "cannot-pull" && !why.certain).length;
+  if (counts && mayPull > 0 && counts.currentHealthy + mayPull > counts.desiredHealthy) return { kind: "may-pull" };
   const waiting = unavailable.filter(({ rejections, modelPod }) => rejections.length > 0 && couldServe(modelPod));
   if (counts && counts.currentHealthy + waiting.length <= counts.desiredHealthy) return undefined;
   const own = waiting.find(({ modelPod }) => hasOwnScheduler(modelPod.pod));

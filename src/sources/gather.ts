@@ -4,10 +4,12 @@ import { type Kubelet, kubeletInput } from "../cluster/inputs/kubelet.ts";
 import type { Feed } from "../cluster/inputs/monitoring.ts";
 import type { Node } from "../cluster/inputs/nodes.ts";
 import { type PayloadProbe, payloadInput, releaseInput, sizesInput, stillProbing } from "../cluster/inputs/payload.ts";
+import { imageAnswersInput } from "../cluster/inputs/workload-images.ts";
 import type { KubeObject } from "../cluster/meta.ts";
 import { type Reading, unread } from "../cluster/reading.ts";
 import { type Resource, resourceName } from "../cluster/resource.ts";
 import { feeds, type InputId, type Inputs, type ResourceId, resources, type Snapshot } from "../cluster/snapshot.ts";
+import { mirrorInputs } from "../platform/images/causes.ts";
 import { isWindows } from "../platform/nodes/nodes.ts";
 import { chooseHops } from "../platform/release/hops.ts";
 import { cached } from "../util/collections.ts";
@@ -33,6 +35,8 @@ export async function gather(source: Source, asked: Order): Promise<Snapshot> {
   const namesTarget = Object.values(asked.target).some((value) => value !== undefined);
   const request = namesTarget ? undefined : source.captured?.target;
   const order = { ...asked, target: request ?? asked.target };
+  // Both hops and the workloads are pulled under the same settings.
+  const shared = { ...source, read: readingOnce(source.read) };
   const waiting = new Set<string>();
   async function tracked<T>(id: InputId, name: string, read: () => Promise<Reading<T>>): Promise<Reading<T>> {
     if (!order.inputs.has(id) && !alwaysRead.includes(id)) return unread(name, notAsked);
@@ -48,7 +52,7 @@ export async function gather(source: Source, asked: Order): Promise<Snapshot> {
   }
   async function readResource(id: ResourceId, resource: Resource): Promise<Reading<KubeObject>> {
     const narrowing = narrowings[id];
-    if (!narrowing) return source.read(resource);
+    if (!narrowing) return shared.read(resource);
     const namespaces = [...new Set(await narrowing(awaited))];
     if (namespaces.length === 0) return { input: resourceName(resource), items: [] };
     return source.read(resource.namespaced ? { ...resource, namespaces } : resource);
@@ -63,13 +67,11 @@ export async function gather(source: Source, asked: Order): Promise<Snapshot> {
   };
   const fed = <T>(id: InputId, feed: Feed<T>): Promise<Reading<T>> =>
     tracked(id, feed.input, async () => source.readFeed?.(feed) ?? unread(feed.input, noMonitoring));
-  // Both hops are pulled under the same settings.
-  const forBothHops = { ...source, read: readingOnce(source.read) };
   let probing: Promise<Reading<PayloadProbe>> | undefined;
   const probe = (): Promise<Reading<PayloadProbe>> => {
     probing ??= order.skipsPayload
       ? Promise.resolve(unread(payloadInput, stillProbing))
-      : readPayload(forBothHops, started, order);
+      : readPayload(shared, started, order);
     return probing;
   };
   const pending: { [Id in InputId]: Promise<Inputs[Id]> } = {
@@ -80,7 +82,14 @@ export async function gather(source: Source, asked: Order): Promise<Snapshot> {
     filesystems: fed("filesystems", feeds.filesystems),
     etcdMetrics: fed("etcdMetrics", feeds.etcdMetrics),
     payload: tracked("payload", payloadInput, probe),
-    secondHopPayload: readSecondHopPayload(forBothHops, started, order),
+    secondHopPayload: readSecondHopPayload(shared, started, order),
+    imageAnswers: tracked("imageAnswers", imageAnswersInput, async () => {
+      const { registry } = order;
+      if (!registry?.workloadImages || registry.timeoutMs === undefined)
+        return source.captured?.imageAnswers() ?? { input: imageAnswersInput, items: [] };
+      const facts = await awaited("clusterVersion", "pods", "namespaces", "operators", "imageConfig", ...mirrorInputs);
+      return (await import("./workload-images.ts")).askForImages(shared, facts, registry, registry.timeoutMs);
+    }),
     releaseSizes: tracked("releaseSizes", sizesInput, async () =>
       sizesIn(order.inputs.has("payload") ? await probe() : undefined),
     ),

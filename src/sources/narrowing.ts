@@ -3,6 +3,7 @@ import type { Inputs, ResourceId } from "../cluster/snapshot.ts";
 import { dependsOnGrants, sccOptions } from "../platform/admission/scc-choice.ts";
 import { contestsOf } from "../platform/admission/sccs.ts";
 import { admissionWebhooksOf, unavailableApis } from "../platform/admission/webhooks.ts";
+import { streamNamespacesOf } from "../platform/images/names.ts";
 import { platformWorkloadsOf, workloadInputs } from "../platform/workloads/platform-workloads.ts";
 
 type Read = <Id extends ResourceId>(...ids: Id[]) => Promise<Pick<Inputs, Id>>;
@@ -26,7 +27,11 @@ const ofContests: Narrowing = async (read) => {
   ];
 };
 
+const ofInternalImages: Narrowing = async (read) => streamNamespacesOf((await read("pods")).pods.items);
+
 export const narrowings: Partial<Record<ResourceId, Narrowing>> = {
+  imageRegistry: ofInternalImages,
+  imageStreams: ofInternalImages,
   services: ofBackends,
   endpointSlices: ofBackends,
   clusterRoles: ofContests,

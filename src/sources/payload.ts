@@ -33,6 +33,8 @@ export interface RegistryAccess {
   nodesReachSources?: boolean;
   /** Stand in for a pull secret that cannot be read. */
   credentials?: Credentials;
+  /** The images of workloads are asked for too. */
+  workloadImages?: boolean;
   /** Has a node pull the image. It is the only thing in a probe that writes. */
   pullOnNode?: (image: string, nodes: readonly Node[]) => Promise<NodeReport>;
 }

@@ -3,6 +3,7 @@ import type { Kubelet } from "../cluster/inputs/kubelet.ts";
 import type { Feed } from "../cluster/inputs/monitoring.ts";
 import type { Node } from "../cluster/inputs/nodes.ts";
 import type { PayloadProbe } from "../cluster/inputs/payload.ts";
+import type { ImageAnswer } from "../cluster/inputs/workload-images.ts";
 import type { KubeObject } from "../cluster/meta.ts";
 import type { Lacking, Reading } from "../cluster/reading.ts";
 import type { Resource } from "../cluster/resource.ts";
@@ -23,6 +24,8 @@ export interface Captured {
   target: TargetRequest;
   /** Undefined unless it was made for this very image, and for the settings that `judged` has. */
   proofOf(question: ProofQuestion, judged: Source): Promise<Reading<PayloadProbe> | undefined>;
+  /** Undefined unless it was taken with --workload-images. */
+  imageAnswers(): Reading<ImageAnswer> | undefined;
   /** Of the kubelets that have been read. */
   lackingOfKubelets(): Lacking | undefined;
 }

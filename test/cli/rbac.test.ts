@@ -29,7 +29,7 @@ describe.concurrent("rbac", () => {
     const { stdout, objects, ids } = await printed();
     expect(ids).toEqual(["read", "node-proxy", "monitoring", "pull-secret", "machine-configs", "pause", "probe"]);
     expect(new Set(objects.map(({ kind }) => kind))).toEqual(new Set(["ClusterRole", "Role"]));
-    for (const { without } of Object.values(grants)) expect(stdout).toContain(`# Without it: ${without}`);
+    for (const id of ids) expect(stdout).toContain(`# Without it: ${grants[id].without}`);
     expect(JSON.parse((await plugin(["rbac", "-o", "json"])).stdout).items).toEqual(objects);
   });
 

@@ -1,6 +1,6 @@
 import { InvalidArgumentError } from "commander";
 import { exitCodes } from "../../engine/exit-codes.ts";
-import { extraGrantIds } from "../../rbac/grant-ids.ts";
+import { extraGrantIds, grantIds, namedGrantIds } from "../../rbac/grant-ids.ts";
 import type { Subject } from "../../rbac/manifests.ts";
 import { UserError } from "../../util/errors.ts";
 import { command } from "../command.ts";
@@ -27,8 +27,8 @@ export const rbac = command({
   flags: {
     grants: flag(
       "--grant <grants>",
-      `what to add to read: ${extraGrantIds.join(", ")} or all (default: all, or none when binding)`,
-      listFrom(["read", ...extraGrantIds, "all"]),
+      `what to add to read: ${extraGrantIds.join(", ")} or all (default: all, or none when binding); ${namedGrantIds.join(", ")} only by name`,
+      listFrom(["read", ...grantIds, "all"]),
     ),
     users: flag("--bind-user <name>", "also bind the roles to this user (repeatable)", subjects("User")),
     groups: flag("--bind-group <name>", "the same for a group", subjects("Group")),
@@ -43,7 +43,9 @@ export const rbac = command({
     const bound = [...users, ...groups, ...accounts];
     // A role alone gives nobody anything. A binding does, so it goes beyond reading only when asked.
     const named = grants ?? (bound.length > 0 ? [] : ["all"]);
-    const extras = extraGrantIds.filter((id) => named.some((name) => name === id || name === "all"));
+    const extras = grantIds.filter((id) =>
+      named.some((name) => name === id || (name === "all" && extraGrantIds.some((one) => one === id))),
+    );
     process.stdout.write((await import("../run/rbac.ts")).rbac({ extras, subjects: bound, format }));
     return exitCodes.ready;
   },

@@ -25,7 +25,15 @@ export const watch = command({
   description: "guard an upgrade until it ends, printing text or JSON lines",
   flags: { guard: guardFlags, format: outputFlag(["text", "json"]), ...judgeFlags, notify: notifyFlag },
   // Its exit code says how the upgrade ended, which no flag may soften.
-  refuses: [checks.failOn, checks.allowUnknown, source.savedState, source.online, source.probeNode, target.via],
+  refuses: [
+    checks.failOn,
+    checks.allowUnknown,
+    source.savedState,
+    source.online,
+    source.probeNode,
+    source.workloadImages,
+    target.via,
+  ],
   async run({ guard, format, notify, ...flags }, config) {
     const { runWatch, watchedAmong } = await import("../run/watch.ts");
     const request = judgeRequest(flags, config);

@@ -1,7 +1,7 @@
 // What a flag or an argument can take, by the placeholder in its usage. Nothing here asks the network.
 import { readdirSync, statSync } from "node:fs";
 import path from "node:path";
-import { extraGrantIds } from "../../rbac/grant-ids.ts";
+import { grantIds } from "../../rbac/grant-ids.ts";
 import { pauseOnChoices } from "../commands/watch.ts";
 import { formats } from "../flags/parsers.ts";
 
@@ -49,7 +49,7 @@ async function valuesOf(placeholder: string, typed: string, kubeconfig: string |
       // A check's codes wait until its name is typed, or there would be over a hundred choices.
       return EXPLAINED_TOPICS.flatMap(({ id, codes }) => (typed.startsWith(id) ? [id, ...codes] : [id]));
     case "grants":
-      return [...extraGrantIds, "all"];
+      return [...grantIds, "all"];
     case "hazards":
       return [...pauseOnChoices];
     case "context":

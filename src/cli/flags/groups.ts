@@ -46,6 +46,7 @@ export const sourceFlags = group("Input:", {
   ),
   online: flag<true>("--online", "with --from, still look for the release in its registry"),
   registryConfig: flag("--registry-config <file>", "registry credentials, if the cluster's pull secret cannot be read"),
+  workloadImages: flag<true>("--workload-images", "ask registries for the images of workloads and add-ons too"),
   probeNode: flag<string | true>("--probe-node [node]", "have a node pull the release, in a short-lived pod"),
 });
 

@@ -38,7 +38,7 @@ export async function readClusterWith<T>(
   inputs: ReadonlySet<InputId>,
   ofFleet?: Connection,
 ): Promise<T> {
-  checkSource(source, inputs.has("payload"));
+  checkSource(source, inputs);
   const timeoutMs = requestTimeoutOf(login);
   // Before the spinner, since a credential plugin may need the terminal.
   const connection = ofFleet ?? (source.savedState ? undefined : await logIn(login));

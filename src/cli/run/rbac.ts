@@ -1,5 +1,5 @@
 import { Document, isScalar, visit } from "yaml";
-import { type ExtraGrantId, extraGrantIds } from "../../rbac/grant-ids.ts";
+import { type ExtraGrantId, grantIds } from "../../rbac/grant-ids.ts";
 import { type GrantId, grants } from "../../rbac/grants.ts";
 import { manifestsOf, type Subject } from "../../rbac/manifests.ts";
 import { renderJson } from "../../render/data.ts";
@@ -22,9 +22,7 @@ export function rbac({ extras, subjects, format }: RbacRequest): string {
     return manifestsOf(id, subjects).map((manifest, index) => (index === 0 ? heading : "") + yamlOf(manifest));
   });
   const notes = [
-    ...extraGrantIds
-      .filter((id) => !extras.includes(id))
-      .map((id) => `# Without --grant ${id}: ${grants[id].without}\n`),
+    ...grantIds.filter((id) => !extras.includes(id)).map((id) => `# Without --grant ${id}: ${grants[id].without}\n`),
     ...(subjects.length > 0 ? [] : ["# Nobody is bound: add --bind-user, --bind-group or --bind-service-account.\n"]),
   ];
   return sections.join("---\n") + notes.join("");

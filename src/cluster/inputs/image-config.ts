@@ -19,18 +19,22 @@ const mirrorSet = z.object({
 });
 export type MirrorSet = z.output<typeof mirrorSet>;
 
-export const mirrorResources: readonly Resource<MirrorSet>[] = [
-  defineResource("config.openshift.io/v1", "ImageDigestMirrorSet", { schema: mirrorSet }),
-  defineResource("config.openshift.io/v1", "ImageTagMirrorSet", { schema: mirrorSet }),
-  defineResource("operator.openshift.io/v1alpha1", "ImageContentSourcePolicy", { schema: mirrorSet }),
-];
+export const mirrorKinds = {
+  digestMirrors: defineResource("config.openshift.io/v1", "ImageDigestMirrorSet", { schema: mirrorSet }),
+  tagMirrors: defineResource("config.openshift.io/v1", "ImageTagMirrorSet", { schema: mirrorSet }),
+  contentSourcePolicies: defineResource("operator.openshift.io/v1alpha1", "ImageContentSourcePolicy", {
+    schema: mirrorSet,
+  }),
+};
+export const mirrorResources: readonly Resource<MirrorSet>[] = Object.values(mirrorKinds);
 
 const registrySources = struct({
   insecureRegistries: words,
   allowedRegistries: words,
   blockedRegistries: words,
+  containerRuntimeSearchRegistries: words,
 });
-export type RegistrySources = z.output<typeof registrySources>;
+export type RegistrySources = Omit<z.output<typeof registrySources>, "containerRuntimeSearchRegistries">;
 
 export const imageConfig = defineResource("config.openshift.io/v1", "Image", {
   name: "cluster",

@@ -4,6 +4,7 @@ import type { Context } from "../../engine/check.ts";
 import { Admission } from "../../platform/admission/admission.ts";
 import { ControlPlane } from "../../platform/control-plane/control-plane.ts";
 import { guardSetOfPod } from "../../platform/control-plane/guards.ts";
+import { pullFaultsOf } from "../../platform/images/pulls.ts";
 import { rollingSince } from "../../platform/nodes/rollout.ts";
 import { rulingOn } from "../../platform/operators/budgets/index.ts";
 import { vmEvictions } from "../../platform/operators/budgets/kubevirt.ts";
@@ -70,6 +71,7 @@ export function buildModel(inputs: RehearsalInputs, context: Context): Model {
       replacement,
       refusal,
       admitted,
+      pullFaults: none,
       podSets: none,
       budgets: none,
       charges: undefined,
@@ -91,6 +93,9 @@ export function buildModel(inputs: RehearsalInputs, context: Context): Model {
       return modelPod;
     },
   });
+  // After settling, so that a pod which stands for a newer revision is not judged by its old images.
+  const pullFaults = pullFaultsOf(inputs, now, context.update.target?.version);
+  if (pullFaults.size > 0) for (const modelPod of pods) modelPod.pullFaults = pullFaults.get(modelPod.pod) ?? none;
   for (const modelPod of pods)
     modelPod.podSets = podSets.containing(modelPod.pod.metadata.namespace, modelPod.pod.metadata.labels);
   chargeQuotas(pods, admission);

@@ -8,6 +8,7 @@ import type { Inputs } from "../../cluster/snapshot.ts";
 import { admissionInputs } from "../../platform/admission/admission.ts";
 import type { Charge } from "../../platform/admission/quotas.ts";
 import { controlPlaneInputs } from "../../platform/control-plane/control-plane.ts";
+import { imageInputs, type PullFault } from "../../platform/images/pulls.ts";
 import type { VmEviction } from "../../platform/operators/budgets/kubevirt.ts";
 import { managedInputs, type Ruling } from "../../platform/operators/budgets/ruling.ts";
 import type { ObjectRef } from "../../report/report.ts";
@@ -19,6 +20,8 @@ export type { ModelNode };
 export const rehearsalInputs = [
   ...controlPlaneInputs,
   ...managedInputs,
+  ...imageInputs,
+  "clusterVersion",
   "budgets",
   ...admissionInputs,
   "deployments",
@@ -141,6 +144,8 @@ export interface ModelPod {
   refusal?: NotCreated;
   /** Its template as admission leaves it, where that may ask for more than it does. */
   admitted?: PodSpec;
+  /** The images that its replacement could not pull. */
+  pullFaults: readonly PullFault[];
   podSets: readonly PodSet[];
   budgets: readonly ModelBudget[];
   /** What it and its replacement count for, where a quota could refuse one. */

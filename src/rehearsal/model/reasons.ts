@@ -19,5 +19,8 @@ export type NotCreated =
   | AdmissionRefusal
   | { kind: "refused" | "operator-down"; message: string };
 
+/** A replacement has a node, and no image. */
+export type CannotPull = { kind: "cannot-pull"; image: string; certain: boolean };
+
 /** Why the disruption controller cannot work out a budget. */
 export type SyncFailure = { kind: "no-scale"; workload: ObjectRef } | { kind: "reported"; message: string };

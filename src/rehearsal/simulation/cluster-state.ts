@@ -1,6 +1,7 @@
 // The cluster's state during one run: where each pod is, and the counts that follow from that.
 
 import { QuotaRoom } from "../../platform/admission/quotas.ts";
+import { failsOn, type PullFault } from "../../platform/images/pulls.ts";
 import { type BudgetCounts, countsOf, needsScale } from "../../platform/workloads/budgets.ts";
 import { cached, groupBy } from "../../util/collections.ts";
 import type { Model, ModelBudget, ModelNode, ModelPod, PodSet, Requirements, Term, Workload } from "../model/model.ts";
@@ -19,6 +20,13 @@ export interface SimPod {
 /** It is one of today's pods, and no longer runs. */
 export function hasEnded({ modelPod, isReplacement }: SimPod): boolean {
   return !isReplacement && (modelPod.start === "finished" || modelPod.start === "overdue");
+}
+
+/** The image that a replacement waits for on the node that it was given. */
+export function pullFaultOf({ modelPod: { pullFaults }, isReplacement, host }: SimPod): PullFault | undefined {
+  if (pullFaults.length === 0 || !isReplacement || !host) return undefined;
+  const faults = pullFaults.filter((fault) => failsOn(fault, host.node.object));
+  return faults.find(({ cause }) => cause.certain) ?? faults[0];
 }
 
 /** A node during one run. As in kube-scheduler, the node that a pod is bound to is its `host`. */

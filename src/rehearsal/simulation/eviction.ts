@@ -1,7 +1,7 @@
 // The Eviction API, in its own order, and what operators do ahead of it.
 import { letsUnreadyPodGo } from "../../platform/workloads/budgets.ts";
 import type { ModelBudget } from "../model/model.ts";
-import type { ClusterState, SimPod } from "./cluster-state.ts";
+import { type ClusterState, pullFaultOf, type SimPod } from "./cluster-state.ts";
 
 export type Refusal =
   | { kind: "overlap" | "held" | "stale" | "sync-failed" | "closed"; budget: ModelBudget }
@@ -27,7 +27,7 @@ export function refusalOf(state: ClusterState, pod: SimPod): Refusal | undefined
   if (modelPod.vm?.fate === "stuck") return { kind: "unmigratable" };
   const isPending =
     modelPod.health === "failing" && modelPod.start === "placed" && modelPod.pod.status.phase === "Pending";
-  if (isPending || (!isReplacement && modelPod.start === "finished")) return undefined;
+  if (isPending || pullFaultOf(pod) || (!isReplacement && modelPod.start === "finished")) return undefined;
 
   const { budgets } = modelPod;
   const [first] = budgets;

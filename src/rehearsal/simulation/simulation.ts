@@ -2,7 +2,7 @@
 import { conditionAt } from "../../cluster/meta.ts";
 import { excerpt } from "../../util/wording.ts";
 import { type Model, type ModelPod, ordinalOf, type Workload } from "../model/model.ts";
-import { ClusterState, hasEnded, type SimNode, type SimPod } from "./cluster-state.ts";
+import { ClusterState, hasEnded, pullFaultOf, type SimNode, type SimPod } from "./cluster-state.ts";
 import { Controllers } from "./controllers.ts";
 import { type Refusal, refusalOf } from "./eviction.ts";
 import { filterFor } from "./filters.ts";
@@ -85,7 +85,8 @@ export class Simulation {
   }
 
   #start(pod: SimPod): void {
-    this.state.setReady(pod, pod.host !== undefined && !hasEnded(pod) && pod.modelPod.health !== "failing");
+    const runs = pod.host !== undefined && !hasEnded(pod) && !pullFaultOf(pod);
+    this.state.setReady(pod, runs && pod.modelPod.health !== "failing");
   }
 
   #stop(pod: SimPod): void {

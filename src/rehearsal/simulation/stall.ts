@@ -1,18 +1,24 @@
 // Describes a drain that cannot go on, while the simulation still shows why.
 
+import { surelyFailsOn } from "../../platform/images/pulls.ts";
 import { countsOf } from "../../platform/workloads/budgets.ts";
 import { groupBy } from "../../util/collections.ts";
 import type { ModelBudget, ModelNode, ModelPod } from "../model/model.ts";
-import type { NotCreated, Rejection, Unplaceable } from "../model/reasons.ts";
-import type { BudgetStatus, ClusterState, SimNode, SimPod } from "./cluster-state.ts";
+import type { CannotPull, NotCreated, Rejection, Unplaceable } from "../model/reasons.ts";
+import { type BudgetStatus, type ClusterState, pullFaultOf, type SimNode, type SimPod } from "./cluster-state.ts";
 import type { Controllers } from "./controllers.ts";
 import type { Refusal } from "./eviction.ts";
 import { filterFor } from "./filters.ts";
+import { smallCluster } from "./scheduler.ts";
 
 /** A pod that its budget is missing. */
 export interface UnavailablePod {
   modelPod: ModelPod;
-  why: NotCreated | { kind: "not-ready" } | { kind: "no-node"; isReplacement: boolean; unplaceable?: Unplaceable };
+  why:
+    | NotCreated
+    | CannotPull
+    | { kind: "not-ready" }
+    | { kind: "no-node"; isReplacement: boolean; unplaceable?: Unplaceable };
   /** It was healthy until the rollout moved it. */
   displaced: boolean;
   /** What the nodes say against it, if it waits for one. */
@@ -82,8 +88,16 @@ export function diagnose(state: ClusterState, controllers: Controllers, pod: Sim
 
 function unavailablePod(state: ClusterState, controllers: Controllers, modelPod: ModelPod): UnavailablePod {
   const pod = state.podOf(modelPod);
-  if (pod?.host) return { modelPod, why: { kind: "not-ready" }, displaced: false, rejections: [] };
   const displaced = modelPod.health !== "failing" && modelPod.start === "placed";
+  const fault = pod && displaced ? pullFaultOf(pod) : undefined;
+  if (fault && pod?.host) {
+    // Among many nodes other choices are not rehearsed, and one of them may hold the image.
+    const choices = modelPod.replacement.eligible.nodes.length;
+    const mayBeSpared = choices > smallCluster && 10 * (fault.holders?.size ?? 0) > choices;
+    const certain = surelyFailsOn(fault, pod.host.node.object) && !mayBeSpared;
+    return { modelPod, why: { kind: "cannot-pull", image: fault.image, certain }, displaced, rejections: [] };
+  }
+  if (pod?.host) return { modelPod, why: { kind: "not-ready" }, displaced: false, rejections: [] };
   if (pod) return waiting(state, pod, displaced);
   return { modelPod, why: controllers.obstacleTo(modelPod) ?? { kind: "not-replaced" }, displaced, rejections: [] };
 }

@@ -6,6 +6,7 @@ import { pullSecret } from "../../cluster/inputs/image-config.ts";
 import { type Kubelet, kubeletInput } from "../../cluster/inputs/kubelet.ts";
 import { type PayloadProbe, payloadInput, payloadProbe } from "../../cluster/inputs/payload.ts";
 import { settingResources } from "../../cluster/inputs/release-settings.ts";
+import { imageAnswer, imageAnswersInput } from "../../cluster/inputs/workload-images.ts";
 import { type KubeObject, nameOf } from "../../cluster/meta.ts";
 import { captureAgain, covers, type Lacking, type Reading, type Shortfall, unread } from "../../cluster/reading.ts";
 import { type Resource, resourceName } from "../../cluster/resource.ts";
@@ -118,7 +119,13 @@ export async function openCapture(path: string, chunks: AsyncIterable<Buffer>): 
         sections.find(({ feed }) => feed === asked),
       ),
     etcdInfo: byName(etcdInfoInput, savedEtcdInfo).items[0],
-    captured: { target: header.target, proofOf, lackingOfKubelets: () => kubelets?.lacking },
+    captured: {
+      target: header.target,
+      proofOf,
+      imageAnswers: () =>
+        sections.some(({ input }) => input === imageAnswersInput) ? byName(imageAnswersInput, imageAnswer) : undefined,
+      lackingOfKubelets: () => kubelets?.lacking,
+    },
     observedAt: () => Date.parse(header.observedAt),
     assumptions: () => [...assumptions],
   };

@@ -4,6 +4,7 @@ import { imageConfig, pullSecret } from "../../cluster/inputs/image-config.ts";
 import type { Feed } from "../../cluster/inputs/monitoring.ts";
 import { payloadInput, payloadProbe } from "../../cluster/inputs/payload.ts";
 import { caMap, settingResources } from "../../cluster/inputs/release-settings.ts";
+import { imageAnswer } from "../../cluster/inputs/workload-images.ts";
 import type { Reading } from "../../cluster/reading.ts";
 import type { Resource } from "../../cluster/resource.ts";
 import type { Snapshot } from "../../cluster/snapshot.ts";
@@ -47,6 +48,7 @@ export async function record(source: Source, order: Order): Promise<Recording> {
     },
   );
   if (order.inputs.has("kubelets")) kept({}, savedKubelet, snapshot.inputs.kubelets);
+  if (snapshot.inputs.imageAnswers.items.length > 0) kept({}, imageAnswer, snapshot.inputs.imageAnswers);
   if (source.etcdInfo) kept({}, savedEtcdInfo, snapshot.inputs.etcdInfo);
   if (order.inputs.has("payload")) await readSettings(read);
   return { snapshot, target: snapshot.request ?? order.target, sections };

@@ -22,6 +22,13 @@ export class RegistryError extends Error {
   }
 }
 
+/** A confined request was pointed to another address. */
+export class ReferralError extends RegistryError {
+  constructor() {
+    super("unreachable", "it refers to another address, which was not followed");
+  }
+}
+
 export function answerOf(error: unknown): Answer {
   const outcome = error instanceof RegistryError ? error.outcome : isTlsTrustError(error) ? "untrusted" : "unreachable";
   return { outcome, detail: excerpt(messageOf(error)) };

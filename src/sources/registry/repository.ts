@@ -77,6 +77,23 @@ export class Repository {
     });
   }
 
+  /** Docker Hub counts a GET as a pull, so that is left for a 404, which only its body can prove. */
+  requireManifest(reference: string): Promise<void> {
+    const ask = (method: Request["method"]): Promise<Reply> =>
+      this.#fetch(`manifests/${reference}`, { method, headers: { accept } }, readSmall);
+    return this.#call(async () => {
+      const { headers } = await ask("HEAD").catch((error: unknown) => {
+        if (!(error instanceof RegistryError)) throw error;
+        if ([404, 405].includes(error.status)) return ask("GET");
+        throw [401, 403].includes(error.status)
+          ? new RegistryError("unauthorized", error.message, error.status)
+          : error;
+      });
+      if (!/json|jws/.test(headers["content-type"] ?? ""))
+        throw new RegistryError("unreachable", "it answered with something other than that manifest");
+    });
+  }
+
   /** `read` must check the digest. */
   blob<T>(digest: string, read: (body: Readable) => Promise<T>): Promise<T> {
     return this.#call(async () => (await this.#fetch(`blobs/${digest}`, {}, read)).body);

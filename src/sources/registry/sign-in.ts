@@ -3,11 +3,17 @@ import * as z from "zod";
 import { text } from "../../cluster/fields.ts";
 import { parseJson } from "../../util/json.ts";
 import type { Credential } from "./credentials.ts";
-import { RegistryError, refusalIn } from "./refusals.ts";
+import { ReferralError, RegistryError, refusalIn } from "./refusals.ts";
 import { type Request, readSmall, type Transport } from "./transport.ts";
 
 const tokenBody = z.object({ token: text, access_token: text });
 const oauthRefusal = z.object({ error: z.enum(["invalid_grant", "invalid_client", "unauthorized_client"]) });
+
+/** The token services that well-known registries keep on another host. */
+const tokenHosts = new Map([
+  ["registry-1.docker.io", "auth.docker.io"],
+  ["registry.gitlab.com", "gitlab.com"],
+]);
 
 export interface Session {
   origin: string;
@@ -44,7 +50,7 @@ function basicHeader(credential: Credential | undefined): string | undefined {
 
 async function ping(origin: string, transport: Transport): Promise<{ origin: string; challenge: string }> {
   const reply = await transport.request(new URL(`${origin}/v2/`), {}, readSmall).catch((error: unknown) => {
-    if (!transport.insecure || origin.startsWith("http:")) throw error;
+    if (error instanceof ReferralError || !transport.insecure || origin.startsWith("http:")) throw error;
   });
   if (!reply) return ping(origin.replace("https:", "http:"), transport);
   const challenge = reply.headers["www-authenticate"] ?? "";
@@ -61,10 +67,17 @@ function undecided({ outcome, message, status }: RegistryError): ConstructorPara
   return [outcome === "missing" ? "unreachable" : outcome, message, status];
 }
 
-async function fetchToken(challenge: string, { path, credential }: Login, transport: Transport): Promise<string> {
+function isOwnRealm({ hostname, protocol }: URL, host: string, insecure: boolean): boolean {
+  const own = [new URL(`https://${host}`).hostname, tokenHosts.get(host)];
+  return own.includes(hostname) && (protocol === "https:" || insecure);
+}
+
+async function fetchToken(challenge: string, { host, path, credential }: Login, transport: Transport): Promise<string> {
   const parameter = (name: string): string => new RegExp(`\\b${name}="?([^",]*)`, "i").exec(challenge)?.[1] ?? "";
   const realm = URL.canParse(parameter("realm")) ? new URL(parameter("realm")) : undefined;
   if (!realm) throw new RegistryError("unreachable", "its challenge names no token service");
+  // Even without credentials: whatever token the other host gave would be handed to this registry.
+  if (transport.confined && !isOwnRealm(realm, host, transport.insecure)) throw new ReferralError();
   if (credential && realm.protocol !== "https:" && !transport.insecure)
     throw new RegistryError("unreachable", "its token service has no TLS, so the credentials were not sent");
 

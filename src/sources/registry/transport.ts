@@ -7,6 +7,7 @@ import { type Consumer, type Reply, readAll, send } from "../net/http.ts";
 import { Pace } from "../net/pace.ts";
 import { withRetries } from "../net/retry.ts";
 import type { Trust } from "../net/trust.ts";
+import { ReferralError } from "./refusals.ts";
 
 const maxRedirects = 5;
 
@@ -29,17 +30,21 @@ export interface TransportOptions {
   trust: Trust;
   /** TLS is not verified, and plain HTTP is allowed. */
   insecure: boolean;
+  /** Anybody may have chosen the registry, so it may not send this machine to another host. */
+  confined?: boolean;
   proxy: ProxySettings;
   timeoutMs: number;
 }
 
 export class Transport {
   readonly insecure: boolean;
+  readonly confined: boolean;
   readonly #options: TransportOptions;
   readonly #agents = new Map<string, Agent>();
 
   constructor(options: TransportOptions) {
     this.insecure = options.insecure;
+    this.confined = options.confined ?? false;
     this.#options = options;
   }
 
@@ -74,6 +79,7 @@ export class Transport {
       const reply = await withRetries(() => pace.run(() => send(url, options, consume)));
       if (form || ![301, 302, 303, 307, 308].includes(reply.status) || !reply.headers.location)
         return atHome ? reply : { ...reply, redirectedTo: url.host };
+      if (this.confined) throw new ReferralError();
       url = new URL(reply.headers.location, url);
     }
     throw new Error("too many redirects");
