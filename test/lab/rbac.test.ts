@@ -70,8 +70,12 @@ describeLab("the roles that rbac prints", () => {
     ["no-node-proxy", "ready", []],
     ["no-monitoring", "ready", ["disk pass", "quorum pass", "alerts unknown"]],
     ["no-pull-secret", "incomplete", ["payload unknown"]],
-    ["no-machine-configs", "ready", ["machines unknown"]],
-    ["reader", "incomplete", ["payload unknown", "disk unknown", "quorum pass", "machines unknown", "alerts unknown"]],
+    ["no-machine-configs", "ready", ["target-config pass", "machines unknown"]],
+    [
+      "reader",
+      "incomplete",
+      ["payload unknown", "disk unknown", "quorum pass", "target-config pass", "machines unknown", "alerts unknown"],
+    ],
   ])("lose only what is said, as %s", async (name, verdict, lost) => {
     const report = await judgeAs(name);
     expect(deniedTo(name).length).toBeGreaterThan(0);
