@@ -17,7 +17,7 @@ export interface Obstacle {
   pools: Set<string>;
   /** In how many variants it holds a drain. */
   met: number;
-  /** Hardly any likely choice avoids it, so it blocks. */
+  /** No likely choice avoids it, so it blocks. */
   certain: boolean;
   /** Not even a far-fetched choice does, so it may pause a pool. */
   unavoidable: boolean;
@@ -34,9 +34,6 @@ export interface Forecast {
 
 /** Its budget, or with none its pod. */
 export const culpritOf = ({ budget, pods }: Stall): ModelBudget | ModelPod => budget ?? pods[0];
-
-/** Of the likely variants. */
-const blockingShare = 0.9;
 
 /** As many as the work allows. */
 function variantsFor({ pods, nodes }: Model): number {
@@ -75,16 +72,15 @@ export function forecastFor(model: Model): Forecast {
     }
     if (variant.isLikely) likelyRuns.push(stalls);
   }
-  const enough = blockingShare * likelyRuns.length;
   const all = [...obstacles.values()];
   for (const [culprit, obstacle] of obstacles) {
-    obstacle.certain = (metInLikely.get(culprit) ?? 0) >= enough;
+    obstacle.certain = metInLikely.get(culprit) === likelyRuns.length;
     obstacle.unavoidable = obstacle.met === variants;
   }
   // Choices may only decide which budget holds the drain. Then the likeliest ones stand for the rest.
-  const stalledRuns = likelyRuns.filter((stalls) => stalls.some(({ deferred }) => !deferred));
-  if (stalledRuns.length >= enough && !all.some(({ certain, stalls }) => certain && !stalls[0].deferred)) {
-    const holders = new Set(stalledRuns[0]?.map(culpritOf));
+  const alwaysStalls = likelyRuns.every((stalls) => stalls.some(({ deferred }) => !deferred));
+  if (alwaysStalls && !all.some(({ certain, stalls }) => certain && !stalls[0].deferred)) {
+    const holders = new Set(likelyRuns[0]?.map(culpritOf));
     for (const [culprit, obstacle] of obstacles) obstacle.certain ||= holders.has(culprit);
   }
   const stallsRegardless = likelyRuns.every((stalls) =>

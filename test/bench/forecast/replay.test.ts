@@ -15,8 +15,8 @@ const folder = join(import.meta.dirname, "recordings");
 
 /** The seeds of the recordings, by how each is forecast. One that moves, even to a better grade, is moved by hand. */
 const seedsByGrade: Partial<Record<Grade, number[]>> = {
-  "stall named": [30, 44, 47, 54, 80, 94, 112, 2049, 2080, 2089, 2094, 2096, 2112, 2121, 2137, 2188],
-  "stall only warned of": [20, 60, 73, 114, 128, 148, 2028, 2034, 2100, 2106, 2134, 2163, 2174, 2189],
+  "stall named": [30, 47, 54, 80, 94, 112, 2080, 2089, 2094, 2096, 2112, 2121, 2137, 2188],
+  "stall only warned of": [20, 44, 60, 73, 114, 128, 148, 2028, 2034, 2049, 2100, 2106, 2134, 2163, 2174, 2189],
   "finish warned of": [
     11, 34, 78, 79, 97, 98, 115, 130, 132, 149, 155, 2016, 2064, 2066, 2068, 2101, 2123, 2135, 2161, 2165,
   ],
