@@ -119,6 +119,17 @@ it("believes the API's own list that a budget is missing, and does not say so of
   expect(await quorum()).toMatchObject({ status: "unknown", found: expect.not.arrayContaining([missing]) });
 });
 
+it.each([
+  ["gone", {}, undefined],
+  ["gone", { "pod-template-hash": "5d4f" }, expect.stringContaining("lack ReplicaSet shop/gone")],
+  ["cart-5d4f", {}, expect.stringContaining("lack ReplicaSet shop/cart-5d4f")],
+])("tells a dangling reference from a short list: cart-x of %s, with %j", async (name, labels, reason) => {
+  const cluster = inhabited();
+  const ownerReferences = ownerOf(object("apps/v1", "ReplicaSet", `shop/${name}`, {}));
+  Object.assign(cluster.addPod("shop/cart-x", "worker-0").metadata, { labels, ownerReferences });
+  expect(await reasonFor(cluster, "replicaSets", nothing)).toEqual(reason);
+});
+
 it("is neither ready nor blocked on the pods of some nodes", async () => {
   const cluster = new Cluster();
   addWorkload(cluster, "shop/db", workers, { budget: { minAvailable: 2 } });

@@ -42,7 +42,14 @@ function owning(dependents: (files: Files) => readonly KubeObject[]): Witness {
   );
 }
 
-const podOwners = owning(runningPods);
+/** A controller names its pods after itself. A pod that names another was given that reference, which may dangle. */
+function bearsOwnersName(pod: KubeObject): boolean {
+  // Without a revision's suffix, and as far as a generated name is sure to keep it.
+  const stem = (controllerOf(pod)?.name ?? "").replace(/-[^-]*$/, "").slice(0, 40);
+  return nameOf(pod).includes(stem) || "pod-template-hash" in pod.metadata.labels;
+}
+
+const podOwners = owning((files) => runningPods(files).filter(bearsOwnersName));
 const podNodes = expecting((files) => runningPods(files).map((pod) => namedBy(pod.spec.nodeName, pod)));
 const podNamespaces = expecting((files) => runningPods(files).map((pod) => namedBy(pod.metadata.namespace, pod)));
 const boundVolumes = expecting(({ saved }) => saved(pvcs).map((pvc) => namedBy(pvc.spec.volumeName, pvc)));
@@ -76,7 +83,7 @@ const table: readonly [Resource, Witnesses][] = [
   [statefulSets, { presumed: [podOwners] }],
   [daemonSets, { presumed: [podOwners] }],
   [jobs, { presumed: [podOwners] }],
-  [addonResources.virtualMachineInstances, { firm: [podOwners] }],
+  [addonResources.virtualMachineInstances, { firm: [owning(runningPods)] }],
   [services, { presumed: [owning(({ saved }) => saved(endpointSlices))] }],
   [pvcs, { presumed: [mountedPvcs] }],
   [volumes, { firm: [boundVolumes] }],
