@@ -149,19 +149,25 @@ it("blocks on an empty selector only where nodes depend on the pool", async () =
   expect((await judge(cluster)).found).toHaveLength(2);
 });
 
+const addYoung = (cluster, minutes, metadata) =>
+  Object.assign(cluster.addNode("new").metadata, { creationTimestamp: cluster.ago(minutes), ...metadata });
+
 it.each([
   ["agrees", 3, () => {}, "pass"],
   ["is 0", 0, () => {}, "block"],
   ["misses one", 2, () => {}, "block"],
   ["has one too many", 4, () => {}, "unknown"],
-  ["misses a new node", 3, (c) => Object.assign(c.addNode("new").metadata, { creationTimestamp: c.ago(1) }), "pass"],
+  ["misses a joining node", 3, (c) => addYoung(c, 1, { annotations: {} }), "pass"],
+  ["misses a node that has just joined", 3, (c) => addYoung(c, 1), "unknown"],
+  ["misses a node that joined minutes ago", 3, (c) => addYoung(c, 5), "block"],
   [
     "misses a relabelled node",
     3,
     (c) => c.addNode("was", "infra", { "node-role.kubernetes.io/worker": "" }),
     "unknown",
   ],
-  ["is seconds old", 2, (c) => c.set(c.pool("worker"), "Updated", "True", { minutes: 0.2 }), "pass"],
+  ["is seconds old", 2, (c) => c.set(c.pool("worker"), "Updated", "True", { minutes: 0.2 }), "unknown"],
+  ["is seconds old, and too high", 4, (c) => c.set(c.pool("worker"), "Updated", "True", { minutes: 0.2 }), "unknown"],
 ])("when machineCount %s", async (_, machineCount, arrange, status) => {
   const cluster = new Cluster();
   cluster.pool("worker").status.machineCount = machineCount;

@@ -4,7 +4,7 @@ import type { Node } from "../../cluster/inputs/nodes.ts";
 import type { Pool } from "../../cluster/inputs/pools.ts";
 import { minutesSince, nameOf, type Requirement } from "../../cluster/meta.ts";
 import { isEmptySelector } from "../workloads/selectors.ts";
-import { configuredPoolOf } from "./nodes.ts";
+import { configuredPoolOf, isJoining } from "./nodes.ts";
 
 /** What the CRD lets into a `nodeSelector`, and the operator then cannot parse. */
 export type SelectorError = Requirement & { kind: "operator" | "needs-values" | "takes-no-values" | "key" | "value" };
@@ -55,9 +55,8 @@ export interface Miscount {
 
 /** The controller syncs a pool within seconds of a change. */
 const syncMinutes = 2;
-const joinMinutes = 10;
 
-/** How a pool's `machineCount` disagrees with its `members`, beyond what a recent change explains. */
+/** How a pool's `machineCount` disagrees with its `members`. A node that is joining or being deleted may count or not. */
 export function miscountOf(
   pool: Pool,
   members: readonly Node[],
@@ -66,18 +65,19 @@ export function miscountOf(
 ): Miscount | undefined {
   const { machineCount, configuration, conditions } = pool.status;
   const counted = configuration.name === "" ? (machineCount ?? 0) : machineCount;
+  if (counted === undefined) return undefined;
+  const staying = members.filter((node) => !node.metadata.deletionTimestamp && !isJoining(node, now));
+  if (counted >= staying.length && counted <= members.length) return undefined;
+  const own = staying.filter(
+    (node) =>
+      configuredPoolOf(node) === nameOf(pool) && minutesSince(node.metadata.creationTimestamp, now) >= syncMinutes,
+  );
   // A new pool takes its nodes from another.
   const changes = [
     ...pools.map(({ metadata }) => metadata.creationTimestamp),
     ...conditions.map(({ lastTransitionTime }) => lastTransitionTime),
   ];
-  if (counted === undefined) return undefined;
-  const settled = members.filter(
-    ({ metadata }) => !metadata.deletionTimestamp && minutesSince(metadata.creationTimestamp, now) >= joinMinutes,
-  );
-  if (counted >= settled.length && counted <= members.length) return undefined;
-  const own = settled.filter((node) => configuredPoolOf(node) === nameOf(pool));
   // However fresh, a count that misses every one of its own nodes is no lag.
-  const mayLag = (counted > 0 || own.length === 0) && changes.some((time) => minutesSince(time, now) < syncMinutes);
-  return mayLag ? undefined : { counted, selected: members.length, isLasting: counted < own.length };
+  const mayLag = counted > 0 && changes.some((time) => minutesSince(time, now) < syncMinutes);
+  return { counted, selected: members.length, isLasting: counted < own.length && !mayLag };
 }
