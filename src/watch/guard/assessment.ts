@@ -19,7 +19,7 @@ import { statusOf, type UpgradeStatus } from "./ending.ts";
 import { hazardFindings, heldDrains, missingPools, notTheTarget, pauseFindings, unreadInput } from "./findings.ts";
 import { chooseGoal, type Goal, releaseOf, rollingPools } from "./goal.ts";
 import { Hazards, type OptionalHazard } from "./hazards.ts";
-import { type OtherRollout, otherRollout, withoutTarget } from "./other-rollout.ts";
+import { goalOf, type OtherRollout, otherRollout, withoutTarget } from "./other-rollout.ts";
 import type { PauseTracker } from "./pause-tracker.ts";
 import type { PoolSituation } from "./policy.ts";
 import { type PoolView, poolViewsOf } from "./pool-views.ts";
@@ -30,6 +30,7 @@ const isPausedPool = withCode(poolCodes, "pools/paused");
 
 export interface Assessment {
   cluster: Report["cluster"];
+  goal: Goal;
   pools: PoolView[];
   situations: PoolSituation[];
   findings: Finding[];
@@ -124,7 +125,9 @@ export class Assessor {
     const excused = this.#stillExcused(pools);
     const present = situations.flatMap((pool) => pool.hazards);
     const status = statusOf({ view, goal, pools, excused, hazards: present, hasBegun: this.#hasBegun });
-    const progress = progressOf(view, goal, pools, status.nodesDone, this.#progress);
+    const progress = other
+      ? progressOf(rolling.view, goalOf(rolling.view), pools, false, this.#progress)
+      : progressOf(view, goal, pools, status.nodesDone, this.#progress);
     this.#progress = progress;
 
     const isExcused = (finding: Finding): boolean => isPausedPool(finding) && excused.has(finding.objects[0].name);
@@ -146,7 +149,7 @@ export class Assessor {
       ...this.#standing.update(judged.checks).filter((finding) => finding.severity !== "note" && !isExcused(finding)),
       ...identify(own),
     ];
-    return { cluster: judged.cluster, pools, situations, findings, status, progress, excused: [...excused] };
+    return { cluster: judged.cluster, goal, pools, situations, findings, status, progress, excused: [...excused] };
   }
 
   /** With no target, the checks pass over a paused pool. One that was paused in mid-rollout still has its troubles. */

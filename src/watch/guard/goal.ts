@@ -15,12 +15,16 @@ import { UserError } from "../../util/errors.ts";
 export type ReleaseGoal = { kind: "release"; target: Pick<Target, "version" | "image" | "kind" | "chosenBy"> };
 export type Goal = ReleaseGoal | { kind: "pools" } | { kind: "request" };
 
+export function releaseGoal({ version, image, kind, chosenBy }: Target): ReleaseGoal {
+  return { kind: "release", target: { version, image, kind, chosenBy } };
+}
+
 /** `isFirst` is false once it has begun to wait: pools that roll later, for some other reason, are not its business. */
 export function chooseGoal({ clusterVersion, pools, nodes }: Inputs, request: TargetRequest, isFirst: boolean): Goal {
   const { target } = chooseUpdate(clusterVersion, { ...request, scope: "asked" });
   const status = clusterVersion.items[0]?.status;
   if (target) {
-    const { version, image, kind, chosenBy } = target;
+    const { version, image } = target;
     const isPast = status?.history.some(
       (entry) =>
         entry.state === "Completed" && isSameRelease(request, entry) && isOlder(entry.version, status.desired.version),
@@ -29,7 +33,7 @@ export function chooseGoal({ clusterVersion, pools, nodes }: Inputs, request: Ta
       throw new UserError(
         `The cluster is already past ${version ?? image}, at ${status?.desired.version}. Name that, or no target.`,
       );
-    return { kind: "release", target: { version, image, kind, chosenBy } };
+    return releaseGoal(target);
   }
   if (status && (request.version || request.image)) {
     const { version, image } = status.desired;

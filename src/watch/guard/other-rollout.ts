@@ -2,9 +2,10 @@
 
 import { holdOf } from "../../cluster/pause-record.ts";
 import type { Inputs } from "../../cluster/snapshot.ts";
+import type { View } from "../../engine/runner.ts";
 import { targetName } from "../../platform/release/target.ts";
 import { updateUnderWay } from "../../platform/release/update-state.ts";
-import { rollingPools } from "./goal.ts";
+import { type Goal, releaseGoal, rollingPools } from "./goal.ts";
 
 export type OtherRollout = { kind: "release"; name: string } | { kind: "pools" };
 
@@ -24,4 +25,9 @@ export function withoutTarget(inputs: Inputs): Inputs {
   const { clusterVersion, releaseSizes } = inputs;
   const items = clusterVersion.items.map((item) => ({ ...item, spec: { ...item.spec, desiredUpdate: undefined } }));
   return { ...inputs, clusterVersion: { ...clusterVersion, items }, releaseSizes: { ...releaseSizes, items: [] } };
+}
+
+/** What a watch with no target of its own would follow, given a view `withoutTarget`. */
+export function goalOf({ context: { update } }: View): Goal {
+  return update.target ? releaseGoal(update.target) : { kind: "pools" };
 }

@@ -6,13 +6,14 @@ import type { Guard } from "./guard.ts";
 type Finished = EventOf<"finished">;
 
 export function opening(
-  { cluster, progress: { target, phase }, excused }: Assessment,
+  { cluster, goal, excused }: Assessment,
   protectedPools: string[],
   autoPause: boolean,
 ): EventBody {
+  const target = goal.kind === "release" ? goal.target : null;
   const what = target
     ? `the update to ${target.version ?? target.image}`
-    : phase === "waiting"
+    : goal.kind === "request"
       ? "for a request to update"
       : "the pools that are rolling";
   const pools = listOf(protectedPools, 20) || "none";

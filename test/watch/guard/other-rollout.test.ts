@@ -30,6 +30,14 @@ describe.each([
     expect(watch.ending).toBeUndefined();
   });
 
+  it("is what the progress shows", async () => {
+    const { watch } = start("worker-0");
+    await watch.pass();
+    const { phase, target, message } = watch.of("progress").at(-1);
+    expect([phase, target?.version]).toEqual(["nodes", severity === "warning" ? "4.18.10" : undefined]);
+    expect(message).toContain("worker 1/3");
+  });
+
   it("gets none for a node that it has updated", async () => {
     expect(await start("worker-0").watch.pass(1.5)).toEqual([]);
   });
