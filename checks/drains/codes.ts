@@ -55,9 +55,13 @@ export const codes = {
 export type Found = Observation<typeof codes>;
 
 /** By its cause, since a stall that is not certain has the same code whatever that is. */
-export function linksOf({ cause, unavailable }: Stall): Links {
+export function linksOf({ cause, unavailable, budget, pods: [{ vm }] }: Stall): Links {
   const shows = ["drain-stalled", "budget-holds-drain"] as const;
   if (cause === "overdue") return { shows, symptomOf: ["node-not-ready", "pod-trouble"] };
+  // One dead controller holds a budget for each node, database or machine. The same reason and fix are said once.
+  const ruling = cause === "held" && budget?.ruling?.stance === "holds" ? budget.ruling : undefined;
+  const holder = cause === "unmigratable" ? vm : ruling;
+  if (holder?.remedy) return { shows, sharedCause: JSON.stringify([holder.reason, holder.remedy]) };
   if (cause !== "unhealthy") return { shows };
   // A closed budget is about the pods that it lacks, and not about the node whose drain it holds.
   const about = { node: [], pod: unavailable.map(({ modelPod }) => qualifiedName(modelPod.pod)) };

@@ -39,6 +39,11 @@ export function withCauses(checks: readonly CheckResult[], links: LinksById, inp
     if (byTrouble.every((found) => found.length > 0))
       causes.set(symptom.finding, [...new Set(byTrouble.flat().map(({ entry }) => entry.finding.id))]);
   }
+  for (const alike of groupBy(entries, ({ sharedCause }) => sharedCause).values()) {
+    const first = alike.find(({ finding }) => finding.severity === "blocker") ?? alike[0];
+    if (!first.sharedCause) continue;
+    for (const other of alike) if (other !== first) causes.set(other.finding, [first.finding.id]);
+  }
   return checks.map((check) => ({
     ...check,
     findings: check.findings.map((finding) => ({ ...finding, causedBy: causes.get(finding) ?? [] })),

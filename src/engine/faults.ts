@@ -56,6 +56,8 @@ export interface Links {
   shows?: readonly Fault[];
   /** The most basic first, since a symptom is shown under its first cause. */
   symptomOf?: readonly Fault[];
+  /** Stands for a cause that no finding reports. Those that share it are shown under the first of the worst. */
+  sharedCause?: string;
   /** Where its objects do not say enough. */
   about?: Subjects;
   /** A finding that reports several troubles is explained only when each of them is. */

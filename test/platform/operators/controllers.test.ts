@@ -125,3 +125,12 @@ it("brokers that only their operator makes are not replaced without it", async (
   expect(found).toEqual(["blocker replacement-cannot-start brokers"]);
   expect(findings[0].message).toContain("the Strimzi operator has no pod");
 });
+
+it("shows the budgets that one dead controller holds under the first, and another's apart", async () => {
+  const cluster = new Cluster();
+  cluster.remove(...add.addPortworx(cluster).controller.pods, ...add.addPostgres(cluster).controller.pods);
+  const { findings } = await judge(cluster);
+  const [first, ...others] = findings.filter(({ evidence }) => evidence.owner === "Portworx");
+  expect(others.map(({ causedBy }) => causedBy)).toEqual([[first.id], [first.id]]);
+  expect(findings.filter(({ causedBy }) => causedBy.length === 0)).toHaveLength(2);
+});
