@@ -2,6 +2,7 @@ import { expect, it } from "vitest";
 import * as z from "zod";
 import { configSchema } from "../../src/config/schema.ts";
 import { eventSchema } from "../../src/report/events.ts";
+import { fixListSchema } from "../../src/report/fixes.ts";
 import { fleetSchema } from "../../src/report/fleet.ts";
 import { planSchema } from "../../src/report/plan.ts";
 import { reportSchema } from "../../src/report/report.ts";
@@ -9,6 +10,7 @@ import { reportSchema } from "../../src/report/report.ts";
 it.each([
   ["report", reportSchema, {}],
   ["plan", planSchema, {}],
+  ["fixes", fixListSchema, {}],
   ["events", eventSchema, {}],
   ["fleet", fleetSchema, {}],
   ["config", configSchema, { target: "draft-7" }],

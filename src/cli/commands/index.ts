@@ -1,6 +1,7 @@
 // The subcommands. The preflight and --watch have no word of their own on the command line.
 export { capture } from "./capture.ts";
 export { explain } from "./explain.ts";
+export { fixes } from "./fixes.ts";
 export { plan } from "./plan.ts";
 export { rbac } from "./rbac.ts";
 export { resume } from "./resume.ts";

@@ -1,9 +1,12 @@
+import { drainsCheck } from "../../../checks/drains/index.ts";
 import { checks } from "../../../checks/index.ts";
 import type { InputId } from "../../cluster/snapshot.ts";
 import type { TargetRequest } from "../../cluster/target-request.ts";
 import type { Config } from "../../config/schema.ts";
 import type { ExitPolicy } from "../../engine/exit-codes.ts";
-import { type Question, report, type View, viewOf } from "../../engine/runner.ts";
+import { type Judged, judge } from "../../engine/fix-trials.ts";
+import { withRehearsedFixes } from "../../engine/rehearsed-fixes.ts";
+import { type Question, type View, viewOf } from "../../engine/runner.ts";
 import { leftOutChecks, requireKnownChecks } from "../../engine/selection.ts";
 import { defaultSettings, type Settings } from "../../engine/settings.ts";
 import type { Waiver } from "../../engine/waivers.ts";
@@ -31,11 +34,19 @@ export interface Judgement {
 
 /** Checks the request, reads the one cluster that it names, and judges it. A fleet calls it once for each context. */
 export async function judgeCluster(request: JudgeRequest, read = readCluster): Promise<Judgement> {
+  const { judged, question } = await readAndJudge(request, read);
+  return { report: withRehearsedFixes(judged, question, drainsCheck.id), view: judged.view };
+}
+
+export async function readAndJudge(
+  request: JudgeRequest,
+  read = readCluster,
+): Promise<{ judged: Judged; question: Question }> {
   const leftOut = leftOutChecks(checks, request.only, request.skip);
   requireKnownChecks(checks, "--allow-unknown", request.exitPolicy.allowUnknown ?? []);
   const question = questionOf(request, checks, leftOut);
   const view = viewOf(await read(request, chosenInputs(request)), question);
-  return { report: report(view, question), view };
+  return { judged: judge(view, question), question };
 }
 
 export function chosenInputs({ only, skip }: JudgeRequest): Set<InputId> {

@@ -24,27 +24,36 @@ export interface Trial {
 const deadlineMs = 6 * 60_000;
 
 /** Asks the plugin for a forecast of the live cluster, and then performs the rollout. */
-export const performRollout = (seed: number): Promise<Trial> => inNewLab(seed, forecastLive);
+export const performRollout = (seed: number): Promise<Trial> =>
+  inNewLab(seed, (built) => forecastAndRoll(built, forecastLive));
 
 /** Performs the rollout without running the plugin. */
 export const recordRollout = async (seed: number): Promise<Recording> =>
-  (await inNewLab(seed, async () => undefined)).recording;
+  (await inNewLab(seed, (built) => forecastAndRoll(built, async () => undefined))).recording;
 
-async function inNewLab<T>(seed: number, ask: (lab: Lab) => Promise<T>) {
+/** A seed's cluster, at rest. */
+export interface Built {
+  seed: number;
+  view: ClusterView;
+  scenario: Scenario;
+  settle(): Promise<void>;
+}
+
+export async function inNewLab<T>(seed: number, work: (built: Built) => Promise<T>): Promise<T> {
   const lab = await startLab({ controllers: true });
   let deadline: NodeJS.Timeout | undefined;
   try {
     const view = await ClusterView.open(lab);
     // Running out of time is the lab's failure, and never an outcome.
     deadline = setTimeout(() => view.life.stop().catch(() => {}), deadlineMs);
-    return await forecastAndRoll(view, seed, ask);
+    return await work(await build(view, seed));
   } finally {
     clearTimeout(deadline);
     await lab.stop();
   }
 }
 
-async function forecastAndRoll<T>(view: ClusterView, seed: number, ask: (lab: Lab) => Promise<T>) {
+async function build(view: ClusterView, seed: number): Promise<Built> {
   const scenario = generate(seed);
   const settle = settler(view);
   startKubelets(view);
@@ -52,17 +61,25 @@ async function forecastAndRoll<T>(view: ClusterView, seed: number, ask: (lab: La
   if (scenario.interruptAt) await rollPartly(view, settle, scenario.interruptAt);
   await settle();
   await writePoolStatuses(view);
+  return { seed, view, scenario, settle };
+}
+
+async function forecastAndRoll<T>(built: Built, ask: (lab: Lab) => Promise<T>) {
+  const { seed, view, scenario } = built;
   const state = await saveState(view);
   const dryRun = await budgetsRefusingDryRun(view);
   const forecast = await ask(view.lab);
+  return { recording: { seed, rules: scenario.rules, state, dryRun, ...(await rollOut(built)) }, forecast };
+}
 
+export async function rollOut({ view, settle }: Built): Promise<Pick<Recording, "trace" | "outcome">> {
   const trace = new Trace(view);
   const operator = startMachineConfigOperator(view, { settle, onStep: (step) => trace.step(step) });
   await aimPools(view);
   const onSuspicion = () => trace.note("nothing moves; the scheduler tries every Pending pod again");
   const outcome = await awaitOutcome(view, operator, { settle, onSuspicion });
   trace.note(outcome.result);
-  return { recording: { seed, rules: scenario.rules, state, dryRun, trace: [...trace.lines], outcome }, forecast };
+  return { trace: [...trace.lines], outcome };
 }
 
 /** Starts the upgrade, and freezes it at the given step or at a stall, whichever comes first. */

@@ -1,0 +1,93 @@
+// The fixes that lead towards a ready verdict: applied and judged again until nothing more clears.
+import type { FixList } from "../report/fixes.ts";
+import type { Finding } from "../report/report.ts";
+import { findingsOf, makesIncomplete } from "./findings.ts";
+import { combined, independent, type Judged, judgeChanged, objectsOf, type Risk, tryFixes } from "./fix-trials.ts";
+import { fixOf, type Proposal } from "./fixes.ts";
+import { findingsOfRehearsal, withRehearsedFixes } from "./rehearsed-fixes.ts";
+import type { Question } from "./runner.ts";
+
+export interface FixTerms {
+  accept: Exclude<Risk, "manual">;
+  /** The check that rehearses the rollout. */
+  rehearsal: string;
+  /** The warnings that are fixed like blockers, since a verdict of ready would not be sure with them. */
+  mayStall(finding: Finding): boolean;
+}
+
+export interface ChosenFix {
+  fix: Proposal;
+  /** The ids of those that it clears. */
+  findings: string[];
+  rehearsed: boolean;
+}
+
+export interface Solution {
+  chosen: ChosenFix[];
+  /** The cluster as it would be judged after them. */
+  after: Judged;
+}
+
+/** Each round uncovers what stood behind the last one's blockers. Fixes that undo each other would go on for ever. */
+const mostRounds = 20;
+
+export function solve(before: Judged, question: Question, terms: FixTerms): Solution {
+  const chosen: ChosenFix[] = [];
+  const byObject = new Map<string, ChosenFix>();
+  let after = before;
+  for (let round = 0; round < mostRounds; round++) {
+    const trials = tryFixes(after, question, toFix(after, terms), { upTo: terms.accept, firstOnly: true });
+    const clearing = independent(trials.filter(({ clears }) => clears));
+    if (clearing.length === 0) break;
+    const stalls = new Set(findingsOfRehearsal(after.report, terms.rehearsal));
+    for (const { tried, finding } of clearing) {
+      // An object changes once, so that a script has one value to expect and one to put back.
+      const earlier = objectsOf(tried).flatMap((object) => byObject.get(object) ?? [])[0];
+      const entry = earlier ?? { fix: tried, findings: [], rehearsed: stalls.has(finding) };
+      if (earlier) earlier.fix = combined(earlier.fix, tried);
+      else chosen.push(entry);
+      entry.findings = [...new Set([...entry.findings, finding.id])];
+      for (const object of objectsOf(tried)) byObject.set(object, entry);
+    }
+    after = judgeChanged(
+      before.view,
+      question,
+      chosen.map(({ fix }) => fix),
+    );
+  }
+  return { chosen, after };
+}
+
+/** The symptom of a blocker goes with its cause, so nothing is changed for its sake. */
+function toFix({ report: { checks } }: Judged, { mayStall }: FixTerms): Finding[] {
+  const blockers = findingsOf(checks, "blocker");
+  const ids = new Set(blockers.map(({ id }) => id));
+  const all = [...blockers, ...findingsOf(checks, "warning").filter(mayStall)];
+  return all.filter(({ causedBy }) => !causedBy.some((id) => ids.has(id)));
+}
+
+export function fixListOf(
+  { report }: Judged,
+  { chosen, after }: Solution,
+  question: Question,
+  terms: FixTerms,
+): FixList {
+  const { checks, verdict } = withRehearsedFixes(after, question, terms.rehearsal);
+  return {
+    schemaVersion: 1,
+    cluster: report.cluster,
+    target: report.target,
+    assumptions: report.assumptions,
+    leftOut: report.leftOut,
+    verdict: report.verdict,
+    verdictAfter: verdict,
+    fixes: chosen.map(({ fix, findings, rehearsed }) => ({
+      ...fixOf(fix, question.clusterFlags),
+      rehearsed,
+      findings,
+    })),
+    left: findingsOf(checks, "blocker"),
+    mayStall: findingsOf(checks, "warning").filter(terms.mayStall),
+    unknown: checks.filter(makesIncomplete).map(({ id, gaps }) => ({ id, gaps })),
+  };
+}
