@@ -37,7 +37,8 @@ export function refusalOf(state: ClusterState, pod: SimPod): Refusal | undefined
   const budget = budgets.find(isBinding);
   if (lasting.length > 1 || budgets.filter((facts) => !isBinding(facts)).length > 1)
     return { kind: "overlap", budget: toChange(budgets) ?? budget ?? first };
-  if (!budget) return undefined;
+  // KubeVirt's webhook starts the migration before any budget is asked, and the pod then ends by itself.
+  if (!budget || modelPod.vm?.fate === "migrates") return undefined;
   if (budget.ruling?.stance === "holds")
     return budget.ruling.sparesFirstNode && isFirstToGo(state, pod, budget) ? undefined : { kind: "held", budget };
   const status = state.statusOf(budget);

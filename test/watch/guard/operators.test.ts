@@ -1,7 +1,7 @@
 // What the guard does about budgets that operators manage.
 import { expect, it } from "vitest";
 import { guarding, rolling } from "../../fixtures/guarded.ts";
-import { addKafka, addStore, drainFor } from "../../fixtures/operators.ts";
+import { addGuardedVm, addKafka, addStore, drainFor } from "../../fixtures/operators.ts";
 
 it("pauses for an unknown operator's budget only once it has refused a drain for long", async () => {
   const cluster = rolling();
@@ -27,4 +27,13 @@ it("pauses for a controller that is gone, and not for one that may recover", asy
   expect(await watch.pass(3)).toEqual([]);
   cluster.remove(...Object.values(cleaner).flat());
   expect(await watch.pass(2)).toEqual(["worker"]);
+});
+
+it.each([
+  ["LiveMigrate", []],
+  ["None", ["worker"]],
+])("a user's closed budget over a machine whose strategy is %s pauses %j", async (strategy, paused) => {
+  const cluster = rolling();
+  addGuardedVm(cluster, strategy).budget.metadata.name = "mine";
+  expect(await guarding(cluster).pass(2)).toEqual(paused);
 });
