@@ -5,13 +5,24 @@ import { type Doubt, doubtAbout, type NewNodeSource } from "../../src/rehearsal/
 import type { Obstacle } from "../../src/rehearsal/forecast.ts";
 import type { Stall } from "../../src/rehearsal/simulation/stall.ts";
 import type { ObjectRef } from "../../src/report/report.ts";
+import { groupBy } from "../../src/util/collections.ts";
 import { type Found, linksOf, stallCodes } from "./codes.ts";
 import { lostNodeRemedy, nodePoolRemarks } from "./node-pools.ts";
 import { remedyFor } from "./remedies.ts";
 import { ownerOf, stallMessage, whyUnavailable } from "./words.ts";
 
+/** It tells of the first cause that is met. Other causes, on this node or a later one, stand behind it. */
+export function stallFinding(obstacle: Obstacle, variants: number, newNodes?: NewNodeSource): Found {
+  const all = obstacle.stalls.flatMap((stall) => [stall, ...(stall.behind ?? [])]);
+  const byCause = groupBy(all, ({ cause, budget }) => `${cause} ${budget?.index}`);
+  const front = findingOf(obstacle, variants, newNodes);
+  if (byCause.size === 1) return front;
+  const behind = [...byCause.values()].map((stalls) => findingOf({ ...obstacle, stalls }, variants, newNodes));
+  return { ...front, behind };
+}
+
 /** A hosted control plane updates without a drain, so there a stall does not stop the update that is being judged. */
-export function stallFinding({ stalls, certain, met }: Obstacle, variants: number, newNodes?: NewNodeSource): Found {
+function findingOf({ stalls, certain, met }: Obstacle, variants: number, newNodes?: NewNodeSource): Found {
   const stall = stalls.find(({ deferred }) => !deferred) ?? stalls[0];
   const { node, pool, position, poolSize, deferred, pods, counts } = stall;
   const odds: Doubt | undefined = met < variants ? { kind: "choices", met, variants } : undefined;

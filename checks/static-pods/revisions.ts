@@ -5,6 +5,7 @@ import { conditionAt, conditionOf, findNamed, minutesSince, nameOf } from "../..
 import { covers } from "../../src/cluster/reading.ts";
 import type { Inputs } from "../../src/cluster/snapshot.ts";
 import { type Context, ref, wholeMinutes } from "../../src/engine/check.ts";
+import { firstOf } from "../../src/engine/codes.ts";
 import { restartMinutes, rolloutMinutes } from "../../src/platform/control-plane/control-plane.ts";
 import {
   hasFallenBack,
@@ -63,9 +64,13 @@ export function judgeRevisions(
     // A reboot interrupts installers and static pods alike.
     seat.node && isInFlight(seat.node)
       ? []
-      : (neverShowedUp(seat, rollout) ?? failing(seat, rollout) ?? vanished(seat, rollout) ?? []),
+      : (firstOf(neverShowedUp(seat, rollout), failing(seat, rollout), vanished(seat, rollout)) ?? []),
   );
-  return faults.length > 0 ? faults : [unfinished(rollout) ?? []].flat();
+  const overall = unfinished(rollout);
+  if (faults.length === 0) return overall ? [overall] : [];
+  // On a master that has a fault, the unfinished rollout is that same fault.
+  const isElsewhere = !faults.some(({ objects }) => objects[0].name === overall?.objects[0].name);
+  return faults.flatMap((fault) => firstOf(fault, isElsewhere ? overall : undefined) ?? []);
 }
 
 type Facts = Pick<Found, "objects" | "qualifier" | "evidence">;

@@ -110,7 +110,7 @@ function adminGates(hop: Hop): Found[] {
       : "The cluster-version operator recreates it; see why it does not: oc -n openshift-cluster-version logs deployment/cluster-version-operator",
     evidence: key ? { gate: key } : {},
   });
-  if (!gates) return [broken(gatesRef, "is missing")];
+  if (!gates) return [{ ...broken(gatesRef, "is missing"), behind: acks ? [] : [broken(acksRef, "is missing")] }];
   const open = closedGates(hop).map(({ key, text, broken: isBroken }): Found => {
     if (isBroken) return broken(gatesRef, `has the malformed or empty gate ${key}`, key);
     return {

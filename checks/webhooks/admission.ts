@@ -2,6 +2,7 @@ import type { Pod } from "../../src/cluster/inputs/pods.ts";
 import { controllerOf, minutesSince, nameOf } from "../../src/cluster/meta.ts";
 import type { Inputs } from "../../src/cluster/snapshot.ts";
 import { type Context, needs, ref, wants } from "../../src/engine/check.ts";
+import { firstOf } from "../../src/engine/codes.ts";
 import { type AdmissionWebhook, connectionError, type Step } from "../../src/platform/admission/webhooks.ts";
 import { pendingNodes } from "../../src/platform/nodes/rollout.ts";
 import { troubleOf } from "../../src/platform/workloads/pod-trouble.ts";
@@ -85,16 +86,21 @@ export function judgeAdmissionWebhooks(
   ];
   for (const members of groups.values()) {
     const group = { members, backend: backends.of(members[0].service) };
-    const outage =
-      noEndpoint(group, backends, reach, context.now) ?? unreachable(group, inputs) ?? oneNode(group, drained, reach);
-    if (!outage) continue;
+    const outages = [
+      noEndpoint(group, backends, reach, context.now) ?? unreachable(group, inputs),
+      oneNode(group, drained, reach),
+    ].filter((outage) => outage !== undefined);
+    if (outages.length === 0) continue;
     const selectsNamespaces = members.some(({ webhook }) => !isEmptySelector(webhook.namespaceSelector));
     const isSelective = selectsNamespaces || members.some(({ webhook }) => !isEmptySelector(webhook.objectSelector));
     const unlabelled = selectsNamespaces ? needs(inputs.namespaces) : [];
     if (members.some(isOnPodsOrNodes))
       gaps.push(...unlabelled, ...(isSelective ? needs(inputs.pods) : []), ...wants(inputs.budgets));
     else if (isSelective) gaps.push(...wants(inputs.namespaces));
-    const refusal = finding(group, outage, reach, unlabelled.length === 0, context.update.target?.kind === "patch");
+    const isPatch = context.update.target?.kind === "patch";
+    const refusal = firstOf(
+      ...outages.map((outage) => finding(group, outage, reach, unlabelled.length === 0, isPatch)),
+    );
     if (refusal) findings.push(refusal);
   }
   return { findings, gaps };

@@ -30,8 +30,16 @@ export type Observation<Declared extends Codes = Codes> = {
     qualifier?: string;
     /** Each one that is given here replaces its code's. */
     links?: Links;
+    /** What it stands in front of. These are reported once it is waived. */
+    behind?: readonly Observation[];
   };
 }[keyof Declared & string];
+
+/** The first that was found, with the others behind it. */
+export function firstOf<Found extends Observation>(...candidates: (Found | undefined)[]): Found | undefined {
+  const [first, ...others] = candidates.filter((found) => found !== undefined);
+  return first && others.length > 0 ? { ...first, behind: [...(first.behind ?? []), ...others] } : first;
+}
 
 /** A filter for the findings that have one of these codes, which gives their evidence its declared type back. */
 export function withCode<Declared extends Codes, Id extends keyof Declared & string>(

@@ -127,7 +127,8 @@ function resultOf(
   { waivers, links, proposals, clusterFlags }: Run,
 ): CheckResult {
   if ("skipped" in outcome) return skipped(check, outcome.skipped);
-  const observations = outcome.findings.filter((found) => found !== undefined);
+  const foremost = outcome.findings.filter((found) => found !== undefined);
+  const { observations, hidesMore } = withUncovered(foremost, waivers);
   const findings = identify(observations, clusterFlags)
     .map((finding, index) => {
       const { minutes }: Timed = observations[index]?.evidence ?? {};
@@ -148,8 +149,29 @@ function resultOf(
     summary: waived > 0 ? `${outcome.summary} (${count(waived, "finding")} waived)` : outcome.summary,
     gaps,
     findings,
-    ...(isBlocked && unseen.length > 0 && { stoppedShort: true }),
+    ...((hidesMore || (isBlocked && unseen.length > 0)) && { stoppedShort: true }),
   };
+}
+
+/** Adds what stands behind the waived findings. `hidesMore` says that something still stands behind the others. */
+function withUncovered(
+  foremost: readonly Observation[],
+  waivers: Waivers,
+): { observations: Observation[]; hidesMore: boolean } {
+  const observations = [...foremost];
+  const keys = new Set(foremost.map(keyOf));
+  const hidden: Observation[] = [];
+  // It grows on the way, as what is uncovered may be waived too.
+  for (const front of observations) {
+    if (!front.behind?.length) continue;
+    const isWaived = waivers.accepts({ ...front, id: keyOf(front) });
+    for (const found of front.behind) {
+      if (keys.has(keyOf(found))) continue;
+      (isWaived ? observations : hidden).push(found);
+      if (isWaived) keys.add(keyOf(found));
+    }
+  }
+  return { observations, hidesMore: hidden.some((found) => !keys.has(keyOf(found))) };
 }
 
 function isBlocker({ severity }: Finding): boolean {
@@ -162,11 +184,16 @@ function statusOf(findings: readonly Finding[], gaps: readonly Gap[]): CheckResu
   return findings.some((finding) => finding.severity === "warning") ? "warn" : "pass";
 }
 
+/** A finding's id, unless an earlier one has it too. */
+function keyOf({ code, objects: [{ kind, namespace, name }], qualifier }: Observation): string {
+  return [code, [kind, namespace, name].filter(Boolean).join("/"), qualifier].filter(Boolean).join(":");
+}
+
 export function identify(observations: readonly Observation[], clusterFlags: readonly string[] = []): Finding[] {
   const seen = new Map<string, number>();
-  return observations.map(({ qualifier, code, severity, objects, message, remedy, evidence }) => {
-    const [{ kind, namespace, name }] = objects;
-    const key = [code, [kind, namespace, name].filter(Boolean).join("/"), qualifier].filter(Boolean).join(":");
+  return observations.map((observation) => {
+    const { code, severity, objects, message, remedy, evidence } = observation;
+    const key = keyOf(observation);
     const occurrence = (seen.get(key) ?? 0) + 1;
     seen.set(key, occurrence);
     const id = occurrence === 1 ? key : `${key}#${occurrence}`;
@@ -186,9 +213,11 @@ export function identify(observations: readonly Observation[], clusterFlags: rea
 /** One gap for each cause, decisive if any part of the check needed it. */
 function distinct(gaps: readonly Gap[]): Gap[] {
   const byCause = new Map<string, Gap>();
-  for (const { input, reason, remedy, decisive } of gaps) {
+  for (const { input, reason, remedy, decisive, denied, namespacesOnly } of gaps) {
     const key = `${input} ${reason}`;
-    if (!byCause.get(key)?.decisive) byCause.set(key, { input, reason: withoutCredentials(reason), remedy, decisive });
+    const marks = { ...(denied && { denied }), ...(namespacesOnly && { namespacesOnly }) };
+    if (!byCause.get(key)?.decisive)
+      byCause.set(key, { input, reason: withoutCredentials(reason), remedy, decisive, ...marks });
   }
   return [...byCause.values()];
 }

@@ -4,7 +4,7 @@ import type { CheckResult, Finding, ObjectRef, WaiverUse } from "../report/repor
 import { wildcardMatcher } from "../util/wildcards.ts";
 import { sawAll } from "./findings.ts";
 
-export type Waiver = Omit<WaiverUse, "state" | "findings">;
+export type Waiver = Omit<WaiverUse, "state" | "findings" | "unnamed">;
 
 const dayMs = 86_400_000;
 
@@ -33,13 +33,20 @@ function names(wanted: Partial<ObjectRef>, { kind, namespace, name }: ObjectRef)
 }
 
 /** The object to fix and its peers. One finding may be about many nodes, and naming one must not waive the rest. */
-export function subjectsOf({ objects }: Finding): ObjectRef[] {
+export function subjectsOf({ objects }: Pick<Finding, "objects">): ObjectRef[] {
   return objects.filter(({ kind }) => kind === objects[0]?.kind);
 }
 
-function covers({ code, objects }: Waiver, finding: Finding): boolean {
+type Waivable = Pick<Finding, "id" | "code" | "objects">;
+
+function covers({ code, objects }: Waiver, finding: Waivable): boolean {
   if (code !== finding.code && code !== finding.id) return false;
   return objects.length === 0 || subjectsOf(finding).every((object) => objects.some((one) => names(one, object)));
+}
+
+/** An id names only the first object. The others may have joined the finding since the waiver was written. */
+function unnamedBy({ code, objects }: Waiver, covered: readonly Finding[]): ObjectRef[] {
+  return objects.length > 0 ? [] : covered.flatMap((found) => (found.id === code ? subjectsOf(found).slice(1) : []));
 }
 
 /** The user's waivers, as they stand for one cluster at one time. */
@@ -54,8 +61,12 @@ export class Waivers {
     this.#now = now;
   }
 
+  accepts(finding: Waivable): boolean {
+    return this.#inForce(finding) !== undefined;
+  }
+
   mark(finding: Finding): Finding {
-    const waiver = this.#all.find((candidate) => covers(candidate, finding) && !this.#hindrance(candidate));
+    const waiver = this.#inForce(finding);
     return waiver ? { ...finding, waiver: { reason: waiver.reason, expires: waiver.expires } } : finding;
   }
 
@@ -66,8 +77,14 @@ export class Waivers {
       const covered = hindrance === "other-cluster" ? [] : check?.findings.filter((found) => covers(waiver, found));
       const findings = covered?.map(({ id }) => id) ?? [];
       const idle = sawAll(check) ? "unused" : "not-judged";
-      return { ...waiver, state: hindrance ?? (findings.length > 0 ? "applied" : idle), findings };
+      const state = hindrance ?? (findings.length > 0 ? "applied" : idle);
+      const unnamed = hindrance ? [] : unnamedBy(waiver, covered ?? []);
+      return { ...waiver, state, findings, ...(unnamed.length > 0 && { unnamed }) };
     });
+  }
+
+  #inForce(finding: Waivable): Waiver | undefined {
+    return this.#all.find((candidate) => covers(candidate, finding) && !this.#hindrance(candidate));
   }
 
   #hindrance(waiver: Waiver): "other-cluster" | "expired" | undefined {

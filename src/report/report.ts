@@ -24,6 +24,10 @@ const waiverUse = z.object({
     .enum(["applied", "unused", "expired", "not-judged", "other-cluster"])
     .describe("not-judged: it matched nothing, but its check did not run or did not see everything."),
   findings: z.array(z.string()).describe("The ids that it waives, or would if it had not expired."),
+  unnamed: z
+    .array(objectRef)
+    .optional()
+    .describe("For an id with no `objects`: the finding's other objects of that kind, which it waives too."),
 });
 export type WaiverUse = z.output<typeof waiverUse>;
 
@@ -82,6 +86,11 @@ const gap = z.object({
     .literal(true)
     .optional()
     .describe("A read from the API server failed by a fault that may pass. Then an advisory check counts too."),
+  denied: z.string().optional().describe("What this user may not do, such as `list nodes`."),
+  namespacesOnly: z
+    .literal(true)
+    .optional()
+    .describe("It was read in the namespaces of -n instead. If decisive, an advisory check counts too."),
 });
 export type Gap = z.output<typeof gap>;
 
@@ -139,11 +148,14 @@ export const reportSchema = z
     baseline: baseline.optional().describe("With --baseline."),
     narrowed: z
       .object({
-        namespace: z.string(),
-        exists: z.boolean().nullable().describe("Null if the namespaces were not read."),
+        namespace: z.string().describe("What -n gave, joined by commas; * with only a selector."),
+        exists: z.boolean().nullable().describe("Each of those matches a namespace. Null if that was not read."),
+        namespaces: z.array(z.string()).optional().describe("The namespaces whose findings are shown."),
+        selector: z.string().optional().describe("With --namespace-selector."),
+        unmatched: z.array(z.string()).optional().describe("Of several names and wildcards, those that match none."),
       })
       .optional()
-      .describe("With -n."),
+      .describe("With -n or --namespace-selector."),
   })
   .meta({ title: "upgrade-preflight report" });
 export type Report = z.output<typeof reportSchema>;

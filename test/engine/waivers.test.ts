@@ -10,6 +10,7 @@ import { Cluster } from "../fixtures/cluster.ts";
 import { guarding, rolling } from "../fixtures/guarded.ts";
 import { resultIn, snapshotOf } from "../fixtures/judge.ts";
 import { GB, kubelet } from "../fixtures/objects.ts";
+import { addGuardedVm } from "../fixtures/operators.ts";
 import { root } from "../fixtures/plugin.ts";
 import { reportOf } from "../fixtures/report-of.ts";
 
@@ -67,7 +68,7 @@ it("waives a finding about several nodes only if it names them all, and says whi
 it("does not say that nothing is left to waive when -n only hides it", async () => {
   const cluster = withClosedBudgets("shop/db");
   const report = await waiving(cluster, [waiver(closed, { objects: [{ name: "typo" }] })]);
-  expect(waiverRemarks(narrowedTo("other", report, (await snapshotOf(cluster, {})).inputs))).toEqual([
+  expect(waiverRemarks(narrowedTo({ namespaces: ["other"] }, report, (await snapshotOf(cluster, {})).inputs))).toEqual([
     `The waiver of ${closed} (f:1) is unused.`,
   ]);
 });
@@ -161,4 +162,89 @@ describe("the guard", () => {
     expect(await watch.pass(1)).toEqual(["worker"]);
     expect(watch.of("paused")).toMatchObject([{ hazard: "disk-pressure" }]);
   });
+});
+
+describe("a waiver uncovers the cause that stands behind", () => {
+  const blockers = ({ checks: results }) =>
+    results.flatMap(({ findings }) =>
+      findings.filter((one) => one.severity === "blocker" && !one.waiver).map(({ id }) => id),
+    );
+  const overlap = "drains/overlapping-budgets";
+  const budget = (name) => `PodDisruptionBudget/${name}`;
+
+  function overlapping(spec) {
+    const cluster = new Cluster();
+    const { pods } = cluster.addApp("shop/db", ["worker-0", "worker-1"], { budget: spec });
+    cluster.addBudget("shop/everything", {}, { minAvailable: 0 }, pods);
+    return cluster;
+  }
+  function stale(spec) {
+    const cluster = new Cluster();
+    cluster.addApp("shop/db", ["worker-0", "worker-1"], { budget: spec }).budget.metadata.generation = 2;
+    return cluster;
+  }
+  function unmigratable(spec) {
+    const cluster = new Cluster();
+    const { pod } = addGuardedVm(cluster, "LiveMigrate", "False");
+    cluster.objects = cluster.objects.filter(({ metadata }) => !metadata.name.startsWith("kubevirt-disruption"));
+    cluster.addBudget("vms/own", {}, { minAvailable: spec.maxUnavailable === 0 ? 1 : 0 }, [pod]);
+    return cluster;
+  }
+
+  it.each([
+    [overlap, overlapping, "shop/db"],
+    ["drains/budget-stale", stale, "shop/db"],
+    ["drains/vm-cannot-migrate", unmigratable, "vms/own"],
+  ])("%s", async (code, clusterWith, name) => {
+    const shut = clusterWith({ maxUnavailable: 0 });
+    const plain = await waiving(shut, []);
+    expect(blockers(plain)).toEqual([expect.stringContaining(code)]);
+    expect(resultIn(plain, "drains").stoppedShort).toBe(true);
+    expect(blockers(await waiving(shut, [waiver(code)]))).toEqual([`${closed}:${budget(name)}`]);
+    expect((await waiving(shut, [waiver(code), waiver(closed)])).verdict).toBe("ready");
+    expect((await waiving(clusterWith({ maxUnavailable: 1 }), [waiver(code)])).verdict).toBe("ready");
+  });
+
+  it.each(["worker-0", "worker-1"])("where one budget holds another pod, on %s, for another cause", async (node) => {
+    const cluster = new Cluster();
+    const { pods } = cluster.addApp("shop/db", ["worker-0", node], { budget: { maxUnavailable: 0 } });
+    pods[1].metadata.labels = { ...pods[1].metadata.labels, role: "leader" };
+    cluster.addBudget("shop/a", { role: "leader" }, { minAvailable: 0 }, [pods[1]]);
+    const ids = [closed, overlap].map((code) => `${code}:${budget("shop/db")}`);
+    expect(blockers(await waiving(cluster, [waiver(closed)]))).toEqual([ids[1]]);
+    expect(blockers(await waiving(cluster, [waiver(overlap)]))).toEqual([ids[0]]);
+  });
+
+  it.each(["quorum/too-few-members", "quorum/member-down"])("%s, on a two-member etcd", async (code) => {
+    const cluster = new Cluster({ masters: 2 });
+    const message = "1 of 2 members are available, master-1 is unhealthy";
+    cluster.set(cluster.get("Etcd", "cluster"), "EtcdMembersAvailable", "False", { message });
+    expect(resultIn(await waiving(cluster, [waiver(code)]), "quorum").status).toBe("block");
+  });
+
+  it("so that the guard still pauses for it", async () => {
+    const pauses = (spec) => {
+      const cluster = rolling();
+      cluster.addApp("shop/db", ["worker-1"], { budget: spec });
+      cluster.addBudget("shop/everything", {}, { minAvailable: 0 }, []);
+      const waivers = { all: [waiver(overlap)], today: cluster.now };
+      const leftOut = new Map([["payload", "--skip"]]);
+      const question = { checks, leftOut, target: {}, settings: defaultSettings, clusterFlags: [], waivers };
+      return guarding(cluster, { question }).pass(2.5);
+    };
+    expect(await pauses({ maxUnavailable: 0 })).toEqual(["worker"]);
+    expect(await pauses({ maxUnavailable: 1 })).toEqual([]);
+  });
+});
+
+it("says which objects a waiver by id covers without naming them", async () => {
+  const cluster = new Cluster();
+  const id = "nodes/kubelet-skew:Node/worker-0";
+  cluster.node("worker-0").status.nodeInfo.kubeletVersion = "v1.26.0";
+  expect(waiverRemarks(await waiving(cluster, [waiver(id)]))).toEqual([]);
+  cluster.node("worker-2").status.nodeInfo.kubeletVersion = "v1.26.0";
+  const report = await waiving(cluster, [waiver(id)]);
+  expect(report.waivers).toMatchObject([{ state: "applied", unnamed: [{ kind: "Node", name: "worker-2" }] }]);
+  expect(waiverRemarks(report)).toEqual([expect.stringContaining("also covers Node worker-2")]);
+  expect((await waiving(cluster, [waiver(id, { objects: [{ name: "worker-0" }] })])).waivers[0].state).toBe("unused");
 });

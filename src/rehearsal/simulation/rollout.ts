@@ -4,6 +4,7 @@ import { isDrained, isLeftOn, keepsReturning } from "../model/drained-pods.ts";
 import type { Model, ModelNode, ModelPod, ModelPool, Owner, Workload } from "../model/model.ts";
 import { hasEnded, type SimNode, type SimPod } from "./cluster-state.ts";
 import type { Refusal } from "./eviction.ts";
+import { furtherRefusals } from "./further-refusals.ts";
 import { Simulation } from "./simulation.ts";
 import { diagnose, type Stall } from "./stall.ts";
 import type { Variant } from "./variants.ts";
@@ -298,7 +299,14 @@ class Rollout {
     for (const [first, ...others] of groupBy(refused, ({ pod, refusal }) => refusal.budget ?? pod).values()) {
       const pods: Stall["pods"] = [first.pod.modelPod, ...others.map(({ pod }) => pod.modelPod)];
       const where = this.#placeOf(update.turn);
-      this.#stalls.push({ ...where, pods, ...diagnose(state, controllers, first.pod, first.refusal) });
+      const behind = furtherRefusals(state, [first, ...others]).map(
+        ({ pod, refusal }): Stall => ({
+          ...where,
+          pods: [pod.modelPod],
+          ...diagnose(state, controllers, pod, refusal),
+        }),
+      );
+      this.#stalls.push({ ...where, pods, ...diagnose(state, controllers, first.pod, first.refusal), behind });
     }
     this.#ask(requestsOf(update), (pod) => void this.#simulation.delete(pod));
   }

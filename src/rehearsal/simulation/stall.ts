@@ -57,6 +57,8 @@ export interface Stall {
   budget?: ModelBudget;
   counts?: BudgetStatus;
   unavailable: UnavailablePod[];
+  /** What would hold the same drain if this cause were gone. */
+  behind?: Stall[];
 }
 
 type Diagnosis = Pick<Stall, "cause" | "budget" | "counts" | "unavailable">;

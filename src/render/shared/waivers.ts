@@ -18,6 +18,8 @@ export function waiverRemarks({ waivers, checks }: Pick<Report, "waivers" | "che
     const subject = `The waiver of ${waiver.code} (${waiver.origin})`;
     if (waiver.state === "unused")
       return `${subject} is unused.${isNarrowed ? "" : ` ${nearMisses(waiver, unwaived)}`}`;
+    if (waiver.unnamed)
+      return `${subject} also covers ${listOf(waiver.unnamed.map(describeRef), 3)}, which it does not name. To accept only some, list them under objects in a config file's waiver.`;
     if (waiver.state !== "expired") return [];
     const back = unwaived.filter(({ id }) => waiver.findings.includes(id)).length;
     const effect = back > 0 ? `, so ${count(back, "finding counts", "findings count")} again` : "";

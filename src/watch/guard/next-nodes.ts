@@ -43,7 +43,7 @@ export class NextNodes {
   }
 
   stuckDrain(node: Node): Hazard[] {
-    const stalls = this.#stallsOn(node).filter((stall) => !isWaived(stall, this.#findings));
+    const stalls = this.#stallsOn(node).flatMap((stall) => unwaivedIn(stall, this.#findings));
     const [stall] = stalls;
     if (!stall) return [];
     const pods = stall.pods.map(({ pod }) => qualifiedName(pod));
@@ -141,12 +141,26 @@ function culpritRef({ budget, pods: [{ pod }] }: Stall): ObjectRef {
   return budget ? ref("PodDisruptionBudget", budget.budget) : ref("Pod", pod);
 }
 
-function isWaived(stall: Stall, findings: readonly Finding[]): boolean {
-  const { kind, namespace, name } = culpritRef(stall);
-  return findings
-    .filter((finding) => finding.waiver && isStall(finding))
-    .flatMap(({ objects }) => (stall.budget ? objects.slice(0, 1) : objects))
-    .some((object) => object.kind === kind && object.namespace === namespace && object.name === name);
+function findingsOn(stall: Stall, findings: readonly Finding[]): Finding[] {
+  const culprit = describeRef(culpritRef(stall));
+  return findings.filter(
+    (finding) =>
+      isStall(finding) &&
+      finding.objects
+        .slice(0, stall.budget ? 1 : undefined)
+        .map(describeRef)
+        .includes(culprit),
+  );
+}
+
+/** A waiver accepts one cause. Another that holds the same drain has a blocker of its own. */
+function unwaivedIn(stall: Stall, findings: readonly Finding[]): Stall[] {
+  if (!findingsOn(stall, findings).some(({ waiver }) => waiver)) return [stall];
+  return [stall, ...(stall.behind ?? [])].filter((one) =>
+    findingsOn(one, findings).some(
+      ({ code, severity, waiver }) => !waiver && severity === "blocker" && code === stallCodes[one.cause],
+    ),
+  );
 }
 
 function isShort({ fit }: DiskAssessment): boolean {
@@ -190,8 +204,9 @@ function permanentStalls({ inputs, context }: View): Stall[] | undefined {
   if ([...basicGaps(inputs, context), ...modelGaps(inputs, model)].some(({ decisive }) => decisive)) return undefined;
   const newNodes = newNodeSource(inputs, context);
   const began = rollingSince(inputs, context.now) ?? Number.POSITIVE_INFINITY;
+  const lasts = (stall: Stall): boolean => isPermanent(stall, began) && !doubtAbout(stall, newNodes);
   return obstacles.flatMap(({ unavoidable, stalls }) =>
-    unavoidable ? stalls.filter((stall) => isPermanent(stall, began) && !doubtAbout(stall, newNodes)) : [],
+    unavoidable ? stalls.filter(lasts).map((stall) => ({ ...stall, behind: stall.behind?.filter(lasts) })) : [],
   );
 }
 
