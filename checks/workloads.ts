@@ -5,6 +5,7 @@ import { forecastOf } from "../src/rehearsal/forecast.ts";
 import { basicGaps, isBlind, modelGaps } from "../src/rehearsal/gaps.ts";
 import { rehearsalInputs } from "../src/rehearsal/model/model.ts";
 import { type OutageKind, outagesOf } from "../src/rehearsal/outages.ts";
+import { forecastWithoutNodes, outagesOnAnyNodes, seesOnlyPods } from "../src/rehearsal/without-nodes.ts";
 import { groupBy } from "../src/util/collections.ts";
 import { count, listOf } from "../src/util/wording.ts";
 
@@ -94,9 +95,12 @@ export const workloadsCheck = defineCheck({
   run(inputs, context) {
     const noDrains = context.topology === "SingleReplica";
     const gaps = noDrains ? [...needs(inputs.nodes), ...needs(inputs.pods)] : basicGaps(inputs, context);
-    if (isBlind(inputs)) return unknown("the rollout could not be rehearsed", gaps);
-    const forecast = forecastOf(inputs, context);
-    const outages = outagesOf(forecast, inputs, noDrains);
+    const lacksNodes = seesOnlyPods(inputs);
+    if (isBlind(inputs) && !lacksNodes) return unknown("the rollout could not be rehearsed", gaps);
+    const forecast = lacksNodes ? forecastWithoutNodes(inputs, context) : forecastOf(inputs, context);
+    const outages = outagesOf(forecast, inputs, noDrains).filter(
+      ({ kind }) => !lacksNodes || outagesOnAnyNodes.includes(kind),
+    );
     const groups = [...groupBy(outages, ({ kind, object }) => `${object.namespace} ${kind}`)].sort(([a], [b]) =>
       a < b ? -1 : 1,
     );

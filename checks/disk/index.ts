@@ -3,7 +3,7 @@ import { type Kubelet, kubeletInput } from "../../src/cluster/inputs/kubelet.ts"
 import type { Filesystem } from "../../src/cluster/inputs/metrics.ts";
 import type { Node } from "../../src/cluster/inputs/nodes.ts";
 import { nameOf } from "../../src/cluster/meta.ts";
-import type { Reading } from "../../src/cluster/reading.ts";
+import type { Reading, Shortfall } from "../../src/cluster/reading.ts";
 import type { Inputs } from "../../src/cluster/snapshot.ts";
 import { type Context, defineCheck, needs, needsSome, ref, unknown } from "../../src/engine/check.ts";
 import { exportedStats, hasKubeletConfig, possibleConfigs } from "../../src/platform/disk/exported-disks.ts";
@@ -203,14 +203,20 @@ function kubeletGaps(results: readonly NodeResult[]): Gap[] {
   const causeOf = ({ node, kubelet: { stats, config, shortfall, refusedWith } }: NodeResult): string =>
     [isInFlight(node), !stats, !config, !shortfall, shortfall?.failed, refusedWith].join();
   return [...groupBy(lacking, causeOf).values()].map(([first, ...others]) => {
-    const { reason, remedy } = first.kubelet.shortfall ?? {
+    const { reason, remedy, denied }: Shortfall = first.kubelet.shortfall ?? {
       reason: "the kubelet left some filesystem figures out",
       remedy: "Run again in a minute: a kubelet that has just started has none yet.",
     };
     const names = [first, ...others].map(({ node }) => nameOf(node));
     const scope = names.length === results.length && names.length > 1 ? "every node" : listOf(names, 3);
     // A node that is rebooting cannot answer, and its update is past the point of asking.
-    return { input: kubeletInput, reason: `${reason}, for ${scope}`, remedy, decisive: !isInFlight(first.node) };
+    return {
+      input: kubeletInput,
+      reason: `${reason}, for ${scope}`,
+      remedy,
+      denied,
+      decisive: !isInFlight(first.node),
+    };
   });
 }
 
@@ -221,12 +227,12 @@ function prometheusGaps(results: readonly NodeResult[], { input, shortfall, abse
   if (unseen.length === 0 || absent) return [];
   const what = unseen.some(({ disks }) => disks.length === 0) ? "Prometheus' disk figures" : "/boot and /sysroot";
   const names = unseen.map(({ node }) => nameOf(node));
-  const { reason, remedy } = shortfall ?? {
+  const { reason, remedy, denied }: Shortfall = shortfall ?? {
     reason: `there are no recent samples of ${listOf(names, 3)}`,
     remedy:
       "Look at their exporters: oc -n openshift-monitoring get pods -o wide -l app.kubernetes.io/name=node-exporter",
   };
-  return [{ input, reason: `${what}, as ${reason}`, remedy, decisive: false }];
+  return [{ input, reason: `${what}, as ${reason}`, remedy, denied, decisive: false }];
 }
 
 function reclaimGaps(undecided: readonly NodeResult[], podGaps: Gap[], input: string): Gap[] {

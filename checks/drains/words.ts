@@ -87,6 +87,7 @@ export function podNames(pods: readonly ModelPod[]): string {
 }
 
 export function whereItStops({ pool, node, position, poolSize }: Stall, inDoubt: boolean): string {
+  if (poolSize === 0) return `update ${inDoubt ? "may" : "would"} stop at ${node.name}`;
   return `${pool} pool ${inDoubt ? "may" : "would"} stop at ${node.name}, node ${position} of ${poolSize}`;
 }
 

@@ -110,9 +110,9 @@ function settingGaps({ probe, images }: Survey): Gap[] {
     credentials: outcomes.has("unauthorized"),
     trust: outcomes.has("untrusted"),
   };
-  return probe.unreadSettings.flatMap(({ affects, input, reason, remedy }): Gap[] => {
+  return probe.unreadSettings.flatMap(({ affects, input, reason, remedy, denied }): Gap[] => {
     const decisive = matters[affects];
-    if (affects !== "credentials") return decisive ? [{ input, reason, remedy, decisive }] : [];
+    if (affects !== "credentials") return decisive ? [{ input, reason, remedy, denied, decisive }] : [];
     if (probe.offline) return [];
     const standIn = "so --registry-config was used, and the cluster's own credentials were not tried";
     if (probe.ownCredentials) return [{ input, reason: `${reason}, ${standIn}`, remedy, decisive }];

@@ -3,7 +3,7 @@
 import { type EtcdMemberMetrics, syncWindowMinutes } from "../../src/cluster/inputs/metrics.ts";
 import type { Node } from "../../src/cluster/inputs/nodes.ts";
 import { nameOf } from "../../src/cluster/meta.ts";
-import type { Reading } from "../../src/cluster/reading.ts";
+import type { Reading, Shortfall } from "../../src/cluster/reading.ts";
 import { etcdRef } from "../../src/platform/control-plane/etcd.ts";
 import { behaves } from "../../src/platform/release/versions.ts";
 import type { Gap, ObjectRef } from "../../src/report/report.ts";
@@ -33,11 +33,13 @@ export function databaseGaps({ input, items, shortfall, absent }: Reading<EtcdMe
   const hasSizes = items.some(({ databaseBytes }) => databaseBytes !== undefined);
   const hasSpeeds = items.some(({ fsyncSeconds, commitSeconds }) => (fsyncSeconds ?? commitSeconds) !== undefined);
   if (absent || (hasSizes && hasSpeeds && !shortfall)) return [];
-  const { reason, remedy } = shortfall ?? {
+  const { reason, remedy, denied }: Shortfall = shortfall ?? {
     reason: "there are no samples",
     remedy: "On the live cluster, look at etcd in the web console, under Observe > Targets.",
   };
-  return [{ input, reason: `etcd's ${hasSizes ? "" : "size and "}speed, as ${reason}`, remedy, decisive: false }];
+  return [
+    { input, reason: `etcd's ${hasSizes ? "" : "size and "}speed, as ${reason}`, remedy, denied, decisive: false },
+  ];
 }
 
 function labelOf({ pod, instance }: EtcdMemberMetrics): string {

@@ -33,6 +33,7 @@ const neverIgnored = [
   notifyFlag,
   reportFlags.files,
   reportFlags.baseline,
+  reportFlags.namespaceSelector,
   ...listOfFlags(fleetFlags),
 ];
 

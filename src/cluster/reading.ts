@@ -8,6 +8,10 @@ export const shortfall = z.object({
   failed: z.literal(true).optional(),
   /** The API server failed by a fault that may pass, in spite of retries. It did not refuse. */
   transient: z.literal(true).optional(),
+  /** What RBAC refused, in words, where a role that `rbac` prints would allow it. */
+  denied: z.string().optional(),
+  /** It was read in the namespaces that the run is about instead. */
+  namespacesOnly: z.literal(true).optional(),
 });
 export type Shortfall = z.output<typeof shortfall>;
 

@@ -7,7 +7,7 @@ import { sawAll, severityRank } from "./findings.ts";
 export const earlierReportSchema = z.object({
   schemaVersion: z.literal(1),
   cluster: reportSchema.shape.cluster.pick({ name: true, version: true, observedAt: true }),
-  narrowed: z.object({ namespace: z.string() }).optional(),
+  narrowed: z.object({ namespace: z.string(), selector: z.string().optional() }).optional(),
   checks: z.array(
     z.object({
       id: z.string(),

@@ -47,7 +47,8 @@ export function hasLostRead({ gaps }: CheckResult): boolean {
 
 /** Whether it keeps the verdict from being ready, without blocking it. */
 export function makesIncomplete(check: CheckResult): boolean {
-  return check.status === "unknown" && (check.essential || hasLostRead(check));
+  const sawOnlySome = check.gaps.some(({ decisive, namespacesOnly }) => decisive && namespacesOnly);
+  return check.status === "unknown" && (check.essential || hasLostRead(check) || sawOnlySome);
 }
 
 export function incompleteChecks(checks: readonly CheckResult[]): string[] {

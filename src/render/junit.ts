@@ -5,6 +5,7 @@ import { makesIncomplete } from "../engine/findings.ts";
 import type { Fleet } from "../report/fleet.ts";
 import type { CheckResult, Report } from "../report/report.ts";
 import { commandLine } from "../util/wording.ts";
+import { describeUnseen, withOneDenial } from "./shared/denied.ts";
 import { type Markup, markup } from "./shared/markup.ts";
 import { describeHidden, describeUpdate, labelOf, remarksOn, stepLines, tallyOf } from "./shared/phrases.ts";
 import { describeWaiver } from "./shared/waivers.ts";
@@ -67,8 +68,8 @@ function caseOf(check: CheckResult, policy: ExitPolicy): Case {
     ...finding.causedBy.map((id) => `  Caused by: ${id}`),
     `  ${finding.waiver ? describeWaiver(finding.waiver) : `Fix: ${finding.remedy}`}`,
   ]);
-  const gaps = check.gaps.flatMap(({ reason, remedy, decisive }) =>
-    decisive ? [`unknown: ${reason}.`, `  Next: ${remedy}`] : [`not seen: ${reason}.`],
+  const gaps = withOneDenial(check.gaps).flatMap((gap) =>
+    gap.decisive ? [`unknown: ${gap.reason}.`, `  Next: ${gap.remedy}`] : [`not seen: ${describeUnseen(gap)}.`],
   );
   const hidden = describeHidden([check]);
   return {

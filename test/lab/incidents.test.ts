@@ -232,7 +232,7 @@ describeLab("oc upgrade-preflight", () => {
     expect(code).toBe(3);
     for (const phrase of [
       "may not list pods in all namespaces",
-      "may not get nodes/proxy",
+      "oc upgrade-preflight rbac",
       "--allow-unknown disk,quorum,drains",
     ])
       expect(stdout).toContain(phrase);

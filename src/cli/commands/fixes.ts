@@ -17,7 +17,7 @@ export const fixes = command({
     ...judgeFlags,
   },
   // Ignored, it would promise a script that keeps to one namespace.
-  refuses: [reportFlags.namespace],
+  refuses: [reportFlags.namespaces],
   async run({ accept, dir, overwrite = false, format, ...flags }, config) {
     if (dir === "") throw new UserError("--dir is empty. Name a folder, such as --dir .");
     if (overwrite && !dir) throw new UserError("--overwrite goes with --dir. Add that, or leave it out.");

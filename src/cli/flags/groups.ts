@@ -3,6 +3,7 @@ import { type ExitPolicy, failOnLevels } from "../../engine/exit-codes.ts";
 import type { TeamConfig } from "../input/config.ts";
 import type { JudgeRequest } from "../run/judge.ts";
 import { Flag, flag, group, type Values } from "./flag.ts";
+import { labelQuery, namespacePatterns } from "./namespaces.ts";
 import { commaList, diskNeeds, firstHop, image, milliseconds, repeated, reportFile, version } from "./parsers.ts";
 
 export const checkFlags = group("Checks:", {
@@ -60,7 +61,12 @@ export function outputFlag<const Format extends string>(
 export const reportFlags = group("Output:", {
   files: flag("--report <format=file>", "also write it to a file, in any format of -o (repeatable)", reportFile),
   baseline: flag("--baseline <file>", "mark findings as new, unchanged or gone since this JSON report"),
-  namespace: flag("-n, --namespace <name>", "show only this namespace's findings; the verdict is still the cluster's"),
+  namespaces: flag(
+    "-n, --namespace <names>",
+    "show only these namespaces' findings, with * and ? as wildcards; the verdict is still the cluster's",
+    namespacePatterns,
+  ),
+  namespaceSelector: flag("--namespace-selector <labels>", "the same, for namespaces with these labels", labelQuery),
 });
 
 export const connectionFlags = group("Connection, as in kubectl:", {

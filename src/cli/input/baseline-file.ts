@@ -1,6 +1,8 @@
 import * as z from "zod";
 import { describeMismatch } from "../../cluster/fields.ts";
 import { type EarlierReport, earlierReportSchema } from "../../engine/baseline.ts";
+import { showsAllOf } from "../../engine/narrowing.ts";
+import type { NamespaceChoice } from "../../platform/workloads/namespace-choice.ts";
 import { UserError } from "../../util/errors.ts";
 import { parseJson } from "../../util/json.ts";
 import { shell } from "../../util/wording.ts";
@@ -14,7 +16,7 @@ const earlierFleetSchema = z.object({
 /** By context. A context that is absent, or was not judged then, has no baseline. */
 export function readFleetBaseline(
   file: string,
-  namespace: string | undefined,
+  choice: NamespaceChoice,
   contexts: readonly string[],
 ): Map<string, EarlierReport> {
   const document = readDocument(file);
@@ -24,16 +26,16 @@ export function readFleetBaseline(
   if (!clusters.some(({ context }) => contexts.includes(context)))
     throw new UserError(`--baseline ${file} has none of these contexts. Give a report on the same fleet.`);
   return new Map(
-    clusters.flatMap(({ context, report }) => (report ? [[context, comparable(report, file, namespace)]] : [])),
+    clusters.flatMap(({ context, report }) => (report ? [[context, comparable(report, file, choice)]] : [])),
   );
 }
 
 /** A fleet's report will do, when --context says which of its clusters is meant. */
-export function readBaseline(file: string, namespace: string | undefined, context: string | undefined): EarlierReport {
+export function readBaseline(file: string, choice: NamespaceChoice, context: string | undefined): EarlierReport {
   const document = readDocument(file);
-  if (!("clusters" in document)) return comparable(parse(earlierReportSchema, document, file), file, namespace);
+  if (!("clusters" in document)) return comparable(parse(earlierReportSchema, document, file), file, choice);
   const report = parse(earlierFleetSchema, document, file).clusters.find((one) => one.context === context)?.report;
-  if (report) return comparable(report, file, namespace);
+  if (report) return comparable(report, file, choice);
   throw new UserError(`--baseline ${file} is a fleet's report. Name a cluster that it judged, with --context.`);
 }
 
@@ -54,10 +56,11 @@ function notAReport(file: string, why: string): UserError {
 }
 
 /** All that a narrowed report hid would look new. */
-function comparable(report: EarlierReport, file: string, namespace: string | undefined): EarlierReport {
-  const then = report.narrowed?.namespace;
-  if (then === undefined || then === namespace) return report;
+function comparable(report: EarlierReport, file: string, choice: NamespaceChoice): EarlierReport {
+  const then = report.narrowed;
+  if (!then || showsAllOf(then, choice)) return report;
+  const flags = shell`-n ${then.namespace}` + (then.selector ? shell` --namespace-selector ${then.selector}` : "");
   throw new UserError(
-    `--baseline ${file} holds only one namespace's findings. Give a whole report, or run with ${shell`-n ${then}`}.`,
+    `--baseline ${file} holds only some namespaces' findings. Give a whole report, or run with ${flags}.`,
   );
 }

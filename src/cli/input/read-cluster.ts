@@ -1,5 +1,6 @@
 import type { InputId, Snapshot } from "../../cluster/snapshot.ts";
 import type { TargetRequest } from "../../cluster/target-request.ts";
+import { isNarrowing, type NamespaceChoice } from "../../platform/workloads/namespace-choice.ts";
 import { gather, type Order } from "../../sources/gather.ts";
 import type { Connection } from "../../sources/live/connection.ts";
 import type { ConnectionFlags } from "../../sources/live/kubeconfig.ts";
@@ -12,7 +13,7 @@ export interface ConnectionRequest extends ConnectionFlags {
   requestTimeoutMs?: number;
 }
 
-export interface ReadRequest {
+export interface ReadRequest extends NamespaceChoice {
   connection: ConnectionRequest;
   source: SourceRequest;
   target: TargetRequest;
@@ -34,7 +35,7 @@ export function readCluster(request: ReadRequest, inputs: ReadonlySet<InputId>):
 /** A fleet makes the connection itself, and shows its own progress. */
 export async function readClusterWith<T>(
   read: (source: Source, order: Order) => Promise<T>,
-  { connection: login, source, target }: ReadRequest,
+  { connection: login, source, target, ...choice }: ReadRequest,
   inputs: ReadonlySet<InputId>,
   ofFleet?: Connection,
 ): Promise<T> {
@@ -49,7 +50,7 @@ export async function readClusterWith<T>(
   };
   try {
     const registry = registryAccess(source, connection, timeoutMs, tell);
-    const opened = await (connection ? openLive(connection, login) : openSaved(source.savedState ?? []));
+    const opened = await (connection ? openLive(connection, login, choice) : openSaved(source.savedState ?? []));
     return await read(opened, {
       inputs,
       target,
@@ -74,11 +75,14 @@ export async function logIn(login: ConnectionRequest): Promise<Connection> {
   return connect(resolveLogin(login), !login.disableCompression);
 }
 
-async function openLive(connection: Connection, login: ConnectionRequest): Promise<Source> {
+async function openLive(connection: Connection, login: ConnectionRequest, choice: NamespaceChoice): Promise<Source> {
   const { openMonitoredSource } = await import("../../sources/monitoring/monitored-source.ts");
   const { defaultThanosTimeoutMs } = await import("../../sources/monitoring/thanos.ts");
   const timeoutMs = requestTimeoutOf(login);
-  return openMonitoredSource(connection, timeoutMs, login.requestTimeoutMs ? timeoutMs : defaultThanosTimeoutMs);
+  const thanosTimeoutMs = login.requestTimeoutMs ? timeoutMs : defaultThanosTimeoutMs;
+  const source = await openMonitoredSource(connection, timeoutMs, thanosTimeoutMs);
+  if (!isNarrowing(choice)) return source;
+  return (await import("../../sources/live/own-namespaces.ts")).withOwnNamespaces(source, choice);
 }
 
 async function openSaved(paths: readonly string[]): Promise<Source> {

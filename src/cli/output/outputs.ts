@@ -1,6 +1,7 @@
 // What becomes of a judgement: what is shown of it, and where each format goes.
 import { comparedWith, type EarlierReport } from "../../engine/baseline.ts";
 import { narrowedTo } from "../../engine/narrowing.ts";
+import { isNarrowing, type NamespaceChoice } from "../../platform/workloads/namespace-choice.ts";
 import { renderJson, renderYaml } from "../../render/data.ts";
 import type { Terminal } from "../../render/text/page.ts";
 import type { Invocation } from "../../render/text/report.ts";
@@ -14,16 +15,19 @@ export interface ReportRequest extends JudgeRequest {
   format: Format;
   files?: ReportFile[];
   baseline?: string;
-  namespace?: string;
   notify?: string;
 }
 
 export type Renderers = Record<Format, (terminal: Terminal) => string | Promise<string>>;
 
 /** The exit code must come from the judgement itself, since -n takes findings out of this. */
-export function shownOf({ report, view }: Judgement, earlier: EarlierReport | undefined, namespace?: string): Report {
+export function shownOf(
+  { report, view }: Judgement,
+  earlier: EarlierReport | undefined,
+  choice: NamespaceChoice,
+): Report {
   const compared = earlier ? comparedWith(earlier, report) : report;
-  return namespace ? narrowedTo(namespace, compared, view.inputs) : compared;
+  return isNarrowing(choice) ? narrowedTo(choice, compared, view.inputs) : compared;
 }
 
 export function invocationOf({ exitPolicy, connection }: JudgeRequest): Invocation {

@@ -53,9 +53,9 @@ async function judgeFleet(
   request: FleetRequest,
   webhook: Webhook | undefined,
 ): Promise<{ fleet: Fleet; charts: Map<string, Charts> }> {
-  const { connection, source, exitPolicy, baseline, namespace } = request;
+  const { connection, source, exitPolicy, baseline } = request;
   const contexts = chooseContexts(contextNames(connection), request.contexts);
-  const baselines = baseline === undefined ? undefined : readFleetBaseline(baseline, namespace, contexts);
+  const baselines = baseline === undefined ? undefined : readFleetBaseline(baseline, request, contexts);
   // A bad file is the run's fault, and not each cluster's.
   if (source.registryConfig !== undefined) readCredentials(source.registryConfig);
   const draws = request.format === "html" || request.files?.some(({ format }) => format === "html");
@@ -73,7 +73,7 @@ async function judgeFleet(
     }
     wholeReports.set(context, outcome.report);
     if (draws) charts.set(context, chartsOf(outcome.report, outcome.view));
-    const report = shownOf(outcome, baselines?.get(context), namespace);
+    const report = shownOf(outcome, baselines?.get(context), request);
     return { context, verdict: report.verdict, exitCode: exitCodeOf(outcome.report, exitPolicy), error: null, report };
   }
   const limit = pLimit(request.concurrency);

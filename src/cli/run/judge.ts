@@ -11,6 +11,7 @@ import { leftOutChecks, requireKnownChecks } from "../../engine/selection.ts";
 import { defaultSettings, type Settings } from "../../engine/settings.ts";
 import type { Waiver } from "../../engine/waivers.ts";
 import { faultInHops } from "../../platform/release/hops.ts";
+import { isPlainName } from "../../platform/workloads/namespace-choice.ts";
 import type { Report } from "../../report/report.ts";
 import { UserError } from "../../util/errors.ts";
 import { withoutCredentials } from "../../util/wording.ts";
@@ -49,9 +50,10 @@ export async function readAndJudge(
   return { judged: judge(view, question), question };
 }
 
-export function chosenInputs({ only, skip }: JudgeRequest): Set<InputId> {
+export function chosenInputs({ only, skip, namespaces = [], namespaceSelector }: JudgeRequest): Set<InputId> {
   const leftOut = leftOutChecks(checks, only, skip);
-  return new Set(checks.flatMap((check) => (leftOut.has(check.id) ? [] : check.inputs)));
+  const inputs = new Set(checks.flatMap((check) => (leftOut.has(check.id) ? [] : check.inputs)));
+  return namespaceSelector || !namespaces.every(isPlainName) ? inputs.add("namespaces") : inputs;
 }
 
 export function questionOf(request: JudgeRequest, asked: Question["checks"], leftOut: Question["leftOut"]): Question {

@@ -10,15 +10,15 @@ import { requireWritable } from "../output/report-files.ts";
 import { judgeCluster } from "./judge.ts";
 
 export async function runPreflight(request: ReportRequest, read = readCluster): Promise<number> {
-  const { baseline, namespace, exitPolicy, connection } = request;
+  const { baseline, exitPolicy, connection } = request;
   requireWritable(request);
   const webhook = await openWebhook(request);
   const { earlier, judgement } = await announcingFailure(webhook, connection.context, async () => ({
-    earlier: baseline === undefined ? undefined : readBaseline(baseline, namespace, connection.context),
+    earlier: baseline === undefined ? undefined : readBaseline(baseline, request, connection.context),
     judgement: await judgeCluster(request, read),
   }));
   announceReport(webhook, exitPolicy, judgement.report);
-  const report = shownOf(judgement, earlier, namespace);
+  const report = shownOf(judgement, earlier, request);
   await deliver(request, {
     text: (terminal) => renderText(report, terminal, invocationOf(request)),
     json: () => renderJson(report),

@@ -4,6 +4,7 @@ import { findingsOf, waivedIn } from "../../engine/findings.ts";
 import { type Problem, problemsIn } from "../../engine/problems.ts";
 import type { CheckResult, Finding, Report } from "../../report/report.ts";
 import { groupBy } from "../../util/collections.ts";
+import { denialIn, describeUnseen } from "./denied.ts";
 
 /** All that one remedy would make known. */
 export interface Unknown {
@@ -24,7 +25,13 @@ export interface Outline {
 }
 
 export function outlineOf({ checks, leftOut }: Report): Outline {
-  const gaps = checks.flatMap((check) => check.gaps.map((gap) => ({ check: check.id, ...gap })));
+  const denial = denialIn(checks.flatMap((check) => check.gaps));
+  const gaps = checks.flatMap((check) =>
+    check.gaps.flatMap((gap) => {
+      if (!gap.denied || !denial) return { check: check.id, ...gap };
+      return gap.decisive === denial.decisive ? { check: check.id, ...denial } : [];
+    }),
+  );
   const decisive = gaps.filter((gap) => gap.decisive);
   return {
     problems: [...groupBy(problemsIn(checks), ({ root, severity }) => `${root.code} ${severity}`).values()],
@@ -36,6 +43,6 @@ export function outlineOf({ checks, leftOut }: Report): Outline {
     waived: waivedIn(checks),
     notes: findingsOf(checks, "note"),
     checks: checks.filter(({ id }) => !leftOut.includes(id)),
-    unseen: [...new Set(gaps.filter((gap) => !gap.decisive).map(({ reason }) => reason))],
+    unseen: [...new Set(gaps.filter((gap) => !gap.decisive).map(describeUnseen))],
   };
 }

@@ -134,6 +134,24 @@ function baselineRemarks({ baseline, cluster, checks }: Report): string[] {
 
 function narrowingRemarks({ narrowed, checks }: Report): string[] {
   if (!narrowed) return [];
-  const scope = `Showing only namespace ${narrowed.namespace}${narrowed.exists === false ? ", which does not exist" : ""}`;
-  return [`${scope}; that hides ${describeHidden(checks) || "nothing"}. The verdict is the whole cluster's.`];
+  const hidden = describeHidden(checks) || "nothing";
+  const isPartial = checks.some(({ gaps }) => gaps.some(({ namespacesOnly }) => namespacesOnly));
+  const verdict = isPartial ? "This says nothing of the other namespaces." : "The verdict is the whole cluster's.";
+  return [`Showing only ${describeNarrowed(narrowed)}; that hides ${hidden}. ${verdict}`];
+}
+
+function describeNarrowed({
+  namespace,
+  exists,
+  namespaces = [],
+  selector,
+  unmatched,
+}: NonNullable<Report["narrowed"]>): string {
+  if (!selector && namespaces.join() === namespace && namespaces.length === 1)
+    return `namespace ${namespace}${exists === false ? ", which does not exist" : ""}`;
+  const known = exists === null ? " that this user can see" : "";
+  if (namespaces.length === 0)
+    return `namespaces that match ${[selector && namespace === "*" ? [] : namespace, selector ?? []].flat().join(" and ")}, and there is none${known}`;
+  const rest = unmatched ? ` (none${known} matches ${listOf(unmatched)})` : "";
+  return `${namespaces.length === 1 ? "namespace" : "namespaces"} ${listOf(namespaces)}${rest}`;
 }

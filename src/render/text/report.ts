@@ -1,8 +1,9 @@
 import { groupAlike, incompleteChecks, waivedIn } from "../../engine/findings.ts";
 import { problemsIn } from "../../engine/problems.ts";
-import type { CheckResult, Finding, PastFinding, Report } from "../../report/report.ts";
+import type { CheckResult, Finding, Gap, PastFinding, Report } from "../../report/report.ts";
 import { groupBy } from "../../util/collections.ts";
 import { commandLine, count, listOf } from "../../util/wording.ts";
+import { denialIn, describeUnseen } from "../shared/denied.ts";
 import {
   describeNodes,
   describeTarget,
@@ -126,12 +127,26 @@ export function writeChecks(page: Page, checks: readonly CheckResult[]): void {
       writeFirstFew(page, group, (root) => writeProblem(page, root, root.symptoms));
     writeWaived(page, waivedIn([check]));
     writeNotes(page, check);
-    writeGaps(page, check, remedies);
+    writeGaps(
+      page,
+      check.gaps.filter(({ denied }) => !denied),
+      remedies,
+    );
   }
+  writeDenial(page, denialIn(checks.flatMap(({ gaps }) => gaps)));
+}
+
+function writeDenial(page: Page, denial: Gap | undefined): void {
+  if (!denial) return;
+  page.blank();
+  if (denial.decisive) {
+    page.text(`${denial.reason}.`, { label: "Unknown: ", labelColour: "magenta" });
+    page.command("Next: ", denial.remedy, 2);
+  } else page.text(`${describeUnseen(denial)}.`, { label: "Not seen: ", labelColour: "dim" });
 }
 
 /** Several checks often lack the same input, so `remedies` keeps those that have been given. */
-function writeGaps(page: Page, { gaps }: CheckResult, remedies: Set<string>): void {
+function writeGaps(page: Page, gaps: readonly Gap[], remedies: Set<string>): void {
   // One cause, such as a file that is cut off, may leave several inputs unread.
   const reasons = new Set<string>();
   for (const { reason, remedy } of gaps.filter(({ decisive }) => decisive)) {

@@ -98,7 +98,8 @@ function wordsFor(error: unknown, permission: string, retry: string): Shortfall 
   if (hasStatus(error, 403)) {
     return {
       reason: `this user may not ${permission} (403)`,
-      remedy: `Run as a user who has that permission, or have it granted.`,
+      remedy: "Run as a user who has that permission. For the roles that grant it: oc upgrade-preflight rbac",
+      denied: permission,
     };
   }
   if (hasStatus(error, 401))

@@ -129,7 +129,7 @@ function refused(status: number, error: string | undefined): Shortfall {
   if (status === 401) return { reason: "Thanos rejected the token (401)", remedy: "Log in again with oc login." };
   if (status === 403) {
     const remedy = "Have it granted: oc adm policy add-cluster-role-to-user cluster-monitoring-view USER";
-    return { reason: "this user may not ask Thanos (403)", remedy };
+    return { reason: "this user may not ask Thanos (403)", remedy, denied: "ask Thanos" };
   }
   if (status >= 300 && status < 400)
     return { reason: `Thanos' route redirects (${status}), and the token does not follow`, remedy: lookAtRoute };
