@@ -4,6 +4,7 @@ import type { ClusterOperator } from "../../src/cluster/inputs/operators.ts";
 import { conditionAt, conditionOf, minutesSince, nameOf } from "../../src/cluster/meta.ts";
 import { type Context, defineCheck, needs, ref, unknown, wholeMinutes } from "../../src/engine/check.ts";
 import { awaitedOperators, failureIn, isHealthy, severityAfter } from "../../src/platform/operators/health.ts";
+import { manual, ocIn, type Proposal } from "../../src/platform/proposals.ts";
 import { targetName } from "../../src/platform/release/target.ts";
 import { lastUpdateMinutes, pendingRequest, updateUnderWay } from "../../src/platform/release/update-state.ts";
 import {
@@ -16,7 +17,10 @@ import { atLeast } from "../../src/platform/release/versions.ts";
 import type { Gap, Severity } from "../../src/report/report.ts";
 import { duration, explanation } from "../../src/util/wording.ts";
 import { about, codes, type Found } from "./codes.ts";
-import { forced, request } from "./request.ts";
+import { clearRequest, forced, request } from "./request.ts";
+
+const showUpdate = ["oc", "adm", "upgrade"];
+const listOperators = ["oc", "get", "clusteroperators"];
 
 export const clusterVersionCheck = defineCheck({
   id: "cluster-version",
@@ -29,12 +33,15 @@ export const clusterVersionCheck = defineCheck({
     const [version] = clusterVersion.items;
     if (!version) return unknown("ClusterVersion was not read", needs(clusterVersion));
     const operator = versionOperatorState(inputs, context.now);
+    const halt = stopped(operator);
+    const failure = failing(version, operators.items, context);
+    const delay = slow(version, awaitedOperators(operators.items, version), context);
     const findings = [
-      stopped(operator),
+      halt,
       invalid(version),
-      failing(version, operators.items, context),
-      updating(version, context),
-      slow(version, awaitedOperators(operators.items, version), context),
+      failure,
+      updating(version, context, !halt && !failure && !delay),
+      delay,
       request(version, context),
       forced(version),
       oldRelease(version, context),
@@ -76,24 +83,25 @@ function staleStatus({ metadata, status }: ClusterVersion, input: string, isStal
 const restartMinutes = 10;
 
 function stopped(operator: OperatorState): Found | undefined {
-  const { namespace, name } = versionOperator;
-  const finding = (severity: Severity, how: string, remedy: string, minutes: number | null = null): Found => ({
+  const { namespace } = versionOperator;
+  const finding = (severity: Severity, how: string, fix: Proposal, minutes: number | null = null): Found => ({
     code: "cluster-version/operator-stopped",
     severity,
     objects: [versionOperator],
     message: `The cluster-version operator ${how}. No update starts or goes on without it.`,
-    remedy,
+    remedy: [fix],
     evidence: { minutes },
   });
   if (operator.state === "scaled-to-zero")
     return finding(
       "blocker",
       "is scaled to 0",
-      `Scale it up: oc -n ${namespace} scale deployment/${name} --replicas=1`,
+      // The release owns it, but with this operator stopped nothing acts on that, so it is no change to be redirected.
+      manual("Scale it up", ocIn(namespace, "scale", `deployment/${versionOperator.name}`, "--replicas=1")),
     );
   if (operator.state !== "down") return undefined;
   const { minutes } = operator;
-  const look = `See why: oc -n ${namespace} describe deployment,replicaset,pod`;
+  const look = manual("See why", ocIn(namespace, "describe", "deployment,replicaset,pod"));
   if (minutes === null) return finding("warning", "has no pod", look);
   if (minutes < restartMinutes) return undefined;
   return finding("blocker", `has had no ready pod for ${duration(minutes)}`, look, wholeMinutes(minutes));
@@ -107,7 +115,10 @@ function invalid(version: ClusterVersion): Found | undefined {
     severity: "blocker",
     ...about(version, condition),
     message: `The ClusterVersion spec is invalid, so oc adm upgrade refuses any update: ${explanation(condition)}.`,
-    remedy: "Withdraw a bad request with oc adm upgrade --clear, or fix the field: oc edit clusterversion version",
+    remedy: [
+      manual("Withdraw a bad request", clearRequest),
+      manual("Fix the field", ["oc", "edit", "clusterversion", "version"]),
+    ],
   };
 }
 
@@ -130,11 +141,21 @@ function failing(version: ClusterVersion, operators: readonly ClusterOperator[],
     links: { parts: (whole) => blamed.map((operator) => ({ ...whole, operand: [nameOf(operator)] })) },
     remedy: recovered
       ? "The operators that it blames have since recovered. Wait a few minutes for the condition to clear, and run again."
-      : `Fix what it names; the condition then clears by itself. Start with: ${blamesHealth ? "oc get clusteroperators" : "oc describe clusterversion version"}`,
+      : [
+          manual(
+            "Fix what it names; the condition then clears by itself. Start with",
+            blamesHealth ? listOperators : ["oc", "describe", "clusterversion", "version"],
+          ),
+        ],
   };
 }
 
-function updating(version: ClusterVersion, { update }: Context): Found | undefined {
+function retarget(version: string): Proposal {
+  const command = [...showUpdate, "--to", version, "--allow-upgrade-with-warnings"];
+  return manual("If it needs a fix that this patch has, retarget it", command);
+}
+
+function updating(version: ClusterVersion, { update }: Context, isMoving: boolean): Found | undefined {
   const progressing = conditionAt(version, "Progressing", "True");
   const stage = update.target?.stage;
   if (!progressing && !updateUnderWay(version)) return undefined;
@@ -145,7 +166,7 @@ function updating(version: ClusterVersion, { update }: Context): Found | undefin
       severity: "note",
       ...about(version, progressing),
       message: `An update is under way: ${progress}.`,
-      remedy: "Follow it with: oc adm upgrade",
+      remedy: [manual("Follow it with", showUpdate)],
     };
   }
   return {
@@ -155,7 +176,12 @@ function updating(version: ClusterVersion, { update }: Context): Found | undefin
     // oc looks only at the condition, not at the history.
     links: progressing && { acceptedBy: "--allow-upgrade-with-warnings" },
     message: `The cluster is already updating (${progress}), and oc adm upgrade refuses to start another update.`,
-    remedy: `Let it finish first. To judge the update that is running, run again without a target.${update.target?.kind === "patch" ? " If it needs a fix that this patch has, retarget it with oc adm upgrade --allow-upgrade-with-warnings." : ""}`,
+    remedy: [
+      manual(
+        `${isMoving ? "Let it finish first" : "It has stopped moving, so fix what holds it"}. To judge the update that is running, run again without a target`,
+      ),
+      ...(update.target?.kind === "patch" ? [retarget(targetName(update.target))] : []),
+    ],
   };
 }
 
@@ -174,7 +200,7 @@ function slow(version: ClusterVersion, operators: readonly ClusterOperator[], { 
     severity: "warning",
     objects: [ref("ClusterVersion", version)],
     message: `The update has run for ${duration(elapsed)}, where about ${duration(usual)} is usual${waiting ? `: ${explanation(waiting)}` : ""}.`,
-    remedy: "See which operator it waits for: oc adm upgrade; oc get clusteroperators",
+    remedy: [manual("See which operator it waits for", showUpdate, listOperators)],
     evidence: { elapsedMinutes: wholeMinutes(elapsed), usualMinutes: wholeMinutes(usual) },
   };
 }

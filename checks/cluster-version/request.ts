@@ -1,7 +1,9 @@
 // The update that ClusterVersion's spec asks for, until the cluster accepts it.
+
 import type { ClusterVersion } from "../../src/cluster/inputs/cluster-version.ts";
 import { conditionOf, minutesSince } from "../../src/cluster/meta.ts";
 import type { Context } from "../../src/engine/check.ts";
+import { manual } from "../../src/platform/proposals.ts";
 import { targetName } from "../../src/platform/release/target.ts";
 import {
   pendingRequest,
@@ -10,12 +12,13 @@ import {
   updateUnderWay,
   versionOfImage,
 } from "../../src/platform/release/update-state.ts";
-import { explanation, shell } from "../../src/util/wording.ts";
+import { explanation } from "../../src/util/wording.ts";
 import { about, type Found } from "./codes.ts";
 
 const backupMinutes = 10;
 const startsByItself = "The request stays pending, so fixing what holds it back starts the update by itself.";
-const withdraw = "Unless it should start then, withdraw it first: oc adm upgrade --clear";
+export const clearRequest = ["oc", "adm", "upgrade", "--clear"];
+const withdraw = [manual("Unless it should start then, withdraw it first", clearRequest)];
 
 export function request(version: ClusterVersion, { update, now }: Context): Found | undefined {
   const asked = requestOf(version);
@@ -38,7 +41,11 @@ export function request(version: ClusterVersion, { update, now }: Context): Foun
   const actual = versionOfImage(version, asked.release.image);
   if (actual && actual !== asked.release.version) {
     const message = `The request names version ${name} beside the image of ${actual}. The cluster refuses it once it has loaded the image.`;
-    return { ...refused, message, remedy: shell`Request the one that you mean: oc adm upgrade --to ${name}` };
+    return {
+      ...refused,
+      message,
+      remedy: [manual("Request the one that you mean", ["oc", "adm", "upgrade", "--to", name])],
+    };
   }
   return {
     code: "cluster-version/request-pending",
@@ -59,8 +66,10 @@ function ignored(version: ClusterVersion, { release, why }: Extract<UpdateReques
     severity: "warning",
     objects: about(version).objects,
     message: `No update to ${release.version} will start: spec.desiredUpdate names it ${cause}.`,
-    remedy:
-      "Correct spec.desiredUpdate in whatever writes it, such as a GitOps repository, or withdraw it: oc adm upgrade --clear",
+    remedy: [
+      manual("Correct spec.desiredUpdate in whatever writes it, such as a GitOps repository"),
+      manual("Withdraw it", clearRequest),
+    ],
     evidence: { version: release.version, why },
   };
 }
@@ -75,7 +84,7 @@ export function forced(version: ClusterVersion): Found | undefined {
     ...about(version),
     message: `The update to ${targetName(wanted)} was requested with --force, so the cluster checks neither its signature nor its preconditions.`,
     remedy: pending
-      ? "Withdraw it with oc adm upgrade --clear, and request it again without forcing."
+      ? [manual("Withdraw it, and then request it again without forcing", clearRequest)]
       : "It has begun and cannot be withdrawn. Make sure that the image came from where you think.",
   };
 }

@@ -1,6 +1,7 @@
 import page from "../../docs/checks/drains.md";
 import { qualifiedName } from "../../src/cluster/meta.ts";
-import { defineCheck, ref, unknown, wantsField } from "../../src/engine/check.ts";
+import { defineCheck, ref, unknown, wants, wantsField } from "../../src/engine/check.ts";
+import { ownershipInputs } from "../../src/platform/ownership/owners.ts";
 import { newNodeSource } from "../../src/rehearsal/doubts.ts";
 import { type Forecast, forecastOf } from "../../src/rehearsal/forecast.ts";
 import { basicGaps, isBlind, modelGaps } from "../../src/rehearsal/gaps.ts";
@@ -8,6 +9,7 @@ import { type ModelBudget, rehearsalInputs } from "../../src/rehearsal/model/mod
 import type { Gap } from "../../src/report/report.ts";
 import { count } from "../../src/util/wording.ts";
 import { codes, type Found } from "./codes.ts";
+import { scalerFor } from "./scaling.ts";
 import { stallFinding } from "./stalls.ts";
 import { unrehearsed } from "./unrehearsed.ts";
 import { whereItStops } from "./words.ts";
@@ -16,16 +18,22 @@ export const drainsCheck = defineCheck({
   id: "drains",
   essential: true,
   page,
-  inputs: [...rehearsalInputs, "mutatingWebhooks"],
+  inputs: [...rehearsalInputs, ...ownershipInputs, "mutatingWebhooks"],
   codes,
   run(inputs, context) {
     if (context.topology === "SingleReplica") return { skipped: "no node is drained on a single-node cluster" };
     const gaps = basicGaps(inputs, context);
     if (isBlind(inputs)) return unknown("the rollout could not be rehearsed", gaps);
     const forecast = forecastOf(inputs, context);
-    const newNodes = newNodeSource(inputs, context);
-    const stalls = forecast.obstacles.map((obstacle) => stallFinding(obstacle, forecast.variants, newNodes));
+    const setting = {
+      ...forecast,
+      newNodes: newNodeSource(inputs, context),
+      scaler: scalerFor(inputs, forecast.model),
+    };
+    const stalls = forecast.obstacles.map((obstacle) => stallFinding(obstacle, setting));
     gaps.push(...modelGaps(inputs, forecast.model));
+    if (forecast.obstacles.some(({ stalls: [{ cause }] }) => cause === "never"))
+      gaps.push(...wants(inputs.podAutoscalers));
     if (forecast.obstacles.some(({ stalls: [{ cause }] }) => cause === "returns"))
       gaps.push(...wantsField(inputs.pods, "spec.containers.lifecycle"));
     return {

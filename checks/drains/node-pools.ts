@@ -1,6 +1,7 @@
 // What to say of a hosted cluster's NodePools: what was taken for granted, and what a stall means there.
 
 import { refsNamed } from "../../src/engine/check.ts";
+import { manual } from "../../src/platform/proposals.ts";
 import type { Forecast } from "../../src/rehearsal/forecast.ts";
 import { isTiedToOldNodes } from "../../src/rehearsal/losses.ts";
 import type { Stall } from "../../src/rehearsal/simulation/stall.ts";
@@ -27,8 +28,19 @@ export function nodePoolAssumptions({ model }: Forecast): Found[] {
       severity: "note",
       objects: [{ kind: "NodePool", name: first.name }, ...refsNamed("NodePool", names.slice(1))],
       message: `NodePools cannot be read from here. The nodes of ${listOf(names, 3)} were rehearsed as ${defaults[upgradeType]}${guess}`,
-      remedy:
-        "Compare that with spec.management and spec.nodeDrainTimeout, on the management cluster: oc get nodepools -A -o yaml",
+      remedy: [
+        {
+          ...manual("Compare that with spec.management and spec.nodeDrainTimeout, on the management cluster", [
+            "oc",
+            "get",
+            "nodepools",
+            "-A",
+            "-o",
+            "yaml",
+          ]),
+          elsewhere: true,
+        },
+      ],
       evidence: { upgradeType, nodePools: names, typeAssumed: guessed },
     };
   });

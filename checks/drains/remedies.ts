@@ -1,106 +1,120 @@
-// The smallest change that lets a stalled drain go on.
+// The changes that let a stalled drain go on: the smallest first, and last one that cannot fail.
 
 import type { Budget } from "../../src/cluster/inputs/budgets.ts";
 import { nameOf } from "../../src/cluster/meta.ts";
+import { ref } from "../../src/engine/check.ts";
 import { cordonTaint } from "../../src/platform/nodes/node-fit.ts";
-import { customOwnerOf, editCommand } from "../../src/platform/operators/budgets/ruling.ts";
-import { countsOf } from "../../src/platform/workloads/budgets.ts";
-import { pvcNamesOf } from "../../src/platform/workloads/workloads.ts";
-import { drainAttemptSeconds } from "../../src/rehearsal/model/drained-pods.ts";
+import { type Change, type FieldValue, manual, ocIn, ocOn, type Proposal } from "../../src/platform/proposals.ts";
+import { drainAttemptSeconds, stopSecondsOf } from "../../src/rehearsal/model/drained-pods.ts";
+import type { Model, ModelBudget } from "../../src/rehearsal/model/model.ts";
 import { isShortOf, type Stall } from "../../src/rehearsal/simulation/stall.ts";
-import { shell } from "../../src/util/wording.ts";
+import { isConfined, type Scaler } from "./scaling.ts";
 
-export function remedyFor(stall: Stall): string {
+/** No pod has this label, so a budget that asks for it selects none. */
+const setAsideLabel = "upgrade-preflight/set-aside";
+
+export function fixesFor(stall: Stall, model: Model, scaler: Scaler): Proposal[] {
   const { cause, budget: facts, pods, node } = stall;
-  const [{ pod, vm }] = pods;
-  const { namespace } = pod.metadata;
-  if (cause === "overdue")
-    return shell`Let its finalizer's controller finish, or fix the kubelet on ${node.name}: oc -n ${namespace} describe pod ${nameOf(pod)}`;
-  if (cause === "returns") {
-    const { kind, name } = pods[0].workload?.ref ?? { kind: "Pod", name: nameOf(pod) };
-    const edit = shell`oc -n ${namespace} edit ${`${kind.toLowerCase()}/${name}`}`;
-    return `Narrow its tolerations to leave out ${cordonTaint.key} (and set no nodeName), or have it stop within ${drainAttemptSeconds} s: ${edit}`;
+  if (cause === "overdue") {
+    const title = `Let its finalizer's controller finish, or fix the kubelet on ${node.name}`;
+    return [manual(title, ocOn("describe", ref("Pod", pods[0].pod)))];
   }
-  if (!facts) {
-    if (vm?.remedy) return vm.remedy;
-    const shutDown = JSON.stringify({ spec: { template: { spec: { evictionStrategy: "LiveMigrateIfPossible" } } } });
-    return cause === "unmigratable"
-      ? shell`Make it migratable, or stop it for the update. To let drains shut it down, from its next start: oc -n ${namespace} patch vm ${vm?.name ?? ""} --type merge -p ${shutDown}`
-      : "Make room for it on another node that offers its CPU and runs virt-handler, or stop it for the update.";
-  }
+  if (cause === "returns") return forReturningPod(stall);
+  if (!facts) return forVirtualMachine(stall);
   const { budget, ruling } = facts;
-  if (cause === "overlap")
-    return shell`Delete ${nameOf(budget)}, or narrow its selector: oc -n ${namespace} edit poddisruptionbudget ${nameOf(budget)}`;
-  if (cause === "stale")
-    return "Check that the controller manager runs: oc get clusteroperator kube-controller-manager";
+  if (cause === "overlap") {
+    const narrow = manual(`Delete ${nameOf(budget)}, or narrow its selector`);
+    const others = pods[0].budgets.filter((other) => other !== facts && !other.ruling);
+    return [narrow, ...[facts, ...others].map(setAside)];
+  }
+  if (cause === "stale") {
+    const look = ["oc", "get", "clusteroperator", "kube-controller-manager"];
+    return [manual("Check that the controller manager runs", look), ...(ruling ? [] : [setAside(facts)])];
+  }
   if (ruling?.remedy) return ruling.remedy;
-  const owner = customOwnerOf(budget);
-  if (owner) return inOwner(stall, editCommand(budget, owner));
-  const viaOwner = budget.metadata.ownerReferences.length > 0 ? " (its owner may undo that; change it there)" : "";
-  if (cause === "sync-failed")
-    return `Give the budget a plain number${viaOwner}: ${setMinAvailable(budget, facts.pods.filter(({ start }) => start === "placed").length - pods.length)}`;
-  const relax = `the budget${viaOwner}: ${relaxed(stall, budget)}`;
-  if (cause === "never") return scaleUp(stall, budget) ?? `Relax ${relax}`;
-  if (cause === "displaced") return `${roomFor(stall)}, or relax ${relax}`;
-  const fix = mendMissing(stall);
-  if (!pods.every(({ health }) => health === "failing")) return `${fix}, or relax ${relax}`;
-  return `${fix}, or let unready pods go${viaOwner}: ${patch(budget, { unhealthyPodEvictionPolicy: "AlwaysAllow" })}`;
+  if (cause === "sync-failed") {
+    const staying = facts.pods.filter(({ start }) => start === "placed").length - pods.length;
+    const changes = setMinAvailable(budget, staying);
+    return [{ title: "Give the budget a plain number", risk: "downtime", changes }, setAside(facts)];
+  }
+  const loosened = [...letUnreadyGo(stall, budget, model), ...relaxed(stall, budget), setAside(facts)];
+  if (cause === "never") return [...scaler(stall, budget), ...loosened];
+  return [cause === "displaced" ? manual(roomFor(stall)) : mendMissing(stall), ...loosened];
 }
 
-function mendMissing({ unavailable: [missing] }: Stall): string {
-  if (!missing) return "Find out why replicas are missing";
-  const { namespace, name } = missing.modelPod.pod.metadata;
-  return shell`Fix ${name} (oc -n ${namespace} describe pod ${name})`;
+function forReturningPod({ pods: [{ pod, workload }] }: Stall): Proposal[] {
+  const object = workload?.ref ?? ref("Pod", pod);
+  const title = `Narrow its tolerations to leave out ${cordonTaint.key} (and set no nodeName)`;
+  const narrow = manual(title, ocOn("edit", object));
+  const path = ["spec", "template", "spec", "terminationGracePeriodSeconds"] as const;
+  const changes = [{ object, path, seen: stopSecondsOf(pod).most, wanted: drainAttemptSeconds - 30 }];
+  // Only a Deployment is sure to replace its pods when their template changes.
+  const risk = object.kind === "Deployment" ? "downtime" : "manual";
+  return [narrow, { title: `Have it stop within ${drainAttemptSeconds} s, which restarts it`, risk, changes }];
 }
 
-/** An operator would put back both a patched budget and a scaled workload. */
-function inOwner(stall: Stall, edit: string): string {
-  const where = `in its owner, which would undo a patch: ${edit}`;
-  if (stall.cause === "sync-failed") return `Give the budget a plain number ${where}`;
-  if (stall.cause === "never") return `Add replicas or relax the budget ${where}`;
-  return `${stall.cause === "displaced" ? roomFor(stall) : mendMissing(stall)}, or relax the budget ${where}`;
+function forVirtualMachine({ cause, pods: [{ pod, vm }] }: Stall): Proposal[] {
+  if (vm?.remedy) return vm.remedy;
+  if (cause !== "unmigratable")
+    return [
+      manual("Make room for it on another node that offers its CPU and runs virt-handler, or stop it for the update"),
+    ];
+  const shutDown = JSON.stringify({ spec: { template: { spec: { evictionStrategy: "LiveMigrateIfPossible" } } } });
+  const patch = ocIn(pod.metadata.namespace, "patch", "vm", vm?.name ?? "", "--type", "merge", "-p", shutDown);
+  return [
+    manual("Make it migratable, or stop it for the update"),
+    manual("Let drains shut it down, from its next start", patch),
+  ];
 }
 
-function patch({ metadata }: Budget, spec: object): string {
-  return shell`oc -n ${metadata.namespace} patch poddisruptionbudget ${metadata.name} --type merge -p ${JSON.stringify({ spec })}`;
+function mendMissing({ unavailable: [missing] }: Stall): Proposal {
+  if (!missing) return manual("Find out why replicas are missing");
+  const { pod } = missing.modelPod;
+  return manual(`Fix ${nameOf(pod)}`, ocOn("describe", ref("Pod", pod)));
 }
 
-function setMinAvailable(budget: Budget, minAvailable: number): string {
-  return patch(budget, {
-    minAvailable: Math.max(0, minAvailable),
-    ...(budget.spec.maxUnavailable !== undefined && { maxUnavailable: null }),
-  });
+function setField(budget: Budget, field: Exclude<keyof Budget["spec"], "selector">, wanted: FieldValue): Change[] {
+  const value = budget.spec[field];
+  const seen = value === undefined || value === "" ? null : value;
+  return seen === wanted ? [] : [{ object: ref("PodDisruptionBudget", budget), path: ["spec", field], seen, wanted }];
+}
+
+function setMinAvailable(budget: Budget, minAvailable: number): Change[] {
+  return [...setField(budget, "minAvailable", Math.max(0, minAvailable)), ...setField(budget, "maxUnavailable", null)];
+}
+
+/** Whatever its figures and its status, the Eviction API asks only the budgets that select the pod. */
+function setAside({ budget }: ModelBudget): Proposal {
+  const path = ["spec", "selector", "matchLabels", setAsideLabel] as const;
+  return {
+    title: `Have ${nameOf(budget)} select no pod until the update is over`,
+    risk: "downtime",
+    changes: [{ object: ref("PodDisruptionBudget", budget), path, seen: null, wanted: "true" }],
+  };
+}
+
+/** A pod that is not ready serves nobody, so its eviction costs nothing. */
+function letUnreadyGo({ pods }: Stall, budget: Budget, { modern }: Model): Proposal[] {
+  const changes = setField(budget, "unhealthyPodEvictionPolicy", "AlwaysAllow");
+  const helps = modern && changes.length > 0 && pods.every(({ health }) => health === "failing");
+  return helps ? [{ title: "Let unready pods go", risk: "none", changes }] : [];
 }
 
 /** Just enough for this node's pods to go. Where replacements cannot start, each of them needs room in the budget. */
-function relaxed(stall: Stall, budget: Budget): string {
+function relaxed(stall: Stall, budget: Budget): Proposal[] {
   const { counts, pods, cause } = stall;
   const { currentHealthy = 0, expectedPods = 0 } = counts ?? {};
-  const staying =
-    currentHealthy - (cause === "displaced" || pods[0].role === "lost" || isConfined(stall) ? pods.length : 1);
+  const leaving = cause === "displaced" || pods[0].role === "lost" || isConfined(stall) ? pods.length : 1;
+  const staying = Math.max(0, currentHealthy - leaving);
   const usesMaximum = budget.spec.maxUnavailable !== undefined && expectedPods > 0;
-  return usesMaximum ? patch(budget, { maxUnavailable: expectedPods - staying }) : setMinAvailable(budget, staying);
-}
-
-function isConfined({ pods, node }: Stall): boolean {
-  return pods[0].replacement.eligible.nodes.every((other) => other === node);
-}
-
-function scaleUp(stall: Stall, budget: Budget): string | undefined {
-  const { pods, counts } = stall;
-  const [{ workload, pod }] = pods;
-  // A further replica would land on the same node, unless it is only a volume that ties this one down.
-  if (isConfined(stall) && (pods.length > 1 || pvcNamesOf(pod).length === 0)) return undefined;
-  if (typeof workload?.scale !== "number" || !counts) return undefined;
-  const added = [1, 2, 3].find((more) => {
-    const total = counts.expectedPods + more;
-    return countsOf(budget, { matching: total, healthy: total, scale: total }).disruptionsAllowed > 0;
-  });
-  const { kind, namespace = "", name } = workload.ref;
-  const command = shell`oc -n ${namespace} scale ${`${kind.toLowerCase()}/${name}`} ${`--replicas=${workload.scale + (added ?? 0)}`}`;
-  return added
-    ? `If it can run with more replicas: ${command}; if not, accept its outage: ${setMinAvailable(budget, counts.currentHealthy - 1)}`
-    : undefined;
+  const changes = usesMaximum
+    ? setField(budget, "maxUnavailable", expectedPods - staying)
+    : setMinAvailable(budget, staying);
+  // With no healthy pod, no figure allows an eviction.
+  if (currentHealthy === 0 || changes.length === 0) return [];
+  return [
+    { title: staying > 0 ? "Relax the budget" : "Relax the budget, and accept an outage", risk: "downtime", changes },
+  ];
 }
 
 function roomFor({ unavailable: [first] }: Stall): string {

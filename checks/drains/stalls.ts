@@ -2,27 +2,35 @@
 import { qualifiedName } from "../../src/cluster/meta.ts";
 import { ref } from "../../src/engine/check.ts";
 import { type Doubt, doubtAbout, type NewNodeSource } from "../../src/rehearsal/doubts.ts";
-import type { Obstacle } from "../../src/rehearsal/forecast.ts";
+import type { Forecast, Obstacle } from "../../src/rehearsal/forecast.ts";
 import type { Stall } from "../../src/rehearsal/simulation/stall.ts";
 import type { ObjectRef } from "../../src/report/report.ts";
 import { groupBy } from "../../src/util/collections.ts";
 import { type Found, linksOf, stallCodes } from "./codes.ts";
 import { lostNodeRemedy, nodePoolRemarks } from "./node-pools.ts";
-import { remedyFor } from "./remedies.ts";
+import { fixesFor } from "./remedies.ts";
+import type { Scaler } from "./scaling.ts";
 import { ownerOf, stallMessage, whyUnavailable } from "./words.ts";
 
+/** What all the stalls of one forecast share. */
+interface Setting extends Pick<Forecast, "model" | "variants"> {
+  newNodes?: NewNodeSource;
+  scaler: Scaler;
+}
+
 /** It tells of the first cause that is met. Other causes, on this node or a later one, stand behind it. */
-export function stallFinding(obstacle: Obstacle, variants: number, newNodes?: NewNodeSource): Found {
+export function stallFinding(obstacle: Obstacle, setting: Setting): Found {
   const all = obstacle.stalls.flatMap((stall) => [stall, ...(stall.behind ?? [])]);
   const byCause = groupBy(all, ({ cause, budget }) => `${cause} ${budget?.index}`);
-  const front = findingOf(obstacle, variants, newNodes);
+  const front = findingOf(obstacle, setting);
   if (byCause.size === 1) return front;
-  const behind = [...byCause.values()].map((stalls) => findingOf({ ...obstacle, stalls }, variants, newNodes));
+  const behind = [...byCause.values()].map((stalls) => findingOf({ ...obstacle, stalls }, setting));
   return { ...front, behind };
 }
 
 /** A hosted control plane updates without a drain, so there a stall does not stop the update that is being judged. */
-function findingOf({ stalls, certain, met }: Obstacle, variants: number, newNodes?: NewNodeSource): Found {
+function findingOf({ stalls, certain, met }: Obstacle, setting: Setting): Found {
+  const { variants, newNodes } = setting;
   const stall = stalls.find(({ deferred }) => !deferred) ?? stalls[0];
   const { node, pool, position, poolSize, deferred, pods, counts } = stall;
   const odds: Doubt | undefined = met < variants ? { kind: "choices", met, variants } : undefined;
@@ -40,7 +48,7 @@ function findingOf({ stalls, certain, met }: Obstacle, variants: number, newNode
       ...(stall.cause === "overdue" ? [] : pods.map(({ pod }) => ref("Pod", pod))),
     ],
     message: [stallMessage(stall, later, doubt ?? odds), ...nodePoolRemarks(stall)].join(" "),
-    remedy: lostNodeRemedy(stall) ?? remedyFor(stall),
+    remedy: lostNodeRemedy(stall) ?? fixesFor(stall, setting.model, setting.scaler),
     links: linksOf(stall),
     evidence: {
       cause: stallCodes[stall.cause],

@@ -7,13 +7,14 @@ import { ref } from "../../src/engine/check.ts";
 import { configurationsOf, intercepts } from "../../src/platform/admission/webhooks.ts";
 import { drainRuleLabel, drainRuleOf } from "../../src/platform/nodes/node-pools.ts";
 import { drainCleaner } from "../../src/platform/operators/budgets/strimzi.ts";
+import { manual, ocOn } from "../../src/platform/proposals.ts";
 import { selects } from "../../src/platform/workloads/selectors.ts";
 import { hasOwnScheduler } from "../../src/rehearsal/doubts.ts";
 import type { Forecast } from "../../src/rehearsal/forecast.ts";
 import { isDrained } from "../../src/rehearsal/model/drained-pods.ts";
 import type { ModelPod, RehearsalInputs } from "../../src/rehearsal/model/model.ts";
 import { groupBy } from "../../src/util/collections.ts";
-import { listOf, shell } from "../../src/util/wording.ts";
+import { listOf } from "../../src/util/wording.ts";
 import type { Found } from "./codes.ts";
 import { nodePoolAssumptions } from "./node-pools.ts";
 import { podNames } from "./words.ts";
@@ -113,7 +114,7 @@ function webhooks(inputs: DrainInputs, evicted: readonly ModelPod[]): Found[] {
         severity: "warning",
         objects: [ref(kind, configuration)],
         message: `The admission webhook ${listOf(names)} is asked about evictions and may refuse them. What it will answer cannot be known.`,
-        remedy: shell`Find out from its owner what it refuses: oc describe ${kind.toLowerCase()} ${nameOf(configuration)}`,
+        remedy: [manual("Find out from its owner what it refuses", ocOn("describe", ref(kind, configuration)))],
         evidence: { webhooks: names },
       },
     ];

@@ -15,9 +15,10 @@ import {
   notReadyReasons,
 } from "../../src/platform/nodes/nodes.ts";
 import { isDeferred, membershipOf } from "../../src/platform/nodes/pools.ts";
+import { manual, ocIn, ocOn, uncordon } from "../../src/platform/proposals.ts";
 import { allowedKubeletLag, kubernetesMinor, minorOf } from "../../src/platform/release/versions.ts";
 import type { Gap, Severity } from "../../src/report/report.ts";
-import { count, duration, explanation, listOf, shell } from "../../src/util/wording.ts";
+import { count, duration, explanation, listOf } from "../../src/util/wording.ts";
 import { codes, type Found, type Lasting } from "./codes.ts";
 import { machineConfigLogs, stuckUpdate } from "./stuck-updates.ts";
 
@@ -97,7 +98,7 @@ function readiness(node: Node, stake: Stake, { now, update, settings }: Context)
     severity,
     objects: [ref("Node", node)],
     message: `${nameOf(node)} has been ${state} for ${duration(minutes)} (${explanation(condition)}). ${effect}`,
-    remedy: shell`Bring it back or replace it. Start with: oc describe node ${nameOf(node)}`,
+    remedy: [manual("Bring it back or replace it. Start with", ocOn("describe", ref("Node", node)))],
     evidence,
   };
 }
@@ -110,12 +111,13 @@ function pressure(node: Node, type: string, stake: Stake, { now }: Context): Fou
   const objects: Found["objects"] = [ref("Node", node)];
   const state = `${nameOf(node)} has been under ${type} for ${duration(minutes)}.`;
   if (type === "DiskPressure") {
-    const remedy = shell`Free space or grow the disk. To drop unused images: oc debug node/${nameOf(node)} -- chroot /host crictl rmi --prune`;
+    const prune = ["oc", "debug", `node/${nameOf(node)}`, "--", "chroot", "/host", "crictl", "rmi", "--prune"];
+    const remedy = [manual("Free space or grow the disk. To drop unused images", prune)];
     const message = `${state} ${isInFlight(node) ? "It holds its pool for as long as that lasts, with no error." : stake.effect}`;
     return { code: "nodes/disk-pressure", severity: stake.severity, objects, message, remedy, evidence };
   }
   const message = `${state} It evicts pods, and may not take those that a drain moves.`;
-  const remedy = shell`Find what uses it up: oc describe node ${nameOf(node)}`;
+  const remedy = [manual("Find what uses it up", ocOn("describe", objects[0]))];
   return { code: "nodes/pressure", qualifier: type, severity: "warning", objects, message, remedy, evidence };
 }
 
@@ -126,7 +128,7 @@ function cordon(node: Node, stake: Stake): Found | undefined {
     severity: stake.severity,
     objects: [ref("Node", node)],
     message: `${nameOf(node)} is cordoned. ${stake.effect}`,
-    remedy: shell`Once it may take pods again: oc adm uncordon ${nameOf(node)}`,
+    remedy: [uncordon("Once it may take pods again", [nameOf(node)])],
     evidence: { unschedulable: true },
   };
 }
@@ -141,7 +143,12 @@ function degraded(node: Node): Found | undefined {
     message: `${nameOf(node)} is ${note("state")}: ${explanation({ message: note("reason") })}. No update completes while a pool is degraded.`,
     links: hasFailedToDrain(node) ? { symptomOf: ["drain-stalled"] } : {},
     remedy: hasFailedToDrain(node)
-      ? "Free the pod that cannot be evicted; the drain goes on by itself. It is named in: oc -n openshift-machine-config-operator logs deployment/machine-config-controller"
+      ? [
+          manual(
+            "Free the pod that cannot be evicted; the drain goes on by itself. It is named in",
+            ocIn("openshift-machine-config-operator", "logs", "deployment/machine-config-controller"),
+          ),
+        ]
       : machineConfigLogs(node),
     evidence: { state: note("state"), currentConfig: note("currentConfig"), desiredConfig: note("desiredConfig") },
   };
@@ -164,7 +171,7 @@ function kubeletSkew(nodes: readonly Node[], { update: { target }, secondHop, ve
     severity: refused ? "blocker" : "warning",
     objects: [first, ...others],
     message: `The kubelet on ${listOf(behind.map(nameOf))} is at ${listOf(versions)}, and ${release.major}.${release.minor} supports none older than 1.${oldest}.${refused ? " The cluster refuses the update." : ""}`,
-    remedy: "Update these nodes first, usually by unpausing their pool: oc get machineconfigpools",
+    remedy: [manual("Update these nodes first, usually by unpausing their pool", ["oc", "get", "machineconfigpools"])],
     evidence: { kubeletVersions: versions, oldestSupported: `1.${oldest}` },
   };
 }

@@ -6,7 +6,8 @@ import { minutesSince, nameOf } from "../../src/cluster/meta.ts";
 import { type Context, ref, wholeMinutes } from "../../src/engine/check.ts";
 import { badCondition, cordonedAt, isInFlight, longestUpdateMinutes } from "../../src/platform/nodes/nodes.ts";
 import { membershipOf } from "../../src/platform/nodes/pools.ts";
-import { duration, shell } from "../../src/util/wording.ts";
+import { manual, ocIn, type Proposal } from "../../src/platform/proposals.ts";
+import { duration } from "../../src/util/wording.ts";
 import type { Found } from "./codes.ts";
 
 export function stuckUpdate(
@@ -45,6 +46,13 @@ function quietMinutes(pool: Pool, members: readonly Node[], { now, update }: Con
   return Math.min(...times.map((time) => minutesSince(time, now)));
 }
 
-export function machineConfigLogs(node: Node): string {
-  return shell`Read the log of its machine-config-daemon pod: oc -n openshift-machine-config-operator get pods --field-selector ${`spec.nodeName=${nameOf(node)}`}`;
+export function machineConfigLogs(node: Node): Proposal[] {
+  const pods = ocIn(
+    "openshift-machine-config-operator",
+    "get",
+    "pods",
+    "--field-selector",
+    `spec.nodeName=${nameOf(node)}`,
+  );
+  return [manual("Read the log of its machine-config-daemon pod", pods)];
 }

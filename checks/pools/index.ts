@@ -5,7 +5,8 @@ import { poolsToPause } from "../../src/engine/steps.ts";
 import { eachNode } from "../../src/engine/subjects.ts";
 import { isArbiter } from "../../src/platform/nodes/nodes.ts";
 import { effectiveMaxUnavailable, membershipOf, nodesBlamedIn } from "../../src/platform/nodes/pools.ts";
-import { explanation, shell } from "../../src/util/wording.ts";
+import { manual, ocOn } from "../../src/platform/proposals.ts";
+import { explanation } from "../../src/util/wording.ts";
 import { codes, type Found, type PoolState } from "./codes.ts";
 import { allAtOnce, capacity, invalid, quorumRisk, unknownPace } from "./pace.ts";
 import { paused, pauseFirst } from "./pauses.ts";
@@ -15,7 +16,7 @@ export const poolsCheck = defineCheck({
   id: "pools",
   essential: true,
   page,
-  inputs: ["pools", "nodes"],
+  inputs: ["pools", "nodes", "configurationPolicies"],
   codes,
   run({ pools, nodes }, context) {
     if (context.topology === "External") return { skipped: "a hosted cluster has no MachineConfigPools" };
@@ -86,7 +87,9 @@ function degraded({ pool }: PoolState): Found | undefined {
     severity: "blocker",
     objects: [ref("MachineConfigPool", pool)],
     message: `The ${nameOf(pool)} pool is ${cause?.type}: ${explanation({ message: why })}. No update completes while any pool is degraded, paused or not.`,
-    remedy: shell`Fix the node or the MachineConfig that it names: oc describe machineconfigpool ${nameOf(pool)}`,
+    remedy: [
+      manual("Fix the node or the MachineConfig that it names", ocOn("describe", ref("MachineConfigPool", pool))),
+    ],
     evidence: { conditions: causes.map(({ type }) => type), since: cause?.lastTransitionTime },
     links: { about: { node: nodesBlamedIn(causes) }, parts: eachNode },
   };

@@ -1,15 +1,25 @@
 // How many nodes a pool takes at once: none, too few or too many.
 
 import type { Node } from "../../src/cluster/inputs/nodes.ts";
+import type { Pool } from "../../src/cluster/inputs/pools.ts";
 import { nameOf } from "../../src/cluster/meta.ts";
 import { type Context, ref } from "../../src/engine/check.ts";
 import { quorumOf } from "../../src/platform/control-plane/etcd.ts";
 import { isDegraded, isInFlight, isJoining, notReadyReasons } from "../../src/platform/nodes/nodes.ts";
-import { isDeferred, patchPoolCommand, slotsHeld } from "../../src/platform/nodes/pools.ts";
+import { isDeferred, patchPoolCommand, poolChange, slotsHeld } from "../../src/platform/nodes/pools.ts";
+import { manual, ocOn, type Proposal, uncordon } from "../../src/platform/proposals.ts";
 import type { Gap } from "../../src/report/report.ts";
-import { count, listOf, shell } from "../../src/util/wording.ts";
+import { count, listOf } from "../../src/util/wording.ts";
 
 import type { Found, PoolState } from "./codes.ts";
+
+function setPace(pool: Pool, nodes: number): Proposal {
+  return {
+    title: `Update ${count(nodes, "node")} at a time`,
+    risk: "none",
+    changes: [poolChange(pool, "maxUnavailable", nodes)],
+  };
+}
 
 export function invalid({ pool, size, maxUnavailable }: PoolState): Found | undefined {
   if (maxUnavailable !== undefined) return undefined;
@@ -19,7 +29,7 @@ export function invalid({ pool, size, maxUnavailable }: PoolState): Found | unde
     severity: size > 0 && !isDeferred(pool) ? "blocker" : "warning",
     objects: [ref("MachineConfigPool", pool)],
     message: `The ${nameOf(pool)} pool has maxUnavailable ${JSON.stringify(value)}, with which no node ever starts. It takes a whole number without quotes, or a whole percentage.`,
-    remedy: patchPoolCommand(nameOf(pool), { maxUnavailable: /^[1-9]\d*$/.test(String(value)) ? Number(value) : 1 }),
+    remedy: [setPace(pool, /^[1-9]\d*$/.test(String(value)) ? Number(value) : 1)],
     evidence: { maxUnavailable: value },
   };
 }
@@ -33,7 +43,7 @@ export function capacity({ pool, members, maxUnavailable }: PoolState, { now }: 
   const free = maxUnavailable - held;
   const named = listOf(holders.map((node) => `${nameOf(node)} (${whyHeld(node)})`));
   const use = `${named} ${holders.length === 1 ? "uses" : "use"} ${free > 0 ? held : "all"} of its maxUnavailable of ${maxUnavailable}`;
-  const cordonedOnly = holders.filter((node) => whyHeld(node) === "cordoned").map((node) => shell`${nameOf(node)}`);
+  const cordonedOnly = holders.filter((node) => whyHeld(node) === "cordoned").map(nameOf);
   const deferred = isDeferred(pool);
   return {
     code: free > 0 ? "pools/capacity-reduced" : "pools/no-capacity",
@@ -45,8 +55,13 @@ export function capacity({ pool, members, maxUnavailable }: PoolState, { now }: 
         : `The ${nameOf(pool)} pool would start no node${deferred ? " once unpaused" : ""}, and report no error: ${use}.`,
     remedy:
       cordonedOnly.length === holders.length
-        ? `oc adm uncordon ${cordonedOnly.join(" ")}`
-        : shell`Bring those nodes back into service, or remove them. Start with: oc describe node ${nameOf(first)}`,
+        ? [uncordon(`Once ${holders.length === 1 ? "it" : "they"} may take pods again`, cordonedOnly)]
+        : [
+            manual(
+              "Bring those nodes back into service, or remove them. Start with",
+              ocOn("describe", ref("Node", first)),
+            ),
+          ],
     evidence: { maxUnavailable, used: held, free: Math.max(0, free), nodes: holders.map(nameOf) },
   };
 }
@@ -64,7 +79,7 @@ export function quorumRisk({ pool, size, maxUnavailable = 0 }: PoolState, arbite
     severity: "blocker",
     objects: [ref("MachineConfigPool", pool)],
     message: `The master pool would take ${atOnce} masters at once, and etcd needs ${quorumOf(members)} of its ${members} members. Nothing clamps this value; only the guards' PodDisruptionBudgets would keep quorum.`,
-    remedy: patchPoolCommand(nameOf(pool), { maxUnavailable: 1 }),
+    remedy: [setPace(pool, 1)],
     evidence: { maxUnavailable, members, quorum: quorumOf(members) },
   };
 }
@@ -83,7 +98,13 @@ export function allAtOnce({ pool, size, maxUnavailable = 0 }: PoolState): Found 
     severity: "warning",
     objects: [ref("MachineConfigPool", pool)],
     message: `The ${nameOf(pool)} pool would take all ${size} of its nodes at once, with maxUnavailable ${pool.spec.maxUnavailable}. An application that runs only there and has no PodDisruptionBudget is down for a whole reboot, however many replicas it has.`,
-    remedy: `Unless that outage is planned: ${patchPoolCommand(nameOf(pool), { maxUnavailable: Math.ceil(size / 10) })}`,
+    remedy: [
+      {
+        ...setPace(pool, Math.ceil(size / 10)),
+        title: "Unless that outage is planned, take fewer at a time",
+        risk: "manual",
+      },
+    ],
     evidence: { maxUnavailable, nodes: size },
   };
 }

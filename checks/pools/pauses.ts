@@ -4,9 +4,10 @@ import { type Pool, pausedAnnotation } from "../../src/cluster/inputs/pools.ts";
 import { nameOf } from "../../src/cluster/meta.ts";
 import { describeCauses, holdOf, recordOf } from "../../src/cluster/pause-record.ts";
 import { type Context, ref } from "../../src/engine/check.ts";
-import { isRequiredForUpgrade, patchPoolCommand } from "../../src/platform/nodes/pools.ts";
+import { isRequiredForUpgrade, poolChange } from "../../src/platform/nodes/pools.ts";
+import { manual } from "../../src/platform/proposals.ts";
 import { atLeast } from "../../src/platform/release/versions.ts";
-import { count, shell } from "../../src/util/wording.ts";
+import { count } from "../../src/util/wording.ts";
 
 import type { Found, PoolState } from "./codes.ts";
 
@@ -31,7 +32,13 @@ export function paused({ pool, size }: PoolState, { version, controlPlaneOnly, u
     severity: required ? "blocker" : "warning",
     objects: [ref("MachineConfigPool", pool)],
     message: `The ${nameOf(pool)} pool is paused. ${effect}${certificates}`,
-    remedy: `${required ? "Unpause it" : "Unless that is the plan, unpause it"}: ${patchPoolCommand(nameOf(pool), { paused: false })}`,
+    remedy: [
+      {
+        title: required ? "Unpause it" : "Unless that is the plan, unpause it",
+        risk: "manual",
+        changes: [poolChange(pool, "paused", false)],
+      },
+    ],
     evidence: { nodes: size },
   };
 }
@@ -42,7 +49,7 @@ export function pauseFirst(pool: Pool): Found {
     severity: "note",
     objects: [ref("MachineConfigPool", pool)],
     message: `The ${nameOf(pool)} pool is to be paused before the first hop, or its nodes reboot in both.`,
-    remedy: patchPoolCommand(nameOf(pool), { paused: true }),
+    remedy: [{ title: "Pause it", risk: "manual", changes: [poolChange(pool, "paused", true)] }],
     evidence: { nodes: pool.status.machineCount ?? 0 },
   };
 }
@@ -56,7 +63,7 @@ function leftPaused(pool: Pool): Found {
     severity: "warning",
     objects: [ref("MachineConfigPool", pool)],
     message: `The guard paused the ${nameOf(pool)} pool${why}, and it is still paused. An update would complete without its nodes.`,
-    remedy: shell`Once the cause is fixed: oc upgrade-preflight resume ${nameOf(pool)}`,
+    remedy: [manual("Once the cause is fixed", ["oc", "upgrade-preflight", "resume", nameOf(pool)])],
     evidence: { since: record?.time ?? null, causes: record?.causes ?? [] },
   };
 }

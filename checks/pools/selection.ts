@@ -14,14 +14,13 @@ import {
   type SelectorError,
   selectorErrorOf,
 } from "../../src/platform/nodes/pool-selection.ts";
-import { isRequiredForUpgrade, type Membership, patchPoolCommand } from "../../src/platform/nodes/pools.ts";
+import { isRequiredForUpgrade, type Membership } from "../../src/platform/nodes/pools.ts";
+import { manual, ocIn, ocOn } from "../../src/platform/proposals.ts";
 import type { Gap } from "../../src/report/report.ts";
-import { count, listOf, shell } from "../../src/util/wording.ts";
+import { commandLine, count, listOf } from "../../src/util/wording.ts";
 import type { Found, PoolState } from "./codes.ts";
 
 type PoolInputs = Pick<Inputs, "pools" | "nodes">;
-
-const editCommand = (pool: Pool): string => shell`oc edit machineconfigpool ${nameOf(pool)}`;
 
 function describeError({ kind, key, operator, values }: SelectorError): string {
   return {
@@ -42,7 +41,7 @@ export function invalidSelector({ pool }: PoolState): Found | undefined {
     severity: "blocker",
     objects: [ref("MachineConfigPool", pool)],
     message: `The ${nameOf(pool)} pool's nodeSelector is invalid: ${describeError(error)}. No pool would update any node, the masters included, and the others would still report Updated.`,
-    remedy: `Correct spec.nodeSelector: ${editCommand(pool)}`,
+    remedy: [manual("Correct spec.nodeSelector", ocOn("edit", ref("MachineConfigPool", pool)))],
     evidence: { key, operator, values },
   };
 }
@@ -52,18 +51,19 @@ export function emptySelector({ pool }: PoolState, nodes: readonly Node[]): Foun
   const name = nameOf(pool);
   const isNeeded = isRequiredForUpgrade(pool) || hadNodes(pool, nodes);
   const effect = isNeeded ? "It would update none of its nodes, and report no error." : "No node depends on it now.";
-  const nodeSelector = { matchLabels: { [`node-role.kubernetes.io/${name}`]: "" } };
+  const path = ["spec", "nodeSelector", "matchLabels", `node-role.kubernetes.io/${name}`] as const;
+  const changes = [{ object: ref("MachineConfigPool", pool), path, seen: null, wanted: "" }];
   return {
     code: "pools/empty-node-selector",
     severity: isNeeded ? "blocker" : "warning",
     objects: [ref("MachineConfigPool", pool)],
     message: `The ${name} pool's nodeSelector is {}, so it selects nothing and its status is no longer written. ${effect}`,
-    remedy: `Select its nodes, usually by their role: ${patchPoolCommand(name, { nodeSelector })}`,
+    remedy: [{ title: "Select its nodes, usually by their role", risk: "manual", changes }],
     evidence: { machineCount: pool.status.machineCount ?? null },
   };
 }
 
-const controllerLogs = "oc -n openshift-machine-config-operator logs deployment/machine-config-controller";
+const controllerLogs = ocIn("openshift-machine-config-operator", "logs", "deployment/machine-config-controller");
 
 /** A count that disagrees with the nodes is a blocker where it must have lasted, and otherwise leaves the check unknown. */
 export function judgeCount(
@@ -86,7 +86,7 @@ export function judgeCount(
   const { counted, selected, isLasting } = miscount;
   const disagreement = `${name} pool counts ${count(counted, "node")}, but selects ${selected}`;
   if (!isLasting) {
-    const remedy = `If a node was just removed or relabelled, run again. If not: ${controllerLogs}`;
+    const remedy = `If a node was just removed or relabelled, run again. If not: ${commandLine(controllerLogs)}`;
     return { gap: { input: pools.input, reason: `the ${disagreement}`, remedy, decisive: true } };
   }
   return {
@@ -95,7 +95,7 @@ export function judgeCount(
       severity: "blocker",
       objects: [ref("MachineConfigPool", pool)],
       message: `The ${disagreement}. Its controller has stopped or cannot place them, and updates no node that it does not count.`,
-      remedy: `See why: ${controllerLogs}`,
+      remedy: [manual("See why", controllerLogs)],
       evidence: { machineCount: counted, nodes: selected },
     },
   };
@@ -110,18 +110,19 @@ export function misplaced({ node, pool, customPools }: Membership): Found | unde
   const name = nameOf(node);
   const objects: Found["objects"] = [ref("Node", node), ...customPools.map((each) => ref("MachineConfigPool", each))];
   const evidence = { pools: customPools.map(nameOf) };
-  const relabel = shell`Change its role labels: oc get node ${name} --show-labels`;
+  const labels = ocOn("get", objects[0], "--show-labels");
   if (customPools.length > 1) {
     const message = `${name} matches the custom pools ${listOf(evidence.pools)}. It is in no pool's counts, and would never be updated, with no error.`;
-    const remedy = `Leave it in one pool. ${relabel}`;
+    const remedy = [manual("Leave it in one pool. Change its role labels", labels)];
     return { code: "pools/node-in-two-pools", severity: "blocker", objects, message, remedy, evidence };
   }
   if (!pool && !isWindows(node)) {
     const message = `${name} matches no pool, so the update would leave it on the old release.`;
-    const remedy = shell`oc label node ${name} node-role.kubernetes.io/worker=`;
+    const remedy = [manual("Put it in the worker pool", ocOn("label", objects[0], "node-role.kubernetes.io/worker="))];
     return { code: "pools/node-in-no-pool", severity: "warning", objects, message, remedy, evidence };
   }
   if (!pool || nameOf(pool) !== "master" || customPools.length === 0) return undefined;
   const message = `${name} also matches the ${listOf(evidence.pools)} pool, which is ignored: it is updated as a master.`;
-  return { code: "pools/master-in-custom-pool", severity: "note", objects, message, remedy: relabel, evidence };
+  const remedy = [manual("Change its role labels", labels)];
+  return { code: "pools/master-in-custom-pool", severity: "note", objects, message, remedy, evidence };
 }

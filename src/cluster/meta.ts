@@ -22,6 +22,18 @@ export interface KubeObject {
   metadata: Metadata;
 }
 
+/** What a release, Argo CD and Helm leave on an object that they would set back. */
+export const ownerAnnotations = {
+  release: "include.release.openshift.io/*",
+  argo: "argocd.argoproj.io/tracking-id",
+  helm: "meta.helm.sh/release-name",
+} as const;
+
+/** For the kinds that a fix may change. */
+export function ownedMetadata(annotationKeys: readonly string[] = []): z.ZodType<Metadata> {
+  return metadata([...annotationKeys, ...Object.values(ownerAnnotations)]);
+}
+
 /** Annotations are dropped unless asked for: they are large, and can hold a copy of a whole Secret. */
 export function metadata(annotationKeys: readonly string[] = []): z.ZodType<Metadata> {
   return z.object({

@@ -1,6 +1,6 @@
 import { addonResources } from "./inputs/addons.ts";
 import { alerts } from "./inputs/alerts.ts";
-import { clusterAutoscalers, machineAutoscalers } from "./inputs/autoscalers.ts";
+import { clusterAutoscalers, machineAutoscalers, podAutoscalers } from "./inputs/autoscalers.ts";
 import { budgets } from "./inputs/budgets.ts";
 import { cloudCredential } from "./inputs/cloud-credential.ts";
 import { clusterVersion } from "./inputs/cluster-version.ts";
@@ -23,6 +23,7 @@ import { olmResources } from "./inputs/olm.ts";
 import { etcd, kubeApiServer, kubeControllerManager, kubeScheduler, operators } from "./inputs/operators.ts";
 import type { PayloadProbe, ReleaseMetadata, ReleaseSizes } from "./inputs/payload.ts";
 import { pods } from "./inputs/pods.ts";
+import { configurationPolicies } from "./inputs/policies.ts";
 import { pools } from "./inputs/pools.ts";
 import { requestCounts } from "./inputs/request-counts.ts";
 import { roleResources } from "./inputs/roles.ts";
@@ -79,6 +80,8 @@ export const resources = {
   mutatingWebhooks,
   clusterAutoscalers,
   machineAutoscalers,
+  podAutoscalers,
+  configurationPolicies,
   cloudCredential,
   requestCounts,
   apiServices,

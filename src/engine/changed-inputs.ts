@@ -21,8 +21,8 @@ const followedKinds = [
 ].map(({ kind }) => kind);
 
 /** Whether all that comes of it is known. What an operator makes of its custom resource is not. */
-export function isFollowed({ changes = [] }: Proposal): boolean {
-  return changes.every(({ object }) => followedKinds.includes(object.kind));
+export function isFollowed({ changes = [], effects }: Proposal): boolean {
+  return effects !== undefined || changes.every(({ object }) => followedKinds.includes(object.kind));
 }
 
 export function withChanges(inputs: Inputs, changes: readonly Change[], now: number): Inputs {

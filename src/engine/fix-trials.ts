@@ -38,7 +38,7 @@ export function judge(view: View, question: Question): Judged {
 }
 
 export function judgeChanged(view: View, question: Question, fixes: readonly Proposal[]): Judged {
-  const changes = fixes.flatMap(changesOf);
+  const changes = fixes.flatMap((fix) => [...changesOf(fix), ...(fix.effects ?? [])]);
   const inputs = withChanges(view.inputs, changes, view.observedAt);
   return judge(viewOf({ ...view, inputs }, question), question);
 }
@@ -64,6 +64,7 @@ export function combined(first: Proposal, second: Proposal): Proposal {
     ...first,
     title: replaces ? second.title : `${first.title.replace(/\.$/, "")}. ${second.title}`,
     risk: riskRank(first.risk) > riskRank(second.risk) ? first.risk : second.risk,
+    effects: [first, second].flatMap(({ effects = [] }) => effects),
     changes: byField
       .map(([earlier, later = earlier]) => ({ ...earlier, wanted: later.wanted }))
       .filter(({ seen, wanted }) => !isSame(seen, wanted)),

@@ -1,47 +1,13 @@
-// A fix as data. Its commands, their undo and its prose are all derived here.
-import type { Finding, Fix, ObjectRef } from "../report/report.ts";
+// A proposal's commands, their undo and its prose are all derived here.
+import { type Argv, type Change, type FieldValue, ocOn, type Proposal, type Remedy } from "../platform/proposals.ts";
+import type { Finding, Fix } from "../report/report.ts";
 import { groupBy } from "../util/collections.ts";
 import { commandLine } from "../util/wording.ts";
 
-export type Argv = readonly string[];
-
-/** Null stands for a field that is absent. A list is always set whole, as a merge patch does. */
-export type FieldValue = string | number | boolean | null | readonly FieldValue[] | { [key: string]: FieldValue };
-
-/** One field of one object. */
-export interface Change {
-  object: ObjectRef;
-  /** For `oc`, where the kind's name alone is ambiguous: `nodes.config.openshift.io`. */
-  resource?: string;
-  path: readonly [string, ...string[]];
-  seen: FieldValue;
-  wanted: FieldValue;
-}
-
-/** A fix as a check proposes it. */
-export interface Proposal {
-  /** An imperative sentence with no command in it. */
-  title: string;
-  risk: Fix["risk"];
-  /** Only these can be rehearsed, scripted and undone. */
-  changes?: readonly Change[];
-  /** For what a person must do, or what only looks. They follow the changes. */
-  commands?: readonly Argv[];
-  /** The changes are meant to stay, so there is no undo. */
-  stays?: true;
-  /** The commands are for another cluster, such as a hosted one's management cluster. */
-  elsewhere?: true;
-}
-
-/** Alternative fixes, the best first. A string is only for advice that holds no command. */
-export type Remedy = string | readonly Proposal[];
+export * from "../platform/proposals.ts";
 
 /** By finding id, in the order of the finding's `fixes`. */
 export type ProposalsById = Map<string, readonly Proposal[]>;
-
-export function manual(title: string, ...commands: Argv[]): Proposal {
-  return { title, risk: "manual", commands };
-}
 
 export function proposalsIn(remedy: Remedy): readonly Proposal[] {
   return typeof remedy === "string" ? [] : remedy;
@@ -64,9 +30,13 @@ export function fixOf({ title, risk, changes = [], commands = [], stays, elsewhe
   };
 }
 
+export function asClause(title: string): string {
+  return title.charAt(0).toLowerCase() + title.slice(1);
+}
+
 export function proseOf(fixes: readonly Fix[]): string {
   const clauses = fixes.map(({ title, commands }, index) => {
-    const words = (index === 0 ? title : title.charAt(0).toLowerCase() + title.slice(1)).replace(/\.$/, "");
+    const words = (index === 0 ? title : asClause(title)).replace(/\.$/, "");
     return commands.length > 0 ? `${words}: ${commands.map(commandLine).join(" && ")}` : words;
   });
   return clauses.join("; or ") + (fixes.at(-1)?.commands.length === 0 ? "." : "");
@@ -81,11 +51,6 @@ export function withFlags(argv: Argv, clusterFlags: Argv): string[] {
 
 export function reversed(change: Change): Change {
   return { ...change, seen: change.wanted, wanted: change.seen };
-}
-
-/** `oc [-n NAMESPACE] VERB RESOURCE NAME ARGS…` */
-export function ocOn(verb: string, { kind, namespace, name }: ObjectRef, ...args: string[]): string[] {
-  return ["oc", ...(namespace ? ["-n", namespace] : []), verb, kind.toLowerCase(), name, ...args];
 }
 
 /** One command an object: the API server refuses some fields unless they change together. */

@@ -11,8 +11,9 @@ import { type LinksById, withCauses } from "./causes.ts";
 import type { Check, Context, Observation, Outcome } from "./check.ts";
 import type { Timed } from "./codes.ts";
 import { incompleteChecks, severityRank } from "./findings.ts";
-import { advise, type ProposalsById, proposalsIn } from "./fixes.ts";
+import { advise, type ProposalsById, proposalsIn, type Remedy } from "./fixes.ts";
 import { lostReads, withLostReads } from "./lost-reads.ts";
+import { whereOwned } from "./owned-fixes.ts";
 import type { Settings } from "./settings.ts";
 import { poolsToPause, stepsOf, whyNotYet } from "./steps.ts";
 import { upgradeCommand } from "./upgrade-command.ts";
@@ -70,7 +71,13 @@ export function report(
   const now = Math.max(question.waivers?.today ?? 0, context.now);
   const waivers = new Waivers(question.waivers?.all ?? [], clusterNames(cluster.name, snapshot.inputs), now);
   const links: LinksById = new Map();
-  const run: Run = { waivers, links, proposals, clusterFlags: question.clusterFlags };
+  const run: Run = {
+    waivers,
+    links,
+    proposals,
+    clusterFlags: question.clusterFlags,
+    placed: whereOwned(snapshot.inputs),
+  };
   const chosen = question.checks.filter(({ id }) => !question.leftOut.has(id));
   const results = question.checks.map((check) => {
     const flag = question.leftOut.get(check.id);
@@ -118,17 +125,20 @@ interface Run extends Pick<Question, "clusterFlags"> {
   waivers: Waivers;
   links: LinksById;
   proposals: ProposalsById;
+  /** Moves each change to where it will last. */
+  placed: (remedy: Remedy) => Remedy;
 }
 
 function resultOf(
   check: Check,
   outcome: Outcome<Observation | undefined>,
   lost: readonly Gap[],
-  { waivers, links, proposals, clusterFlags }: Run,
+  { waivers, links, proposals, clusterFlags, placed }: Run,
 ): CheckResult {
   if ("skipped" in outcome) return skipped(check, outcome.skipped);
   const foremost = outcome.findings.filter((found) => found !== undefined);
-  const { observations, hidesMore } = withUncovered(foremost, waivers);
+  const { observations: shown, hidesMore } = withUncovered(foremost, waivers);
+  const observations = shown.map((found) => ({ ...found, remedy: placed(found.remedy) }));
   const findings = identify(observations, clusterFlags)
     .map((finding, index) => {
       const { minutes }: Timed = observations[index]?.evidence ?? {};

@@ -256,7 +256,9 @@ it("offers pods that cannot leave their node a fix that works", async () => {
     budget: { minAvailable: 2 },
     spec: { nodeSelector: { "kubernetes.io/hostname": w0 } },
   });
-  expect((await judge(app.cluster)).findings[0].remedy).toMatch(/^Relax the budget: .*"minAvailable":0/);
+  expect((await judge(app.cluster)).findings[0].remedy).toMatch(
+    /^Relax the budget, and accept an outage: [^;]*"minAvailable":0/,
+  );
 });
 
 it("does not hope for an autoscaler where a new node would not open the budget", async () => {

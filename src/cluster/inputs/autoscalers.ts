@@ -1,6 +1,6 @@
 import * as z from "zod";
-import { integer, struct } from "../fields.ts";
-import { metadata } from "../meta.ts";
+import { integer, optional, struct, text } from "../fields.ts";
+import { metadata, ownedMetadata } from "../meta.ts";
 import { defineResource } from "../resource.ts";
 
 export const clusterAutoscalers = defineResource("autoscaling.openshift.io/v1", "ClusterAutoscaler", {
@@ -10,4 +10,16 @@ export const clusterAutoscalers = defineResource("autoscaling.openshift.io/v1", 
 export const machineAutoscalers = defineResource("autoscaling.openshift.io/v1beta1", "MachineAutoscaler", {
   namespaced: true,
   schema: z.object({ metadata: metadata() }),
+});
+
+export const podAutoscalers = defineResource("autoscaling/v2", "HorizontalPodAutoscaler", {
+  namespaced: true,
+  schema: z.object({
+    metadata: ownedMetadata(),
+    spec: struct({
+      scaleTargetRef: struct({ kind: text, name: text }),
+      minReplicas: optional(z.number()),
+      maxReplicas: integer,
+    }),
+  }),
 });

@@ -1,10 +1,10 @@
 import * as z from "zod";
 import { integer, intOrPercent, struct, text } from "../fields.ts";
-import { conditions, labelSelector, metadata } from "../meta.ts";
+import { conditions, labelSelector, ownedMetadata } from "../meta.ts";
 import { defineResource } from "../resource.ts";
 
 const schema = z.object({
-  metadata: metadata(),
+  metadata: ownedMetadata(),
   spec: struct({
     selector: labelSelector,
     minAvailable: intOrPercent,

@@ -5,9 +5,14 @@ import { defineResource } from "../resource.ts";
 
 export const machineConfigPrefix = "machineconfiguration.openshift.io/";
 export const machineSetAnnotation = "cluster.x-k8s.io/owner-name";
+/** The first is also on a pool. Releases of the SR-IOV operator differ in which they write on a node. */
+export const sriovStateAnnotations = [
+  "sriovnetwork.openshift.io/state",
+  "sriovnetwork.openshift.io/current-state",
+] as const;
 
 const schema = z.object({
-  metadata: metadata([`${machineConfigPrefix}*`, machineSetAnnotation]),
+  metadata: metadata([`${machineConfigPrefix}*`, machineSetAnnotation, ...sriovStateAnnotations]),
   spec: struct({
     unschedulable: flag,
     taints: list(z.object({ key: text, value: text, effect: text, timeAdded: text })),

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { flag, integer, intOrPercent, list, optional, struct, text, textMap } from "../fields.ts";
-import { conditions, metadata } from "../meta.ts";
+import { conditions, metadata, ownedMetadata } from "../meta.ts";
 import { defineResource } from "../resource.ts";
 import { podSpec } from "./pod-spec.ts";
 import { requiredSccAnnotation } from "./pods.ts";
@@ -31,7 +31,7 @@ export const revisionAnnotations = {
 
 /** One shape for every controller that makes pods from a template; each kind fills in its own fields. */
 const controller = z.object({
-  metadata: metadata(Object.values(revisionAnnotations)),
+  metadata: ownedMetadata(Object.values(revisionAnnotations)),
   spec: struct({
     replicas,
     template: optional(template),
@@ -55,7 +55,7 @@ export const replicationControllers = defineResource("v1", "ReplicationControlle
 export const deployments = defineResource("apps/v1", "Deployment", {
   namespaced: true,
   schema: z.object({
-    metadata: metadata(),
+    metadata: ownedMetadata(),
     spec: struct({ replicas, paused: flag, template: optional(template), strategy }),
     status: struct({ replicas: integer }),
   }),

@@ -89,6 +89,11 @@ function drainNote(
   return { verb, isCurrent: note === `${verb}-${machineConfigNote(node, "desiredConfig")}` };
 }
 
+/** The daemon has asked for a drain, and not yet for the uncordon that ends it. */
+export function isDrainRequested(node: Node): boolean {
+  return drainNote(node, "desiredDrain").verb === "drain";
+}
+
 /** Its drain is over: what remains is the OS update, the reboot and the uncordon. */
 export function isPastDrain(node: Node): boolean {
   const { verb, isCurrent } = drainNote(node, "lastAppliedDrain");

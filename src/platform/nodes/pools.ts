@@ -2,6 +2,7 @@ import type { Node } from "../../cluster/inputs/nodes.ts";
 import type { Pool } from "../../cluster/inputs/pools.ts";
 import { type Condition, findNamed, nameOf } from "../../cluster/meta.ts";
 import { shell } from "../../util/wording.ts";
+import type { Change, FieldValue } from "../proposals.ts";
 import { isEmptySelector, selects } from "../workloads/selectors.ts";
 import { isDone, isFailing, isWindows, machineConfigNote, notReadyReasons } from "./nodes.ts";
 import { hasFrozenStatus } from "./pool-selection.ts";
@@ -44,6 +45,14 @@ export function isDeferred(pool: Pool): boolean {
 
 export function masterFirst(a: { name: string }, b: { name: string }): number {
   return Number(b.name === "master") - Number(a.name === "master") || (a.name < b.name ? -1 : 1);
+}
+
+export function poolChange(
+  { metadata: { name }, spec }: Pool,
+  field: "paused" | "maxUnavailable",
+  wanted: FieldValue,
+): Change {
+  return { object: { kind: "MachineConfigPool", name }, path: ["spec", field], seen: spec[field] ?? null, wanted };
 }
 
 export function patchPoolCommand(name: string, spec: object): string {

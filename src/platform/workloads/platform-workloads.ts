@@ -69,7 +69,7 @@ export interface Pace {
   unavailable: number;
 }
 
-export function paceOf({ ref: { kind }, strategy }: PlatformWorkload, replicas: number): Pace {
+export function paceOf({ ref: { kind }, strategy }: { ref: ObjectRef; strategy?: Strategy }, replicas: number): Pace {
   if (strategy?.type === "Recreate") return { surge: 0, unavailable: replicas };
   if (!strategy || strategy.type === "OnDelete") return { surge: 0, unavailable: 1 };
   const isDeployment = kind === "Deployment";

@@ -11,7 +11,7 @@ import { type PlatformWorkload, paceOf } from "../../platform/workloads/platform
 import { pvcNamesOf } from "../../platform/workloads/workloads.ts";
 import { EligibleNodes } from "../model/eligible-nodes.ts";
 import type { Model, ModelPod, RehearsalInputs } from "../model/model.ts";
-import { ClusterState, type SimNode, type SimPod } from "../simulation/cluster-state.ts";
+import { ClusterState, type SimNode, type SimPod, simPodOf } from "../simulation/cluster-state.ts";
 import { type Halt, haltOf, type Predecessor, type Rollout, type Successor } from "./rolling-update.ts";
 
 /** `isSurge`: it would finish if the old pods stopped first. `isAdded`: the template's own selector is met. */
@@ -111,10 +111,6 @@ export class Restarts {
       return modes?.length === 1 && modes[0] === "ReadWriteOnce";
     });
   }
-}
-
-function simPodOf(modelPod: ModelPod, isReplacement: boolean): SimPod {
-  return { modelPod, requirements: modelPod.requirements, host: undefined, ready: false, isReplacement };
 }
 
 /** The least useful first, and then from the highest ordinal down. */

@@ -30,6 +30,11 @@ export function pullFaultOf({ modelPod: { pullFaults }, isReplacement, host }: S
 }
 
 /** A node during one run. As in kube-scheduler, the node that a pod is bound to is its `host`. */
+/** A pod that no budget or quota counts, to try where it would go. */
+export function simPodOf(modelPod: ModelPod, isReplacement: boolean): SimPod {
+  return { modelPod, requirements: modelPod.requirements, host: undefined, ready: false, isReplacement };
+}
+
 export interface SimNode {
   node: ModelNode;
   used: Float64Array;

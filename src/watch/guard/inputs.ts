@@ -1,6 +1,7 @@
 import type { InputId } from "../../cluster/snapshot.ts";
 import type { Check } from "../../engine/check.ts";
 import { imageInputs } from "../../platform/images/pulls.ts";
+import { ownershipInputs } from "../../platform/ownership/owners.ts";
 import { rehearsalInputs } from "../../rehearsal/model/model.ts";
 
 /** The guard needs these whichever checks are reported. */
@@ -10,6 +11,6 @@ const guardInputs: readonly InputId[] = [...rehearsalInputs, "clusterVersion", "
 export function watchedInputs(checks: readonly Check[]): Set<InputId> {
   const all = new Set([...guardInputs, ...checks.flatMap(({ unwatched, inputs }) => (unwatched ? [] : inputs))]);
   // An older role may not watch these, and the rehearsal does without them.
-  for (const id of imageInputs) all.delete(id);
+  for (const id of [...imageInputs, ...ownershipInputs]) all.delete(id);
   return all;
 }

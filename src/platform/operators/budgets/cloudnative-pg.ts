@@ -1,7 +1,8 @@
 import type { Budget } from "../../../cluster/inputs/budgets.ts";
 import type { Pod } from "../../../cluster/inputs/pods.ts";
 import { findIn, nameOf } from "../../../cluster/meta.ts";
-import { listOf, shell } from "../../../util/wording.ts";
+import { listOf } from "../../../util/wording.ts";
+import { manual, ocIn, type Proposal } from "../../proposals.ts";
 import { controller, isDown, labelled, type OutageOf, unattended } from "./controller.ts";
 import { type BudgetRule, groupOf, holds, isShut, type Ruling, selectedLabel } from "./ruling.ts";
 import { hasStandby } from "./standby.ts";
@@ -88,23 +89,32 @@ export const cloudNativePg: BudgetRule = (budget, pods, context) => {
     const reason = "the database has one instance, so there is no replica to switch over to";
     return holds({ ...ruling, heals }, reason, addReplica(build, namespace, cluster));
   }
-  const look = shell`oc -n ${namespace} get pods -o wide -l ${`${prefix}/cluster=${cluster}`}`;
+  const look = ocIn(namespace, "get", "pods", "-o", "wide", "-l", `${prefix}/cluster=${cluster}`);
   const healing = { ...ruling, heals: true };
   if (!hasStandby(primary, replicas, context)) {
     const reason = "no ready replica on another schedulable node can take over";
-    return holds(healing, reason, `Get a replica ready on another node: ${look}`);
+    return holds(healing, reason, [manual("Get a replica ready on another node", look)]);
   }
   const unready = replicas.filter((pod) => isDown(pod, context));
   if (unready.length === 0 || unready.some(({ status }) => ["Failed", "Pending"].includes(status.phase))) return ruling;
   const reason = `the switchover waits until every instance is ready, including ${listOf(unready.map(nameOf))}`;
-  return holds(healing, reason, `Get every instance ready: ${look}`);
+  return holds(healing, reason, [manual("Get every instance ready", look)]);
 };
 
-function addReplica(build: Build, namespace: string, cluster: string): string {
+/** A further instance needs storage, and how long it takes to fill cannot be known, so a person adds it. */
+function addReplica(build: Build, namespace: string, cluster: string): Proposal[] {
   const resource = `clusters.${build.group}`;
-  if (build === nooBaa)
-    return shell`Add a replica in the NooBaa resource, from which the instances of ${`${resource}/${cluster}`} are rewritten: oc -n ${namespace} edit noobaa`;
-  const change = JSON.stringify({ spec: { instances: 2 } });
-  const patch = shell`oc -n ${namespace} patch ${resource} ${cluster} --type merge -p ${change}`;
-  return `Add a replica: ${patch}, or accept the outage with "enablePDB":false`;
+  if (build === nooBaa) {
+    const title = `Add a replica in the NooBaa resource, from which the instances of ${resource}/${cluster} are rewritten`;
+    return [manual(title, ocIn(namespace, "edit", "noobaa"))];
+  }
+  const object = { kind: "Cluster", namespace, name: cluster };
+  return [
+    { ...manual("Add a replica"), changes: [{ object, resource, path: ["spec", "instances"], seen: 1, wanted: 2 }] },
+    {
+      title: "Accept its outage",
+      risk: "downtime",
+      changes: [{ object, resource, path: ["spec", "enablePDB"], seen: true, wanted: false }],
+    },
+  ];
 }

@@ -1,8 +1,9 @@
 // Whether an operator's controller runs. Its budgets, webhooks and custom resources outlive it, so only a pod shows that.
+
 import { containerStatusesOf, isFinished, isTerminating, type Pod } from "../../../cluster/inputs/pods.ts";
 import { controllerOf, findIn, type KubeObject, minutesSince, nameOf, qualifiedName } from "../../../cluster/meta.ts";
 import { covers } from "../../../cluster/reading.ts";
-import { shell } from "../../../util/wording.ts";
+import { type Change, manual, ocIn, type Proposal } from "../../proposals.ts";
 import { isCrashing, troubleOf } from "../../workloads/pod-trouble.ts";
 import { creationFailureOf, isOverdue } from "../../workloads/workloads.ts";
 import { holds, oncePerContext, type RuleContext, type Ruling } from "./ruling.ts";
@@ -25,7 +26,7 @@ export function isDown(pod: Pod, { now, rollingSince }: RuleContext): boolean {
 export interface Outage {
   /** Follows "because". */
   reason: string;
-  remedy: string;
+  remedy: Proposal[];
   /** A pod that fails may recover. One that does not exist will not. */
   heals: boolean;
 }
@@ -52,7 +53,9 @@ export function controller(name: string, isOwn: (object: KubeObject) => boolean)
     if (failing) {
       return {
         reason: `${subject} is down: ${qualifiedName(failing)} ${troubleOf(failing)?.text}`,
-        remedy: `Get ${subject} running: ${shell`oc -n ${failing.metadata.namespace} describe pod ${nameOf(failing)}`}`,
+        remedy: [
+          manual(`Get ${subject} running`, ocIn(failing.metadata.namespace, "describe", "pod", nameOf(failing))),
+        ],
         heals: true,
       };
     }
@@ -68,11 +71,16 @@ export function controller(name: string, isOwn: (object: KubeObject) => boolean)
     const stopped = sets.find(({ deployment }) => deployment?.spec.replicas === 0)?.deployment;
     if (!stopped) {
       const reason = `${subject} has no pod${namespace ? ` in ${namespace}` : ""}`;
-      const remedy = `Start or reinstall ${subject}. If it was removed for good, remove what it left behind.`;
+      const remedy = [manual(`Start or reinstall ${subject}. If it was removed for good, remove what it left behind`)];
       return { reason, remedy, heals: node !== undefined };
     }
-    const scale = shell`oc -n ${stopped.metadata.namespace} scale ${`deployment/${nameOf(stopped)}`} --replicas=1`;
-    return { reason: `${subject} is scaled to zero`, remedy: `Start ${subject}: ${scale}`, heals: false };
+    const object = { kind: "Deployment", namespace: stopped.metadata.namespace, name: nameOf(stopped) };
+    const changes: Change[] = [{ object, path: ["spec", "replicas"], seen: 0, wanted: 1 }];
+    return {
+      reason: `${subject} is scaled to zero`,
+      remedy: [{ ...manual(`Start ${subject}`), changes }],
+      heals: false,
+    };
   };
 }
 

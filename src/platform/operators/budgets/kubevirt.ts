@@ -4,6 +4,7 @@ import { conditionAt, conditionOf, controllerOf, nameOf } from "../../../cluster
 import { ObjectIndex } from "../../../cluster/object-index.ts";
 import { fieldShortfall } from "../../../cluster/reading.ts";
 import { excerpt, listOf } from "../../../util/wording.ts";
+import { manual, type Proposal } from "../../proposals.ts";
 import { hasLabels, selects } from "../../workloads/selectors.ts";
 import { controller, labelled, type OutageOf, unattended } from "./controller.ts";
 import { cpuSelectorsFor, targetPodOf } from "./migration-target.ts";
@@ -40,7 +41,7 @@ export interface VmEviction {
   fate: "migrates" | "stuck" | "shuts-down" | "external" | "unknown";
   reason?: string;
   /** Where the fault is not the machine's own. */
-  remedy?: string;
+  remedy?: Proposal[];
   heals?: boolean;
   /** The pod that a migration would ask the scheduler to place. */
   target?: Pod;
@@ -90,7 +91,9 @@ function migrationOf(pod: Pod, isHostModel: boolean, context: RuleContext): Omit
   const wanted = Object.keys(cpu);
   if (wanted.length > 0 && !nodes.items.some((node) => node !== source && hasLabels(node.metadata.labels, cpu))) {
     const reason = `no other node offers the CPU that it has on ${nodeName}: ${listOf(wanted, 2)}`;
-    const remedy = "Stop it for the update, or restart it with a spec.domain.cpu.model that other nodes offer.";
+    const remedy = [
+      manual("Stop it for the update, or restart it with a spec.domain.cpu.model that other nodes offer"),
+    ];
     return { fate: "stuck", reason, remedy };
   }
   return { fate: "migrates", target: targetPodOf(pod, cpu, nodesWithoutHandler(context)) };

@@ -1,7 +1,8 @@
 import { controllerOf, findNamed, nameOf } from "../../../cluster/meta.ts";
 import { fieldShortfall } from "../../../cluster/reading.ts";
 import { groupBy } from "../../../util/collections.ts";
-import { listOf, shell } from "../../../util/wording.ts";
+import { listOf } from "../../../util/wording.ts";
+import { manual, ocIn } from "../../proposals.ts";
 import { pvcNamesOf } from "../../workloads/workloads.ts";
 import { controller, isDown, labelled, unattended } from "./controller.ts";
 import { type BudgetRule, holds, isSetAside, isShut, oncePerContext, type RuleContext, type Ruling } from "./ruling.ts";
@@ -71,14 +72,14 @@ export const longhorn: BudgetRule = (budget, pods, context) => {
   const pinned = volumesThatStayAttached(node, context);
   if (pinned.length > 0) {
     const reason = `${listOf(pinned)} would stay attached to the node, as no pod that the drain evicts uses it`;
-    return holds(ruling, reason, "Detach it in Longhorn before the update.");
+    return holds(ruling, reason, [manual("Detach it in Longhorn before the update")]);
   }
   const policy = policies.get(setting("node-drain-policy", context) || "block-if-contains-last-replica");
   const kept = (storedByNode(context).get(node) ?? []).filter((volume) => policy?.keeps(volume));
   if (!policy || kept.length === 0) return ruling;
-  const edit = shell`oc -n ${namespace} edit settings.longhorn.io node-drain-policy`;
+  const edit = ocIn(namespace, "edit", "settings.longhorn.io", "node-drain-policy");
   const volumes = listOf([...new Set(kept.map((volume) => `volume ${volume.name}`))]);
-  return holds(ruling, `${policy.what} ${volumes}`, `${policy.fix}, or choose another policy: ${edit}`);
+  return holds(ruling, `${policy.what} ${volumes}`, [manual(policy.fix), manual("Choose another policy", edit)]);
 };
 
 function volumesThatStayAttached(node: string, { inputs, podsIn }: RuleContext): string[] {

@@ -2,7 +2,8 @@ import { portworxMinimum } from "../../../cluster/inputs/addons.ts";
 import { isFinished } from "../../../cluster/inputs/pods.ts";
 import { findIn } from "../../../cluster/meta.ts";
 import { groupBy } from "../../../util/collections.ts";
-import { count, listOf, shell } from "../../../util/wording.ts";
+import { count, listOf } from "../../../util/wording.ts";
+import { manual, ocIn } from "../../proposals.ts";
 import { controller, isDown, labelled, unattended } from "./controller.ts";
 import {
   type BudgetRule,
@@ -42,8 +43,8 @@ export const portworx: BudgetRule = (budget, pods, context) => {
   if (!owner && !node) return undefined;
   const outage = outageOf(context);
   if (outage) return unattended(operator, outage, isShut(budget, pods));
-  const look = shell`oc -n ${namespace} get pods -o wide -l name=portworx`;
-  const remedy = `Get Portworx ready on every storage node, and leave the budget to its operator: ${look}`;
+  const look = ocIn(namespace, "get", "pods", "-o", "wide", "-l", "name=portworx");
+  const remedy = [manual("Get Portworx ready on every storage node, and leave the budget to its operator", look)];
   if (!node) return { operator, stance: "counts", remedy, heals: true };
 
   const reading = context.inputs.portworxClusters;

@@ -1,6 +1,7 @@
 import type { Pod } from "../../../cluster/inputs/pods.ts";
 import { conditionOf, minutesSince, nameOf } from "../../../cluster/meta.ts";
-import { excerpt, listOf, shell } from "../../../util/wording.ts";
+import { excerpt, listOf } from "../../../util/wording.ts";
+import { manual, ocIn, type Proposal } from "../../proposals.ts";
 import { troubleOf } from "../../workloads/pod-trouble.ts";
 import { controller, isDown, labelled, outageMinutes, unattended } from "./controller.ts";
 import { type BudgetRule, holds, isShut, type Ruling } from "./ruling.ts";
@@ -54,8 +55,9 @@ export const rook: BudgetRule = (budget, pods, context) => {
 
   const signs = [...unclean.map(({ sign }) => sign), ...lost.map((pod) => `${nameOf(pod)} is down`)];
   const reason = `Rook lets no further failure domain go until every placement group is clean${signs.length > 0 ? ` (${listOf(signs)})` : ""}`;
-  const advice = (what: string): string =>
-    `${what}. Leave the budget to Rook: ${shell`oc -n ${namespace} describe cephcluster`}`;
+  const advice = (what: string): Proposal[] => [
+    manual(`${what}. Leave the budget to Rook`, ocIn(namespace, "describe", "cephcluster")),
+  ];
   const isOsdDown = lost.length > 0 || "OSD_DOWN" in (ceph?.details ?? {});
   const held: Ruling = { ...ruling, heals: !has("damaged"), sparesFirstNode: !isSwapped && !isOsdDown };
   if (isOsdDown && (has("short") || has("damaged") || unclean.length === 0))

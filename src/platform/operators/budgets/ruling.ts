@@ -1,11 +1,11 @@
 import type { Budget } from "../../../cluster/inputs/budgets.ts";
 import type { Node } from "../../../cluster/inputs/nodes.ts";
 import type { Pod } from "../../../cluster/inputs/pods.ts";
-import { nameOf, type OwnerReference } from "../../../cluster/meta.ts";
+import { type KubeObject, nameOf, type OwnerReference } from "../../../cluster/meta.ts";
 import type { Reading } from "../../../cluster/reading.ts";
 import type { Inputs } from "../../../cluster/snapshot.ts";
-import { shell } from "../../../util/wording.ts";
 import { isInFlight } from "../../nodes/nodes.ts";
+import { type Argv, ocIn, type Proposal } from "../../proposals.ts";
 import { countsOf } from "../../workloads/budgets.ts";
 
 export const managedInputs = [
@@ -45,7 +45,8 @@ export interface RuleContext {
 }
 
 /** `yields`: it moves the pod or opens the budget. `holds`: it will not. `counts`: the arithmetic decides. */
-type Stance = { stance: "yields" | "counts"; remedy?: string } | { stance: "holds"; reason: string; remedy: string };
+type Stance =
+  { stance: "yields" | "counts"; remedy?: Proposal[] } | { stance: "holds"; reason: string; remedy: Proposal[] };
 
 /** What an operator will do with a budget of its own in a drain. Its `reason` and `remedy` are shown, never read. */
 export type Ruling = Stance & {
@@ -68,7 +69,7 @@ export type Ruling = Stance & {
 };
 
 /** The same operator will not let the pod go. `reason` follows "because". */
-export function holds(ruling: Ruling, reason: string, remedy: string): Ruling {
+export function holds(ruling: Ruling, reason: string, remedy: Proposal[]): Ruling {
   return { ...ruling, stance: "holds", reason, remedy };
 }
 
@@ -126,7 +127,12 @@ export function customOwnerOf({ metadata }: Budget): OwnerReference | undefined 
   return metadata.ownerReferences.find(isCustom);
 }
 
-/** An operator puts its budget back, so a change belongs in the budget's owner. */
-export function editCommand({ metadata }: Budget, owner: OwnerReference): string {
-  return shell`oc -n ${metadata.namespace} edit ${`${owner.kind.toLowerCase()}.${groupOf(owner)}`} ${owner.name}`;
+/** An operator puts back what it made, so a change belongs in the object's owner. */
+export function editCommand({ metadata }: KubeObject, owner: OwnerReference): Argv {
+  return ocIn(
+    metadata.namespace,
+    "edit",
+    [owner.kind.toLowerCase(), groupOf(owner)].filter(Boolean).join("."),
+    owner.name,
+  );
 }

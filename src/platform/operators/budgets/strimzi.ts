@@ -1,5 +1,6 @@
 import type { Pod } from "../../../cluster/inputs/pods.ts";
 import { findNamed, nameOf } from "../../../cluster/meta.ts";
+import { manual } from "../../proposals.ts";
 import { controller, labelled, unattended } from "./controller.ts";
 import { type BudgetRule, holds, isShut, type Ruling } from "./ruling.ts";
 
@@ -37,6 +38,9 @@ export const strimzi: BudgetRule = (budget, pods, context) => {
   return holds(
     { ...ruling, dependsOn: [{ reading: validatingWebhooks }] },
     "it allows no eviction, and the Drain Cleaner that would roll the pod instead is not installed",
-    "Install the Strimzi Drain Cleaner, or set template.podDisruptionBudget.maxUnavailable to 1 in the Kafka resource.",
+    [
+      manual("Install the Strimzi Drain Cleaner"),
+      manual("Set template.podDisruptionBudget.maxUnavailable to 1 in the Kafka resource"),
+    ],
   );
 };

@@ -2,6 +2,7 @@ import type { Budget } from "../../../cluster/inputs/budgets.ts";
 import type { Pod } from "../../../cluster/inputs/pods.ts";
 import { controllerOf, findIn, minutesSince } from "../../../cluster/meta.ts";
 import { cordonedAt, hasFailedToDrain, isInFlight, updateStepOf } from "../../nodes/nodes.ts";
+import { manual } from "../../proposals.ts";
 import {
   type BudgetRule,
   customOwnerOf,
@@ -53,13 +54,18 @@ export const unknownOperator: BudgetRule = (budget, pods, context) => {
   const operator = `${owner.kind} ${owner.name}`;
   const edit = editCommand(budget, owner);
   if (pods.some((pod) => hasHeldItsDrain(pod, context))) {
-    const remedy = `Its operator has not acted on the drain. Check that it runs, then hand over or relax the budget through it: ${edit}`;
+    const remedy = [
+      manual(
+        "Its operator has not acted on the drain. Check that it runs, then hand over or relax the budget through it",
+        edit,
+      ),
+    ];
     return { operator, stance: "counts", remedy, hasRefused: true };
   }
   return {
     operator,
     stance: "counts",
     doubt: "Its operator may keep it closed on purpose, and move the pod on a drain; that cannot be known.",
-    remedy: `Find out whether its operator acts on a drain. If not, relax the budget through it: ${edit}`,
+    remedy: [manual("Find out whether its operator acts on a drain. If not, relax the budget through it", edit)],
   };
 };

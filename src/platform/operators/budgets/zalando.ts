@@ -1,6 +1,7 @@
 import { isReady } from "../../../cluster/inputs/pods.ts";
 import { findIn, findNamed, nameOf } from "../../../cluster/meta.ts";
-import { listOf, shell } from "../../../util/wording.ts";
+import { listOf } from "../../../util/wording.ts";
+import { manual, ocIn } from "../../proposals.ts";
 import { hasLabels } from "../../workloads/selectors.ts";
 import { controller, unattended } from "./controller.ts";
 import { type BudgetRule, holds, isShut, type Ruling, selectedLabel } from "./ruling.ts";
@@ -35,15 +36,16 @@ export const zalando: BudgetRule = (budget, pods, surroundings) => {
     .find((labels) => Object.keys(labels).length > 0);
   const node = findNamed(inputs.nodes.items, primary.spec.nodeName);
   if (readiness && node && hasLabels(node.metadata.labels, readiness)) {
-    return holds(
-      ruling,
-      "the node keeps the operator's node_readiness_label, so a cordon does not move the primary",
-      "Unset node_readiness_label in the OperatorConfiguration for the update.",
-    );
+    return holds(ruling, "the node keeps the operator's node_readiness_label, so a cordon does not move the primary", [
+      manual("Unset node_readiness_label in the OperatorConfiguration for the update"),
+    ]);
   }
   const windows = findIn(inputs.zalandoClusters.items, namespace, cluster)?.spec.maintenanceWindows ?? [];
   if (windows.length > 0) {
-    const remedy = shell`Update inside a window, or remove spec.maintenanceWindows: oc -n ${namespace} edit postgresql ${cluster}`;
+    const remedy = [
+      manual("Update inside a window"),
+      manual("Remove spec.maintenanceWindows", ocIn(namespace, "edit", "postgresql", cluster)),
+    ];
     return holds(healing, `the switchover waits for a maintenance window (${listOf(windows)})`, remedy);
   }
   const replicas = surroundings
@@ -56,6 +58,6 @@ export const zalando: BudgetRule = (budget, pods, surroundings) => {
     );
   // The operator moves a replica that shares the primary's node before it switches over.
   if (replicas.length === 0 || replicas.some(isReady) || hasStandby(primary, replicas, surroundings)) return ruling;
-  const remedy = shell`Get a replica ready: oc -n ${namespace} get pods -l ${`cluster-name=${cluster}`}`;
+  const remedy = [manual("Get a replica ready", ocIn(namespace, "get", "pods", "-l", `cluster-name=${cluster}`))];
   return holds(healing, "no replica is ready to take over", remedy);
 };
