@@ -15,7 +15,7 @@ import {
   started,
 } from "../fixtures/payload.ts";
 import { plugin, save } from "../fixtures/plugin.ts";
-import { withoutKeys } from "../fixtures/release-key.ts";
+import { signed, withoutKeys } from "../fixtures/release-key.ts";
 import { describeLab } from "./lab.ts";
 import { freePort } from "./ports.ts";
 import { startProxy } from "./proxy.ts";
@@ -124,10 +124,8 @@ describeLab("payload", () => {
   });
 
   it("blocks an image that is not a release", async () => {
-    const { found } = await judge(
-      clusterOffering(release, [source]),
-      `${source.host}/ocp/art@${release.components.etcd.digest}`,
-    );
+    const image = `${source.host}/ocp/art@${release.components.etcd.digest}`;
+    const { found } = await judge(signed(clusterOffering(release, [source]), image), image);
     expect(found).toEqual([`blocker not-a-release ${source.host}/ocp/art`]);
   });
 
