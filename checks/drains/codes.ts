@@ -45,6 +45,7 @@ export const codes = {
   "drains/pod-keeps-returning": code<StallEvidence>(),
   "drains/may-stall": code<StallEvidence>(),
   "drains/custom-finalizer": code<{ finalizer: string; pods: number }>(),
+  "drains/eviction-denied": code<{ nodes: string[]; pods: number }>(),
   "drains/eviction-webhook": code<{ webhooks: string[] }>(),
   "drains/custom-scheduler": code<{ scheduler: string; pods: number }>(),
   "drains/vm-external-eviction": code<{ evictionStrategy: "External" }>(),

@@ -9,6 +9,7 @@ import { type ModelBudget, rehearsalInputs } from "../../src/rehearsal/model/mod
 import type { Gap } from "../../src/report/report.ts";
 import { count } from "../../src/util/wording.ts";
 import { codes, type Found } from "./codes.ts";
+import { deniedEvictions } from "./denied.ts";
 import { scalerFor } from "./scaling.ts";
 import { stallFinding } from "./stalls.ts";
 import { unrehearsed } from "./unrehearsed.ts";
@@ -36,9 +37,10 @@ export const drainsCheck = defineCheck({
       gaps.push(...wants(inputs.podAutoscalers));
     if (forecast.obstacles.some(({ stalls: [{ cause }] }) => cause === "returns"))
       gaps.push(...wantsField(inputs.pods, "spec.containers.lifecycle"));
+    const denied = deniedEvictions(inputs, forecast, context.now);
     return {
-      summary: summarise(forecast, stalls, gaps),
-      findings: [...stalls, ...unrehearsed(inputs, forecast), ...reopening(forecast)],
+      summary: denied.length > 0 && stalls.length === 0 ? "evictions are denied" : summarise(forecast, stalls, gaps),
+      findings: [...stalls, ...denied, ...unrehearsed(inputs, forecast), ...reopening(forecast)],
       gaps,
       behindBlockers: forecast.stallsRegardless ? [furtherStall(inputs.budgets.input)] : [],
     };

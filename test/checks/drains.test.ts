@@ -3,6 +3,7 @@ import { Cluster } from "../fixtures/cluster.ts";
 import { judgeWith } from "../fixtures/judge.ts";
 import { inNodePool } from "../fixtures/node-pools.ts";
 import { mco, object } from "../fixtures/objects.ts";
+import { addKafka } from "../fixtures/operators.ts";
 import { addVm, cpu, local, onePerNode } from "../fixtures/placement.ts";
 
 const judge = judgeWith("drains");
@@ -481,4 +482,17 @@ it.each([
 ])("says what it assumed of a pool that shows the type %s", async (upgradeType, evidence) => {
   const { findings } = await judge(inNodePool(new Cluster({ shape: "hosted" }), upgradeType));
   expect(findings).toMatchObject([{ code: "drains/node-pool-assumed", severity: "note", evidence }]);
+});
+
+it.each([
+  [[], []],
+  [["cleaner"], []],
+  [["cleaner", "controller"], []],
+  [["controller"], ["blocker eviction-denied strimzi-drain-cleaner"]],
+])("brokers with no budget, and %j down: %j", async (down, expected) => {
+  const cluster = new Cluster();
+  const kafka = addKafka(cluster);
+  cluster.remove(cluster.get("PodDisruptionBudget", "brokers"));
+  for (const name of down) cluster.breakPod(kafka[name].pods[0]);
+  expect((await judge(cluster)).found).toEqual(expected);
 });
