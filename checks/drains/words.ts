@@ -40,7 +40,7 @@ const phrases: { [Kind in Decision["kind"]]: (decision: Decision & { kind: Kind 
   "lands-elsewhere": () => "The drain ends if the scheduler picks another node, but it favours the emptiest.",
   operator: ({ message }) => message,
   autoscaler: () => "The cluster autoscaler might add a node in time; that cannot be known.",
-  "node-pool": () => "A NodePool that replaces its nodes might add a node in time; that cannot be known.",
+  "node-pool": () => "A NodePool with autoScaling might add a node in time; that cannot be known.",
   choices: ({ met, variants }) =>
     `That depends on the scheduler's choices: it happens in ${met} of ${variants} rehearsals.`,
 };

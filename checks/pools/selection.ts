@@ -86,7 +86,7 @@ export function judgeCount(
   const { counted, selected, isLasting } = miscount;
   const disagreement = `${name} pool counts ${count(counted, "node")}, but selects ${selected}`;
   if (!isLasting) {
-    const remedy = `If a node was just removed or relabelled, run again. If not: ${commandLine(controllerLogs)}`;
+    const remedy = `If a node was just added, removed or relabelled, run again. If not: ${commandLine(controllerLogs)}`;
     return { gap: { input: pools.input, reason: `the ${disagreement}`, remedy, decisive: true } };
   }
   return {

@@ -43,7 +43,7 @@ export class NextNodes {
   }
 
   stuckDrain(node: Node): Hazard[] {
-    const stalls = this.#stallsOn(node).flatMap((stall) => unwaivedIn(stall, this.#findings));
+    const stalls = this.#unwaivedOn(node);
     const [stall] = stalls;
     if (!stall) return [];
     const pods = stall.pods.map(({ pod }) => qualifiedName(pod));
@@ -56,19 +56,29 @@ export class NextNodes {
 
   /** An unknown operator's budget is no hazard ahead of its drain, so it counts while that drain is in flight. */
   refusedDrain(node: Node): Hazard[] {
-    const { budget } =
-      this.#permanentStalls?.find((stall) => stall.node.object === node && stall.budget?.ruling?.hasRefused) ?? {};
-    if (!budget) return [];
-    const why = `the operator of PDB ${qualifiedName(budget.budget)} does not open it`;
-    return [hazardOn(node, "drain-stuck", `has long been refused its drain: ${why}`)];
+    const stall = this.#unwaivedOn(node).find(({ budget }) => budget?.ruling?.hasRefused);
+    if (!stall?.budget) return [];
+    const why = `the operator of PDB ${qualifiedName(stall.budget.budget)} does not open it`;
+    const culprits = [describeRef(culpritRef(stall))];
+    return [{ ...hazardOn(node, "drain-stuck", `has long been refused its drain: ${why}`), culprits }];
   }
 
   drainRecovery(node: Node, cause: Cause): Recovery {
     if (!this.#permanentStalls) return "unknown";
     if (this.stuckDrain(node).length > 0) return "unhealthy";
-    if (this.#stallsOn(node).some((stall) => blames(cause, describeRef(culpritRef(stall))))) return "waived";
+    const isBlamed = (stall: Stall): boolean => blames(cause, describeRef(culpritRef(stall)));
+    if (this.#stallsOn(node).some(isBlamed)) return "waived";
     const { inputs, context } = this.#view;
-    return mayYetBeHeld(forecastOf(inputs, context).model, node, context.now) ? "unknown" : "healthy";
+    const { model, obstacles } = forecastOf(inputs, context);
+    // A controller that was started and fails anew is too fresh to pause for, but nothing is fixed.
+    const isStillHeld = (stall: Stall): boolean =>
+      stall.node.object === node && mayHeal(stall) && !doubtAbout(stall) && isBlamed(stall);
+    if (obstacles.some(({ unavoidable, stalls }) => unavoidable && stalls.some(isStillHeld))) return "unhealthy";
+    return mayYetBeHeld(model, node, context.now) ? "unknown" : "healthy";
+  }
+
+  #unwaivedOn(node: Node): Stall[] {
+    return this.#stallsOn(node).flatMap((stall) => unwaivedIn(stall, this.#findings));
   }
 
   #stallsOn(node: Node): Stall[] {
@@ -210,9 +220,14 @@ function permanentStalls({ inputs, context }: View): Stall[] | undefined {
   );
 }
 
+function mayHeal({ budget, pods: [{ vm }] }: Stall): boolean {
+  return (budget?.ruling ?? vm)?.heals === true;
+}
+
 /** A budget that is only unhealthy now may recover, and so may a controller or a finalizer. */
-function isPermanent({ cause, budget, unavailable, pods }: Stall, rolloutBegan: number): boolean {
-  if (cause === "stale" || cause === "overdue" || (budget?.ruling ?? pods[0].vm)?.heals) return false;
+function isPermanent(stall: Stall, rolloutBegan: number): boolean {
+  const { cause, unavailable, pods } = stall;
+  if (cause === "stale" || cause === "overdue" || mayHeal(stall)) return false;
   if (pods.every(({ owner }) => owner?.manner === "job")) return false;
   if (cause !== "unhealthy") return true;
   // Unless all that it lacks are replacements that this rollout has already left with nowhere to go.

@@ -11,6 +11,8 @@ import { holds, oncePerContext, type RuleContext, type Ruling } from "./ruling.t
 const restartMinutes = 10;
 /** How long a pod may be away for its node's update. */
 export const outageMinutes = 45;
+/** Longer than a restart, a reboot or an update of the API servers explains. */
+const recoveryMinutes = 60;
 
 /** It is not ready, and neither a restart nor this rollout explains that. */
 export function isDown(pod: Pod, { now, rollingSince }: RuleContext): boolean {
@@ -27,7 +29,7 @@ export interface Outage {
   /** Follows "because". */
   reason: string;
   remedy: Proposal[];
-  /** A pod that fails may recover. One that does not exist will not. */
+  /** A pod that began to fail lately may recover. One that has long failed, or does not exist, will not. */
   heals: boolean;
 }
 
@@ -56,7 +58,7 @@ export function controller(name: string, isOwn: (object: KubeObject) => boolean)
         remedy: [
           manual(`Get ${subject} running`, ocIn(failing.metadata.namespace, "describe", "pod", nameOf(failing))),
         ],
-        heals: true,
+        heals: staying.some((pod) => minutesSince(troubleOf(pod)?.since, now) < recoveryMinutes),
       };
     }
     if (!covers(inputs.pods, namespace)) return undefined;
