@@ -37,7 +37,10 @@ export function solve(before: Judged, question: Question, terms: FixTerms): Solu
   let after = before;
   for (let round = 0; round < mostRounds; round++) {
     const trials = tryFixes(after, question, toFix(after, terms), { upTo: terms.accept, firstOnly: true });
-    const clearing = independent(trials.filter(({ clears }) => clears));
+    const working = trials.filter(({ clears }) => clears);
+    // The harmless ones go first, since they may make the others needless.
+    const harmless = working.filter(({ tried }) => tried.risk === "none");
+    const clearing = independent(harmless.length > 0 ? harmless : working);
     if (clearing.length === 0) break;
     const stalls = new Set(findingsOfRehearsal(after.report, terms.rehearsal));
     for (const { tried, finding } of clearing) {

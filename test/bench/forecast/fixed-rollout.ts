@@ -24,7 +24,7 @@ export function fixAndRoll(seed: number): Promise<FixedRollout> {
     const { lab } = view;
     const state = await saveState(view);
     // The generated clusters have nothing for the other checks to read.
-    const args = [plugin, "fixes", "--only", "drains", "--accept", "downtime", "--dir", lab.dir, "-o", "json"];
+    const args = [plugin, "fixes", "--only", "drains,pools", "--accept", "downtime", "--dir", lab.dir, "-o", "json"];
     const { stdout, stderr } = await lab.run(process.execPath, args, { user: "preflight" });
     if (!stdout) throw new Error(`fixes gave no list: ${stderr}`);
     const original = specsIn(state);
@@ -57,15 +57,15 @@ async function runScript(lab: Lab, name: string): Promise<void> {
   if (code !== 0) throw new Error(`${name} exited ${code}: ${stderr}`);
 }
 
-/** Pods come and go with the rollout, whatever the scripts do. */
+/** Pods come and go with the rollout, and a pool's `configuration` is the update itself. */
 function specsIn(state: List[]): Map<string, unknown> {
-  return new Map(
-    state
-      .filter(({ kind }) => kind !== "PodList")
-      .flatMap(({ kind, items }) =>
-        items.map((item) => [`${kind} ${item.metadata.namespace}/${item.metadata.name}`, "spec" in item && item.spec]),
-      ),
-  );
+  const specs = new Map<string, unknown>();
+  for (const { kind, items } of state.filter(({ kind }) => kind !== "PodList"))
+    for (const item of items) {
+      const { configuration: _, ...spec } = (item as { spec?: Record<string, unknown> }).spec ?? {};
+      specs.set(`${kind} ${item.metadata.namespace}/${item.metadata.name}`, spec);
+    }
+  return specs;
 }
 
 export function fixReport(all: FixedRollout[]): { text: string; isMet: boolean } {

@@ -1,12 +1,8 @@
 import { join } from "node:path";
-import { Readable } from "node:stream";
 import { describe, expect, it } from "vitest";
-import { drainsCheck } from "../../../checks/drains/index.ts";
-import { defaultSettings } from "../../../src/engine/settings.ts";
-import { gather } from "../../../src/sources/gather.ts";
-import { openSavedSource } from "../../../src/sources/saved/saved-source.ts";
 import { reportOf } from "../../fixtures/report-of.ts";
-import { readReport, spanningNamespaces } from "./forecast.ts";
+import { readReport } from "./forecast.ts";
+import { aboutDrains, snapshotOf } from "./in-process.ts";
 import { readRecording, recordingFiles } from "./recording.ts";
 import { type Grade, grade } from "./score.ts";
 import { show } from "./show.ts";
@@ -26,20 +22,9 @@ const pinned = Object.entries(seedsByGrade).flatMap(([expected, seeds]) =>
   seeds.map((seed) => ({ seed, expected, file: join(folder, `seed-${seed}.json.gz`) })),
 );
 
-/** What `--only drains --from` reports, without the cost of a process for each recording. */
 async function forecastFrom(state) {
-  const name = "state.json";
-  const open = () => Readable.from([Buffer.from(JSON.stringify(state.map(spanningNamespaces)))]);
-  const source = await openSavedSource([{ path: name, route: name, origin: name, named: true, open }]);
-  const snapshot = await gather(source, { inputs: new Set(drainsCheck.inputs), target: {} });
-  const question = {
-    checks: [drainsCheck],
-    leftOut: new Map(),
-    target: {},
-    settings: defaultSettings,
-    clusterFlags: [],
-  };
-  return readReport({ code: 0, stdout: JSON.stringify(reportOf(snapshot, question)), stderr: "" });
+  const report = reportOf(await snapshotOf(state), aboutDrains);
+  return readReport({ code: 0, stdout: JSON.stringify(report), stderr: "" });
 }
 
 describe("the forecast, against recorded rollouts", () => {
