@@ -167,6 +167,12 @@ describe("a LimitRange", () => {
     );
     expect(await found(state)).toEqual(["warning limit-range defaults"]);
   });
+
+  it("that refuses in one order only leaves the blame to a quota that refuses in any", async () => {
+    const ranges = [range({ max: { memory: "1Gi" } }, "wide"), range({ max: { memory: "128Mi" } })];
+    for (const ordered of [ranges, ranges.toReversed()])
+      expect(await found(given(platform(), ...ordered, quota("limits.cpu", "0", "8")))).toEqual(overQuota);
+  });
 });
 
 describe("a stock SCC", () => {

@@ -78,7 +78,8 @@ export class Admission {
     if (earlier) return { spec: first.spec, refusal: earlier };
 
     const refused = [first, ...others].filter(({ refusal }) => refusal);
-    const worst = refused[0] ?? first;
+    // What a quota misses, it misses in any order of the ranges, so it is the cause that is sure to stand.
+    const worst = refused.find(({ refusal }) => refusal?.kind === "quota-unspecified") ?? refused[0] ?? first;
     if (!covers(this.#inputs.limitRanges, namespace)) return { ...worst, doubt: "ranges-unread" };
     const isRefusedAnyway = refused.length > others.length;
     if (!isRefusedAnyway && others.some(({ spec }) => JSON.stringify(spec) !== JSON.stringify(first.spec)))

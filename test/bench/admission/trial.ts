@@ -98,11 +98,15 @@ async function outcomeOf(lab: Lab, scenario, pods): Promise<Pick<Trial, "real" |
   if (hasRolledOut(scenario, pods, "2")) return { real: ["finishes"] };
   const { namespace, workload } = scenario;
   const dryRun = `/api/v1/namespaces/${namespace}/pods?dryRun=All`;
-  const reply = await lab.request("POST", dryRun, { metadata: { name: "next" }, spec: workload.spec.template.spec });
+  const next = { metadata: { name: "next" }, spec: workload.spec.template.spec };
+  // The API server takes several ranges in an order that changes between requests, and tells only the first refusal.
+  const tries = scenario.ranges.length > 1 ? 60 : 1;
+  const replies = await Promise.all(Array.from({ length: tries }, () => lab.request("POST", dryRun, next)));
+  const messages = new Set(replies.map(({ status, body }) => status >= 400 && body.message));
   const creation = (await lab.get(workload)).status.conditions?.find(
     ({ reason }) => reason === "ReplicaSetCreateError",
   );
-  const refusals: string[] = [reply.status >= 400 && reply.body.message, creation?.message].filter(Boolean);
+  const refusals: string[] = [...messages, creation?.message].filter(Boolean);
   const isPending = pods.some(({ metadata, spec }) => metadata.namespace === namespace && !spec.nodeName);
   const real = refusals.map((message) => (/(exceeded|failed) quota/.test(message) ? "quota" : "limit-range"));
   return { real: [...real, ...(isPending ? ["pending"] : [])], refusal: refusals.join("; ") };
