@@ -130,6 +130,9 @@ describe("the platform's namespaces", () => {
     [rule("UPDATE", "namespaces"), "shop", []],
     [rule("UPDATE", "roles", "rbac.authorization.k8s.io"), "shop", []],
     [rule("UPDATE", "clusterroles", "rbac.authorization.k8s.io"), "shop", dead],
+    [rule("UPDATE", "poddisruptionbudgets", "policy"), "console", dead],
+    [rule("UPDATE", "poddisruptionbudgets", "policy"), "shop", []],
+    [rule("UPDATE", "apiservices", "apiregistration.k8s.io"), "shop", dead],
   ])("on a minor update, a dead webhook on %j in %s gives %j", async (own, namespace, found) => {
     const cluster = withConsole(crashed(), { rules: [own], namespaceSelector: only(namespace) });
     expect((await judge(cluster, { target: { version: "4.19.3" } })).found).toEqual(found);

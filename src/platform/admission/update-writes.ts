@@ -26,6 +26,8 @@ export const updateWrites: readonly Write[] = [
   ...writes("rbac.authorization.k8s.io", false, "clusterroles clusterrolebindings"),
   ...writes("apiextensions.k8s.io", false, "customresourcedefinitions"),
   ...writes("monitoring.coreos.com", true, "prometheusrules servicemonitors"),
+  ...writes("policy", true, "poddisruptionbudgets"),
+  ...writes("apiregistration.k8s.io", false, "apiservices"),
   ...writes("networking.k8s.io", true, "networkpolicies"),
   ...writes("security.openshift.io", false, "securitycontextconstraints"),
   ...writes("config.openshift.io", false, "clusteroperators/status clusterversions/status", "UPDATE"),
