@@ -2,8 +2,9 @@ import { gzipSync } from "node:zlib";
 import { describe, expect, it } from "vitest";
 import { hazardsOf } from "../../src/platform/release/hazards/table.ts";
 import { crdsIn } from "../../src/sources/registry/crd-manifests.ts";
+import { captureOf, reopen, reportFrom } from "../fixtures/capture.ts";
 import { Cluster } from "../fixtures/cluster.ts";
-import { judgeWith, snapshotOf } from "../fixtures/judge.ts";
+import { judgeWith, resultIn, snapshotOf } from "../fixtures/judge.ts";
 import { config, mco, object } from "../fixtures/objects.ts";
 
 const judge = judgeWith("target-config");
@@ -45,6 +46,28 @@ describe("runc", () => {
     expect(await found(own, okd(20))).toEqual(["blocker runc 50-runtime"]);
     expect(await found(own, "4.19.0-okd-scos.9")).toEqual([]);
     expect(await found(other, "4.20.3")).toEqual([]);
+  });
+
+  it("is all that a snapshot or a capture keeps of a MachineConfig's files, however far they unpack", async () => {
+    const cluster = olderOkd();
+    const packed = (text) => ({ source: `data:;base64,${gzipSync(text).toString("base64")}`, compression: "gzip" });
+    const files = [
+      { source: `data:,${encodeURIComponent(`token = "hunter2"\n${toml("runc")}`)}` },
+      { source: "https://files.invalid/hunter2", httpHeaders: [{ name: "Authorization", value: "hunter2" }] },
+      { source: "data:,hunter2", compression: "gzip" },
+      packed(toml("x".repeat(1_000_000))),
+      packed(toml("crun").padEnd(2 ** 21)),
+    ].flatMap((contents, index) => dropIn(`5${index}`, contents).config.storage.files);
+    files.push({ path: "/var/lib/kubelet/config.json", contents: { source: "data:,hunter2" } });
+    const passwd = { users: [{ name: "core", passwordHash: "hunter2" }] };
+    const applied = { "kubectl.kubernetes.io/last-applied-configuration": "hunter2" };
+    machineConfig(cluster, "50-runtime", "worker", { config: { passwd, storage: { files } } }, applied);
+
+    const capture = await captureOf(cluster);
+    for (const kept of [capture, JSON.stringify(await snapshotOf(cluster))])
+      expect(kept.match(/hunter2|x{100}|base64,|default_runtime='\w+'/g)).toEqual(["default_runtime='runc'"]);
+    const replayed = await reportFrom(await reopen(capture), { target: { version: okd(20) }, skip: ["payload"] });
+    expect(resultIn(replayed, "target-config").found).toEqual(["blocker runc 50-runtime"]);
   });
 
   it("is decided by the last drop-in, and never by the stock one", async () => {

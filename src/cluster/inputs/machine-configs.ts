@@ -21,7 +21,8 @@ export function runtimeIn({ source, compression }: Contents): string | undefined
   const bytes = Buffer.from(percentDecoded(data), encoding ? "base64" : "utf8");
   try {
     const toml = compression === "gzip" ? gunzipSync(bytes, { maxOutputLength: 2 ** 20 }) : bytes;
-    return /^[ \t]*(?:[\w.]+\.)?default_runtime[ \t]*=[ \t]*["']([\w-]+)["']/m.exec(toml.toString())?.[1];
+    // The name is kept, so it is bounded too: a small object can hold many files that each unpack to the limit.
+    return /^[ \t]*(?:[\w.]+\.)?default_runtime[ \t]*=[ \t]*["']([\w-]{1,63})["']/m.exec(toml.toString())?.[1];
   } catch {
     // No node can write such a file either.
     return undefined;
