@@ -37,7 +37,7 @@ interface Exposure {
 function exposuresOf(inputs: RehearsalInputs, context: Context): Exposure[] {
   const pending = new Map(pendingNodes(inputs, context).map((entry) => [nameOf(entry.node), entry]));
   const { pods, nodes } = forecastOf(inputs, context).model;
-  return pods.flatMap(({ pod, node, role, start, replacement, pullFaults }) => {
+  return pods.flatMap(({ pod, node, role, start, replacement, pullFaults, workload: known }) => {
     if (pullFaults.length === 0) return [];
     const turn = pending.get(pod.spec.nodeName);
     if (!turn || !node || start !== "placed" || !isReady(pod)) return [];
@@ -46,7 +46,7 @@ function exposuresOf(inputs: RehearsalInputs, context: Context): Exposure[] {
       moves
         ? nodes.some(({ index, object }) => !replacement.eligible.rejections[index] && failsOn(fault, object))
         : failsOn(fault, node.object);
-    const workload = workloadOf(pod) ?? ref("Pod", pod);
+    const workload = known?.ref ?? workloadOf(pod) ?? ref("Pod", pod);
     return pullFaults.filter(fails).map((fault) => ({ workload, fault, deferred: turn.deferred }));
   });
 }

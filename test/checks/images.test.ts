@@ -177,3 +177,21 @@ describe("in the rehearsal", () => {
     expect((await drains(cluster)).map(({ severity }) => severity)).toEqual(expected);
   });
 });
+
+it("takes no stream for gone where discovery lacks their API", async () => {
+  const { cluster } = running({ image: `${internal}:1` });
+  const inputs = { imageStreams: { input: "imagestreams", items: [], absent: true } };
+  expect(await codesIn(cluster, { inputs })).toEqual([]);
+  cluster.add(emptyDir());
+  expect(await codesIn(cluster, { inputs })).toEqual(["registry-ephemeral?"]);
+});
+
+it("names the Deployment that owns the pods' ReplicaSet", async () => {
+  const { cluster, owner } = running({ imagePullPolicy: "Never" }, { kind: "ReplicaSet" });
+  const metadata = { uid: "web" };
+  cluster.add(object("apps/v1", "Deployment", "shop/web", { metadata, spec: owner.spec }));
+  owner.metadata.ownerReferences = [
+    { apiVersion: "apps/v1", kind: "Deployment", name: "web", controller: true, ...metadata },
+  ];
+  expect((await judge(cluster)).findings[0].objects).toEqual([{ kind: "Deployment", namespace: "shop", name: "web" }]);
+});
