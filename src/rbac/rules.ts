@@ -29,7 +29,7 @@ export function readAndWatchRules(resource: Resource): Rule[] {
   return rulesFor(resource, [...(resource.name ? ["get"] : []), "list", "watch"]);
 }
 
-function allows(wide: Rule, narrow: Rule): boolean {
+export function allows(wide: Rule, narrow: Rule): boolean {
   const within = (part: readonly string[], whole: readonly string[]): boolean =>
     part.every((word) => whole.includes(word));
   return (

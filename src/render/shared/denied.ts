@@ -14,7 +14,9 @@ export function denialIn(gaps: readonly Gap[]): Gap | undefined {
     .map(([permission]) => permission);
   const isPartly = denied.some(({ namespacesOnly }) => namespacesOnly);
   const scope = isPartly ? "only the chosen namespaces were judged, as " : "";
-  const reason = `${scope}this user may not ${listOf(permissions, namedPermissions)} (403)`;
+  // A role that is merely old lacks a few, and nothing else in the report shows which.
+  const named = isPartly || denied[0]?.decisive ? namedPermissions : permissions.length;
+  const reason = `${scope}this user may not ${listOf(permissions, named)} (403)`;
   const remedy = "Have an administrator grant the roles that this prints: oc upgrade-preflight rbac";
   return denied[0] && { ...denied[0], reason, remedy };
 }
