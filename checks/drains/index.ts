@@ -6,6 +6,7 @@ import { newNodeSource } from "../../src/rehearsal/doubts.ts";
 import { type Forecast, forecastOf } from "../../src/rehearsal/forecast.ts";
 import { basicGaps, isBlind, modelGaps } from "../../src/rehearsal/gaps.ts";
 import { type ModelBudget, rehearsalInputs } from "../../src/rehearsal/model/model.ts";
+import { forecastWithoutNodes, seesOnlyPods } from "../../src/rehearsal/without-nodes.ts";
 import type { Gap } from "../../src/report/report.ts";
 import { count } from "../../src/util/wording.ts";
 import { codes, type Found } from "./codes.ts";
@@ -24,8 +25,9 @@ export const drainsCheck = defineCheck({
   run(inputs, context) {
     if (context.topology === "SingleReplica") return { skipped: "no node is drained on a single-node cluster" };
     const gaps = basicGaps(inputs, context);
-    if (isBlind(inputs)) return unknown("the rollout could not be rehearsed", gaps);
-    const forecast = forecastOf(inputs, context);
+    const lacksNodes = seesOnlyPods(inputs);
+    if (isBlind(inputs) && !lacksNodes) return unknown("the rollout could not be rehearsed", gaps);
+    const forecast = lacksNodes ? forecastWithoutNodes(inputs, context) : forecastOf(inputs, context);
     const setting = {
       ...forecast,
       newNodes: newNodeSource(inputs, context),
@@ -37,6 +39,7 @@ export const drainsCheck = defineCheck({
       gaps.push(...wants(inputs.podAutoscalers));
     if (forecast.obstacles.some(({ stalls: [{ cause }] }) => cause === "returns"))
       gaps.push(...wantsField(inputs.pods, "spec.containers.lifecycle"));
+    if (lacksNodes) return { summary: summariseWithoutNodes(stalls), findings: stalls, gaps };
     const denied = deniedEvictions(inputs, forecast, context.now);
     return {
       summary: denied.length > 0 && stalls.length === 0 ? "evictions are denied" : summarise(forecast, stalls, gaps),
@@ -46,6 +49,11 @@ export const drainsCheck = defineCheck({
     };
   },
 });
+
+function summariseWithoutNodes(stalls: readonly Found[]): string {
+  const found = stalls.length > 0 ? count(stalls.length, "stall") : "no stall";
+  return `${found} in the PDBs and VMs that were read; room and order are not known`;
+}
 
 function furtherStall(input: string): Gap {
   const reason = "past the waived stalls, every likely rehearsal stalls again, though not always at the same PDB";

@@ -6,6 +6,7 @@ import { eachNode } from "../../src/engine/subjects.ts";
 import { isArbiter } from "../../src/platform/nodes/nodes.ts";
 import { effectiveMaxUnavailable, membershipOf, nodesBlamedIn } from "../../src/platform/nodes/pools.ts";
 import { manual, ocOn } from "../../src/platform/proposals.ts";
+import type { Gap } from "../../src/report/report.ts";
 import { explanation } from "../../src/util/wording.ts";
 import { codes, type Found, type PoolState } from "./codes.ts";
 import { allAtOnce, capacity, invalid, quorumRisk, unknownPace } from "./pace.ts";
@@ -57,10 +58,18 @@ export const poolsCheck = defineCheck({
       summary: isStopped ? "no pool can start a node" : summary,
       findings,
       gaps: [...needsSome(pools), ...needsSome(nodes), ...counts.flatMap(({ gap }) => gap ?? [])],
-      behindBlockers: states.flatMap((state) => unknownPace(state, pools.input)),
+      behindBlockers: [
+        ...states.flatMap((state) => unknownPace(state, pools.input)),
+        ...(isStopped ? [uncounted(pools.input)] : []),
+      ],
     };
   },
 });
+
+function uncounted(input: string): Gap {
+  const reason = "whether each pool counts all its nodes cannot be judged while a nodeSelector is invalid";
+  return { input, reason, remedy: "Correct that selector, and run again.", decisive: true };
+}
 
 const standstills: Partial<Record<Found["code"], string>> = {
   "pools/degraded": "degraded",

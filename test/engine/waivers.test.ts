@@ -126,6 +126,12 @@ describe("a waived blocker leaves its check unknown", () => {
     ]);
   });
 
+  it("when an invalid selector kept the pools' counts from being judged", async () => {
+    const cluster = new Cluster();
+    cluster.pool("worker").spec.nodeSelector.matchExpressions = [{ key: "zone", operator: "In" }];
+    await expectUnknown(cluster, "pools/invalid-node-selector");
+  });
+
   it("when a pool's capacity could not be worked out", async () => {
     const cluster = new Cluster();
     cluster.pool("worker").spec.maxUnavailable = "2";
