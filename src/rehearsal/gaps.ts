@@ -63,7 +63,7 @@ export function modelGaps(inputs: RehearsalInputs, { pods, budgets, nodes }: Mod
     ...admitting,
     ...wants(inputs.validatingWebhooks),
     ...operatorGaps(inputs, budgets),
-    ...(unsized.length > 0 ? [sizeGap] : []),
+    ...(unsized.length > 0 && inputs.nodes.items.length > 0 ? [sizeGap] : []),
   ];
 }
 

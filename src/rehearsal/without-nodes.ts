@@ -34,7 +34,10 @@ export function forecastWithoutNodes(inputs: RehearsalInputs, context: Context):
   );
   const machines = new ObjectIndex(inputs.virtualMachineInstances.items);
 
-  function holds({ cause, pods: [{ pod, vm }] }: Stall): boolean {
+  function holds({ cause, node, pods }: Stall): boolean {
+    // Where a replacement lands is only a guess here.
+    if (!pods.some((one) => one.node === node)) return false;
+    const [{ pod, vm }] = pods;
     const machine = cause === "unmigratable" && vm && machines.get(pod.metadata.namespace, vm.name);
     return machine ? !conditionAt(machine, "LiveMigratable", "True") : causesOnAnyNodes.includes(cause);
   }

@@ -48,6 +48,9 @@ describeLab("a user who may read only some namespaces", () => {
       "drains/overlapping-budgets:PodDisruptionBudget/shop/web-too",
       "workloads/one-replica:Namespace/shop",
     ]);
+    const { findings, gaps } = resultIn(own, "drains");
+    expect(findings.flatMap(({ evidence }) => evidence.nodes)).not.toContain("worker-2");
+    expect(gaps.filter(({ denied }) => !denied)).toEqual([]);
     const whole = await live.judge(["--namespace-selector", "team=shop", "--only", "drains,workloads"]);
     expect(idsIn(whole)).toEqual(expect.arrayContaining(idsIn(own)));
   });
