@@ -4,8 +4,10 @@ import { type Condition, conditionAt, conditionOf, minutesSince, nameOf } from "
 import { type Context, defineCheck, needsSome, ref, unknown, wholeMinutes } from "../src/engine/check.ts";
 import { code, type Observation } from "../src/engine/codes.ts";
 import type { Fault } from "../src/engine/faults.ts";
+import { manual, type Remedy } from "../src/engine/fixes.ts";
 import { eachComplaint } from "../src/engine/subjects.ts";
 import { missingPodsIn } from "../src/platform/control-plane/static-pods.ts";
+import { oc } from "../src/platform/oc.ts";
 import { leadingLine } from "../src/platform/operators/complaints.ts";
 import {
   awaitedOperators,
@@ -15,7 +17,8 @@ import {
   severityAfter,
 } from "../src/platform/operators/health.ts";
 import { updateUnderWay } from "../src/platform/release/update-state.ts";
-import { count, duration, explanation, shell } from "../src/util/wording.ts";
+import { count, duration, explanation } from "../src/util/wording.ts";
+import { restartKubelet } from "./static-pods/restart-kubelet.ts";
 
 type Lasting = { since: string; minutes: number | null; reason: string | null };
 const shows: Fault[] = ["operator-down", "operator-unsettled"];
@@ -76,11 +79,11 @@ function why(condition: Condition | undefined): string {
   return explanation({ message: leadingLine(condition), reason: condition.reason });
 }
 
-function remedyFor(operator: ClusterOperator, condition: Condition | undefined): string {
+function remedyFor(operator: ClusterOperator, condition: Condition | undefined): Remedy {
   const { namespace, node } = missingPodsIn(condition?.message)[0] ?? {};
   if (!namespace || !node)
-    return shell`Fix what it reports. For the whole message: oc describe clusteroperator ${nameOf(operator)}`;
-  return shell`The kubelet on ${node} did not start the new static pod in ${namespace}. Read why with oc adm node-logs ${node} -u kubelet, then restart it: oc debug node/${node} -- chroot /host systemctl restart kubelet`;
+    return [manual("Fix what it reports. For the whole message", oc`describe clusteroperator ${nameOf(operator)}`)];
+  return [restartKubelet(node, `The kubelet on ${node} did not start the new static pod in ${namespace}. `)];
 }
 
 function faulty(
@@ -129,7 +132,12 @@ function wrongVersion(operator: ClusterOperator, desired: string): Found {
     severity: "warning",
     objects: [ref("ClusterOperator", operator)],
     message: `${nameOf(operator)} reports ${version ? `version ${version}` : "no version"} on a cluster at ${desired}. An update waits for every operator to report the new version.`,
-    remedy: shell`Check that the operator runs, and that no override holds it back: oc describe clusteroperator ${nameOf(operator)}`,
+    remedy: [
+      manual(
+        "Check that the operator runs, and that no override holds it back",
+        oc`describe clusteroperator ${nameOf(operator)}`,
+      ),
+    ],
     evidence: { version: version ?? null, expected: desired },
   };
 }

@@ -4,11 +4,13 @@ import { nameOf } from "../src/cluster/meta.ts";
 import { covers } from "../src/cluster/reading.ts";
 import { defineCheck, needs, ref, unknown } from "../src/engine/check.ts";
 import { code, type Observation } from "../src/engine/codes.ts";
+import { manual } from "../src/engine/fixes.ts";
+import { oc } from "../src/platform/oc.ts";
 import { askForImage, type Target, targetName } from "../src/platform/release/target.ts";
 import { kubernetesOf, minorName, minorOf } from "../src/platform/release/versions.ts";
 import { releaseNamespaces } from "../src/platform/workloads/platform-pods.ts";
 import { groupBy } from "../src/util/collections.ts";
-import { count, excerpt, listOf, shell } from "../src/util/wording.ts";
+import { count, excerpt, listOf } from "../src/util/wording.ts";
 
 type Calls = { removedInKubernetes: string; hop: number; callers: Caller[]; unnamedRequests: number };
 
@@ -117,7 +119,12 @@ function stillCalled(
     severity: own.length > 0 ? "warning" : "note",
     objects: [ref("APIRequestCount", api)],
     message: `${minorName(hop.version)} removes ${nameOf(api)}, which in the last 24 h was called by ${listOf(named, 3)}.${effect}`,
-    remedy: shell`Move those callers to a newer version of the API, or update them. For the counts by hour: oc get apirequestcount ${nameOf(api)} -o yaml`,
+    remedy: [
+      manual(
+        "Move those callers to a newer version of the API, or update them. For the counts by hour",
+        oc`get apirequestcount ${nameOf(api)} -o yaml`,
+      ),
+    ],
     evidence: { removedInKubernetes, hop: hops.indexOf(hop) + 1, callers, unnamedRequests: unnamed },
   };
 }

@@ -3,9 +3,11 @@
 import type { Extension, ServiceVersion, Subscription } from "../../src/cluster/inputs/olm.ts";
 import { conditionAt, conditionOf, minutesSince, nameOf, qualifiedName } from "../../src/cluster/meta.ts";
 import { type Context, ref, wholeMinutes } from "../../src/engine/check.ts";
+import { manual } from "../../src/engine/fixes.ts";
+import { oc } from "../../src/platform/oc.ts";
 import type { Severity } from "../../src/report/report.ts";
 import { groupBy } from "../../src/util/collections.ts";
-import { duration, explanation, listOf, shell } from "../../src/util/wording.ts";
+import { duration, explanation, listOf } from "../../src/util/wording.ts";
 import type { Found } from "./codes.ts";
 
 /** Every drain of an add-on's pod takes it through Failed (ComponentUnhealthy), Pending and Installing. */
@@ -26,7 +28,12 @@ export function failedInstalls(installed: readonly ServiceVersion[], { now }: Co
         severity: phase === "Failed" && reason !== "ComponentUnhealthy" ? "warning" : severityAfter(minutes),
         objects: [ref("ClusterServiceVersion", addon)],
         message: `${qualifiedName(addon)} is ${phase || "not installed"}, and has not been healthy for ${duration(minutes)}: ${explanation({ message, reason })}.`,
-        remedy: shell`Fix what it reports: oc -n ${addon.metadata.namespace} describe clusterserviceversion ${nameOf(addon)}`,
+        remedy: [
+          manual(
+            "Fix what it reports",
+            oc`-n ${addon.metadata.namespace} describe clusterserviceversion ${nameOf(addon)}`,
+          ),
+        ],
         evidence: { phase, reason, minutes: wholeMinutes(minutes) },
       },
     ];
@@ -62,7 +69,12 @@ export function brokenSubscriptions(subscriptions: readonly Subscription[], { no
       severity: severityAfter(minutes),
       objects: [ref("Subscription", subscription), ...others.map((other) => ref("Subscription", other.subscription))],
       message: `OLM cannot upgrade ${listOf(names, 3)}. It reports ${condition.type}: ${explanation(condition)}.`,
-      remedy: shell`Fix the catalog or the subscription: oc -n ${subscription.metadata.namespace} describe subscriptions.operators.coreos.com ${nameOf(subscription)}`,
+      remedy: [
+        manual(
+          "Fix the catalog or the subscription",
+          oc`-n ${subscription.metadata.namespace} describe subscriptions.operators.coreos.com ${nameOf(subscription)}`,
+        ),
+      ],
       evidence: { condition: condition.type, reason: condition.reason, minutes: wholeMinutes(minutes) },
     };
   });
@@ -81,7 +93,7 @@ export function failedExtensions(extensions: readonly Extension[], { now }: Cont
         severity: severityAfter(minutes),
         objects: [ref("ClusterExtension", extension)],
         message: `ClusterExtension ${nameOf(extension)} cannot be installed or upgraded: ${explanation(condition)}.`,
-        remedy: shell`Fix what it reports: oc describe clusterextension ${nameOf(extension)}`,
+        remedy: [manual("Fix what it reports", oc`describe clusterextension ${nameOf(extension)}`)],
         evidence: { condition: condition.type, reason: condition.reason, minutes: wholeMinutes(minutes) },
       },
     ];

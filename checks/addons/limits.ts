@@ -5,11 +5,13 @@ import { releaseInput } from "../../src/cluster/inputs/payload.ts";
 import { conditionAt, findNamed, nameOf, qualifiedName } from "../../src/cluster/meta.ts";
 import type { Inputs } from "../../src/cluster/snapshot.ts";
 import { type Context, needs, ref } from "../../src/engine/check.ts";
+import { type Change, manual, type Remedy } from "../../src/engine/fixes.ts";
+import { oc } from "../../src/platform/oc.ts";
 import { type AddonLimit, incompatibleBundlesIn, limitIn } from "../../src/platform/operators/addon-limits.ts";
 import { askForImage, type Target, targetName } from "../../src/platform/release/target.ts";
 import { minorName, minorsBetween } from "../../src/platform/release/versions.ts";
 import type { Gap } from "../../src/report/report.ts";
-import { excerpt, shell } from "../../src/util/wording.ts";
+import { excerpt } from "../../src/util/wording.ts";
 import type { Found } from "./codes.ts";
 
 type OlmInputs = Pick<Inputs, "subscriptions" | "installPlans" | "extensions" | "operators">;
@@ -68,15 +70,17 @@ export function versionLimits(installed: readonly ServiceVersion[], inputs: OlmI
   });
 }
 
-function wayPast(addon: ServiceVersion, hop: Target, inputs: OlmInputs): { remedy: string; plan?: InstallPlan } {
+function wayPast(addon: ServiceVersion, hop: Target, inputs: OlmInputs): { remedy: Remedy; plan?: InstallPlan } {
   const { namespace, name } = addon.metadata;
   const wanted = minorName(hop.version);
   const subscription = inputs.subscriptions.items.find(
     ({ metadata, status }) => metadata.namespace === namespace && status.installedCSV === name,
   );
   if (!subscription) {
-    const list = shell`oc -n ${namespace} get subscriptions.operators.coreos.com,clusterserviceversions`;
-    return { remedy: `No subscription upgrades it. Install a version that supports ${wanted}, or remove it: ${list}` };
+    const list = oc`-n ${namespace} get subscriptions.operators.coreos.com,clusterserviceversions`;
+    return {
+      remedy: [manual(`No subscription upgrades it. Install a version that supports ${wanted}, or remove it`, list)],
+    };
   }
   const plan = inputs.installPlans.items.find(
     ({ metadata, status }) =>
@@ -87,14 +91,17 @@ function wayPast(addon: ServiceVersion, hop: Target, inputs: OlmInputs): { remed
   // A plan serves every subscription of its namespace, and may leave this add-on as it is.
   const successor = plan?.status.bundleLookups.find(({ replaces }) => replaces === name);
   if (!plan || (plan.status.bundleLookups.length > 0 && !successor)) {
-    const edit = shell`oc -n ${namespace} edit subscriptions.operators.coreos.com ${nameOf(subscription)}`;
+    const edit = oc`-n ${namespace} edit subscriptions.operators.coreos.com ${nameOf(subscription)}`;
     const channel = subscription.spec.channel || "(default)";
-    return { remedy: `Move it from channel ${channel} to one with a version that supports ${wanted}: ${edit}` };
+    return { remedy: [manual(`Move it from channel ${channel} to one with a version that supports ${wanted}`, edit)] };
   }
   const upgrade = successor ? `Its upgrade to ${successor.identifier}` : "An upgrade";
   const more = stops(limitIn(successor?.properties), hop) ? `, though ${wanted} will need a further one` : "";
-  const approve = shell`oc -n ${namespace} patch installplan ${nameOf(plan)} --type merge -p ${'{"spec":{"approved":true}}'}`;
-  return { remedy: `${upgrade} awaits approval${more}: ${approve}`, plan };
+  const approve: Change = { object: ref("InstallPlan", plan), path: ["spec", "approved"], seen: false, wanted: true };
+  return {
+    remedy: [{ title: `${upgrade} awaits approval${more}`, risk: "manual", changes: [approve], stays: true }],
+    plan,
+  };
 }
 
 export function extensionLimits(
@@ -112,7 +119,7 @@ export function extensionLimits(
       severity,
       objects: [{ kind: "ClusterExtension", name }],
       message: `ClusterExtension ${excerpt(name)} runs ${excerpt(bundle)}, which does not support ${minorName(first.version)}. ${effect}`,
-      remedy: shell`Raise its version range or change its channel: oc edit clusterextension ${name}`,
+      remedy: [manual("Raise its version range or change its channel", oc`edit clusterextension ${name}`)],
       evidence: { bundle },
     }),
   );

@@ -2,10 +2,12 @@
 
 import { nameOf } from "../../src/cluster/meta.ts";
 import { ref } from "../../src/engine/check.ts";
+import { manual } from "../../src/engine/fixes.ts";
+import { oc } from "../../src/platform/oc.ts";
 import type { PlatformWorkload } from "../../src/platform/workloads/platform-workloads.ts";
 import type { Rejection } from "../../src/rehearsal/model/reasons.ts";
 import type { Halt } from "../../src/rehearsal/restart/rolling-update.ts";
-import { listOf, shell } from "../../src/util/wording.ts";
+import { listOf } from "../../src/util/wording.ts";
 import { rejectedBy } from "../drains/words.ts";
 import type { Found } from "./codes.ts";
 import { subjectsOf, titleOf } from "./subjects.ts";
@@ -17,7 +19,7 @@ const recreateSettings = new Map([
   [
     // openshift/api imageregistry/v1, ImageRegistrySpec.
     "Deployment openshift-image-registry/image-registry",
-    `oc patch configs.imageregistry.operator.openshift.io cluster --type merge -p '{"spec":{"rolloutStrategy":"Recreate","replicas":1}}'`,
+    oc`patch configs.imageregistry.operator.openshift.io cluster --type merge -p {"spec":{"rolloutStrategy":"Recreate","replicas":1}}`,
   ],
 ]);
 
@@ -41,8 +43,13 @@ export function surgeFinding(workload: PlatformWorkload, halt: Waiting): Found {
   const setting = recreateSettings.get(titleOf(workload.ref));
   const otherwise = isVolume ? "use ReadWriteMany storage" : "give it a spare node";
   const lasting = setting
-    ? `Have the old pod stop first, at the cost of a short outage at each rollout: ${setting}`
-    : `The lasting fix is the strategy Recreate, or maxSurge 0, where its operator allows that; or ${otherwise}. Until then, once the new pod is waiting: ${shell`oc -n ${namespace} delete pod ${names[0] ?? ""}`}`;
+    ? [manual("Have the old pod stop first, at the cost of a short outage at each rollout", setting)]
+    : [
+        manual(
+          `The lasting fix is the strategy Recreate, or maxSurge 0, where its operator allows that; or ${otherwise}. Until then, once the new pod is waiting`,
+          oc`-n ${namespace} delete pod ${names[0] ?? ""}`,
+        ),
+      ];
   return {
     code: "admission/surge",
     severity: "warning",

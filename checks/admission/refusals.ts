@@ -1,12 +1,14 @@
 // The workloads that one quota, LimitRange, SCC or node selector holds back share a finding.
 
+import { manual, ocOn, type Remedy } from "../../src/engine/fixes.ts";
 import type { AdmissionDoubt, AdmissionRefusal } from "../../src/platform/admission/admission.ts";
 import { refusalText, refuserOf, selectorSource } from "../../src/platform/admission/refusal-text.ts";
 import { labelRemedy, selectorText, type UnmetSelector, unmetText } from "../../src/platform/nodes/unmet-selector.ts";
+import { oc } from "../../src/platform/oc.ts";
 import type { PlatformWorkload } from "../../src/platform/workloads/platform-workloads.ts";
 import type { ObjectRef } from "../../src/report/report.ts";
 import { groupBy } from "../../src/util/collections.ts";
-import { commandLine, listOf, shell } from "../../src/util/wording.ts";
+import { listOf } from "../../src/util/wording.ts";
 import type { Found } from "./codes.ts";
 import { sameFor, subjectsOf, titleOf } from "./subjects.ts";
 
@@ -50,14 +52,19 @@ export function refusalFindings(all: readonly Refused[]): Found[] {
         return { ...base, code: "admission/scc-refuses", remedy, evidence: { fields: refusal.fields, ...counted } };
       }
       case "limit-range": {
-        const remedy = `The release sets its pods' resources, and its operators undo changes. Save the range, and remove it: ${oc("delete", refuser)}`;
+        const remedy = [
+          manual(
+            "The release sets its pods' resources, and its operators undo changes. Save the range, and remove it",
+            ocOn("delete", refuser),
+          ),
+        ];
         const evidence = { rule: refusal.rule, resource: refusal.resource, ...counted };
         return { ...base, code: "admission/limit-range", remedy, evidence };
       }
       default: {
         const change = `${refusal.kind === "quota" ? "Raise or remove" : "Remove"} the quota's ${refusal.resource}`;
         const narrow = refuser.namespace ? "" : ", or narrow its selector to leave out the platform's namespaces";
-        const remedy = `${change}${narrow}: ${oc("edit", refuser)}`;
+        const remedy = [manual(change + narrow, ocOn("edit", refuser))];
         return { ...base, code: "admission/quota", remedy, evidence: { resource: refusal.resource, ...counted } };
       }
     }
@@ -66,25 +73,19 @@ export function refusalFindings(all: readonly Refused[]): Found[] {
 
 const recreate = "Create it again as the release ships it, from a cluster of the same version.";
 
-export function restore(scc: string, fields: readonly string[]): string {
-  return `Put its ${listOf(fields)} back as the release ships it, and give the workloads that needed the change an SCC of their own: ${shell`oc edit scc ${scc}`}`;
+export function restore(scc: string, fields: readonly string[]): Remedy {
+  return [
+    manual(
+      `Put its ${listOf(fields)} back as the release ships it, and give the workloads that needed the change an SCC of their own`,
+      oc`edit scc ${scc}`,
+    ),
+  ];
 }
 
-function oc(verb: string, { kind, namespace, name }: ObjectRef): string {
-  return commandLine(["oc", ...(namespace ? ["-n", namespace] : []), verb, kind.toLowerCase(), name]);
-}
-
-function optOut(workloads: readonly PlatformWorkload[]): string {
+function optOut(workloads: readonly PlatformWorkload[]): Remedy {
   const namespaces = [...new Set(workloads.map(({ ref }) => ref.namespace))];
-  const command = commandLine([
-    "oc",
-    "annotate",
-    "namespace",
-    ...namespaces,
-    "openshift.io/node-selector=",
-    "--overwrite",
-  ]);
-  return `Let the platform's pods choose their own nodes: ${command}`;
+  const command = ["oc", "annotate", "namespace", ...namespaces, "openshift.io/node-selector=", "--overwrite"];
+  return [manual("Let the platform's pods choose their own nodes", command)];
 }
 
 export interface Unplaced {

@@ -1,10 +1,12 @@
 import { nameOf } from "../../src/cluster/meta.ts";
 import { ref } from "../../src/engine/check.ts";
+import { manual, type Remedy } from "../../src/engine/fixes.ts";
 import { type Harm, isReranked, type SccChange } from "../../src/platform/admission/scc-choice.ts";
 import { shippedAs } from "../../src/platform/admission/sccs.ts";
+import { oc } from "../../src/platform/oc.ts";
 import type { PlatformWorkload } from "../../src/platform/workloads/platform-workloads.ts";
 import { groupBy } from "../../src/util/collections.ts";
-import { listOf, shell } from "../../src/util/wording.ts";
+import { listOf } from "../../src/util/wording.ts";
 import type { Found } from "./codes.ts";
 import { restore } from "./refusals.ts";
 import { sameFor, subjectsOf, titleOf } from "./subjects.ts";
@@ -35,10 +37,27 @@ export function sccFindings(all: readonly Changed[]): Found[] {
       scc === own
         ? `SCC ${nameOf(scc)} has another ${field} than it ships with, and admits ${next}.`
         : `SCC ${nameOf(scc)} would admit ${next} in place of ${nameOf(own)}, through ${listOf(grantedBy, 2)}.${rank}`;
-    const priority = JSON.stringify({ priority: (reranked && shippedAs(reranked).priority) || null });
-    const regrant = shell`Take that grant back, and give the SCC only to the service accounts that need it: oc adm policy who-can use scc ${nameOf(scc)}`;
-    const rerank =
-      reranked && shell`Put the priority back: oc patch scc ${nameOf(reranked)} --type merge -p ${priority}`;
+    const regrant = [
+      manual(
+        "Take that grant back, and give the SCC only to the service accounts that need it",
+        oc`adm policy who-can use scc ${nameOf(scc)}`,
+      ),
+    ];
+    const rerank: Remedy | undefined = reranked && [
+      {
+        title: "Put the priority back",
+        risk: "manual",
+        changes: [
+          {
+            object: ref(kind, reranked),
+            resource: "scc",
+            path: ["priority"],
+            seen: reranked.priority || null,
+            wanted: shippedAs(reranked).priority || null,
+          },
+        ],
+      },
+    ];
     return {
       code: "admission/scc-changes",
       severity: "warning",

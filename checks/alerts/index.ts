@@ -3,9 +3,10 @@ import type { Alert } from "../../src/cluster/inputs/alerts.ts";
 import { minutesSince, nameOf } from "../../src/cluster/meta.ts";
 import { defineCheck, needs, unknown, wholeMinutes } from "../../src/engine/check.ts";
 import { describeRef } from "../../src/engine/findings.ts";
+import { manual, ocOn, type Remedy } from "../../src/engine/fixes.ts";
 import type { Gap, ObjectRef } from "../../src/report/report.ts";
 import { groupBy } from "../../src/util/collections.ts";
-import { count, duration, excerpt, shell } from "../../src/util/wording.ts";
+import { count, duration, excerpt } from "../../src/util/wording.ts";
 import { codes, type Found } from "./codes.ts";
 import { Excuses, excuseInputs } from "./excuses.ts";
 import { linksOf, subjectsOf } from "./subjects.ts";
@@ -120,11 +121,10 @@ function describe(group: readonly [Firing, ...Firing[]], now: number): Found {
   };
 }
 
-function remedyOf(runbook: string | undefined, { kind, namespace, name }: ObjectRef): string {
+function remedyOf(runbook: string | undefined, subject: ObjectRef): Remedy {
   if (runbook && /^https:\/\/[\w./#%=-]+$/.test(runbook)) return `Follow its runbook: ${runbook}`;
-  if (kind === "Alert") return "Read it in the web console, under Observe > Alerting, and fix its cause.";
-  const scope = namespace ? shell` -n ${namespace}` : "";
-  return `Start with: oc${scope} ${shell`describe ${kind.toLowerCase()} ${name}`}`;
+  if (subject.kind === "Alert") return "Read it in the web console, under Observe > Alerting, and fix its cause.";
+  return [manual("Start with", ocOn("describe", subject))];
 }
 
 function summarise(firing: number, findings: readonly Found[], excused: number): string {

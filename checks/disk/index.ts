@@ -6,15 +6,17 @@ import { nameOf } from "../../src/cluster/meta.ts";
 import type { Reading, Shortfall } from "../../src/cluster/reading.ts";
 import type { Inputs } from "../../src/cluster/snapshot.ts";
 import { type Context, defineCheck, needs, needsSome, ref, unknown } from "../../src/engine/check.ts";
+import { manual } from "../../src/engine/fixes.ts";
 import { exportedStats, hasKubeletConfig, possibleConfigs } from "../../src/platform/disk/exported-disks.ts";
 import type { Range } from "../../src/platform/disk/need.ts";
 import { sizedNeeds } from "../../src/platform/disk/release-needs.ts";
 import { assessDisks, type DiskAssessment } from "../../src/platform/disk/room.ts";
 import { isInFlight, machineConfigNote } from "../../src/platform/nodes/nodes.ts";
 import { type PendingNode, pendingNodes } from "../../src/platform/nodes/rollout.ts";
+import { oc } from "../../src/platform/oc.ts";
 import type { Gap } from "../../src/report/report.ts";
 import { groupBy } from "../../src/util/collections.ts";
-import { count, excerpt, listOf, shell, size } from "../../src/util/wording.ts";
+import { count, excerpt, listOf, size } from "../../src/util/wording.ts";
 import { codes, type Found } from "./codes.ts";
 import { areOsPartitionsMeasured, fullSysroot, tightBoot } from "./os-partitions.ts";
 
@@ -153,7 +155,7 @@ function shortage({ node, pool, kubelet }: NodeResult, disk: DiskAssessment, cap
     "after-collection": ["disk/needs-collection", "note", "It fits once the kubelet has removed unused images."],
   } as const;
   const [code, severity, effect] = verdicts[fit];
-  const prune = shell`oc debug node/${name} -- chroot /host crictl rmi --prune`;
+  const prune = oc`debug node/${name} -- chroot /host crictl rmi --prune`;
   return {
     code,
     qualifier: [mount !== "shared" && mount, unit !== "bytes" && unit].filter(Boolean).join("-"),
@@ -162,8 +164,13 @@ function shortage({ node, pool, kubelet }: NodeResult, disk: DiskAssessment, cap
     message: `${figures} ${effect}`,
     remedy:
       fit === "after-collection"
-        ? `To make room beforehand: ${prune}`
-        : `Grow its disk or free ${amount(need.high - headroom)} on it: move heavy pods away, and drop unused images with ${prune}`,
+        ? [manual("To make room beforehand", prune)]
+        : [
+            manual(
+              `Grow its disk or free ${amount(need.high - headroom)} on it. Move heavy pods away, and drop unused images`,
+              prune,
+            ),
+          ],
     evidence: {
       unit,
       mount,
@@ -187,7 +194,12 @@ function failedStaging(node: Node): Found | undefined {
     severity: "warning",
     objects: [ref("Node", node)],
     message: `The last OS update of ${nameOf(node)} could not be finalised, and the next may fail alike: ${excerpt(failure)}.`,
-    remedy: shell`/boot must hold two kernels. Look at it: oc debug node/${nameOf(node)} -- chroot /host df -h /boot /sysroot`,
+    remedy: [
+      manual(
+        "/boot must hold two kernels. Look at it",
+        oc`debug node/${nameOf(node)} -- chroot /host df -h /boot /sysroot`,
+      ),
+    ],
     evidence: {},
   };
 }

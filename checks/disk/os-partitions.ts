@@ -4,9 +4,11 @@ import type { Filesystem } from "../../src/cluster/inputs/metrics.ts";
 import type { Node } from "../../src/cluster/inputs/nodes.ts";
 import { nameOf } from "../../src/cluster/meta.ts";
 import { ref } from "../../src/engine/check.ts";
+import { manual } from "../../src/engine/fixes.ts";
 import { kubeletRoot, mountOf } from "../../src/platform/disk/exported-disks.ts";
 import { osImageBytes } from "../../src/platform/disk/need.ts";
-import { shell, size } from "../../src/util/wording.ts";
+import { oc } from "../../src/platform/oc.ts";
+import { size } from "../../src/util/wording.ts";
 import type { Found } from "./codes.ts";
 
 /** Two sets of kernel and initramfs fit the stock 384 MiB partition, so one takes no more than half of it. */
@@ -33,7 +35,12 @@ export function tightBoot(node: Node, filesystems: readonly Filesystem[]): Found
     severity: "warning",
     objects: [ref("Node", node)],
     message: `/boot on ${nameOf(node)} has ${size(free)} free, and a second kernel may take ${size(need)}. The update may fail at shutdown, and the node would boot its old OS.`,
-    remedy: shell`Drop the rollback deployment, and look at what else is there: oc debug node/${nameOf(node)} -- chroot /host sh -c ${"rpm-ostree cleanup -r; du -sh /boot/*"}`,
+    remedy: [
+      manual(
+        "Drop the rollback deployment, and look at what else is there",
+        oc`debug node/${nameOf(node)} -- chroot /host sh -c ${"rpm-ostree cleanup -r; du -sh /boot/*"}`,
+      ),
+    ],
     evidence: { mount: "/boot", capacity: boot.capacityBytes, available: free, need },
   };
 }
@@ -51,7 +58,12 @@ export function fullSysroot(node: Node, filesystems: readonly Filesystem[], capp
     severity: capped ? "warning" : "blocker",
     objects: [ref("Node", node)],
     message: `/sysroot on ${nameOf(node)} has ${size(Math.max(0, headroom))} above the 3% that ostree keeps free, and the new OS needs about ${size(osImageBytes)}. It could not be staged, and the node would degrade.`,
-    remedy: shell`Grow the root partition, or drop old deployments: oc debug node/${nameOf(node)} -- chroot /host rpm-ostree cleanup -r -b -m`,
+    remedy: [
+      manual(
+        "Grow the root partition, or drop old deployments",
+        oc`debug node/${nameOf(node)} -- chroot /host rpm-ostree cleanup -r -b -m`,
+      ),
+    ],
     evidence: { mount: "/sysroot", capacity, available, headroom, need: osImageBytes },
   };
 }

@@ -1,15 +1,19 @@
+import { manual, type Remedy } from "../../src/engine/fixes.ts";
 import type { Cause } from "../../src/platform/images/causes.ts";
-import { duration, listOf, shell } from "../../src/util/wording.ts";
+import { oc } from "../../src/platform/oc.ts";
+import { duration, listOf } from "../../src/util/wording.ts";
 
 /** `why` follows an image's name and a colon. */
-export function wordsFor(cause: Cause): { why: string; remedy: string } {
+export function wordsFor(cause: Cause): { why: string; remedy: Remedy } {
   switch (cause.kind) {
     case "sibling-cannot-pull": {
       const [namespace = "", name = ""] = cause.pod.split("/");
       const lasting = Number.isFinite(cause.minutes) ? ` for ${duration(cause.minutes)}` : "";
       return {
         why: `pod ${cause.pod} has been in ${cause.reason} on it${lasting}`,
-        remedy: shell`Restore the image or the pull secret. See what failed: oc describe pod -n ${namespace} ${name}`,
+        remedy: [
+          manual("Restore the image or the pull secret. See what failed", oc`describe pod -n ${namespace} ${name}`),
+        ],
       };
     }
     case "never-pulled":
@@ -21,12 +25,18 @@ export function wordsFor(cause: Cause): { why: string; remedy: string } {
       return cause.rule === "mirrors"
         ? {
             why: `the mirror rules leave it no usable mirror, and no way to ${cause.host}`,
-            remedy:
-              "Mirror the image. A tag needs an ImageTagMirrorSet, and a digest an ImageDigestMirrorSet. See the rules: oc get idms,itms -o yaml",
+            remedy: [
+              manual(
+                "Mirror the image. A tag needs an ImageTagMirrorSet, and a digest an ImageDigestMirrorSet. See the rules",
+                oc`get idms,itms -o yaml`,
+              ),
+            ],
           }
         : {
             why: `the cluster's ${cause.rule} bars it at ${cause.host}`,
-            remedy: "Move the image to a permitted registry, or change the rule: oc edit image.config/cluster",
+            remedy: [
+              manual("Move the image to a permitted registry, or change the rule", oc`edit image.config/cluster`),
+            ],
           };
     case "short-name":
       return {
@@ -41,13 +51,19 @@ export function wordsFor(cause: Cause): { why: string; remedy: string } {
     case "registry-ephemeral":
       return {
         why: "the internal registry keeps it in an emptyDir, which is lost when the update replaces the registry's pod",
-        remedy:
-          "Copy the image out, give the registry lasting storage, and push it again: oc edit configs.imageregistry/cluster",
+        remedy: [
+          manual(
+            "Copy the image out, give the registry lasting storage, and push it again",
+            oc`edit configs.imageregistry/cluster`,
+          ),
+        ],
       };
     case "stream-tag-gone":
       return {
         why: `ImageStream ${cause.namespace}/${cause.stream} ${cause.lacks === "stream" ? "is gone" : `no longer has that ${cause.lacks}`}`,
-        remedy: shell`Build or tag it again, or use an image that exists: oc get imagestreamtags -n ${cause.namespace}`,
+        remedy: [
+          manual("Build or tag it again, or use an image that exists", oc`get imagestreamtags -n ${cause.namespace}`),
+        ],
       };
     case "missing":
       return {

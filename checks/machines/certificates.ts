@@ -2,8 +2,10 @@ import type { Csr } from "../../src/cluster/inputs/machines.ts";
 import { minutesSince, nameOf } from "../../src/cluster/meta.ts";
 import type { Inputs } from "../../src/cluster/snapshot.ts";
 import { type Context, ref, wholeMinutes } from "../../src/engine/check.ts";
+import { manual } from "../../src/engine/fixes.ts";
+import { oc } from "../../src/platform/oc.ts";
 import { groupBy } from "../../src/util/collections.ts";
-import { duration, shell } from "../../src/util/wording.ts";
+import { duration } from "../../src/util/wording.ts";
 import type { Found } from "./codes.ts";
 
 const signers = new Map([
@@ -47,7 +49,9 @@ export function pendingCertificates({ csrs }: Pick<Inputs, "csrs">, { now }: Con
         // The node comes first, since the CSRs' names keep changing.
         objects: node ? [{ kind: "Node", name: node }, ...refs] : [ref("CertificateSigningRequest", newest)],
         message: `${node ?? "A node"} has waited ${duration(minutes)} for the CSR of its ${signer.use} certificate to be approved. ${signer.effect}`,
-        remedy: shell`Check that the CSR is from a machine of yours, then: oc adm certificate approve ${nameOf(newest)}`,
+        remedy: [
+          manual("Check that the CSR is from a machine of yours, then", oc`adm certificate approve ${nameOf(newest)}`),
+        ],
         evidence: { node: node ?? null, signer: signerName, requests: pending.length, minutes: wholeMinutes(minutes) },
       },
     ];

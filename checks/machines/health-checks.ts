@@ -12,7 +12,7 @@ import { type Context, ref } from "../../src/engine/check.ts";
 import { pendingNodes, type RolloutInputs } from "../../src/platform/nodes/rollout.ts";
 import { selects } from "../../src/platform/workloads/selectors.ts";
 import { parseDuration } from "../../src/util/duration.ts";
-import { count, duration, shell } from "../../src/util/wording.ts";
+import { count, duration } from "../../src/util/wording.ts";
 import type { Found } from "./codes.ts";
 
 export function hastyHealthChecks(
@@ -48,7 +48,21 @@ export function hastyHealthChecks(
         severity: "warning",
         objects: [ref("MachineHealthCheck", check), ...nodes.map((name) => ({ kind: "Node", name }))],
         message: `Health check ${qualifiedName(check)} would ${action} a machine whose node is NotReady for ${duration(minutes)}, and the update reboots ${exposed === undefined ? "the nodes" : count(exposed, "node")} that it covers.`,
-        remedy: shell`Pause it, and remove the annotation after the update: oc -n ${namespace} annotate machinehealthchecks.machine.openshift.io ${nameOf(check)} ${`${healthCheckPause}=`}`,
+        remedy: [
+          {
+            title: "Pause it, and remove the annotation after the update",
+            risk: "manual",
+            changes: [
+              {
+                object: ref("MachineHealthCheck", check),
+                resource: "machinehealthchecks.machine.openshift.io",
+                path: ["metadata", "annotations", healthCheckPause],
+                seen: null,
+                wanted: "",
+              },
+            ],
+          },
+        ],
         evidence: { timeoutSeconds: Math.round(minutes * 60), machines: exposed ?? null },
       },
     ];

@@ -3,9 +3,11 @@ import type { Machine } from "../../src/cluster/inputs/machines.ts";
 import { controllerOf, nameOf } from "../../src/cluster/meta.ts";
 import type { Inputs } from "../../src/cluster/snapshot.ts";
 import { defineCheck, needs, ref, unknown, wants } from "../../src/engine/check.ts";
+import { manual } from "../../src/engine/fixes.ts";
 import { machineConfigNote } from "../../src/platform/nodes/nodes.ts";
+import { oc } from "../../src/platform/oc.ts";
 import { groupBy } from "../../src/util/collections.ts";
-import { count, explanation, listOf, shell } from "../../src/util/wording.ts";
+import { count, explanation, listOf } from "../../src/util/wording.ts";
 import { pendingCertificates } from "./certificates.ts";
 import { codes, type Found } from "./codes.ts";
 import { hastyHealthChecks } from "./health-checks.ts";
@@ -71,8 +73,18 @@ function failedMachine(machine: Machine): Found {
     message: `Machine ${name} has failed, which is final: ${why}. ${effect}`,
     remedy:
       controllerOf(machine)?.kind === "MachineSet" && !isMaster
-        ? shell`Fix the cause, then have its machine set replace it: oc -n ${namespace} delete machines.machine.openshift.io ${name}`
-        : `Replace it ${isMaster ? "as an unhealthy etcd member is replaced" : "by hand"}. Start with: ${shell`oc -n ${namespace} describe machines.machine.openshift.io ${name}`}`,
+        ? [
+            manual(
+              "Fix the cause, then have its machine set replace it",
+              oc`-n ${namespace} delete machines.machine.openshift.io ${name}`,
+            ),
+          ]
+        : [
+            manual(
+              `Replace it ${isMaster ? "as an unhealthy etcd member is replaced" : "by hand"}. Start with`,
+              oc`-n ${namespace} describe machines.machine.openshift.io ${name}`,
+            ),
+          ],
     evidence: { reason: errorReason || null, node: nodeRef.name || null },
   };
 }
@@ -98,7 +110,12 @@ function lostConfigs(inputs: Pick<Inputs, "machineConfigs" | "nodes" | "pools">)
       own.map(({ node }) => nameOf(node)),
       3,
     )} cannot be updated without it. The pool would degrade, and no update completes while a pool is degraded.`,
-    remedy: shell`Create it again, from a backup or from the copy that a node on it keeps, which holds the pull secret: oc debug node/${nameOf(own[0].node)} -- cat /host/etc/machine-config-daemon/currentconfig`,
+    remedy: [
+      manual(
+        "Create it again, from a backup or from the copy that a node on it keeps, which holds the pull secret",
+        oc`debug node/${nameOf(own[0].node)} -- cat /host/etc/machine-config-daemon/currentconfig`,
+      ),
+    ],
     evidence: { config, nodes: own.length },
   }));
 }

@@ -2,6 +2,8 @@ import page from "../../docs/checks/payload.md";
 import { offline, type PayloadProbe, payloadInput, servedBy } from "../../src/cluster/inputs/payload.ts";
 import type { Reading } from "../../src/cluster/reading.ts";
 import { defineCheck, type Judgement, needs, unknown } from "../../src/engine/check.ts";
+import { manual } from "../../src/engine/fixes.ts";
+import { oc } from "../../src/platform/oc.ts";
 import { askForImage, type Target, targetName } from "../../src/platform/release/target.ts";
 import type { Gap } from "../../src/report/report.ts";
 import { count, listOf, shell } from "../../src/util/wording.ts";
@@ -152,7 +154,7 @@ function notARelease({ image, contentsFault }: PayloadProbe): Found[] {
       severity: "blocker",
       objects: [repositoryRef(image)],
       message: `${image} is not a release image: ${contentsFault.detail}. The cluster would refuse to load it.`,
-      remedy: "Name the release itself, not one of its components: oc adm release info RELEASE -o pullspec",
+      remedy: [manual("Name the release itself, not one of its components", oc`adm release info RELEASE -o pullspec`)],
       evidence: { image },
     },
   ];

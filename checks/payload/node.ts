@@ -1,7 +1,8 @@
 // What a node's own pull of the release proves.
+import { manual } from "../../src/engine/fixes.ts";
+import { oc } from "../../src/platform/oc.ts";
 import { targetName } from "../../src/platform/release/target.ts";
 import type { Gap } from "../../src/report/report.ts";
-import { shell } from "../../src/util/wording.ts";
 import type { Found } from "./codes.ts";
 import type { Survey } from "./survey.ts";
 
@@ -17,7 +18,12 @@ export function nodeFindings({ probe: { node: pull, image }, target }: Survey): 
   }
   const final = outcome === "refused";
   const message = `${node} could not pull ${release}: ${detail}. The cluster's own download ${final ? "would" : "may"} fail alike.`;
-  const remedy = shell`Fix what the message names. To try by hand: oc debug node/${node} -- chroot /host podman pull --authfile /var/lib/kubelet/config.json ${image}`;
+  const remedy = [
+    manual(
+      "Fix what the message names. To try by hand",
+      oc`debug node/${node} -- chroot /host podman pull --authfile /var/lib/kubelet/config.json ${image}`,
+    ),
+  ];
   return [{ ...about, code: "payload/node-pull-failed", severity: final ? "blocker" : "warning", message, remedy }];
 }
 

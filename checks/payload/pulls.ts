@@ -10,6 +10,8 @@ import {
   payloadInput,
   servedBy,
 } from "../../src/cluster/inputs/payload.ts";
+import { manual, type Proposal, type Remedy } from "../../src/engine/fixes.ts";
+import { oc } from "../../src/platform/oc.ts";
 import { parseImage } from "../../src/platform/release/image-reference.ts";
 import type { Gap } from "../../src/report/report.ts";
 import { count, listOf, shell } from "../../src/util/wording.ts";
@@ -119,8 +121,13 @@ const sourceRemarks: Record<NonNullable<PullRoute["sourceLeftOut"]>, string> = {
   "not-shown-reachable": " The source does not count: nothing shows that nodes reach it, even if this machine does.",
 };
 
-function fixCredentials({ image }: PullAttempt): string {
-  return shell`Give the pull secret a working entry for ${repositoryOf(image)}, and check that the repository exists: oc -n openshift-config set data secret/pull-secret --from-file=.dockerconfigjson=FILE`;
+function fixCredentials({ image }: PullAttempt): Proposal[] {
+  return [
+    manual(
+      `Give the pull secret a working entry for ${repositoryOf(image)}, and check that the repository exists`,
+      oc`-n openshift-config set data secret/pull-secret --from-file=.dockerconfigjson=FILE`,
+    ),
+  ];
 }
 
 function unavailable(survey: Survey, { proof, seen: attempts, proofs }: Group<PullAttempt[]>): Found {
@@ -131,9 +138,15 @@ function unavailable(survey: Survey, { proof, seen: attempts, proofs }: Group<Pu
   const answers = attempts.map(
     (attempt) => `${place(attempt)} ${attempt.outcome === "missing" ? lacks : "refuses access"} (${attempt.detail})`,
   );
-  let remedy = shell`Check the digest, and that the release was published there: oc adm release info ${survey.probe.image} --verify`;
+  let remedy = [
+    manual(
+      "Check the digest, and that the release was published there",
+      oc`adm release info ${survey.probe.image} --verify`,
+    ),
+  ];
   if (refusal) remedy = fixCredentials(refusal);
-  else if (mirror) remedy = `Mirror the release with oc mirror, or with: ${mirrorCommand(survey, proof, mirror.image)}`;
+  else if (mirror)
+    remedy = [manual("Mirror the release with oc-mirror, or with", mirrorCommand(survey, proof, mirror.image))];
   return {
     code: refusal ? "payload/unauthorized" : "payload/missing",
     severity: "blocker",
@@ -145,11 +158,16 @@ function unavailable(survey: Survey, { proof, seen: attempts, proofs }: Group<Pu
 }
 
 /** How to get the parts that an endpoint lacks into it. */
-function refill(survey: Survey, proof: ImageProof, fault: PlacedFault): string {
+function refill(survey: Survey, proof: ImageProof, fault: PlacedFault): Remedy {
   if (fault.role === "source") return `Push the whole image to ${repositoryOf(fault.image)} again.`;
   if (fault.part !== "layer")
-    return `Mirror the release again, with oc mirror or with: ${mirrorCommand(survey, proof, fault.image)}`;
-  return shell`oc adm release mirror skips the layers of a manifest that is already there. Copy each image like this: skopeo copy --all --preserve-digests ${`docker://${proof.image}`} ${`docker://${fault.image}`}`;
+    return [manual("Mirror the release again, with oc-mirror or with", mirrorCommand(survey, proof, fault.image))];
+  return [
+    manual(
+      "Mirroring the release again skips the layers of a manifest that is already there. Copy each image like this",
+      ["skopeo", "copy", "--all", "--preserve-digests", `docker://${proof.image}`, `docker://${fault.image}`],
+    ),
+  ];
 }
 
 function incomplete(survey: Survey, { proof, seen, all, proofs }: Group<PlacedFault>): Found {
@@ -197,7 +215,12 @@ function untrustedCertificate(attempt: PullAttempt): Found {
     severity: "warning",
     objects: [repositoryRef(attempt.image)],
     message: `No CA that the cluster lists vouches for ${place(attempt)} (${attempt.detail}). Nodes fail too, unless they got its CA another way.`,
-    remedy: shell`Put its CA under the key ${key} in the ConfigMap that spec.additionalTrustedCA names: oc edit image.config.openshift.io cluster`,
+    remedy: [
+      manual(
+        `Put its CA under the key ${key} in the ConfigMap that spec.additionalTrustedCA names`,
+        oc`edit image.config.openshift.io cluster`,
+      ),
+    ],
     evidence: { ...attempt },
   };
 }

@@ -8,10 +8,12 @@ import {
   servedBy,
 } from "../../src/cluster/inputs/payload.ts";
 import { managedNamespace, signatureLabel } from "../../src/cluster/inputs/signatures.ts";
+import { manual } from "../../src/engine/fixes.ts";
+import { oc } from "../../src/platform/oc.ts";
 import { parseImage } from "../../src/platform/release/image-reference.ts";
 import { askForImage, targetName } from "../../src/platform/release/target.ts";
 import type { Gap } from "../../src/report/report.ts";
-import { listOf, shell } from "../../src/util/wording.ts";
+import { listOf } from "../../src/util/wording.ts";
 import type { Found } from "./codes.ts";
 import { type Group, groupsOf, imageEvidence, repositoryOf, repositoryRef, type Survey, subject } from "./survey.ts";
 
@@ -77,13 +79,22 @@ function gpgFinding({ probe: { gpg, image }, target }: Survey): Found | undefine
     storesLeftOut.length > 0 ? " The signature stores do not count: nothing shows that the cluster reaches them." : "";
   const from = `${storesLeftOut[0] ?? searched[1] ?? "STORE"}/${digest.replace(":", "=")}/signature-1`;
   const map = `release-signature-${digest.slice(7, 19)}`;
-  const byHand = shell`Or fetch ${from} and run: oc -n ${managedNamespace} create configmap ${map} --from-file=${`${name}-1`}=signature-1 && oc -n ${managedNamespace} label configmap ${map} ${signatureLabel}=`;
+  const byHand = manual(
+    `Fetch ${from} and run`,
+    oc`-n ${managedNamespace} create configmap ${map} --from-file=${name}-1=signature-1`,
+    oc`-n ${managedNamespace} label configmap ${map} ${signatureLabel}=`,
+  );
   return {
     code: `payload/signature-${outcome}`,
     severity,
     objects: [cluster],
     message: `${problem}${stores} ${result}`,
-    remedy: `Check that this is the digest of a published release, then apply the signature ConfigMap that oc mirror wrote for it. ${byHand}`,
+    remedy: [
+      manual(
+        "Check that this is the digest of a published release, then apply the signature ConfigMap that oc-mirror wrote for it",
+      ),
+      byHand,
+    ],
     evidence: { scheme: "gpg", digest, searched, storesLeftOut },
   };
 }
@@ -96,10 +107,18 @@ function sigstoreFinding(survey: Survey, group: Group<SigstoreVerdict & { outcom
   const policy = `ClusterImagePolicy ${seen.policy}${seen.fromTarget ? ", which comes with the update," : ""}`;
   const found =
     seen.outcome === "missing" ? `${repository} has none` : `the one at ${repository} fails: ${seen.detail}`;
-  let remedy = shell`Have the images signed as the policy demands, or correct it: oc get clusterimagepolicy ${seen.policy} -o yaml`;
+  let remedy = [
+    manual(
+      "Have the images signed as the policy demands, or correct it",
+      oc`get clusterimagepolicy ${seen.policy} -o yaml`,
+    ),
+  ];
   if (endpoint?.role === "mirror") {
     const [from, to] = [repositoryOf(proof.image), repository].map((name) => `docker://${name}:${tag}`);
-    remedy = shell`Mirror the signatures too, with oc mirror --v2 --remove-signatures=false, or each like this: skopeo copy ${from ?? ""} ${to ?? ""}`;
+    remedy = [
+      manual("Mirror the signatures too, with oc-mirror's --v2 --remove-signatures=false"),
+      manual("Copy each like this", ["skopeo", "copy", from ?? "", to ?? ""]),
+    ];
   }
   return {
     code: `payload/signature-${seen.outcome}`,

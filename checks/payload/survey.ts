@@ -1,11 +1,13 @@
 // The probe's result as the parts of this check share it, and the words for a group of images.
 
 import { type ImageProof, type PayloadProbe, type PullAttempt, servedBy } from "../../src/cluster/inputs/payload.ts";
+import type { Argv } from "../../src/engine/fixes.ts";
+import { oc } from "../../src/platform/oc.ts";
 import { parseImage } from "../../src/platform/release/image-reference.ts";
 import type { Target } from "../../src/platform/release/target.ts";
 import type { ObjectRef } from "../../src/report/report.ts";
 import { groupBy } from "../../src/util/collections.ts";
-import { listOf, shell } from "../../src/util/wording.ts";
+import { listOf } from "../../src/util/wording.ts";
 import type { Images } from "./codes.ts";
 
 export interface Survey {
@@ -85,12 +87,12 @@ export function place({ image, proxy }: PullAttempt, part: "repository" | "host"
 }
 
 /** The command that fills the repositories which the rules name: a mirror may keep components apart from releases. */
-export function mirrorCommand({ probe, target }: Survey, lacking: ImageProof, endpoint: string): string {
+export function mirrorCommand({ probe, target }: Survey, lacking: ImageProof, endpoint: string): Argv {
   const first = (proof?: ImageProof): string => (proof === lacking ? endpoint : proof?.route.endpoints[0]) ?? endpoint;
   const releases = repositoryOf(first(probe.release));
   const usual = probe.usualComponents?.route.endpoints[0];
   const components = repositoryOf(lacking === probe.release ? (usual ?? first(probe.components?.[0])) : endpoint);
-  const command = shell`oc adm release mirror --from ${probe.image} --to ${components}`;
+  const command = oc`adm release mirror --from ${probe.image} --to ${components}`;
   const tag = target.version ?? "VERSION";
-  return releases === components ? command : `${command} ${shell`--to-release-image ${`${releases}:${tag}`}`}`;
+  return releases === components ? command : [...command, "--to-release-image", `${releases}:${tag}`];
 }

@@ -3,15 +3,17 @@ import { containerStatusesOf, isTerminating, type Pod } from "../../src/cluster/
 import { conditionAt, minutesSince, nameOf, qualifiedName } from "../../src/cluster/meta.ts";
 import type { Inputs } from "../../src/cluster/snapshot.ts";
 import { ref, wholeMinutes } from "../../src/engine/check.ts";
+import { manual, ocOn, type Remedy } from "../../src/engine/fixes.ts";
 import { guardSetOfPod } from "../../src/platform/control-plane/guards.ts";
 import { matchesNodeAffinity } from "../../src/platform/nodes/node-fit.ts";
 import { badCondition, isInFlight, longestUpdateMinutes } from "../../src/platform/nodes/nodes.ts";
 import { labelRemedy, unmetSelector, unmetText } from "../../src/platform/nodes/unmet-selector.ts";
+import { oc } from "../../src/platform/oc.ts";
 import { operatorOf } from "../../src/platform/workloads/platform-pods.ts";
 import { crashes, isCrashing, troubleOf } from "../../src/platform/workloads/pod-trouble.ts";
 import { isOverdue, isRollingOut, pvcNamesOf, workloadOf } from "../../src/platform/workloads/workloads.ts";
 import { groupBy } from "../../src/util/collections.ts";
-import { count, duration, listOf, shell } from "../../src/util/wording.ts";
+import { count, duration, listOf } from "../../src/util/wording.ts";
 import type { ailments, Found } from "./codes.ts";
 import { subjectsOf } from "./subjects.ts";
 
@@ -26,7 +28,7 @@ interface Ailment {
   /** Follows the pod's name in a sentence. */
   text: string;
   minutes: number;
-  remedy: string;
+  remedy: Remedy;
 }
 
 /** What each pod's ailment is weighed against. */
@@ -104,8 +106,8 @@ function ailmentOf(pod: Pod, advancing: boolean, around: Surroundings): Ailment 
   return ailment.minutes < startMinutes ? undefined : ailment;
 }
 
-function describePod(pod: Pod): string {
-  return shell`oc -n ${pod.metadata.namespace} describe pod ${nameOf(pod)}`;
+function describePod(title: string, pod: Pod): Remedy {
+  return [manual(title, ocOn("describe", ref("Pod", pod)))];
 }
 
 function terminating(pod: Pod, now: number): Ailment {
@@ -119,8 +121,8 @@ function terminating(pod: Pod, now: number): Ailment {
     minutes,
     remedy:
       finalizers.length > 0
-        ? `See why the controller of ${listOf(finalizers)} does not release it: ${describePod(pod)}`
-        : shell`See why its kubelet cannot stop it: oc adm node-logs ${pod.spec.nodeName} -u kubelet`,
+        ? describePod(`See why the controller of ${listOf(finalizers)} does not release it`, pod)
+        : [manual("See why its kubelet cannot stop it", oc`adm node-logs ${pod.spec.nodeName} -u kubelet`)],
   };
 }
 
@@ -137,7 +139,7 @@ function crashing(pod: Pod, now: number): Ailment {
     reason: "CrashLoopBackOff",
     text: `is crash-looping: container ${name} has restarted ${count(restartCount, "time")}`,
     minutes: minutesSince(since, now),
-    remedy: shell`Read why: oc -n ${pod.metadata.namespace} logs ${nameOf(pod)} -c ${name} --previous`,
+    remedy: [manual("Read why", oc`-n ${pod.metadata.namespace} logs ${nameOf(pod)} -c ${name} --previous`)],
   };
 }
 
@@ -149,18 +151,18 @@ function notStarted(pod: Pod, { now, nodes }: Surroundings): Ailment | undefined
   const pvcs = pvcNamesOf(pod);
   const blamesVolume = pod.spec.nodeName ? isBeforeSandbox(pod) && !isCrashing(trouble) : trouble.lacks === "volume";
   if (pvcs.length > 0 && blamesVolume) {
-    const remedy = `Its events say whether the volume cannot be bound, attached or mounted: ${describePod(pod)}`;
+    const remedy = describePod(`Its events say whether the volume cannot be bound, attached or mounted`, pod);
     const text = `needs PVC ${listOf(pvcs)}, and ${base.text}`;
     return { ...base, code: "platform-pods/waiting-on-volume", text, remedy };
   }
   if (trouble.state === "waiting")
-    return { ...base, code: "platform-pods/cannot-start", remedy: `Its events say why: ${describePod(pod)}` };
+    return { ...base, code: "platform-pods/cannot-start", remedy: describePod(`Its events say why`, pod) };
   const unmet = unmetSelector(pod.spec, [...nodes.values()]);
   if (unmet) {
     const text = `${base.text}. It ${unmetText(unmet)}`;
     return { ...base, code: "platform-pods/unschedulable", text, remedy: labelRemedy(unmet) };
   }
-  const remedy = `Give it a node with the room, labels and taints that it needs: ${describePod(pod)}`;
+  const remedy = describePod(`Give it a node with the room, labels and taints that it needs`, pod);
   return { ...base, code: "platform-pods/unschedulable", remedy };
 }
 

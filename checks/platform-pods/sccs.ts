@@ -2,11 +2,13 @@ import { type Pod, sccAnnotation } from "../../src/cluster/inputs/pods.ts";
 import type { Scc } from "../../src/cluster/inputs/sccs.ts";
 import { controllerOf, nameOf } from "../../src/cluster/meta.ts";
 import { needs, ref } from "../../src/engine/check.ts";
+import { manual, type Remedy } from "../../src/engine/fixes.ts";
 import { type GrantInputs, grantInputs, SccGrants } from "../../src/platform/admission/scc-grants.ts";
 import { contestsOf, isStock, type SccInputs, unpinnedPods } from "../../src/platform/admission/sccs.ts";
+import { oc } from "../../src/platform/oc.ts";
 import type { Gap } from "../../src/report/report.ts";
 import { groupBy } from "../../src/util/collections.ts";
-import { listOf, shell } from "../../src/util/wording.ts";
+import { listOf } from "../../src/util/wording.ts";
 import type { Found } from "./codes.ts";
 import { podNames, subjectsOf } from "./subjects.ts";
 
@@ -56,7 +58,7 @@ function foreign(inputs: SccInputs): Found[] {
   return groups.map(([name, pods]) => {
     const scc = byName.get(name);
     const isGone = !scc && !inputs.sccs.shortfall;
-    const remedy = scc ? remedyFor(scc) : shell`See why it was chosen: oc describe scc ${name}`;
+    const remedy = scc ? remedyFor(scc) : [manual("See why it was chosen", oc`describe scc ${name}`)];
     return {
       code: "platform-pods/foreign-constraint",
       severity: isGone ? "note" : "warning",
@@ -73,10 +75,29 @@ function harmOf(scc: Scc | undefined): string {
   return `The new release's pods may not start with ${change}, and the update would wait for them.`;
 }
 
-function remedyFor(scc: Scc): string {
+function remedyFor(scc: Scc): Remedy {
   const name = nameOf(scc);
-  const pin = shell`Have its own workloads ask for it with the annotation ${`openshift.io/required-scc=${name}`}`;
+  const pin = `Have its own workloads ask for it with the annotation openshift.io/required-scc=${name}`;
   return scc.priority > 0
-    ? `${pin}, then drop its priority: ${shell`oc patch scc ${name} --type merge -p '{"priority":null}'`}`
-    : shell`Grant it only to the service accounts that need it, or make it no stricter than the one it displaces: oc adm policy who-can use scc ${name}`;
+    ? [
+        {
+          title: `${pin}, then drop its priority`,
+          risk: "manual",
+          changes: [
+            {
+              object: ref("SecurityContextConstraints", scc),
+              resource: "scc",
+              path: ["priority"],
+              seen: scc.priority,
+              wanted: null,
+            },
+          ],
+        },
+      ]
+    : [
+        manual(
+          "Grant it only to the service accounts that need it, or make it no stricter than the one it displaces",
+          oc`adm policy who-can use scc ${name}`,
+        ),
+      ];
 }

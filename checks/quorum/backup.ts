@@ -1,9 +1,11 @@
 import { conditionAt, findNamed, minutesSince, nameOf } from "../../src/cluster/meta.ts";
 import type { Inputs } from "../../src/cluster/snapshot.ts";
 import { type Context, wholeMinutes } from "../../src/engine/check.ts";
+import { manual } from "../../src/engine/fixes.ts";
 import { etcdRef } from "../../src/platform/control-plane/etcd.ts";
 import { badCondition, isMaster } from "../../src/platform/nodes/nodes.ts";
-import { duration, shell } from "../../src/util/wording.ts";
+import { oc } from "../../src/platform/oc.ts";
+import { duration } from "../../src/util/wording.ts";
 import type { Found } from "./codes.ts";
 
 const recentMinutes = 24 * 60;
@@ -17,17 +19,16 @@ export function judgeBackup(inputs: BackupInputs, context: Context): { summary: 
   if (context.presentOnly || context.update.target?.stage === "under-way") return { summary: "" };
 
   const master = inputs.nodes.items.find((node) => isMaster(node) && !badCondition(node, "Ready"));
-  const command = shell`oc debug --as-root node/${master ? nameOf(master) : "MASTER"} -- chroot /host /usr/local/bin/cluster-backup.sh /home/core/assets/backup`;
+  const command = oc`debug --as-root node/${master ? nameOf(master) : "MASTER"} -- chroot /host /usr/local/bin/cluster-backup.sh /home/core/assets/backup`;
   const known = Number.isFinite(minutes);
   const seen = known ? `The last etcd backup seen is ${duration(minutes)} old` : "No etcd backup was seen";
   const reminder: Found = {
     code: "quorum/take-backup",
     severity: "note",
     objects: [etcdRef],
-    // The text report prints no remedy for a note.
-    message: `${seen}. Take one: ${command}`,
-    remedy: `Take one, and copy it off the node: ${command}`,
-    evidence: { minutes: wholeMinutes(minutes) },
+    message: `${seen}.`,
+    remedy: [manual("Take one, and copy it off the node", command)],
+    evidence: { minutes: wholeMinutes(minutes), reminder: true },
   };
   return { summary: "", reminder };
 }

@@ -35,6 +35,6 @@ export const codes = {
   "quorum/slow-disk": code<{ fsyncSeconds: number | null; commitSeconds: number | null }>({
     shows: ["etcd-slow-disk"],
   }),
-  "quorum/take-backup": code<{ minutes: number | null }>(),
+  "quorum/take-backup": code<{ minutes: number | null; reminder: true }>(),
 };
 export type Found = Observation<typeof codes>;

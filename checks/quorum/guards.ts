@@ -7,12 +7,14 @@ import { minutesSince, nameOf, qualifiedName } from "../../src/cluster/meta.ts";
 import { covers } from "../../src/cluster/reading.ts";
 import type { Inputs } from "../../src/cluster/snapshot.ts";
 import { type Context, needs, ref, wants, wholeMinutes } from "../../src/engine/check.ts";
+import { type Change, manual, type Remedy } from "../../src/engine/fixes.ts";
 import { type ControlPlane, cannotExcuse } from "../../src/platform/control-plane/control-plane.ts";
 import { type GuardSet, guardSetOf, guardSetsOf, isGuardOf } from "../../src/platform/control-plane/guards.ts";
 import { badCondition } from "../../src/platform/nodes/nodes.ts";
+import { oc } from "../../src/platform/oc.ts";
 import { type PodTrouble, troubleOf } from "../../src/platform/workloads/pod-trouble.ts";
 import type { Gap } from "../../src/report/report.ts";
-import { count, duration, excerpt, shell } from "../../src/util/wording.ts";
+import { count, duration, excerpt } from "../../src/util/wording.ts";
 import type { Found } from "./codes.ts";
 
 type GuardInputs = Pick<Inputs, "nodes" | "pods" | "budgets" | "guardEvents">;
@@ -102,21 +104,44 @@ function guardDown(post: Post, controlPlane: ControlPlane, inputs: GuardInputs, 
 }
 
 /** Never "delete the guard or its budget": they are what keeps quorum. */
-function remedyFor({ set, node, pod, trouble }: Post): string {
+function remedyFor({ set, node, pod, trouble }: Post): Remedy {
   const name = nameOf(node);
-  if (badCondition(node, "Ready")) return shell`Bring ${name} back: oc describe node ${name}`;
-  if (node.spec.unschedulable && !pod?.spec.nodeName) return shell`oc adm uncordon ${name}`;
+  if (badCondition(node, "Ready")) return [manual(`Bring ${name} back`, oc`describe node ${name}`)];
+  if (node.spec.unschedulable && !pod?.spec.nodeName) {
+    const uncordon: Change = { object: ref("Node", node), path: ["spec", "unschedulable"], seen: true, wanted: false };
+    return [{ title: `Uncordon ${name}`, risk: "manual", changes: [uncordon] }];
+  }
   if (!pod)
-    return shell`Its operator recreates it once ${set.operator} runs there. See why it does not: oc describe clusteroperator ${set.operator}`;
+    return [
+      manual(
+        `Its operator recreates it once ${set.operator} runs there. See why it does not`,
+        oc`describe clusteroperator ${set.operator}`,
+      ),
+    ];
   if (trouble?.state === "unschedulable")
-    return shell`Remove what keeps it off ${name}, such as a taint or a lack of room: oc describe node ${name}`;
+    return [manual(`Remove what keeps it off ${name}, such as a taint or a lack of room`, oc`describe node ${name}`)];
   if (trouble?.lacks === "room") {
-    return shell`Make room on ${name} by moving other pods off it or lowering their requests; the operator then recreates the guard. See what is requested: oc describe node ${name}`;
+    return [
+      manual(
+        `Make room on ${name} by moving other pods off it or lowering their requests; the operator then recreates the guard. See what is requested`,
+        oc`describe node ${name}`,
+      ),
+    ];
   }
   if (trouble?.state === "unready") {
-    return shell`The guard mirrors the health of ${set.operator} on ${name}, so fix that: oc -n ${set.namespace} get pods --field-selector ${`spec.nodeName=${name}`}`;
+    return [
+      manual(
+        `The guard mirrors the health of ${set.operator} on ${name}, so fix that`,
+        oc`-n ${set.namespace} get pods --field-selector spec.nodeName=${name}`,
+      ),
+    ];
   }
-  return shell`Fix what keeps pods from starting on ${name}, usually its network plugin or container runtime: oc -n ${set.namespace} describe pod ${nameOf(pod)}`;
+  return [
+    manual(
+      `Fix what keeps pods from starting on ${name}, usually its network plugin or container runtime`,
+      oc`-n ${set.namespace} describe pod ${nameOf(pod)}`,
+    ),
+  ];
 }
 
 function budgetClosed(budget: Budget, readyGuards: number): Found | undefined {
@@ -129,8 +154,13 @@ function budgetClosed(budget: Budget, readyGuards: number): Found | undefined {
     message: `PodDisruptionBudget ${qualifiedName(budget)} allows no eviction although no master is updating: it wants ${desiredHealthy} healthy guards and counts ${currentHealthy}. No master can drain.`,
     remedy:
       readyGuards > 0
-        ? shell`Every guard is ready, so check that no master is missing and that the budget is current: oc -n ${budget.metadata.namespace} describe poddisruptionbudget ${nameOf(budget)}`
-        : shell`Find the guard that is not ready: oc -n ${budget.metadata.namespace} get pods -o wide`,
+        ? [
+            manual(
+              "Every guard is ready, so check that no master is missing and that the budget is current",
+              oc`-n ${budget.metadata.namespace} describe poddisruptionbudget ${nameOf(budget)}`,
+            ),
+          ]
+        : [manual("Find the guard that is not ready", oc`-n ${budget.metadata.namespace} get pods -o wide`)],
     evidence: { disruptionsAllowed, currentHealthy, desiredHealthy },
   };
 }
@@ -143,7 +173,9 @@ function budgetMissing(set: GuardSet, { topology }: Context): Found | undefined 
     severity: set.operator === "etcd" ? "warning" : "note",
     objects: [{ kind: "PodDisruptionBudget", namespace: set.namespace, name: set.budget }],
     message: `PodDisruptionBudget ${set.namespace}/${set.budget} does not exist, so nothing holds a drain back while ${set.operator} is down on another master.`,
-    remedy: shell`Its operator should recreate it. See why it does not: oc describe clusteroperator ${set.operator}`,
+    remedy: [
+      manual("Its operator should recreate it. See why it does not", oc`describe clusteroperator ${set.operator}`),
+    ],
     evidence: {},
   };
 }

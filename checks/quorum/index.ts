@@ -3,6 +3,7 @@ import type { Node } from "../../src/cluster/inputs/nodes.ts";
 import { findNamed, minutesSince, nameOf } from "../../src/cluster/meta.ts";
 import type { Reading } from "../../src/cluster/reading.ts";
 import { type Context, defineCheck, needs, needsSome, ref, wholeMinutes } from "../../src/engine/check.ts";
+import { manual } from "../../src/engine/fixes.ts";
 import { eachNode } from "../../src/engine/subjects.ts";
 import { ControlPlane, cannotExcuse, controlPlaneInputs } from "../../src/platform/control-plane/control-plane.ts";
 import {
@@ -14,8 +15,9 @@ import {
   withOwnAccount,
 } from "../../src/platform/control-plane/etcd.ts";
 import { badCondition, isInFlight } from "../../src/platform/nodes/nodes.ts";
+import { oc } from "../../src/platform/oc.ts";
 import type { Gap } from "../../src/report/report.ts";
-import { count, duration, excerpt, listOf, shell } from "../../src/util/wording.ts";
+import { count, duration, excerpt, listOf } from "../../src/util/wording.ts";
 import { judgeAlarms } from "./alarms.ts";
 import { judgeBackup } from "./backup.ts";
 import { codes, type Found } from "./codes.ts";
@@ -117,7 +119,12 @@ function downMembers(members: EtcdMembers, controlPlane: ControlPlane, { topolog
     message: expected ? `${tally}. That is expected while ${expected}.` : `${tally}. ${effect}`,
     remedy: expected
       ? "Wait for it to come back."
-      : "Restore or replace the member before updating. Start with: oc -n openshift-etcd get pods -l app=etcd -o wide",
+      : [
+          manual(
+            "Restore or replace the member before updating. Start with",
+            oc`-n openshift-etcd get pods -l app=etcd -o wide`,
+          ),
+        ],
     evidence,
     // A member that is down on no known node has nothing to explain it.
     links: total - healthy > placed.length ? { parts: (whole) => [...eachNode(whole), { operand: ["etcd"] }] } : {},
@@ -132,8 +139,13 @@ function tooFewMembers({ total, healthy }: EtcdMembers, { topology }: Context): 
     severity: "blocker",
     objects: [etcdRef],
     message: `etcd has only ${count(total, "member")}, so the reboot of any master would lose quorum.`,
-    remedy:
-      "Add the missing control-plane node, and wait for its member to join: oc get nodes; oc describe etcd cluster",
+    remedy: [
+      manual(
+        "Add the missing control-plane node, and wait for its member to join",
+        oc`get nodes`,
+        oc`describe etcd cluster`,
+      ),
+    ],
     evidence,
   };
 }
@@ -148,7 +160,7 @@ function masterDown(node: Node, { now }: Context): Found | undefined {
     severity: "blocker",
     objects: [ref("Node", node)],
     message: `${nameOf(node)} has been NotReady for ${duration(minutes)}, so no other master can safely go down.`,
-    remedy: shell`Bring it back or replace it. Start with: oc describe node ${nameOf(node)}`,
+    remedy: [manual("Bring it back or replace it. Start with", oc`describe node ${nameOf(node)}`)],
     evidence: { minutes: wholeMinutes(minutes) },
   };
 }

@@ -6,6 +6,7 @@ import { covers } from "../../src/cluster/reading.ts";
 import type { Inputs } from "../../src/cluster/snapshot.ts";
 import { type Context, ref, wholeMinutes } from "../../src/engine/check.ts";
 import { firstOf } from "../../src/engine/codes.ts";
+import { manual } from "../../src/engine/fixes.ts";
 import { restartMinutes, rolloutMinutes } from "../../src/platform/control-plane/control-plane.ts";
 import {
   hasFallenBack,
@@ -15,9 +16,11 @@ import {
   staticPodName,
 } from "../../src/platform/control-plane/static-pods.ts";
 import { badCondition, isInFlight } from "../../src/platform/nodes/nodes.ts";
+import { oc } from "../../src/platform/oc.ts";
 import { isCrashing, troubleOf } from "../../src/platform/workloads/pod-trouble.ts";
-import { count, duration, explanation, listOf, shell } from "../../src/util/wording.ts";
+import { count, duration, explanation, listOf } from "../../src/util/wording.ts";
 import type { Figures, Found } from "./codes.ts";
+import { restartKubelet } from "./restart-kubelet.ts";
 
 /** One operand on one master. */
 interface Seat {
@@ -89,10 +92,6 @@ function about({ status, installer }: Seat, { operand, config }: Rollout, figure
   };
 }
 
-function restartKubelet(node: string): string {
-  return shell`Read why with oc adm node-logs ${node} -u kubelet, then restart the kubelet: oc debug node/${node} -- chroot /host systemctl restart kubelet`;
-}
-
 function neverShowedUp(seat: Seat, rollout: Rollout): Found | undefined {
   const { status, staticPod } = seat;
   const late = lateByOwnCount(seat, rollout) ?? lateByOperator(seat, rollout);
@@ -103,7 +102,7 @@ function neverShowedUp(seat: Seat, rollout: Rollout): Found | undefined {
     severity: late.minutes >= restartMinutes ? "blocker" : "warning",
     ...about(seat, rollout, { minutes: wholeMinutes(late.minutes) }),
     message: `The kubelet on ${status.nodeName} has had ${rollout.operand} revision ${late.revision} for ${duration(late.minutes)}, and ${found}. ${stalls}`,
-    remedy: restartKubelet(status.nodeName),
+    remedy: [restartKubelet(status.nodeName)],
   };
 }
 
@@ -149,14 +148,14 @@ function failing(seat: Seat, rollout: Rollout): Found | undefined {
   const effect = isLasting ? stalls : "The operator tries again.";
   const error = explanation({ message: status.lastFailedRevisionErrors.at(-1) });
   const facts = about(seat, rollout, { failures, reason: isRecorded ? status.lastFailedReason : trouble?.reason });
-  const podsThere = shell`oc -n ${namespace} get pods --field-selector ${`spec.nodeName=${nodeName}`}`;
+  const podsThere = oc`-n ${namespace} get pods --field-selector spec.nodeName=${nodeName}`;
   if (isRecorded && hasFallenBack(status)) {
     return {
       code: "static-pods/revision-failed",
       severity,
       ...facts,
       message: `${operand} revision ${lastFailedRevision} was installed on ${nodeName} and failed to run: ${error}. ${effect}`,
-      remedy: `Undo the change of configuration that it fails on. Its log says which: ${podsThere}`,
+      remedy: [manual("Undo the change of configuration that it fails on. Its log says which", podsThere)],
     };
   }
   const what = isRecorded ? `has failed ${count(Math.max(1, failures), "time")}: ${error}` : trouble?.text;
@@ -165,7 +164,9 @@ function failing(seat: Seat, rollout: Rollout): Found | undefined {
     severity,
     ...facts,
     message: `The installer of ${operand} revision ${isRecorded ? lastFailedRevision : targetRevision} on ${nodeName} ${what}. ${effect}`,
-    remedy: `Fix what stops it: ${installer ? shell`oc -n ${namespace} describe pod ${nameOf(installer)}` : podsThere}`,
+    remedy: [
+      manual("Fix what stops it", installer ? oc`-n ${namespace} describe pod ${nameOf(installer)}` : podsThere),
+    ],
   };
 }
 
@@ -181,7 +182,7 @@ function vanished(seat: Seat, rollout: Rollout): Found | undefined {
     severity: "warning",
     ...about(seat, rollout, {}),
     message: `${status.nodeName} should run ${rollout.operand} revision ${status.currentRevision} like the other masters, and has no such pod.`,
-    remedy: `Check that its manifest is in /etc/kubernetes/manifests. ${restartKubelet(status.nodeName)}`,
+    remedy: [restartKubelet(status.nodeName, "Check that its manifest is in /etc/kubernetes/manifests. ")],
   };
 }
 
@@ -220,8 +221,18 @@ function unfinished(rollout: Rollout): Found | undefined {
     message: `${operand} revision ${revision} is on ${tally} and has not advanced for ${duration(minutes)}: ${where}.${down} ${stalls}`,
     remedy:
       taking.length > 0
-        ? shell`Find the pod that is not ready there: oc -n ${namespace} get pods --field-selector ${`spec.nodeName=${nodeName}`}`
-        : shell`See what its operator waits for: oc -n ${`${namespace}-operator`} logs ${`deployment/${staticPodName(operand, "operator")}`}`,
+        ? [
+            manual(
+              "Find the pod that is not ready there",
+              oc`-n ${namespace} get pods --field-selector spec.nodeName=${nodeName}`,
+            ),
+          ]
+        : [
+            manual(
+              "See what its operator waits for",
+              oc`-n ${namespace}-operator logs deployment/${staticPodName(operand, "operator")}`,
+            ),
+          ],
   };
 }
 

@@ -7,6 +7,8 @@ import { covers } from "../../src/cluster/reading.ts";
 import { ref } from "../../src/engine/check.ts";
 import type { Observation } from "../../src/engine/codes.ts";
 import { describeRef } from "../../src/engine/findings.ts";
+import { type Change, manual, type Remedy } from "../../src/engine/fixes.ts";
+import { oc } from "../../src/platform/oc.ts";
 import { type OpenGate, openGates } from "../../src/platform/release/admin-gates.ts";
 import {
   awaitsPools,
@@ -17,7 +19,7 @@ import {
 } from "../../src/platform/release/upgradeable.ts";
 import { behaves } from "../../src/platform/release/versions.ts";
 import { groupBy } from "../../src/util/collections.ts";
-import { excerpt, listOf, shell } from "../../src/util/wording.ts";
+import { excerpt, listOf } from "../../src/util/wording.ts";
 import type { codes, Found } from "./codes.ts";
 import { type Hop, onVersion } from "./hop.ts";
 
@@ -51,8 +53,11 @@ function closedGates({ adminGates, adminAcks, context }: Hop): OpenGate[] {
   return openGates(adminGates.items[0]?.data ?? {}, adminAcks.items[0]?.data ?? {}, context.version);
 }
 
-export function acknowledge(key: string): string {
-  return shell`oc -n openshift-config patch configmap admin-acks --type merge -p ${JSON.stringify({ data: { [key]: "true" } })}`;
+/** `acks` is the data of the admin-acks ConfigMap. */
+export function acknowledge(key: string, acks: Record<string, string> = {}): Remedy {
+  const object = { kind: "ConfigMap", namespace: "openshift-config", name: "admin-acks" };
+  const change: Change = { object, path: ["data", key], seen: acks[key] ?? null, wanted: "true" };
+  return [{ title: "Do what it asks, then acknowledge it", risk: "manual", changes: [change], stays: true }];
 }
 
 function notUpgradeable(version: ClusterVersion, causes: readonly Condition[]): Found[] {
@@ -67,8 +72,14 @@ function notUpgradeable(version: ClusterVersion, causes: readonly Condition[]): 
     message: `${refused} while Upgradeable is False (${reason}): ${excerpt(message, 600)}.`,
     remedy:
       causeOf(condition) === "admin-ack"
-        ? `Do what it asks. Find the gate's KEY with oc -n openshift-config-managed get configmap admin-gates -o yaml, then: ${acknowledge("KEY")}`
-        : "Fix what it names. For the whole message: oc adm upgrade",
+        ? [
+            manual(
+              "Do what it asks. Find the gate's KEY, then acknowledge it",
+              oc`-n openshift-config-managed get configmap admin-gates -o yaml`,
+              oc`-n openshift-config patch configmap admin-acks --type merge -p {"data":{"KEY":"true"}}`,
+            ),
+          ]
+        : [manual("Fix what it names. For the whole message", oc`adm upgrade`)],
     evidence: { reason },
   });
 }
@@ -86,7 +97,7 @@ function operatorGate(operator: ClusterOperator): OperatorGate[] {
       message: `${refused} while ${nameOf(operator)} reports Upgradeable=False (${condition.reason}): ${excerpt(condition.message, 600)}.`,
       remedy: isPermanent(condition)
         ? "This feature set cannot be switched off, so the cluster can only take patch updates. Install a new one for the next minor."
-        : shell`Fix what it names. For the whole message: oc describe clusteroperator ${nameOf(operator)}`,
+        : [manual("Fix what it names. For the whole message", oc`describe clusteroperator ${nameOf(operator)}`)],
       evidence: { reason: condition.reason },
       links: awaitsPools(condition) ? { symptomOf: ["pool-short-of-capacity"] } : {},
     },
@@ -106,8 +117,13 @@ function adminGates(hop: Hop): Found[] {
     objects: [object],
     message: `${refused} because ConfigMap ${object.namespace}/${object.name} ${fault}.`,
     remedy: key
-      ? shell`Remove or fix the key: oc -n ${object.namespace} edit configmap ${object.name}`
-      : "The cluster-version operator recreates it; see why it does not: oc -n openshift-cluster-version logs deployment/cluster-version-operator",
+      ? [manual("Remove or fix the key", oc`-n ${object.namespace} edit configmap ${object.name}`)]
+      : [
+          manual(
+            "The cluster-version operator recreates it; see why it does not",
+            oc`-n openshift-cluster-version logs deployment/cluster-version-operator`,
+          ),
+        ],
     evidence: key ? { gate: key } : {},
   });
   if (!gates) return [{ ...broken(gatesRef, "is missing"), behind: acks ? [] : [broken(acksRef, "is missing")] }];
@@ -119,7 +135,7 @@ function adminGates(hop: Hop): Found[] {
       severity: "blocker",
       objects: [acksRef, gatesRef],
       message: `${refused} until an administrator acknowledges ${key}: ${excerpt(text, 600)}.`,
-      remedy: `Do what it asks, then: ${acknowledge(key)}`,
+      remedy: acknowledge(key, acks?.data),
       evidence: { gate: key },
     };
   });
@@ -135,7 +151,12 @@ function overrides({ version, target }: Hop): Found[] {
     code: "update-path/overrides",
     severity: tolerated ? "warning" : "blocker",
     message: `Overrides leave ${listOf(names)} unmanaged. ${tolerated ? "The update will pass them by, and may wait for them." : "The cluster refuses the update while they are set."}`,
-    remedy: `Hand them back to the release: oc patch clusterversion version --type json -p '[{"op":"remove","path":"/spec/overrides"}]'`,
+    remedy: [
+      manual(
+        "Hand them back to the release",
+        oc`patch clusterversion version --type json -p [{"op":"remove","path":"/spec/overrides"}]`,
+      ),
+    ],
     evidence: { overrides: names },
   });
 }
@@ -147,7 +168,7 @@ function laterOnly({ version, target }: Hop): Found[] {
     code: "update-path/minor-updates-held",
     severity: "note",
     message: `Upgradeable is False (${condition.reason}). That stops a minor update${target.kind ? ", not this patch" : ""}.`,
-    remedy: "Before the next minor update, read the reason: oc adm upgrade",
+    remedy: [manual("Before the next minor update, read the reason", oc`adm upgrade`)],
     evidence: { reason: condition.reason },
   });
 }

@@ -2,6 +2,8 @@ import page from "../../docs/checks/update-path.md";
 import type { ClusterVersion } from "../../src/cluster/inputs/cluster-version.ts";
 import { conditionOf } from "../../src/cluster/meta.ts";
 import { defineCheck, type Judgement, needs, unknown, wants } from "../../src/engine/check.ts";
+import { manual, type Remedy } from "../../src/engine/fixes.ts";
+import { oc } from "../../src/platform/oc.ts";
 import { channelToTry, endsBefore } from "../../src/platform/release/channels.ts";
 import { parseImage } from "../../src/platform/release/image-reference.ts";
 import { type Risk, risksOf, standsInTheWay } from "../../src/platform/release/risks.ts";
@@ -17,7 +19,7 @@ import {
   stopoversBetween,
   updateKind,
 } from "../../src/platform/release/versions.ts";
-import { count, excerpt, shell } from "../../src/util/wording.ts";
+import { count, excerpt } from "../../src/util/wording.ts";
 import { codes, type Found } from "./codes.ts";
 import { gateFindings } from "./gates.ts";
 import { type Hop, onVersion } from "./hop.ts";
@@ -100,7 +102,7 @@ function judgeOffer(hop: Hop): Judgement<Found> {
     // It is oc that refuses; a request that got past it is only warned about.
     severity: target.stage === "requested" ? "warning" : "blocker",
     message: `${channel} offers no update from ${version.status.desired.version} to ${name}${target.stage === "planned" ? ", so oc adm upgrade refuses it" : ""}.`,
-    remedy: `Choose one that oc adm upgrade lists${offered ? `, such as ${offered}` : ""}${channelHint(version, target)}`,
+    remedy: otherChoices(version, target, offered),
     evidence: { channel: version.spec.channel, offered: version.status.availableUpdates.map((offer) => offer.version) },
   });
   const reason = `with no offer, only ${name} itself can say which versions may update to it, and it was not read`;
@@ -113,14 +115,15 @@ function judgeOffer(hop: Hop): Judgement<Found> {
   };
 }
 
-function channelHint(version: ClusterVersion, { version: to, kind }: Target): string {
-  if (!to || isOlder(to, version.status.desired.version)) return "";
+function otherChoices(version: ClusterVersion, { version: to, kind }: Target, offered: string | undefined): Remedy {
+  const choose = manual(`Choose one that is on offer${offered ? `, such as ${offered}` : ""}`, oc`adm upgrade`);
+  if (!to || isOlder(to, version.status.desired.version)) return [choose];
   const channel = channelToTry(version, to);
   if (channel && (kind !== "patch" || version.status.desired.channels.includes(channel)))
-    return shell`, or switch channel: oc adm upgrade channel ${channel}`;
+    return [choose, manual("Switch channel", oc`adm upgrade channel ${channel}`)];
   return endsBefore(version.spec.channel, to) && kind !== "patch"
-    ? `. This release is in no supported channel of ${minorName(to)} yet, so take a later patch first.`
-    : ", or wait until the channel offers it.";
+    ? [choose, manual(`Take a later patch first: this release is in no supported channel of ${minorName(to)} yet`)]
+    : [choose, manual("Wait until the channel offers it")];
 }
 
 function judgeByRelease({ version, target, releaseMetadata: release }: Hop): Judgement<Found> {
@@ -144,7 +147,7 @@ function judgeByRelease({ version, target, releaseMetadata: release }: Hop): Jud
     remedy:
       step && isOlder(from, step.version)
         ? `Update to ${step.version} first.`
-        : `Choose a newer release, one that lists ${from} under: oc adm release info IMAGE`,
+        : [manual(`Choose a newer release, one that lists ${from} under`, oc`adm release info IMAGE`)],
     evidence: { previous },
   });
   return verdict(`release ${to} accepts no update from ${from}`, findings);
@@ -176,8 +179,14 @@ function risks({ version, target }: Hop): Found[] {
       severity: !applies ? "note" : accepted ? "warning" : "blocker",
       message: `Known risk ${risk.name} of ${update.release.version} ${stance}: ${excerpt(risk.message)}.${risk.url && ` See ${risk.url}`}`,
       remedy: accepted
-        ? "The request has accepted it. To withdraw the request: oc adm upgrade --clear"
-        : shell`Choose a recommended version. Or read the risk and accept it: oc adm upgrade --to ${update.release.version} --allow-not-recommended`,
+        ? [manual("The request has accepted it. To withdraw the request", oc`adm upgrade --clear`)]
+        : [
+            manual("Choose a recommended version"),
+            manual(
+              "Read the risk and accept it",
+              oc`adm upgrade --to ${update.release.version} --allow-not-recommended`,
+            ),
+          ],
       evidence: { risk: risk.name, url: risk.url, recommended: condition?.status ?? null },
     });
   });
@@ -209,7 +218,12 @@ function tooFar(version: ClusterVersion, target: Target): Found[] {
     message: `${target.version} is more than one minor release ahead of ${from}. ${behaves(from, "refusesGiantHops") ? "The cluster refuses that." : "This release would try it all the same, skipping the migrations in between."}`,
     remedy:
       stopoversBetween(from, target.version).length > 0
-        ? shell`Update one minor at a time. To judge it as an EUS-to-EUS update: oc upgrade-preflight --to ${target.version} --via auto`
+        ? [
+            manual(
+              "Update one minor at a time. To judge it as an EUS-to-EUS update",
+              oc`upgrade-preflight --to ${target.version} --via auto`,
+            ),
+          ]
         : `Update one minor at a time, starting with ${nextMinors(from).join(" or ")}.`,
     evidence: { from, to: target.version },
   });
@@ -221,7 +235,7 @@ function byTag(version: ClusterVersion, { image, stage }: Target): Found[] {
     code: "update-path/image-by-tag",
     severity: "blocker",
     message: `${image} is named by tag. oc adm upgrade refuses that, as the cluster can only verify a digest.`,
-    remedy: shell`Pass the digest that this prints: oc adm release info ${image} -o pullspec`,
+    remedy: [manual("Pass the digest that this prints", oc`adm release info ${image} -o pullspec`)],
     evidence: { image },
   });
 }

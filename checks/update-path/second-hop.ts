@@ -3,6 +3,8 @@
 import { upgradeableToAnnotation } from "../../src/cluster/inputs/cloud-credential.ts";
 import type { Inputs } from "../../src/cluster/snapshot.ts";
 import { ref, wants } from "../../src/engine/check.ts";
+import { manual } from "../../src/engine/fixes.ts";
+import { oc } from "../../src/platform/oc.ts";
 import { openGates } from "../../src/platform/release/admin-gates.ts";
 import { type Target, targetName } from "../../src/platform/release/target.ts";
 import {
@@ -77,7 +79,7 @@ function wrongRelease({ version, secondHopPayload, target: first }: FirstHop, se
     message: `Release ${metadata.version} does not list ${first.version} among the versions that may update to it, so the second hop would be unsupported.`,
     remedy: fitting
       ? shell`Go by way of a version that it lists: --via ${fitting.version}`
-      : `Choose a newer target, one that lists ${first.version} under: oc adm release info IMAGE`,
+      : [manual(`Choose a newer target, one that lists ${first.version} under`, oc`adm release info IMAGE`)],
     evidence: { hop: 2, previous: metadata.previous },
   });
 }
@@ -91,7 +93,7 @@ function gatesAhead({ adminGates, adminAcks, target: first }: Hop): Found[] {
       severity: "note",
       objects: [{ kind: "ConfigMap", namespace: "openshift-config", name: "admin-acks" }],
       message: `The second hop needs the acknowledgement of ${key}: ${excerpt(text)}.`,
-      remedy: `Do what it asks, then: ${acknowledge(key)}`,
+      remedy: acknowledge(key, adminAcks.items[0]?.data),
       evidence: { hop: 2, betweenHops: true, gate: key },
     }));
 }
@@ -107,7 +109,21 @@ function manualCredentials({ cloudCredential, target: first }: FirstHop, { versi
       severity: "note",
       objects: [ref("CloudCredential", config)],
       message: `Cloud credentials are managed by hand, and the second hop needs those of ${minorName(version)}.`,
-      remedy: shell`Create them, then: oc annotate cloudcredential cluster --overwrite ${`${upgradeableToAnnotation}=${version}`}`,
+      remedy: [
+        {
+          title: "Create them, then say so",
+          risk: "manual",
+          changes: [
+            {
+              object: ref("CloudCredential", config),
+              path: ["metadata", "annotations", upgradeableToAnnotation],
+              seen: preparedFor ?? null,
+              wanted: version,
+            },
+          ],
+          stays: true,
+        },
+      ],
       evidence: { hop: 2, betweenHops: true, preparedFor: preparedFor ?? null },
     },
   ];

@@ -3,14 +3,16 @@ import { controllerOf, minutesSince, nameOf } from "../../src/cluster/meta.ts";
 import type { Inputs } from "../../src/cluster/snapshot.ts";
 import { type Context, needs, ref, wants } from "../../src/engine/check.ts";
 import { firstOf } from "../../src/engine/codes.ts";
+import { type Change, manual, ocOn, type Remedy } from "../../src/engine/fixes.ts";
 import { type AdmissionWebhook, connectionError, type Step } from "../../src/platform/admission/webhooks.ts";
 import { pendingNodes } from "../../src/platform/nodes/rollout.ts";
+import { oc } from "../../src/platform/oc.ts";
 import { troubleOf } from "../../src/platform/workloads/pod-trouble.ts";
 import { isEmptySelector } from "../../src/platform/workloads/selectors.ts";
 import { workloadOf } from "../../src/platform/workloads/workloads.ts";
 import type { Gap, ObjectRef } from "../../src/report/report.ts";
 import { groupBy } from "../../src/util/collections.ts";
-import { count, excerpt, listOf, shell } from "../../src/util/wording.ts";
+import { count, excerpt, listOf } from "../../src/util/wording.ts";
 import { ailingPartsOf, type Backend, type Backends } from "./backends.ts";
 import type { Refusal } from "./codes.ts";
 import { Reach } from "./reach.ts";
@@ -51,7 +53,7 @@ interface Outage {
   state: string;
   when: string;
   sequel?: string;
-  remedy: string;
+  remedy: Remedy;
 }
 
 function isOnPodsOrNodes({ steps }: AdmissionWebhook): boolean {
@@ -150,8 +152,8 @@ function noEndpoint({ members, backend }: Group, backends: Backends, reach: Reac
   const isYoung = (pod: Pod): boolean => minutesSince(troubleOf(pod)?.since, now) < 10;
   const isComing = backend.pods.some(isYoung) && backends.isBeingReplaced(backend, now);
   const locksItselfOut = members.some((member) => backend.pods.some((pod) => reach.sees(member, "starts", pod)));
-  const object = shell`${kind.toLowerCase()} ${nameOf(configuration)}`;
-  const fix = shell`Bring its pods back: oc -n ${backend.namespace} get pods -o wide`;
+  const object = ref(kind, configuration);
+  const fix = manual("Bring its pods back", oc`-n ${backend.namespace} get pods -o wide`);
   return {
     code: "webhooks/no-endpoint",
     isLasting: !isComing,
@@ -159,10 +161,13 @@ function noEndpoint({ members, backend }: Group, backends: Backends, reach: Reac
     state: backend.isMissing ? "does not exist" : "has no ready endpoint",
     when: "While that lasts,",
     remedy: backend.isMissing
-      ? `Reinstall its add-on, or remove what that left behind: oc delete ${object}`
+      ? [manual("Reinstall its add-on, or remove what that left behind", ocOn("delete", object))]
       : locksItselfOut || backend.pods.length === 0
-        ? `${fix}. If it refuses its own pods, set its failurePolicy to Ignore until they run: oc edit ${object}`
-        : fix,
+        ? [
+            fix,
+            manual("If it refuses its own pods, set its failurePolicy to Ignore until they run", ocOn("edit", object)),
+          ]
+        : [fix],
   };
 }
 
@@ -178,7 +183,12 @@ function unreachable({ members, backend }: Group, { kubeApiServer }: AdmissionWe
     parts: ailingPartsOf(backend),
     state: `cannot be reached by the API server's operator (${excerpt(error, 160)})`,
     when: "If the API server cannot either,",
-    remedy: shell`Check its port, its caBundle and the namespace's network policies: oc -n ${backend.namespace} describe service ${backend.name}`,
+    remedy: [
+      manual(
+        "Check its port, its caBundle and the namespace's network policies",
+        oc`-n ${backend.namespace} describe service ${backend.name}`,
+      ),
+    ],
   };
 }
 
@@ -196,10 +206,10 @@ function oneNode({ members, backend }: Group, drained: ReadonlySet<string>, reac
     evicted.length > 0 &&
     evicted.every((pod) => members.some((member) => reach.sees(member, "starts", pod)));
   const workload = evicted[0] && workloadOf(evicted[0]);
-  const scale =
-    ready.length === 1 && workload && ["Deployment", "StatefulSet"].includes(workload.kind)
-      ? shell`: oc -n ${workload.namespace} scale ${`${workload.kind.toLowerCase()}/${workload.name}`} --replicas=2`
-      : ".";
+  const changes: Change[] =
+    backend.pods.length === 1 && workload && ["Deployment", "StatefulSet"].includes(workload.kind)
+      ? [{ object: workload, path: ["spec", "replicas"], seen: 1, wanted: 2 }]
+      : [];
   return {
     code: "webhooks/lost-in-drain",
     // A replacement is asked for as the old pod begins to stop, so it may still get through.
@@ -212,6 +222,12 @@ function oneNode({ members, backend }: Group, drained: ReadonlySet<string>, reac
     state: `has ${ready.length === 1 ? "its only endpoint" : `all ${count(ready.length, "endpoint")}`} on ${node}`,
     when: "From that node's drain until one is back,",
     sequel: locksItselfOut ? " If it refuses its own replacement, none comes back." : "",
-    remedy: `${locksItselfOut ? "Exempt its own namespace in its namespaceSelector. " : ""}Run replicas on two nodes, under a PodDisruptionBudget with minAvailable 1${scale}`,
+    remedy: [
+      {
+        title: `${locksItselfOut ? "Exempt its own namespace in its namespaceSelector. " : ""}Run replicas on two nodes, under a PodDisruptionBudget with minAvailable 1`,
+        risk: "manual",
+        changes,
+      },
+    ],
   };
 }

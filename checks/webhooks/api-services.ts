@@ -1,10 +1,12 @@
 import { conditionOf, minutesSince, nameOf } from "../../src/cluster/meta.ts";
 import type { Inputs } from "../../src/cluster/snapshot.ts";
 import { type Context, ref, refsNamed, wholeMinutes } from "../../src/engine/check.ts";
+import { manual } from "../../src/engine/fixes.ts";
 import type { UnavailableApi } from "../../src/platform/admission/webhooks.ts";
+import { oc } from "../../src/platform/oc.ts";
 import { operatorOf } from "../../src/platform/workloads/platform-pods.ts";
 import { groupBy } from "../../src/util/collections.ts";
-import { duration, explanation, listOf, shell } from "../../src/util/wording.ts";
+import { duration, explanation, listOf } from "../../src/util/wording.ts";
 import { ailingPartsOf, type Backends } from "./backends.ts";
 import type { Found } from "./codes.ts";
 
@@ -39,8 +41,13 @@ export function judgeApis(
       message: `Service ${serviceName} has not served ${listOf(apis.map(nameOf), 2)} for ${duration(minutes)}: ${why}. ${effect}`,
       remedy:
         backend.isMissing && !operator
-          ? `Its service is gone. Reinstall the add-on, or remove what it left: oc delete apiservice ${apis.map((each) => shell`${nameOf(each)}`).join(" ")}`
-          : shell`Bring its pods back: oc -n ${service.namespace} get pods -o wide`,
+          ? [
+              manual("Its service is gone. Reinstall the add-on, or remove what it left", [
+                ...oc`delete apiservice`,
+                ...apis.map(nameOf),
+              ]),
+            ]
+          : [manual("Bring its pods back", oc`-n ${service.namespace} get pods -o wide`)],
       evidence: { service: serviceName, reason: condition?.reason ?? null, minutes: wholeMinutes(minutes) },
     };
   });

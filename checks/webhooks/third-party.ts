@@ -1,11 +1,14 @@
 // Webhooks that work, and have a say over the platform's own pods.
+
 import { nameOf } from "../../src/cluster/meta.ts";
 import type { Inputs } from "../../src/cluster/snapshot.ts";
 import { ref } from "../../src/engine/check.ts";
+import { manual } from "../../src/engine/fixes.ts";
 import { configurationsOf, matches, serviceOf, type WebhookInputs } from "../../src/platform/admission/webhooks.ts";
+import { oc } from "../../src/platform/oc.ts";
 import { platformPodsOf, releaseNamespaces } from "../../src/platform/workloads/platform-pods.ts";
 import { isEmptySelector } from "../../src/platform/workloads/selectors.ts";
-import { listOf, shell } from "../../src/util/wording.ts";
+import { listOf } from "../../src/util/wording.ts";
 import type { Found } from "./codes.ts";
 import { Reach, type ReachInputs } from "./reach.ts";
 
@@ -35,7 +38,12 @@ export function judgeThirdParties(inputs: WebhookInputs & ReachInputs, reported:
         severity: isConditional ? "note" : "warning",
         objects: [ref(kind, configuration)],
         message: `The admission webhook ${listOf(names, 3)} fails closed, and is asked about new pods in ${listOf(namespaces, 3)}${isConditional ? ", unless its matchConditions exempt them" : ""}. The update replaces those pods, and stops if one is refused or broken.`,
-        remedy: shell`Exempt the platform's namespaces in the add-on's settings, or in its namespaceSelector: oc edit ${kind.toLowerCase()} ${nameOf(configuration)}`,
+        remedy: [
+          manual(
+            "Exempt the platform's namespaces in the add-on's settings, or in its namespaceSelector",
+            oc`edit ${kind.toLowerCase()} ${nameOf(configuration)}`,
+          ),
+        ],
         evidence: { webhooks: names, namespaces },
       },
     ];

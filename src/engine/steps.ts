@@ -7,7 +7,7 @@ import { channelOfMinor, endsBefore } from "../platform/release/channels.ts";
 import { poolsThatWait } from "../platform/release/hops.ts";
 import { type Target, targetName } from "../platform/release/target.ts";
 import { hasOffers, updateUnderWay } from "../platform/release/update-state.ts";
-import type { Step } from "../report/report.ts";
+import type { Finding, Step } from "../report/report.ts";
 import { commandLine, listOf } from "../util/wording.ts";
 import type { Context } from "./check.ts";
 import { type Judged, upgradeCommand } from "./upgrade-command.ts";
@@ -67,7 +67,7 @@ export function stepsOf(
     const channel = channelFor(inputs, target);
     const switching = "Switch to a channel that offers the second hop.";
     return [
-      ...chores.map(({ message, remedy }) => ({ description: `${message} ${remedy}`, command: null })),
+      ...chores.map(choreStep),
       ...(channel ? [{ description: switching, command: oc("adm upgrade channel", channel) }] : []),
       {
         description: "Judge the second hop, now that the cluster knows its offers and gates.",
@@ -93,6 +93,11 @@ export function stepsOf(
       ].join(" && "),
     })),
   ];
+}
+
+function choreStep({ message, remedy, fixes: [fix] = [] }: Finding): Step {
+  const command = fix?.commands.map(commandLine).join(" && ") || null;
+  return { description: `${message} ${fix && command ? `${fix.title}.` : remedy}`, command };
 }
 
 function naming(target: Target): string[] {

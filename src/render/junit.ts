@@ -5,6 +5,7 @@ import { makesIncomplete } from "../engine/findings.ts";
 import type { Fleet } from "../report/fleet.ts";
 import type { CheckResult, Report } from "../report/report.ts";
 import { commandLine } from "../util/wording.ts";
+import { adviceLines, adviceOn } from "./shared/advice.ts";
 import { describeUnseen, withOneDenial } from "./shared/denied.ts";
 import { type Markup, markup } from "./shared/markup.ts";
 import { describeHidden, describeUpdate, labelOf, remarksOn, stepLines, tallyOf } from "./shared/phrases.ts";
@@ -66,7 +67,7 @@ function caseOf(check: CheckResult, policy: ExitPolicy): Case {
   const findings = check.findings.flatMap((finding) => [
     `${labelOf(finding)}: ${finding.message} [${finding.code}]`,
     ...finding.causedBy.map((id) => `  Caused by: ${id}`),
-    `  ${finding.waiver ? describeWaiver(finding.waiver) : `Fix: ${finding.remedy}`}`,
+    ...(finding.waiver ? [describeWaiver(finding.waiver)] : adviceLines(adviceOn(finding))).map((line) => `  ${line}`),
   ]);
   const gaps = withOneDenial(check.gaps).flatMap((gap) =>
     gap.decisive ? [`unknown: ${gap.reason}.`, `  Next: ${gap.remedy}`] : [`not seen: ${describeUnseen(gap)}.`],

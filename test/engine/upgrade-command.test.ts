@@ -1,7 +1,6 @@
 import { expect, it } from "vitest";
 import { checks } from "../../checks/index.ts";
 import { questionOf } from "../../src/cli/run/judge.ts";
-import { renderText } from "../../src/render/text/report.ts";
 import { Cluster } from "../fixtures/cluster.ts";
 import { snapshotOf } from "../fixtures/judge.ts";
 import { releaseOf } from "../fixtures/objects.ts";
@@ -38,14 +37,4 @@ it("reaches the cluster as the run did, but holds no token", async () => {
   expect(upgradeCommand.join(" ")).toBe(
     "oc adm upgrade --server https://api.invalid:6443 --certificate-authority ca.crt --as admin --as-group a --as-group b --to 4.18.10",
   );
-});
-
-it("says how to aim a fix at the cluster that the flags named", async () => {
-  const cluster = new Cluster();
-  const hint = "For this one, add: --context 'prod east'";
-  const text = async () =>
-    renderText(await judged(cluster, {}), { colour: false }, { clusterFlags: ["--context", "prod east"] });
-  expect(await text()).not.toContain(hint);
-  cluster.addApp("shop/db", ["worker-2"], { budget: { minAvailable: 1 } });
-  expect(await text()).toContain(hint);
 });

@@ -97,7 +97,7 @@ describeLab("mirror rules", () => {
     await mirror.remove("m/art", "blobs", JSON.parse(release.components.etcd.manifest).layers[1].digest);
     const judge = () => judgeSaved(mirroredCluster(release, [`${mirror.host}/m`], [mirror]), release.image);
 
-    const command = (await judge()).findings[0].remedy.split(": skopeo ")[1].split(" ");
+    const command = (await judge()).findings[0].fixes.at(-1).commands[0].slice(1);
     const mended = await skopeo(["--insecure-policy", ...command, "--src-tls-verify=false", "--dest-tls-verify=false"]);
     expect(mended.code, mended.stderr).toBe(0);
     expect((await judge()).status).toBe("pass");

@@ -70,7 +70,7 @@ describeLab("payload", () => {
     expect(summary).toMatch(/^4 of 5 images/);
 
     const env = { SSL_CERT_FILE: save("cas.pem", source.ca + mirror.ca) };
-    const mended = await live.oc(findings[0].remedy.split(": oc ")[1].split(" "), { env });
+    const mended = await live.oc(findings[0].fixes[0].commands[0].slice(1), { env });
     expect(mended.code, mended.stderr).toBe(0);
     expect((await judge(cluster)).status).toBe("pass");
   });

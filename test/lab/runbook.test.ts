@@ -168,8 +168,8 @@ describeLab("the runbook's checks", () => {
       "warning certificate-pending worker-7.example.com",
     ]);
 
-    for (const { remedy } of [findings[1], findings[2], findings[3]])
-      expect(await live.oc(remedy.split(": oc ")[1].split(" "))).toMatchObject({ code: 0 });
+    for (const { fixes } of [findings[1], findings[2], findings[3]])
+      expect(await live.oc(fixes[0].commands[0].slice(1))).toMatchObject({ code: 0 });
     expect((await judge(["machines"])).found).toEqual(found.slice(0, 1));
   });
 

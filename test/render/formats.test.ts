@@ -3,8 +3,12 @@ import { chmodSync, existsSync, lstatSync, readdirSync, readFileSync, statSync, 
 import path from "node:path";
 import jsYaml from "js-yaml";
 import { describe, expect, it } from "vitest";
-import { remedyParts } from "../../src/render/remedy-parts.ts";
+import { problemsIn } from "../../src/engine/problems.ts";
+import { renderMarkdown } from "../../src/render/markdown/report.ts";
+import { renderText } from "../../src/render/text/report.ts";
+import { commandLine } from "../../src/util/wording.ts";
 import { Cluster } from "../fixtures/cluster.ts";
+import { report as judged } from "../fixtures/judge.ts";
 import { entry, plugin, run, save, saveCluster, scratch } from "../fixtures/plugin.ts";
 import { allFormats, describeWith, formats, readJunit, readMarkdown, schemaErrors } from "../fixtures/readers.ts";
 import { hostileCluster, hostileName, troubledCluster } from "../fixtures/troubled.ts";
@@ -20,7 +24,7 @@ describeWith("xmllint", "JUnit", () => {
     const { code, stdout } = await plugin([...from(cluster), "-o", "junit"]);
     const value = readJunit(stdout);
     expect(code).toBe(2);
-    expect(value('//testcase[@name="drains"]/failure')).toMatch(/Fix: .*oc -n shop/);
+    expect(value('//testcase[@name="drains"]/failure')).toMatch(/Fix: .*\s+oc -n shop/);
     expect(value('//testcase[@name="disk"]/error')).toContain("Next: ");
     expect(value('//testcase[@name="payload"]/skipped/@message')).toBe("left out by --skip");
     expect(value('//property[@name="verdict"]/@value')).toBe("blocked");
@@ -58,25 +62,16 @@ it("Markdown gives the verdict, each cause with its command, and a row for each 
   expect(tables[0].slice(1).map(([id]) => id)).toEqual(ran);
 });
 
-it.each([
-  [
-    'If it can: oc -n a scale x --replicas=2; if not: oc patch -p \'{"a": 1, "b": 2}\'',
-    ["oc -n a scale x --replicas=2", 'oc patch -p \'{"a": 1, "b": 2}\''],
-  ],
-  [
-    "Read why with oc adm node-logs n -u kubelet, then restart it: oc debug node/n. It takes a minute.",
-    ["oc adm node-logs n -u kubelet", "oc debug node/n"],
-  ],
-  [
-    "Save them: for n in $(oc get nodes); do oc get $n; done > a.json",
-    ["for n in $(oc get nodes); do oc get $n; done > a.json"],
-  ],
-  ["Log in again with oc login.", []],
-  ["Mend 'a'\\''b: oc delete node x'. It's quick: oc describe pod 'a'\\''b, c'", ["oc describe pod 'a'\\''b, c'"]],
-])("finds the commands in: %s", (remedy, commands) => {
-  const parts = remedyParts(remedy);
-  expect(parts.flatMap(({ text, isCommand }) => (isCommand ? text : []))).toEqual(commands);
-  expect(parts.map(({ text }) => text).join("")).toBe(remedy);
+it("text and Markdown give each command and its undo a line of their own, with the run's context and the risk", async () => {
+  const report = await judged(troubledCluster(), { clusterFlags: ["--context", "prod east"] });
+  const fixes = problemsIn(report.checks).flatMap(({ root }) => root.fixes ?? []);
+  const commands = fixes.flatMap(({ commands, undo }) => [...commands, ...undo]).map(commandLine);
+  const text = renderText(report, { colour: false, columns: 50 });
+  const lines = text.split("\n").map((line) => line.trim());
+  expect(commands).toContain("oc debug node/master-0 --context 'prod east' -- chroot /host crictl rmi --prune");
+  expect(lines).toEqual(expect.arrayContaining(commands));
+  expect(readMarkdown(renderMarkdown(report)).code).toEqual(expect.arrayContaining(commands));
+  expect(text).toContain("(manual):");
 });
 
 it("cluster text stays text in every format, and in a shell", async () => {
@@ -104,8 +99,8 @@ it("cluster text stays text in every format, and in a shell", async () => {
   expect(tables[0].find(([id]) => id === "drains")[2]).toMatch(/node \d of \d/);
 
   const commands = findingsIn(reports.document)
-    .flatMap(({ remedy }) => remedyParts(remedy))
-    .flatMap(({ text: part, isCommand }) => (isCommand && part.includes("touch") ? part : []));
+    .flatMap(({ fixes = [] }) => fixes.flatMap((fix) => fix.commands.map(commandLine)))
+    .filter((command) => command.includes("touch"));
   const cwd = scratch();
   expect(commands.length).toBeGreaterThanOrEqual(3);
   for (const command of commands) {

@@ -17,9 +17,9 @@ it.each([
     actions: [],
     now: cluster.now,
   };
-  const lines = renderScreen(screen, { colour: false, columns, wrapsCommands: true }, rows);
+  const lines = renderScreen(screen, { colour: false, columns }, rows);
   expect(lines.length).toBeLessThanOrEqual(rows);
-  expect(lines.filter((line) => line.length > columns)).toEqual([]);
+  expect(lines.filter((line) => line.length > columns && !line.trim().startsWith("oc "))).toEqual([]);
   expect(lines.join(" ").replace(/ +/g, " ")).toMatch(
     /worker █+░+ 1\/4 paused by guard.*time left.*worker-1 draining 2 min/,
   );

@@ -7,7 +7,7 @@ import type { Terminal } from "../../render/text/page.ts";
 import type { Invocation } from "../../render/text/report.ts";
 import type { Report } from "../../report/report.ts";
 import type { Format, PlainFormat, ReportFile } from "../flags/parsers.ts";
-import { clusterFlags, type Judgement, type JudgeRequest } from "../run/judge.ts";
+import type { Judgement, JudgeRequest } from "../run/judge.ts";
 import { writeReportFile } from "./report-files.ts";
 import { terminalOf } from "./terminal.ts";
 
@@ -30,8 +30,8 @@ export function shownOf(
   return isNarrowing(choice) ? narrowedTo(choice, compared, view.inputs) : compared;
 }
 
-export function invocationOf({ exitPolicy, connection }: JudgeRequest): Invocation {
-  return { allowUnknown: exitPolicy.allowUnknown, clusterFlags: clusterFlags(connection) };
+export function invocationOf({ exitPolicy }: JudgeRequest): Invocation {
+  return { allowUnknown: exitPolicy.allowUnknown };
 }
 
 /** A file that fails costs neither stdout nor the other files. */

@@ -12,9 +12,9 @@ export interface Output {
   close(): void;
 }
 
-// The alternate screen, with the cursor hidden and no wrapping of a line that is too long.
-const enterScreen = "\u001b[?1049h\u001b[?25l\u001b[?7l";
-const leaveScreen = "\u001b[?7h\u001b[?25h\u001b[?1049l";
+// The alternate screen, with the cursor hidden.
+const enterScreen = "\u001b[?1049h\u001b[?25l";
+const leaveScreen = "\u001b[?25h\u001b[?1049l";
 const [home, clearLine, clearBelow] = ["\u001b[H", "\u001b[K", "\u001b[J"];
 
 export function openOutput(format: "text" | "json", state: () => Omit<Screen, "started">): Output {
@@ -27,12 +27,10 @@ export function openOutput(format: "text" | "json", state: () => Omit<Screen, "s
   let timer: NodeJS.Timeout | undefined;
   function draw(): void {
     const { colour, columns = 80 } = terminalOf(stdout);
-    const lines = renderScreen(
-      { ...state(), started },
-      { colour, columns: columns - 1, wrapsCommands: true },
-      stdout.rows || 24,
-    );
-    stdout.write(home + lines.join(`${clearLine}\n`) + clearLine + clearBelow);
+    const lines = renderScreen({ ...state(), started }, { colour, columns: columns - 1 }, stdout.rows || 24);
+    // Clearing at the very end of a row would take its last character, so that is a space.
+    const padded = lines.map((line) => (line.length >= columns ? `${line} ` : line));
+    stdout.write(home + padded.join(`${clearLine}\n`) + clearLine + clearBelow);
   }
   function close(): void {
     if (!timer) return;

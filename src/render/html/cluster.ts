@@ -2,13 +2,14 @@ import { groupAlike } from "../../engine/findings.ts";
 import type { Problem } from "../../engine/problems.ts";
 import type { CheckResult, Finding, PastFinding, Report } from "../../report/report.ts";
 import { commandLine, count } from "../../util/wording.ts";
+import { adviceOn, asksForFix } from "../shared/advice.ts";
 import { type Content, type Markup, markup } from "../shared/markup.ts";
 import { outlineOf, type Unknown } from "../shared/outline.ts";
 import { describeCluster, describeUpdate, labelOf, marks, remarksOn, statusWords, tallyOf } from "../shared/phrases.ts";
 import { describeWaiver } from "../shared/waivers.ts";
 import type { Charts } from "./charts.ts";
 import { diskSection } from "./disks.ts";
-import { banner, card, commandBlock, firstFew, htmlPage, remedyBlock, section } from "./parts.ts";
+import { adviceBlocks, banner, card, commandBlock, firstFew, htmlPage, nextBlock, section } from "./parts.ts";
 import { rolloutSection } from "./timeline.ts";
 
 export function renderHtml(report: Report, charts: Charts): string {
@@ -42,7 +43,10 @@ export function clusterBody(report: Report, charts: Charts): Content {
     rolloutSection(charts.rollout),
     section("Waived", findingLines(waived)),
     section("Gone since the baseline", findingLines(baseline?.gone ?? [])),
-    section("Notes", findingLines(notes)),
+    section("Notes", [
+      ...findingLines(notes.filter((note) => !asksForFix(note))),
+      ...notes.filter(asksForFix).map((note) => [findingLines([note]), adviceBlocks(adviceOn(note))]),
+    ]),
     section("Taken for granted", granted.map(muted)),
   ];
 }
@@ -52,13 +56,13 @@ function problemCard({ root, symptoms, severity }: Problem): Markup {
 ${findingLines(symptoms)}</div>`;
   return card(severity, labelOf(root), markup`<code>${root.code}</code>`, [
     markup`<p>${root.message}</p>`,
-    remedyBlock("Fix", root.remedy),
+    adviceBlocks(adviceOn(root)),
     symptoms.length > 0 && explained,
   ]);
 }
 
 function unknownCard({ checks, reason, remedy }: Unknown): Markup {
-  const body = [markup`<p>${reason}.</p>`, remedyBlock("Next", remedy)];
+  const body = [markup`<p>${reason}.</p>`, nextBlock(remedy)];
   return card("unknown", "unknown", markup`<code>${checks.join(", ")}</code>`, body);
 }
 

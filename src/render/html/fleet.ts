@@ -1,11 +1,11 @@
 import type { Fleet } from "../../report/fleet.ts";
 import { count } from "../../util/wording.ts";
-import { fixesNeedContext, fleetOutlineOf, type Row, type Section } from "../shared/fleet-outline.ts";
+import { entryOf, fleetOutlineOf, type Row, type Section } from "../shared/fleet-outline.ts";
 import { type Content, type Markup, markup } from "../shared/markup.ts";
 import { legend, marks, statusWords, tallyOf } from "../shared/phrases.ts";
 import type { Charts } from "./charts.ts";
 import { clusterBody } from "./cluster.ts";
-import { banner, card, commandBlock, firstFew, htmlPage, remedyBlock, section } from "./parts.ts";
+import { adviceBlocks, banner, card, commandBlock, firstFew, htmlPage, nextBlock, section } from "./parts.ts";
 
 export function renderFleetHtml(fleet: Fleet, charts: ReadonlyMap<string, Charts>): string {
   const { columns, rows, sections, commands, tally } = fleetOutlineOf(fleet);
@@ -15,7 +15,7 @@ export function renderFleetHtml(fleet: Fleet, charts: ReadonlyMap<string, Charts
 <thead><tr><th>Context</th><th>Verdict</th><th>Update</th>
 ${columns.map((id) => markup`<th class="check"><span>${id}</span></th>`)}</tr></thead>
 ${rows.map(matrixRow)}</table></div>
-<p class="muted">${legend}. ${fixesNeedContext}</p>`;
+<p class="muted">${legend}.</p>`;
   return htmlPage(`${verdict.toUpperCase()}: ${name} upgrade preflight`, [
     banner(name, "", verdict, tally),
     section("Clusters and checks", [matrix]),
@@ -37,11 +37,13 @@ function matrixRow({ context, verdict, report, update, cells }: Row, index: numb
 }
 
 function sectionCard({ tone, label, subject, clusters, entries, whole }: Section): Markup {
-  const items = entries.map(
-    ({ contexts, text, remedy }) => markup`<div class="entry"><p><b>${contexts.join(", ")}</b></p><p>${text}</p>
-${remedy && remedyBlock(tone === "unknown" ? "Next" : "Fix", remedy)}</div>
+  const items = entries
+    .map((entry) => entryOf(entry))
+    .map(
+      ({ contexts, text, advice, next }) => markup`<div class="entry"><p><b>${contexts.join(", ")}</b></p><p>${text}</p>
+${adviceBlocks(advice)}${next && nextBlock(next)}</div>
 `,
-  );
+    );
   const heading = markup`${subject && markup`<code>${subject}</code>`} <small>in ${count(clusters, "cluster")}</small>`;
   return card(tone, label, heading, whole ? items : firstFew(items, 3));
 }

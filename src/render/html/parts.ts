@@ -1,6 +1,6 @@
 // The pieces that the pages share.
 import type { Report } from "../../report/report.ts";
-import { remedyParts } from "../remedy-parts.ts";
+import type { Advice } from "../shared/advice.ts";
 import { type Content, Markup, markup } from "../shared/markup.ts";
 import { style } from "./style.ts";
 
@@ -50,12 +50,19 @@ export function commandBlock(command: string): Markup {
   return markup`<pre><code>${command}</code></pre>\n`;
 }
 
-export function remedyBlock(label: string, remedy: string): Markup {
-  const parts = remedyParts(remedy).map(({ text, isCommand }) => {
-    const advice = text.replace(/^[,;.]( |$)/, "").trim();
-    return isCommand ? commandBlock(text) : advice && markup`<p>${advice}</p>`;
-  });
-  return markup`<div class="fix"><b>${label}</b><div>${parts}</div></div>\n`;
+function labelled(label: string, content: Content): Markup {
+  return markup`<div class="fix"><b>${label}</b><div>${content}</div></div>\n`;
+}
+
+export function adviceBlocks(advice: readonly Advice[]): Content {
+  return advice.flatMap(({ label, text, commands, undo }) => [
+    labelled(label, [markup`<p>${text}</p>`, commands.map(commandBlock)]),
+    undo.length > 0 && labelled("Undo", undo.map(commandBlock)),
+  ]);
+}
+
+export function nextBlock(remedy: string): Markup {
+  return labelled("Next", markup`<p>${remedy}</p>`);
 }
 
 export function percent(part: number, whole: number): string {

@@ -5,8 +5,8 @@ import type { Problem } from "../../engine/problems.ts";
 import type { Fleet } from "../../report/fleet.ts";
 import type { Finding, PastFinding, Report } from "../../report/report.ts";
 import { commandLine, count, listOf } from "../../util/wording.ts";
-import { remedyParts } from "../remedy-parts.ts";
-import { abridged, fixesNeedContext, fleetOutlineOf, type Section } from "../shared/fleet-outline.ts";
+import { type Advice, adviceOn, asksForFix } from "../shared/advice.ts";
+import { abridged, fleetOutlineOf, type Section } from "../shared/fleet-outline.ts";
 import { outlineOf, type Unknown } from "../shared/outline.ts";
 import {
   describeCluster,
@@ -49,7 +49,10 @@ export function renderMarkdown(report: Report): string {
     ]),
     ...part("Waived", findingItems(waived)),
     ...part("Gone since the baseline", findingItems(baseline?.gone ?? [])),
-    ...part("Notes", findingItems(notes)),
+    ...part(
+      "Notes",
+      groupAlike(notes).flatMap((alike) => cutShort(alike, noteItem)),
+    ),
     ...part("Taken for granted", [
       ...report.assumptions.map((assumption) => `- Assumed: ${prose(assumption)}`),
       ...unseen.map((reason) => `- Not seen: ${prose(reason)}.`),
@@ -69,7 +72,7 @@ export function renderFleetMarkdown(fleet: Fleet): string {
     `# Upgrade preflight: ${count(fleet.clusters.length, "cluster")}`,
     `**${fleet.verdict.toUpperCase()}**: ${tally}`,
     table(["Context", "Verdict", "Update", ...columns], matrix),
-    `${legend}. ${prose(fixesNeedContext)}`,
+    `${legend}.`,
     ...sections.flatMap(sectionPart),
     ...part(
       "Ready to start",
@@ -88,7 +91,7 @@ function part(heading: string, lines: readonly string[]): string[] {
 
 function findingItem(finding: PastFinding & Partial<Finding>): string {
   const waiver = finding.waiver ? ` ${prose(describeWaiver(finding.waiver))}` : "";
-  return `- **${labelOf(finding)}** ${code(finding.code)}: ${withCommands(finding.message)}${waiver}`;
+  return `- **${labelOf(finding)}** ${code(finding.code)}: ${prose(finding.message)}${waiver}`;
 }
 
 function findingItems(findings: readonly PastFinding[]): string[] {
@@ -98,7 +101,7 @@ function findingItems(findings: readonly PastFinding[]): string[] {
 function problemItem({ root, symptoms }: Problem): string[] {
   const explained = findingItems(symptoms).map((line) => `    ${line}`);
   const explains = explained.length > 0 ? ["  - It explains:", ...explained] : [];
-  return [findingItem(root), remedyItem("Fix", root.remedy), ...explains];
+  return [findingItem(root), ...adviceItems(adviceOn(root)), ...explains];
 }
 
 function unknownItems(unknowns: readonly Unknown[]): string[] {
@@ -107,22 +110,27 @@ function unknownItems(unknowns: readonly Unknown[]): string[] {
   return [
     ...unknowns
       .slice(0, shownPerCode)
-      .flatMap(({ checks, reason, remedy }) => [
-        `- **${checks.join(", ")}**: ${prose(reason)}.`,
-        remedyItem("Next", remedy),
-      ]),
+      .flatMap(({ checks, reason, remedy }) => [`- **${checks.join(", ")}**: ${prose(reason)}.`, nextItem(remedy)]),
     ...(rest.length > 0 ? [`- And ${rest.length} more, in ${ids}. All are in the JSON and HTML reports.`] : []),
   ];
 }
 
-function remedyItem(label: string, remedy: string): string {
-  return `  - **${label}:** ${withCommands(remedy)}`;
+function noteItem(note: Finding): string[] {
+  return [findingItem(note), ...adviceItems(asksForFix(note) ? adviceOn(note) : [])];
 }
 
-function withCommands(text: string): string {
-  return remedyParts(text)
-    .map((one) => (one.isCommand ? code(one.text) : prose(one.text)))
-    .reduce((line, next) => line + (line === "" || /^[,;.]( |$)/.test(next) ? "" : " ") + next, "");
+function adviceItems(advice: readonly Advice[]): string[] {
+  const items = (commands: readonly string[]): string[] => commands.map((command) => `    - ${code(command)}`);
+  return advice.flatMap(({ label, text, commands, undo }) => [
+    `  - **${label}:** ${prose(text)}`,
+    ...items(commands),
+    ...(undo.length > 0 ? ["  - **Undo:**", ...items(undo)] : []),
+  ]);
+}
+
+/** A gap's remedy may hold a command anywhere, and only code keeps that as it is. */
+function nextItem(remedy: string): string {
+  return `  - **Next:** ${code(remedy)}`;
 }
 
 function cutShort<T extends PastFinding | Problem>(
@@ -137,12 +145,14 @@ function cutShort<T extends PastFinding | Problem>(
 }
 
 function sectionPart(section: Section): string[] {
-  const { tone, label, subject, clusters } = section;
+  const { label, subject, clusters } = section;
   const { shown, rest } = abridged(section, shownPerCode);
   return part(`${label}: ${subject ? `${code(subject)}, in ` : ""}${count(clusters, "cluster")}`, [
-    ...shown.flatMap(({ contexts, text, remedy }) => [
+    ...shown.flatMap(({ contexts, text, advice, next, more }) => [
       `- In ${prose(listOf(contexts, 8))}: ${prose(text)}`,
-      ...(remedy ? [remedyItem(tone === "unknown" ? "Next" : "Fix", remedy)] : []),
+      ...adviceItems(advice),
+      ...(more ? [`  - ${more}`] : []),
+      ...(next ? [nextItem(next)] : []),
     ]),
     ...(rest ? [`- ${prose(rest)}`] : []),
   ]);

@@ -6,6 +6,7 @@ import type { Fleet, Member } from "../../report/fleet.ts";
 import type { CheckResult, Finding, PastFinding } from "../../report/report.ts";
 import { groupBy } from "../../util/collections.ts";
 import { commandLine, count, listOf } from "../../util/wording.ts";
+import { type Advice, adviceOn } from "./advice.ts";
 import { type Outline, outlineOf } from "./outline.ts";
 import { describeUpdate, labelOf, remarksOn, stepLines } from "./phrases.ts";
 import { describeWaiver } from "./waivers.ts";
@@ -14,7 +15,17 @@ import { describeWaiver } from "./waivers.ts";
 export interface Entry {
   contexts: string[];
   text: string;
-  remedy?: string;
+  /** The same words, with the commands for each cluster. */
+  advice: Advice[];
+  /** The remedy of a gap. */
+  next?: string;
+  /** Says where the commands are that were left out. */
+  more?: string;
+}
+
+/** An entry before the clusters' commands are put together. */
+interface Shared extends Pick<Entry, "contexts" | "text" | "next"> {
+  adviceByCluster: Advice[][];
 }
 
 export interface Section {
@@ -24,7 +35,7 @@ export interface Section {
   /** A finding code. */
   subject?: string;
   clusters: number;
-  entries: Entry[];
+  entries: Shared[];
   /** It says something of every cluster, which must not be cut short. */
   whole?: boolean;
 }
@@ -43,14 +54,21 @@ export interface FleetOutline {
   tally: string;
 }
 
-export const fixesNeedContext = "A fix acts on the current context: add --context NAME to its command.";
-
-type ClusterEntry = Omit<Entry, "contexts"> & { context: string };
+type ClusterEntry = Pick<Entry, "text" | "next"> & { context: string; advice?: Advice[] };
 
 function section(heading: Omit<Section, "clusters" | "entries">, found: readonly ClusterEntry[]): Section[] {
   const contextsOf = (some: readonly ClusterEntry[]): string[] => [...new Set(some.map(({ context }) => context))];
-  const entries = [...groupBy(found, ({ text, remedy }) => `${text}\n${remedy}`).values()]
-    .map((alike): Entry => ({ contexts: contextsOf(alike), text: alike[0].text, remedy: alike[0].remedy }))
+  const wordsOf = ({ text, next, advice = [] }: ClusterEntry): string =>
+    [text, next, ...advice.map((one) => one.text)].join("\n");
+  const entries = [...groupBy(found, wordsOf).values()]
+    .map(
+      (alike): Shared => ({
+        contexts: contextsOf(alike),
+        text: alike[0].text,
+        next: alike[0].next,
+        adviceByCluster: alike.map(({ advice = [] }) => advice),
+      }),
+    )
     .sort((a, b) => b.contexts.length - a.contexts.length);
   return entries.length > 0 ? [{ ...heading, clusters: contextsOf(found).length, entries }] : [];
 }
@@ -115,7 +133,7 @@ function problemSections(judged: readonly Outlined[]): Section[] {
           const age = root.sinceBaseline ? `${labelOf(root)}: ` : "";
           const codes = [...new Set(symptoms.map((symptom) => `${symptom.code} (${labelOf(symptom)})`))];
           const explains = codes.length > 0 ? ` It explains ${listOf(codes, codes.length)}.` : "";
-          return { context, text: age + root.message + explains, remedy: root.remedy };
+          return { context, text: age + root.message + explains, advice: adviceOn(root) };
         }),
       ),
     )
@@ -127,19 +145,39 @@ function unknownSection(judged: readonly Outlined[]): Section[] {
     outline.unknowns.map(({ checks, reason, remedy }) => ({
       context,
       text: `${reason} (${checks.join(", ")}).`,
-      remedy,
+      next: remedy,
     })),
   );
   return section({ tone: "unknown", label: "Unknown" }, found);
 }
 
+/** With the commands of its first `limit` clusters. */
+export function entryOf({ adviceByCluster, ...shared }: Shared, limit = Number.POSITIVE_INFINITY): Entry {
+  const [shown, others] = [adviceByCluster.slice(0, limit), adviceByCluster.slice(limit)];
+  const all = (index: number, key: "commands" | "undo"): string[] => [
+    ...new Set(shown.flatMap((advice) => advice[index]?.[key] ?? [])),
+  ];
+  const advice = (shown[0] ?? []).map((one, index) => ({
+    ...one,
+    commands: all(index, "commands"),
+    undo: all(index, "undo"),
+  }));
+  const more = others.flat().some(({ commands }) => commands.length > 0)
+    ? `The commands for ${count(others.length, "more cluster")} are in the JSON and HTML reports.`
+    : undefined;
+  return { ...shared, advice, more };
+}
+
+const clustersWithCommands = 3;
+
 /** The first entries of a section, and a sentence for the rest. */
 export function abridged({ entries, whole }: Section, limit: number): { shown: Entry[]; rest?: string } {
-  if (whole || entries.length <= limit) return { shown: entries };
+  const shown = (whole ? entries : entries.slice(0, limit)).map((entry) => entryOf(entry, clustersWithCommands));
+  if (shown.length === entries.length) return { shown };
   const others = entries.slice(limit);
   const contexts = listOf([...new Set(others.flatMap((entry) => entry.contexts))], 8);
   return {
-    shown: entries.slice(0, limit),
+    shown,
     rest: `And ${others.length} more like these, in ${contexts}. All are in the JSON and HTML reports.`,
   };
 }

@@ -1,15 +1,9 @@
 import type { Fleet } from "../../report/fleet.ts";
 import { count, listOf } from "../../util/wording.ts";
-import {
-  abridged,
-  type FleetOutline,
-  fixesNeedContext,
-  fleetOutlineOf,
-  type Section,
-} from "../shared/fleet-outline.ts";
+import { abridged, type FleetOutline, fleetOutlineOf, type Section } from "../shared/fleet-outline.ts";
 import { legend, marks } from "../shared/phrases.ts";
 import { Page, type Terminal } from "./page.ts";
-import { colours } from "./report.ts";
+import { colours, writeAdvice } from "./report.ts";
 
 export function renderFleetText(fleet: Fleet, terminal: Terminal): string {
   const page = new Page(terminal);
@@ -18,8 +12,6 @@ export function renderFleetText(fleet: Fleet, terminal: Terminal): string {
   writeMatrix(page, outline);
   for (const section of sections) writeSection(page, section);
   page.blank();
-  if (sections.some(({ entries }) => entries.some(({ remedy }) => remedy)))
-    page.text(fixesNeedContext, { colour: "dim" });
   for (const command of commands) page.command("Start it with: ", command, 0);
   page.text(`: ${tally}`, { label: fleet.verdict.toUpperCase(), labelColour: colours[fleet.verdict] });
   return page.toString();
@@ -47,9 +39,11 @@ function writeSection(page: Page, section: Section): void {
     label: `${label}: `,
     labelColour: tone === "plain" ? "bold" : colours[tone],
   });
-  for (const { contexts, text, remedy } of shown) {
+  for (const { contexts, text, advice, next, more } of shown) {
     page.text(`${listOf(contexts, 8)}: ${text}`, { indent: 2, label: "- " });
-    if (remedy) page.command(tone === "unknown" ? "Next: " : "Fix: ", remedy);
+    writeAdvice(page, advice, 6);
+    if (more) page.text(more, { indent: 6, colour: "dim" });
+    if (next) page.command("Next: ", next);
   }
   if (rest) page.text(rest, { indent: 2 });
 }

@@ -7,8 +7,6 @@ export interface Terminal {
   colour: boolean;
   /** Absent in a pipe, where lines stay whole for grep. */
   columns?: number;
-  /** A screen that is redrawn cannot leave a long command for the terminal to wrap. */
-  wrapsCommands?: boolean;
 }
 
 interface Layout {
@@ -42,8 +40,7 @@ export class Page {
 
   /** Never wrapped, so that it can be copied. */
   command(label: string, text: string, indent = 6): void {
-    if (this.#terminal.wrapsCommands) this.text(text, { indent, label, labelColour: "bold" });
-    else this.#lines.push(" ".repeat(indent) + this.#paint(printable(label), "bold") + printable(text));
+    this.#lines.push(" ".repeat(indent) + this.#paint(printable(label), "bold") + printable(text));
   }
 
   /** A table's row, which is never wrapped. */

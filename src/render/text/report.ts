@@ -3,6 +3,7 @@ import { problemsIn } from "../../engine/problems.ts";
 import type { CheckResult, Finding, Gap, PastFinding, Report } from "../../report/report.ts";
 import { groupBy } from "../../util/collections.ts";
 import { commandLine, count, listOf } from "../../util/wording.ts";
+import { type Advice, adviceOn, asksForFix } from "../shared/advice.ts";
 import { denialIn, describeUnseen } from "../shared/denied.ts";
 import {
   describeNodes,
@@ -40,8 +41,6 @@ const shownNotes = 3;
 /** What the flags said that a report does not record. */
 export interface Invocation {
   allowUnknown?: readonly string[];
-  /** Those that make `oc` address the same cluster. */
-  clusterFlags?: readonly string[];
 }
 
 export function renderText(report: Report, terminal: Terminal, invocation: Invocation = {}): string {
@@ -221,26 +220,33 @@ function gist(message: string): string {
 
 export function writeFinding(
   page: Page,
-  finding: Labelled & Pick<Finding, "message" | "remedy" | "code">,
+  finding: Labelled & Pick<Finding, "message" | "remedy" | "fixes" | "code">,
   indent = 4,
-  withFix = finding.severity !== "note",
+  withFix = asksForFix(finding),
 ): void {
-  const { severity, message, remedy, code, waiver } = finding;
+  const { severity, message, code, waiver } = finding;
   page.text(`${message} [${code}]`, {
     indent,
     label: `${labelOf(finding)}: `,
     labelColour: waiver ? "dim" : colours[severity],
   });
-  if (withFix && !waiver) page.command("Fix: ", remedy, indent + 2);
+  if (withFix && !waiver) writeAdvice(page, adviceOn(finding), indent + 2);
+}
+
+export function writeAdvice(page: Page, advice: readonly Advice[], indent: number): void {
+  for (const { label, text, commands, undo } of advice) {
+    page.text(text, { indent, label: `${label}: `, labelColour: "bold", hanging: true });
+    for (const command of commands) page.command("", command, indent + 2);
+    if (undo.length > 0) page.text("Undo:", { indent, colour: "dim" });
+    for (const command of undo) page.command("", command, indent + 2);
+  }
 }
 
 export function writeVerdict(
   page: Page,
   { verdict, checks }: Pick<Report, "verdict" | "checks">,
-  { allowUnknown = [], clusterFlags = [] }: Invocation,
+  { allowUnknown = [] }: Invocation,
 ): void {
-  if (clusterFlags.length > 0 && problemsIn(checks).length > 0)
-    page.command("A fix acts on oc's current cluster. For this one, add: ", commandLine(clusterFlags), 0);
   const unknown = incompleteChecks(checks);
   if (verdict === "incomplete") {
     const label = unknown.every((id) => allowUnknown.includes(id)) ? "Accepted by " : "To go ahead without knowing: ";

@@ -1,6 +1,8 @@
 // A watch's events for a log, and its summary for any reader.
+
 import type { EventBody, WatchEvent } from "../../report/events.ts";
 import { commandLine, duration } from "../../util/wording.ts";
+import { adviceLines, adviceOn } from "../shared/advice.ts";
 import { range } from "../shared/rollout.ts";
 import { describeWaiver } from "../shared/waivers.ts";
 import { type Colour, Page, type Terminal } from "./page.ts";
@@ -20,9 +22,10 @@ export function renderEventLines(event: WatchEvent): string {
     page.text(`${event.time.replace(/\.\d+/, "")} ${type.padEnd(12)} ${text}`);
   if (event.type === "finding" && event.finding.waiver)
     line("waived", `${event.message} [${event.finding.code}] ${describeWaiver(event.finding.waiver)}`);
-  else if (event.type === "finding")
-    line(event.finding.severity, `${event.message} [${event.finding.code}] Fix: ${event.finding.remedy}`);
-  else if (event.type === "cleared") line(event.type, event.finding.id);
+  else if (event.type === "finding") {
+    line(event.finding.severity, `${event.message} [${event.finding.code}]`);
+    for (const text of adviceLines(adviceOn(event.finding))) line("", text);
+  } else if (event.type === "cleared") line(event.type, event.finding.id);
   else if (event.type === "progress" && event.timeLeft && event.phase !== "waiting")
     line(event.type, `${event.message}; ${range(event.timeLeft)} left`);
   else line(event.type, event.message);

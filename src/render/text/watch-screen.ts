@@ -1,5 +1,6 @@
 // One screenful for a terminal. It is drawn whole each time, so a resize needs no repair.
 
+import { stripVTControlCharacters } from "node:util";
 import type { EventOf, Progress } from "../../report/events.ts";
 import { phaseNames } from "../../report/events.ts";
 import type { Finding } from "../../report/report.ts";
@@ -49,11 +50,18 @@ export function renderScreen(
   if (actions.length > 0) page.blank();
   if (started && open.length === 0) page.text("No findings.", { colour: "green" });
   const top = page.lines();
-  return [...top, ...findingLines(open, terminal, rows - top.length)].slice(0, rows);
+  const lines = [...top, ...findingLines(open, terminal, rows - heightOf(top, terminal))].slice(0, rows);
+  while (heightOf(lines, terminal) > rows) lines.pop();
+  return lines;
+}
+
+/** A long command is left for the terminal to fold, which keeps it one line to copy. */
+function heightOf(lines: readonly string[], { columns }: Required<Terminal>): number {
+  return lines.reduce((sum, line) => sum + Math.max(1, Math.ceil(stripVTControlCharacters(line).length / columns)), 0);
 }
 
 /** With their fixes if all fit, else without; the summary at the end has the rest. */
-function findingLines(open: readonly Finding[], terminal: Terminal, rows: number): string[] {
+function findingLines(open: readonly Finding[], terminal: Required<Terminal>, rows: number): string[] {
   const linesOf = (finding: Finding, withFix: boolean): string[] => {
     const page = new Page(terminal);
     writeFinding(page, finding, 0, withFix);
@@ -61,11 +69,11 @@ function findingLines(open: readonly Finding[], terminal: Terminal, rows: number
   };
   const candidates = open.slice(0, Math.max(0, rows));
   const whole = candidates.flatMap((finding) => linesOf(finding, true));
-  if (candidates.length === open.length && whole.length <= rows) return whole;
+  if (candidates.length === open.length && heightOf(whole, terminal) <= rows) return whole;
   const lines: string[] = [];
   let shown = 0;
   for (const brief of candidates.map((finding) => linesOf(finding, false))) {
-    if (lines.length + brief.length >= rows) break;
+    if (heightOf([...lines, ...brief], terminal) >= rows) break;
     lines.push(...brief);
     shown++;
   }

@@ -147,7 +147,7 @@ export class Assessor {
     ];
     const findings = [
       ...this.#standing.update(judged.checks).filter((finding) => finding.severity !== "note" && !isExcused(finding)),
-      ...identify(own),
+      ...identify(own, this.#options.question.clusterFlags),
     ];
     return { cluster: judged.cluster, goal, pools, situations, findings, status, progress, excused: [...excused] };
   }

@@ -5,14 +5,15 @@ import { minutesSince, nameOf, qualifiedName } from "../../cluster/meta.ts";
 import { type Cause, describeCauses, recordOf } from "../../cluster/pause-record.ts";
 import { ref } from "../../engine/check.ts";
 import type { Observation } from "../../engine/codes.ts";
+import { manual, ocOn } from "../../engine/fixes.ts";
 import type { View } from "../../engine/runner.ts";
 import { writersOf } from "../../platform/nodes/pool-writers.ts";
-import { patchPoolCommand } from "../../platform/nodes/pools.ts";
+import { oc } from "../../platform/oc.ts";
 import { targetName } from "../../platform/release/target.ts";
 import { forecastOf } from "../../rehearsal/forecast.ts";
 import type { Progress } from "../../report/events.ts";
 import type { CheckResult, ObjectRef } from "../../report/report.ts";
-import { duration, listOf, shell } from "../../util/wording.ts";
+import { duration, listOf } from "../../util/wording.ts";
 import type { codes } from "./codes.ts";
 import type { Goal } from "./goal.ts";
 import type { OtherRollout } from "./other-rollout.ts";
@@ -24,8 +25,8 @@ type Found = Observation<typeof codes>;
 const clusterRef = { kind: "ClusterVersion", name: "version" };
 const poolRef = (name: string): ObjectRef => ({ kind: "MachineConfigPool", name });
 
-export function resumeHint(pool: string): string {
-  return shell`oc upgrade-preflight resume ${pool}`;
+export function resumeCommand(pool: string): string[] {
+  return oc`upgrade-preflight resume ${pool}`;
 }
 
 /** With `autoPause`, a pause by hand would be one that the guard never lifts. */
@@ -38,7 +39,13 @@ export function hazardFindings({ name, hazards, pausable, hold }: PoolSituation,
     message,
     remedy:
       pausable && hold === "none" && !autoPause
-        ? `Fix it. To keep the pool from going on meanwhile: ${patchPoolCommand(name, { paused: true })}`
+        ? [
+            {
+              title: "Fix it. To keep the pool from going on meanwhile",
+              risk: "manual",
+              changes: [{ object: poolRef(name), path: ["spec", "paused"], seen: false, wanted: true }],
+            },
+          ]
         : "Fix it; the other findings on this node say how.",
     evidence: { hazard, pool: name },
   }));
@@ -71,7 +78,7 @@ export function pauseFindings(
       code: "watch/pause-needs-a-person",
       ...about,
       message: `${why}, so the guard will not resume the ${name} pool.`,
-      remedy: `Once you are satisfied: ${resumeHint(name)}`,
+      remedy: [manual("Once you are satisfied", resumeCommand(name))],
       evidence: {},
     });
   }
@@ -81,7 +88,7 @@ export function pauseFindings(
       code: "watch/pause-holds-new-config",
       ...about,
       message: `A new config was rendered for the ${name} pool, and the guard's pause is holding back what may be the fix.`,
-      remedy: `To roll it out: ${resumeHint(name)}`,
+      remedy: [manual("To roll it out", resumeCommand(name))],
       evidence: { pausedAt: record.to, rendered: pool.spec.configuration.name },
     });
   }
@@ -121,7 +128,9 @@ export function heldDrains({ inputs, context }: View, { nodes }: Progress): Foun
         severity: minutesSince(waiting.get(nodeName), context.now) >= 30 ? "warning" : "note",
         objects: [ref("PodDisruptionBudget", budget), ref("Pod", pod), { kind: "Node", name: nodeName }],
         message: `The drain of ${nodeName} waits for ${qualifiedName(pod)}: PDB ${qualifiedName(budget)} has ${currentHealthy} healthy pods, and wants to keep ${desiredHealthy}.`,
-        remedy: shell`If it lasts, look at the budget's pods: oc -n ${pod.metadata.namespace} describe poddisruptionbudget ${nameOf(budget)}`,
+        remedy: [
+          manual("If it lasts, look at the budget's pods", ocOn("describe", ref("PodDisruptionBudget", budget))),
+        ],
         evidence: { currentHealthy, desiredHealthy },
       },
     ];
@@ -201,7 +210,7 @@ export function expiringCredentials(expiresAt: number, now: number, { timeLeft }
       severity: "warning",
       objects: [clusterRef],
       message: `The credentials expire in ${duration(Math.max(0, minutes))}, at ${time}, which may be before the upgrade ends. The guard is blind from then on.`,
-      remedy: "Log in again with oc login. The watch rereads the kubeconfig when its credentials are rejected.",
+      remedy: [manual("Log in again. The watch rereads the kubeconfig when its credentials are rejected", oc`login`)],
       evidence: { expiresAt: time },
     },
   ];

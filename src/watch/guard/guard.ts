@@ -132,7 +132,7 @@ export class Guard {
 
   #findingEvents(now: number): EventBody[] {
     const refusals = [...this.#unwritable].map(([pool, reason]) => cannotPause(pool, reason));
-    const own = identify([...this.#notes.values(), refusals].flat());
+    const own = identify([...this.#notes.values(), refusals].flat(), this.#options.question.clusterFlags);
     const judged = this.assessment?.findings ?? [];
     // The first view comes from lists, as a preflight's does, and is believed at once.
     const isFirst = !this.#clocks.hasLooked;

@@ -12,7 +12,8 @@ import {
   wasLastSetByGuard,
 } from "../../cluster/pause-record.ts";
 import type { EventBody, EventOf } from "../../report/events.ts";
-import { resumeHint } from "./findings.ts";
+import { commandLine } from "../../util/wording.ts";
+import { resumeCommand } from "./findings.ts";
 import type { Hazard } from "./policy.ts";
 import type { PoolView } from "./pool-views.ts";
 
@@ -73,7 +74,7 @@ export class PauseTracker {
       const why = asked
         ? `Paused the ${name} pool. ${asked.hazards.map(({ message }) => message).join(" ")}`
         : `A guard has paused the ${name} pool, for ${describeCauses(causes)}.`;
-      const message = `${why} To lift it: ${resumeHint(name)}`;
+      const message = `${why} To lift it: ${commandLine(resumeCommand(name))}`;
       return { type: "paused", ...aboutPause(name, causes), adopted: !asked, message };
     }
 

@@ -1,0 +1,38 @@
+// What to do about a finding, as every format lays it out: the words apart from the commands.
+import type { Finding } from "../../report/report.ts";
+import { commandLine } from "../../util/wording.ts";
+
+export interface Advice {
+  label: "Fix" | "Or";
+  text: string;
+  commands: string[];
+  undo: string[];
+}
+
+export function adviceOn({ remedy, fixes }: Pick<Finding, "remedy" | "fixes">): Advice[] {
+  if (!fixes?.length) return [{ label: "Fix", text: remedy, commands: [], undo: [] }];
+  return fixes.map(({ title, commands, undo, risk }, index) => {
+    const ending = commands.length === 0 ? "." : risk === "none" ? ":" : ` (${risk}):`;
+    return {
+      label: index === 0 ? "Fix" : "Or",
+      text: title.replace(/\.$/, "") + ending,
+      commands: commands.map(commandLine),
+      undo: undo.map(commandLine),
+    };
+  });
+}
+
+/** A note asks for nothing, unless it is there to remind of a command. */
+export function asksForFix({ severity, evidence, waiver }: Pick<Finding, "severity"> & Partial<Finding>): boolean {
+  return !waiver && (severity !== "note" || evidence?.reminder === true);
+}
+
+/** For a format that neither wraps nor colours. */
+export function adviceLines(advice: readonly Advice[]): string[] {
+  const indented = (commands: readonly string[]): string[] => commands.map((command) => `  ${command}`);
+  return advice.flatMap(({ label, text, commands, undo }) => [
+    `${label}: ${text}`,
+    ...indented(commands),
+    ...(undo.length > 0 ? ["Undo:", ...indented(undo)] : []),
+  ]);
+}
