@@ -2,8 +2,9 @@
 
 import { incompleteChecks } from "../engine/findings.ts";
 import { problemsIn } from "../engine/problems.ts";
+import { adviceLines, adviceOn } from "../render/shared/advice.ts";
 import type { WatchEvent } from "../report/events.ts";
-import type { Report } from "../report/report.ts";
+import type { Finding, Report } from "../report/report.ts";
 import { commandLine, count, listOf, printable, withoutCredentials } from "../util/wording.ts";
 
 /** There is no `type` at the top, since Mattermost refuses one that is not its own. */
@@ -28,9 +29,23 @@ function inert(line: string): string {
     .replace(/(?<![a-z\d])@(?=\w)/gi, "@\u200b");
 }
 
-export function compose(cluster: string | null, lines: readonly string[], events: WatchEvent[] = []): Message {
+/** Only the best fix, and none if making its commands inert would cut or change them. */
+function fixLines(finding: Finding | undefined): string[] {
+  const [best] = finding ? adviceOn(finding) : [];
+  const isWhole =
+    best && best.commands.length > 0 && [...best.commands, ...best.undo].every((line) => inert(line) === line);
+  return isWhole ? [`First, for [${finding?.code}]:`, ...adviceLines([best])] : [];
+}
+
+/** `toFix` is the finding whose fix ends the text. */
+export function compose(
+  cluster: string | null,
+  lines: readonly string[],
+  events: WatchEvent[] = [],
+  toFix = events.find((event) => event.type === "finding")?.finding,
+): Message {
   const rest = lines.length > shownLines ? [`And ${lines.length - shownLines} more.`] : [];
-  const [first, ...others] = [...lines.slice(0, shownLines), ...rest];
+  const [first, ...others] = [...lines.slice(0, shownLines), ...rest, ...fixLines(toFix)];
   const text = [`upgrade-preflight${cluster ? ` on ${cluster}` : ""}: ${first}`, ...others].map(inert).join("\n");
   return { schemaVersion: 1, text, cluster, events };
 }

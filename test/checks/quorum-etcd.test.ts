@@ -78,7 +78,7 @@ it.each([
   const { found, findings } = await judge(cluster);
   expect(found).toEqual(["note take-backup cluster"]);
   expect(findings[0].message).toContain(words);
-  expect(findings[0].message).toContain("node/master-0 -- chroot /host /usr/local/bin/cluster-backup.sh");
+  expect(findings[0].remedy).toContain("node/master-0 -- chroot /host /usr/local/bin/cluster-backup.sh");
 });
 
 it.each([

@@ -1,6 +1,7 @@
 // Where --notify posts, and what a run that is no watch tells it.
 
 import { type ExitPolicy, exitCodeOf, exitCodes } from "../../engine/exit-codes.ts";
+import { problemsIn } from "../../engine/problems.ts";
 import { compose, linesForReport } from "../../notify/message.ts";
 import type { Webhook } from "../../notify/webhook.ts";
 import type { Member } from "../../report/fleet.ts";
@@ -27,7 +28,8 @@ function needsAPerson(report: Report, { failOn, allowUnknown }: ExitPolicy): boo
 }
 
 export function announceReport(webhook: Webhook | undefined, policy: ExitPolicy, report: Report): void {
-  if (needsAPerson(report, policy)) webhook?.post(compose(report.cluster.name, linesForReport(report)));
+  if (!needsAPerson(report, policy)) return;
+  webhook?.post(compose(report.cluster.name, linesForReport(report), [], problemsIn(report.checks)[0]?.root));
 }
 
 /** To the receiver, silence means that all is well. */
