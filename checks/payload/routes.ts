@@ -1,7 +1,9 @@
 // Images that the cluster's own settings leave with nowhere to come from. These need no registry.
 
 import type { ImageProof, PullRoute } from "../../src/cluster/inputs/payload.ts";
-import { excerpt, listOf, shell } from "../../src/util/wording.ts";
+import { manual } from "../../src/engine/fixes.ts";
+import { oc } from "../../src/platform/oc.ts";
+import { excerpt, listOf } from "../../src/util/wording.ts";
 import type { Found } from "./codes.ts";
 import { effect, groupsOf, imageEvidence, repositoryOf, repositoryRef, type Survey, subject } from "./survey.ts";
 
@@ -34,7 +36,12 @@ function malformedRule(survey: Survey, { repository, route, what, proofs }: Dead
     severity: "blocker",
     objects: [rule],
     message: `The rules for ${repository} send ${what} to ${excerpt(malformedMirror)}, which is not a repository. Nodes then try no endpoint at all. ${effect(survey, proofs)}`,
-    remedy: shell`Give that mirror its host and the path of its repository: oc edit ${rule.kind.toLowerCase()} ${rule.name}`,
+    remedy: [
+      manual(
+        "Give that mirror its host and the path of its repository",
+        oc`edit ${rule.kind.toLowerCase()} ${rule.name}`,
+      ),
+    ],
     evidence: { ...imageEvidence(survey, proofs), repository, mirror: malformedMirror },
   };
 }
@@ -48,7 +55,12 @@ function forbidden(survey: Survey, { repository, route, what, proofs }: DeadEnd)
     severity: "blocker",
     objects: [{ kind: "Image", name: "cluster" }],
     message: `spec.registrySources.${policy} forbids nodes to pull ${what} from ${where}. ${effect(survey, proofs)}`,
-    remedy: `${policy === "allowedRegistries" ? "Add it to" : "Take it off"} that list: oc edit image.config.openshift.io cluster`,
+    remedy: [
+      manual(
+        `${policy === "allowedRegistries" ? "Add it to" : "Take it off"} that list`,
+        oc`edit image.config.openshift.io cluster`,
+      ),
+    ],
     evidence: { ...imageEvidence(survey, proofs), repository, policy },
   };
 }
@@ -67,7 +79,13 @@ function withoutRule(survey: Survey, { repository, route, what, proofs }: DeadEn
     severity: "blocker",
     objects: [repositoryRef(repository), ...(rule ? [rule] : [])],
     message: `No mirror rule serves ${what} in ${repository}, and ${source}.${whyUnusable(route)} ${effect(survey, proofs)}`,
-    remedy: shell`Apply the rules that oc mirror wrote for this release. Or add one, with the repository that holds the images as its mirror: echo ${JSON.stringify(object)} | oc create -f -`,
+    remedy: [
+      manual("Apply the rules that oc-mirror wrote for this release"),
+      {
+        ...manual("Add one, with the repository that holds the images as its mirror"),
+        pipeline: [["echo", JSON.stringify(object)], oc`create -f -`],
+      },
+    ],
     evidence: { ...imageEvidence(survey, proofs), repository, sourceLeftOut: route.sourceLeftOut ?? null },
   };
 }

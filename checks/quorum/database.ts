@@ -4,10 +4,12 @@ import { type EtcdMemberMetrics, syncWindowMinutes } from "../../src/cluster/inp
 import type { Node } from "../../src/cluster/inputs/nodes.ts";
 import { nameOf } from "../../src/cluster/meta.ts";
 import type { Reading, Shortfall } from "../../src/cluster/reading.ts";
+import { manual } from "../../src/engine/fixes.ts";
 import { etcdRef } from "../../src/platform/control-plane/etcd.ts";
+import { oc } from "../../src/platform/oc.ts";
 import { behaves } from "../../src/platform/release/versions.ts";
 import type { Gap, ObjectRef } from "../../src/report/report.ts";
-import { excerpt, listOf, shell, size } from "../../src/util/wording.ts";
+import { excerpt, listOf, size } from "../../src/util/wording.ts";
 import type { Found } from "./codes.ts";
 
 // The thresholds of OpenShift's alerts etcdDatabaseQuotaLowSpace, etcdHighFsyncDurations and etcdHighCommitDurations.
@@ -63,15 +65,20 @@ function nearQuota(members: readonly EtcdMemberMetrics[]): Found | undefined {
   const quota = quotaBytes || stockQuotaBytes;
   const isMostlyData = inUseBytes !== undefined && inUseBytes / quota > large;
   const inUse = inUseBytes === undefined ? "" : `, of which ${size(inUseBytes)} is in use`;
-  const showMembers = shell`oc -n openshift-etcd rsh -c etcdctl ${fullest.pod || "etcd-NODE"} etcdctl endpoint status -w table`;
+  const showMembers = oc`-n openshift-etcd exec ${fullest.pod || "etcd-NODE"} -c etcdctl -- etcdctl endpoint status -w table`;
   return {
     code: "quorum/database-near-quota",
     severity: quotaBytes && shareOf(fullest) > nearlyFull ? "blocker" : "warning",
     objects: [etcdRef, ...over.flatMap(podOf)],
     message: `The database of ${labelOf(fullest)} is ${size(databaseBytes)}${inUse}: ${Math.floor(shareOf(fullest) * 100)}% of ${quotaBytes ? "its" : "the stock"} quota of ${size(quota)}. At the quota the cluster takes no more writes, and an update makes many.`,
     remedy: isMostlyData
-      ? "Delete objects that are not needed, then defragment. To see which kinds are many: oc get --raw /metrics | grep ^apiserver_storage_objects"
-      : `Defragment the members one at a time, the leader last. To find it: ${showMembers}`,
+      ? [
+          {
+            ...manual("Delete objects that are not needed, then defragment. To see which kinds are many"),
+            pipeline: [oc`get --raw /metrics`, ["grep", "^apiserver_storage_objects"]],
+          },
+        ]
+      : [manual("Defragment the members one at a time, the leader last. To find it", showMembers)],
     evidence: { databaseBytes, inUseBytes: inUseBytes ?? null, quotaBytes: quota },
   };
 }

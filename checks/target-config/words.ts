@@ -1,7 +1,9 @@
 import { refsNamed } from "../../src/engine/check.ts";
+import { type Change, manual, ocOn, type Proposal } from "../../src/engine/fixes.ts";
+import { oc } from "../../src/platform/oc.ts";
 import type { Hazard } from "../../src/platform/release/hazards/hazard.ts";
 import type { ObjectRef } from "../../src/report/report.ts";
-import { commandLine, count, excerpt, listOf, shell } from "../../src/util/wording.ts";
+import { count, excerpt, listOf } from "../../src/util/wording.ts";
 import type { Found, Origin } from "./codes.ts";
 
 type Of<Type> = Extract<Hazard, { type: Type }>;
@@ -34,14 +36,16 @@ export function findingOf(hazard: Hazard, target: string, origin: Origin): Found
       const { pool, configs } = hazard;
       const fix =
         configs.length > 0
-          ? shell`oc edit machineconfig ${configs.at(-1) ?? ""}`
-          : "oc get machineconfigs -o custom-columns=NAME:.metadata.name,OS:.spec.osImageURL";
+          ? oc`edit machineconfig ${configs.at(-1) ?? ""}`
+          : oc`get machineconfigs -o custom-columns=NAME:.metadata.name,OS:.spec.osImageURL`;
       return {
         code: "target-config/os-image-overridden",
         severity: "warning",
         objects: [{ kind: "MachineConfigPool", name: pool }, ...refsNamed("MachineConfig", configs)],
         message: `The OS image of pool ${pool} is overridden by ${listOf(configs) || "a MachineConfig"}. The update will report success while its nodes keep that OS and its kubelet.`,
-        remedy: `Remove the osImageURL, or set it during the update to an image built on the OS of ${target}: ${fix}`,
+        remedy: [
+          manual(`Remove the osImageURL, or set it during the update to an image built on the OS of ${target}`, fix),
+        ],
         evidence: { ...origin, machineConfigs: configs },
       };
     }
@@ -54,7 +58,19 @@ export function findingOf(hazard: Hazard, target: string, origin: Origin): Found
         message: isOnNone
           ? `No master has the label ${label}. A machine-config job of ${target} selects it, so the job stays Pending and the update stops there.`
           : `The label ${label} is missing from ${listOf(nodes)}, so a machine-config job of ${target} can run only on the other masters.`,
-        remedy: `Add it: ${commandLine(["oc", "label", "node", ...nodes, `${label}=`])}`,
+        remedy: [
+          {
+            title: "Add it",
+            risk: "manual",
+            changes: nodes.map((name) => ({
+              object: { kind: "Node", name },
+              path: ["metadata", "labels", label],
+              seen: null,
+              wanted: "",
+            })),
+            stays: true,
+          },
+        ],
         evidence: { ...origin, label },
       };
     }
@@ -71,7 +87,13 @@ export function findingOf(hazard: Hazard, target: string, origin: Origin): Found
         severity: "blocker",
         objects: [{ kind: "ContainerRuntimeConfig", name }],
         message: `A finalizer of ContainerRuntimeConfig ${name} names MachineConfig ${finalizer}, which is gone. The machine-config controller of ${target} fails on that.`,
-        remedy: shell`Choose 4.17.25 or later, or remove the finalizer: oc patch containerruntimeconfig ${name} --type json -p ${JSON.stringify(patch)}`,
+        remedy: [
+          manual("Choose 4.17.25 or later"),
+          manual(
+            "Remove the finalizer",
+            oc`patch containerruntimeconfig ${name} --type json -p ${JSON.stringify(patch)}`,
+          ),
+        ],
         evidence: { ...origin, finalizer },
       };
     }
@@ -104,17 +126,23 @@ const runcEscapes = {
 };
 
 function runc({ setting, pools, mayEscape }: Of<"runc">, target: string, origin: Origin): Found {
-  const crun = JSON.stringify({ spec: { containerRuntimeConfig: { defaultRuntime: "crun" } } });
-  const fix =
+  const title = "Make crun the default runtime there, and let the nodes reboot before the update";
+  const crun: Change = {
+    object: setting,
+    path: ["spec", "containerRuntimeConfig", "defaultRuntime"],
+    seen: "runc",
+    wanted: "crun",
+  };
+  const fix: Proposal =
     setting.kind === "ContainerRuntimeConfig"
-      ? shell`oc patch containerruntimeconfig ${setting.name} --type merge -p ${crun}`
-      : shell`oc edit machineconfig ${setting.name}`;
+      ? { title, risk: "manual", changes: [crun], stays: true }
+      : manual(title, ocOn("edit", setting));
   return {
     code: "target-config/runc",
     severity: mayEscape ? "warning" : "blocker",
     objects: [setting, ...refsNamed("MachineConfigPool", pools)],
     message: `${setting.kind} ${setting.name} selects runc for ${poolNames(pools)}. With ${target} the OS has no runc, so CRI-O fails and no node returns from its reboot.${mayEscape ? runcEscapes[mayEscape] : ""}`,
-    remedy: `Make crun the default runtime there, and let the nodes reboot before the update: ${fix}`,
+    remedy: [fix],
     evidence: { ...origin, pools },
   };
 }
@@ -134,8 +162,21 @@ function storedVersion(hazard: Of<"stored-version">, target: string, origin: Ori
     message: `CRD ${crd} lists ${listOf(versions)} in status.storedVersions. ${effects[basis]}`,
     remedy:
       remaining.length > 0
-        ? shell`Store its objects anew, and only then shorten the list: oc get ${crd} -A -o json | oc replace -f - && oc patch crd ${crd} --subresource status --type merge -p ${patch}`
-        : shell`Its objects are written in a version that is dropped. Follow the target's release notes for this API, and save them first: oc get ${crd} -A -o yaml`,
+        ? [
+            {
+              ...manual(
+                "Store its objects anew, and only then shorten the list",
+                oc`patch crd ${crd} --subresource status --type merge -p ${patch}`,
+              ),
+              pipeline: [oc`get ${crd} -A -o json`, oc`replace -f -`],
+            },
+          ]
+        : [
+            manual(
+              "Its objects are written in a version that is dropped. Follow the target's release notes for this API, and save them first",
+              oc`get ${crd} -A -o yaml`,
+            ),
+          ],
     evidence: { ...origin, versions },
   };
 }

@@ -2,7 +2,7 @@
 import { type Argv, type Change, type FieldValue, ocOn, type Proposal, type Remedy } from "../platform/proposals.ts";
 import type { Finding, Fix } from "../report/report.ts";
 import { groupBy } from "../util/collections.ts";
-import { commandLine } from "../util/wording.ts";
+import { commandLine, piped } from "../util/wording.ts";
 
 export * from "../platform/proposals.ts";
 
@@ -20,11 +20,18 @@ export function advise(remedy: Remedy, clusterFlags: Argv): Pick<Finding, "remed
   return { remedy: proseOf(fixes), fixes };
 }
 
-export function fixOf({ title, risk, changes = [], commands = [], stays, elsewhere }: Proposal, flags: Argv): Fix {
+export function fixOf(
+  { title, risk, changes = [], commands = [], pipeline, stays, elsewhere }: Proposal,
+  flags: Argv,
+): Fix {
   const addressed = (all: readonly Argv[]): string[][] => all.map((argv) => withFlags(argv, elsewhere ? [] : flags));
   return {
     title,
-    commands: addressed([...commandsFor(changes), ...commands]),
+    commands: [
+      ...addressed(commandsFor(changes)),
+      ...(pipeline ? [piped(addressed(pipeline))] : []),
+      ...addressed(commands),
+    ],
     undo: stays ? [] : addressed(commandsFor(changes.map(reversed)).reverse()),
     risk,
   };

@@ -27,6 +27,8 @@ export interface Proposal {
   effects?: readonly Change[];
   /** For what a person must do, or what only looks. They follow the changes. */
   commands?: readonly Argv[];
+  /** Commands that each feed the next. It comes before the other commands. */
+  pipeline?: readonly Argv[];
   /** The changes are meant to stay, so there is no undo. */
   stays?: true;
   /** The commands are for another cluster, such as a hosted one's management cluster. */

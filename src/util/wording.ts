@@ -59,7 +59,15 @@ export function shellWord(word: string): string {
   return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
 }
 
+/** One argv that runs a pipeline. */
+export function piped(stages: readonly (readonly string[])[]): string[] {
+  return ["sh", "-c", stages.map(commandLine).join(" | ")];
+}
+
+/** As it is typed into a shell, so a pipeline needs no second one. */
 export function commandLine(argv: readonly string[]): string {
+  const [program, flag, script, ...rest] = argv;
+  if (program === "sh" && flag === "-c" && script && rest.length === 0) return script;
   return argv.map(shellWord).join(" ");
 }
 

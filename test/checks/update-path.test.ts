@@ -249,7 +249,7 @@ describe("an EUS-to-EUS update", () => {
   const fitting = { version: "4.20.5", previous: ["4.19.3"] };
   const withSecond = (metadata) => ({
     target,
-    inputs: { secondHopPayload: { input: "registry", items: [{ metadata }] } },
+    inputs: { secondHopPayload: { input: "registry", items: [{ metadata, unreadSettings: [] }] } },
   });
 
   it("is quiet when the second release fits the first", async () => {

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { advise, type Change, fixOf, manual } from "../../src/engine/fixes.ts";
+import { oc } from "../../src/platform/oc.ts";
 
 const budget = { kind: "PodDisruptionBudget", namespace: "shop", name: "web" };
 const scale: Change = { object: { ...budget, kind: "Deployment" }, path: ["spec", "replicas"], seen: 1, wanted: 2 };
@@ -17,6 +18,13 @@ test("the fields of one object change in one patch, and the undo puts back what 
     "oc -n shop scale deployment/web --replicas=1",
     'oc -n shop patch poddisruptionbudget web --type merge -p {"spec":{"minAvailable":null,"maxUnavailable":"0%"}}',
   ]);
+});
+
+test("each oc command of a pipeline gets the flags, and it runs without a shell around it", () => {
+  const pipeline = [oc`get ${"a b"} -o=${"json"}`, ["grep", "^x"], oc`replace -f -`];
+  const { remedy, fixes } = advise([{ ...manual("Store"), pipeline }], ["--context", "c"]);
+  const script = "oc get 'a b' -o=json --context c | grep '^x' | oc replace -f - --context c";
+  expect([remedy, fixes[0].commands]).toEqual([`Store: ${script}`, [["sh", "-c", script]]]);
 });
 
 test("only this cluster's oc commands get its flags, and never after --", () => {

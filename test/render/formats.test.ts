@@ -71,7 +71,7 @@ it("text and Markdown give each command and its undo a line of their own, with t
   expect(commands).toContain("oc debug node/master-0 --context 'prod east' -- chroot /host crictl rmi --prune");
   expect(lines).toEqual(expect.arrayContaining(commands));
   expect(readMarkdown(renderMarkdown(report)).code).toEqual(expect.arrayContaining(commands));
-  expect(text).toContain("(manual):");
+  expect(text).toContain("Fix: [manual] ");
 });
 
 it("cluster text stays text in every format, and in a shell", async () => {

@@ -3,7 +3,9 @@
 import type { Node } from "../../cluster/inputs/nodes.ts";
 import type { PodSpec } from "../../cluster/inputs/pod-spec.ts";
 import type { Requirement } from "../../cluster/meta.ts";
-import { listOf, shell } from "../../util/wording.ts";
+import { listOf } from "../../util/wording.ts";
+import { oc } from "../oc.ts";
+import { manual, type Remedy } from "../proposals.ts";
 import { meets } from "../workloads/selectors.ts";
 import { matchesNodeAffinity } from "./node-fit.ts";
 
@@ -41,8 +43,11 @@ export function unmetText({ rules, together }: UnmetSelector): string {
   return `selects nodes by ${listOf(rules.map(selectorText))}, which no node has${together ? " together" : ""}`;
 }
 
-export function labelRemedy({ rules, together }: UnmetSelector): string {
+export function labelRemedy({ rules, together }: UnmetSelector): Remedy {
   const [label] = together ? [] : rules.filter(({ operator }) => operator === "In" || operator === "Exists");
-  const command = label ? shell`: oc label node NODE ${`${label.key}=${label.values[0] ?? ""}`}` : ".";
-  return `Correct the node placement in its operator's configuration, or label the nodes that it should run on${command}`;
+  const commands = label ? [oc`label node NODE ${label.key}=${label.values[0] ?? ""}`] : [];
+  return [
+    manual("Correct the node placement in its operator's configuration"),
+    manual("Label the nodes that it should run on", ...commands),
+  ];
 }

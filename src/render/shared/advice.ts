@@ -12,10 +12,10 @@ export interface Advice {
 export function adviceOn({ remedy, fixes }: Pick<Finding, "remedy" | "fixes">): Advice[] {
   if (!fixes?.length) return [{ label: "Fix", text: remedy, commands: [], undo: [] }];
   return fixes.map(({ title, commands, undo, risk }, index) => {
-    const ending = commands.length === 0 ? "." : risk === "none" ? ":" : ` (${risk}):`;
+    const warning = risk === "none" || commands.length === 0 ? "" : `[${risk}] `;
     return {
       label: index === 0 ? "Fix" : "Or",
-      text: title.replace(/\.$/, "") + ending,
+      text: `${warning}${title.replace(/\.$/, "")}${commands.length > 0 ? ":" : "."}`,
       commands: commands.map(commandLine),
       undo: undo.map(commandLine),
     };
