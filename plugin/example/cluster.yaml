@@ -643,6 +643,14 @@ apiVersion: autoscaling.openshift.io/v1beta1
 kind: MachineAutoscalerList
 items: []
 ---
+apiVersion: autoscaling/v2
+kind: HorizontalPodAutoscalerList
+items: []
+---
+apiVersion: policy.open-cluster-management.io/v1
+kind: ConfigurationPolicyList
+items: []
+---
 apiVersion: apiserver.openshift.io/v1
 kind: APIRequestCountList
 items: []

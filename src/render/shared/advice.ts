@@ -3,18 +3,19 @@ import type { Finding } from "../../report/report.ts";
 import { commandLine } from "../../util/wording.ts";
 
 export interface Advice {
-  label: "Fix" | "Or";
+  label: "Fix" | "Do" | "Or";
   text: string;
   commands: string[];
   undo: string[];
 }
 
-export function adviceOn({ remedy, fixes }: Pick<Finding, "remedy" | "fixes">): Advice[] {
+export function adviceOn({ remedy, fixes, evidence }: Pick<Finding, "remedy" | "fixes"> & Partial<Finding>): Advice[] {
   if (!fixes?.length) return [{ label: "Fix", text: remedy, commands: [], undo: [] }];
+  const first = evidence?.reminder === true ? "Do" : "Fix";
   return fixes.map(({ title, commands, undo, risk }, index) => {
     const warning = risk === "none" || commands.length === 0 ? "" : `[${risk}] `;
     return {
-      label: index === 0 ? "Fix" : "Or",
+      label: index === 0 ? first : "Or",
       text: `${warning}${title.replace(/\.$/, "")}${commands.length > 0 ? ":" : "."}`,
       commands: commands.map(commandLine),
       undo: undo.map(commandLine),
