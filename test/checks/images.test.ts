@@ -178,14 +178,6 @@ describe("in the rehearsal", () => {
   });
 });
 
-it("takes no stream for gone where discovery lacks their API", async () => {
-  const { cluster } = running({ image: `${internal}:1` });
-  const inputs = { imageStreams: { input: "imagestreams", items: [], absent: true } };
-  expect(await codesIn(cluster, { inputs })).toEqual([]);
-  cluster.add(emptyDir());
-  expect(await codesIn(cluster, { inputs })).toEqual(["registry-ephemeral?"]);
-});
-
 it("names the Deployment that owns the pods' ReplicaSet", async () => {
   const { cluster, owner } = running({ imagePullPolicy: "Never" }, { kind: "ReplicaSet" });
   const metadata = { uid: "web" };

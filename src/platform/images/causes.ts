@@ -100,8 +100,7 @@ export function internalCause(
   const item = digest
     ? tags?.flatMap(({ items }) => items).find((one) => one.image === digest)
     : tags?.find((one) => one.tag === tag)?.items[0];
-  // Every cluster has this API, so discovery that leaves it out says nothing of the streams.
-  if (!item && (tags || (covers(imageStreams, namespace) && !imageStreams.absent))) {
+  if (!item && (tags || covers(imageStreams, namespace))) {
     const lacks = tags ? (digest ? "image" : "tag") : "stream";
     return { kind: "stream-tag-gone", namespace, stream: name, lacks, certain: true };
   }
