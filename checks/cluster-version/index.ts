@@ -93,12 +93,10 @@ function stopped(operator: OperatorState): Found | undefined {
     evidence: { minutes },
   });
   if (operator.state === "scaled-to-zero")
-    return finding(
-      "blocker",
-      "is scaled to 0",
-      // The release owns it, but with this operator stopped nothing acts on that, so it is no change to be redirected.
-      manual("Scale it up", ocIn(namespace, "scale", `deployment/${versionOperator.name}`, "--replicas=1")),
-    );
+    return finding("blocker", "is scaled to 0", {
+      ...manual("Scale it up"),
+      changes: [{ object: versionOperator, path: ["spec", "replicas"], seen: 0, wanted: 1 }],
+    });
   if (operator.state !== "down") return undefined;
   const { minutes } = operator;
   const look = manual("See why", ocIn(namespace, "describe", "deployment,replicaset,pod"));

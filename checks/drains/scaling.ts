@@ -54,7 +54,7 @@ export function scalerFor(inputs: RehearsalInputs, model: Model): Scaler {
     const isSafe = runsTwiceInRollouts(workload.ref, inputs);
     return [
       {
-        title: isSafe ? `Run ${wanted} replicas` : `If it can work that way, run ${wanted} replicas`,
+        title: `Run ${wanted} replicas${isSafe ? "" : " if they can work side by side"}`,
         risk: isSafe ? "none" : "manual",
         changes: [{ object: workload.ref, path: ["spec", "replicas"], seen: workload.scale, wanted }],
       },

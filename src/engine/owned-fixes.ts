@@ -13,7 +13,7 @@ const fieldOf = ({ path }: Change): string => path.join(".");
 export function whereOwned(inputs: Inputs): (remedy: Remedy) => Remedy {
   const owners = new Owners(inputs);
   const ownerOf = ({ changes = [] }: Proposal): Owner | undefined =>
-    changes.map(({ object }) => owners.of(object)).find(Boolean);
+    changes.map((change) => undoerOf(change, owners)).find(Boolean);
 
   return (remedy) => {
     if (typeof remedy === "string") return remedy;
@@ -24,6 +24,12 @@ export function whereOwned(inputs: Inputs): (remedy: Remedy) => Remedy {
       return owner ? inOwner(alike, owner) : alike[0];
     });
   };
+}
+
+/** A workload that is at zero against its source was stopped by hand, and starting it only restores that source. */
+function undoerOf(change: Change, owners: Owners): Owner | undefined {
+  const owner = owners.of(change.object);
+  return fieldOf(change) === "spec.replicas" && change.seen === 0 && !owner?.command ? undefined : owner;
 }
 
 /** Of several changes to one object only the smallest is named, since none of them can be tried from here. */

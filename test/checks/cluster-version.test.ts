@@ -43,6 +43,16 @@ it("takes the running update as the target, and refuses another", async () => {
   ]);
 });
 
+it.each([
+  [20, /^Let it finish first/],
+  [3000, /^It has stopped moving/],
+])("says to wait for another update only while it moves: after %i minutes", async (minutes, advice) => {
+  const cluster = new Cluster();
+  cluster.startUpdate("4.18.10", minutes);
+  const [{ remedy }] = (await judge(cluster, { target: { version: "4.18.11" } })).findings;
+  expect(remedy).toMatch(advice);
+});
+
 it("ignores an old Partial entry and the force of a finished update", async () => {
   const cluster = new Cluster();
   cluster.version.status.history.push({ ...releaseOf("4.18.8"), state: "Partial" });

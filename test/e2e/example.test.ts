@@ -4,7 +4,7 @@ import path from "node:path";
 import jsYaml from "js-yaml";
 import { expect, it } from "vitest";
 import { Cluster } from "../fixtures/cluster.ts";
-import { GB } from "../fixtures/objects.ts";
+import { GB, object } from "../fixtures/objects.ts";
 import { documentsOf, plugin, root } from "../fixtures/plugin.ts";
 
 const folder = path.join(root, "plugin/example");
@@ -15,6 +15,8 @@ it("the example cluster is current", async () => {
   cluster.fillDisk("master-0", { capacity: 30 * GB, used: 18 * GB, images: 14 * GB });
   cluster.addApp("shop/db", ["worker-1"], { budget: { minAvailable: 1 } });
   cluster.addApp("shop/web", ["worker-0", "worker-2"], { kind: "ReplicaSet", budget: { maxUnavailable: 1 } });
+  const scaled = { scaleTargetRef: { kind: "ReplicaSet", name: "web" }, minReplicas: 2, maxReplicas: 4 };
+  cluster.add(object("autoscaling/v2", "HorizontalPodAutoscaler", "shop/web", { spec: scaled }));
   const documents = documentsOf(cluster).map((document) =>
     jsYaml.dump(document, { noRefs: true, skipInvalid: true, flowLevel: 4, lineWidth: -1 }),
   );

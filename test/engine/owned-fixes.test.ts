@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { Cluster } from "../fixtures/cluster.ts";
-import { judgeWith } from "../fixtures/judge.ts";
+import { judgeWith, report } from "../fixtures/judge.ts";
 import { object } from "../fixtures/objects.ts";
 
 const [w0, w1] = ["worker-0", "worker-1"];
@@ -134,6 +134,14 @@ describe("an object that would be set back", () => {
   });
 });
 
+it("starts the release's own operator directly, since nothing else will", async () => {
+  const cluster = new Cluster();
+  const metadata = { annotations: { "include.release.openshift.io/self-managed-high-availability": "true" } };
+  const name = "openshift-cluster-version/cluster-version-operator";
+  cluster.add(object("apps/v1", "Deployment", name, { metadata, spec: { replicas: 0 } }));
+  expect(await fixesIn({ cluster }, "cluster-version")).toEqual([expect.stringMatching(/^manual oc .* --replicas=1$/)]);
+});
+
 describe("a hold", () => {
   it.each([
     ["nobody", {}, [], "oc adm uncordon worker-0"],
@@ -145,6 +153,18 @@ describe("a hold", () => {
     Object.assign(cluster.node(w0).spec, { unschedulable: true, taints });
     Object.assign(cluster.node(w0).metadata.annotations, annotations);
     for (const check of ["nodes", "pools"]) expect(await fixesIn({ cluster }, check)).toEqual([`manual ${command}`]);
+  });
+
+  it("on the cordon of a master that failed halfway through its update is lifted by no check", async () => {
+    const cluster = new Cluster();
+    cluster.startUpdate("4.18.10");
+    cluster.renderConfigs();
+    cluster.advance("master-0", "draining");
+    cluster.node("master-0").metadata.annotations["machineconfiguration.openshift.io/state"] = "Degraded";
+    cluster.remove(cluster.get("Pod", "etcd-guard-master-0"));
+    const remedies = (await report(cluster)).checks.flatMap(({ findings }) => findings.map(({ remedy }) => remedy));
+    expect(remedies.join()).toContain("Get the update of master-0 to finish");
+    expect(remedies.join()).not.toContain("adm uncordon");
   });
 
   const pausedBy = (manager) => ({ managedFields: [{ manager, fieldsV1: { "f:spec": { "f:paused": {} } } }] });

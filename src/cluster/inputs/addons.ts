@@ -1,7 +1,7 @@
 // The resources of operators that hold a PodDisruptionBudget at zero on purpose.
 import * as z from "zod";
 import { flag, integer, optional, struct, text, textMap, words } from "../fields.ts";
-import { conditions, type Metadata, metadata } from "../meta.ts";
+import { conditions, type Metadata, metadata, ownedMetadata } from "../meta.ts";
 import { defineResource, type Resource } from "../resource.ts";
 
 function addon<Shape extends z.ZodRawShape>(
@@ -9,7 +9,7 @@ function addon<Shape extends z.ZodRawShape>(
   kind: string,
   shape: Shape,
 ): Resource<z.output<z.ZodObject<Shape>> & { metadata: Metadata }> {
-  const schema = z.object({ metadata: metadata() }).and(z.object(shape));
+  const schema = z.object({ metadata: ownedMetadata() }).and(z.object(shape));
   return defineResource(apiVersion, kind, { namespaced: true, schema });
 }
 

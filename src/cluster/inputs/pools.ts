@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { flag, intOrPercent, list, optional, struct, text } from "../fields.ts";
-import { conditions, labelSelector, metadata } from "../meta.ts";
+import { conditions, labelSelector, ownedMetadata } from "../meta.ts";
 import { defineResource } from "../resource.ts";
 
 export const fieldManager = "upgrade-preflight";
@@ -13,7 +13,7 @@ const managedFields = list(
 );
 
 const schema = z.object({
-  metadata: metadata(["upgrade-preflight/*", "argocd.argoproj.io/*", "sriovnetwork.openshift.io/*"]).and(
+  metadata: ownedMetadata(["upgrade-preflight/*", "argocd.argoproj.io/*", "sriovnetwork.openshift.io/*"]).and(
     z.object({ managedFields }),
   ),
   spec: struct({

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { list, optional, struct, text, words } from "../fields.ts";
-import { labelSelector, metadata } from "../meta.ts";
+import { labelSelector, ownedMetadata } from "../meta.ts";
 import { defineResource } from "../resource.ts";
 
 const webhook = z.object({
@@ -14,7 +14,7 @@ const webhook = z.object({
 });
 export type Webhook = z.output<typeof webhook>;
 
-const schema = z.object({ metadata: metadata(), webhooks: list(webhook) });
+const schema = z.object({ metadata: ownedMetadata(), webhooks: list(webhook) });
 export type WebhookConfiguration = z.output<typeof schema>;
 
 const apiVersion = "admissionregistration.k8s.io/v1";
