@@ -23,7 +23,7 @@ export function fixesFor(stall: Stall, model: Model, scaler: Scaler): Proposal[]
   if (!facts) return forVirtualMachine(stall);
   const { budget, ruling } = facts;
   if (cause === "overlap") {
-    const narrow = manual(`Delete ${nameOf(budget)}, or narrow its selector`);
+    const narrow = manual(`Delete PDB ${nameOf(budget)}, or narrow its selector`);
     const others = pods[0].budgets.filter((other) => other !== facts && !other.ruling);
     return [narrow, ...[facts, ...others].map(setAside)];
   }
@@ -87,7 +87,7 @@ function setMinAvailable(budget: Budget, minAvailable: number): Change[] {
 function setAside({ budget }: ModelBudget): Proposal {
   const path = ["spec", "selector", "matchLabels", setAsideLabel] as const;
   return {
-    title: `Have ${nameOf(budget)} select no pod until the update is over`,
+    title: `Have PDB ${nameOf(budget)} select no pod until the update is over`,
     risk: "downtime",
     changes: [{ object: ref("PodDisruptionBudget", budget), path, seen: null, wanted: "true" }],
   };
