@@ -1,5 +1,6 @@
 import page from "../../docs/checks/drains.md";
 import { qualifiedName } from "../../src/cluster/meta.ts";
+import type { Inputs } from "../../src/cluster/snapshot.ts";
 import { defineCheck, ref, unknown, wants, wantsField } from "../../src/engine/check.ts";
 import { ownershipInputs } from "../../src/platform/ownership/owners.ts";
 import { newNodeSource } from "../../src/rehearsal/doubts.ts";
@@ -35,8 +36,7 @@ export const drainsCheck = defineCheck({
     };
     const stalls = forecast.obstacles.map((obstacle) => stallFinding(obstacle, setting));
     gaps.push(...modelGaps(inputs, forecast.model));
-    if (forecast.obstacles.some(({ stalls: [{ cause }] }) => cause === "never"))
-      gaps.push(...wants(inputs.podAutoscalers));
+    gaps.push(...ownerGaps(inputs, forecast));
     if (forecast.obstacles.some(({ stalls: [{ cause }] }) => cause === "returns"))
       gaps.push(...wantsField(inputs.pods, "spec.containers.lifecycle"));
     if (lacksNodes) return { summary: summariseWithoutNodes(stalls), findings: stalls, gaps };
@@ -53,6 +53,18 @@ export const drainsCheck = defineCheck({
 function summariseWithoutNodes(stalls: readonly Found[]): string {
   const found = stalls.length > 0 ? count(stalls.length, "stall") : "no stall";
   return `${found} in the PDBs and VMs that were read; room and order are not known`;
+}
+
+/** What could show that a fix would be undone. Files seldom hold ACM's policies, so only a failed read is named. */
+function ownerGaps(inputs: Pick<Inputs, "budgets" | (typeof ownershipInputs)[number]>, { obstacles }: Forecast): Gap[] {
+  const { budgets, podAutoscalers, configurationPolicies } = inputs;
+  const stalls = obstacles.map(({ stalls: [first] }) => first).filter(({ budget }) => budget);
+  if (stalls.length === 0) return [];
+  return [
+    ...(stalls.some(({ cause }) => cause === "never") ? wants(podAutoscalers) : []),
+    ...(configurationPolicies.shortfall?.failed ? wants(configurationPolicies) : []),
+    ...wantsField(budgets, "metadata.annotations"),
+  ];
 }
 
 function furtherStall(input: string): Gap {

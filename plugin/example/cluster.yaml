@@ -569,6 +569,15 @@ items:
     metadata:
       name: web
       namespace: shop
+  - apiVersion: autoscaling/v2
+    kind: HorizontalPodAutoscaler
+    spec:
+      scaleTargetRef: {kind: ReplicaSet, name: web}
+      minReplicas: 2
+      maxReplicas: 4
+    metadata:
+      name: web
+      namespace: shop
 kind: List
 ---
 apiVersion: v1
@@ -641,10 +650,6 @@ items: []
 ---
 apiVersion: autoscaling.openshift.io/v1beta1
 kind: MachineAutoscalerList
-items: []
----
-apiVersion: autoscaling/v2
-kind: HorizontalPodAutoscalerList
 items: []
 ---
 apiVersion: policy.open-cluster-management.io/v1
