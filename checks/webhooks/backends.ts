@@ -1,7 +1,7 @@
 // What answers for a service.
 
 import { isFinished, type Pod } from "../../src/cluster/inputs/pods.ts";
-import type { Endpoint, Service } from "../../src/cluster/inputs/services.ts";
+import { type Endpoint, type Service, slicesOf } from "../../src/cluster/inputs/services.ts";
 import { nameOf } from "../../src/cluster/meta.ts";
 import { ObjectIndex } from "../../src/cluster/object-index.ts";
 import { covers } from "../../src/cluster/reading.ts";
@@ -39,11 +39,7 @@ export class Backends {
   of({ namespace, name }: ServiceName): Backend {
     const { services, endpointSlices, pods } = this.#inputs;
     const service = this.#services.get(namespace, name);
-    const endpoints = endpointSlices.items
-      .filter(
-        ({ metadata }) => metadata.namespace === namespace && metadata.labels["kubernetes.io/service-name"] === name,
-      )
-      .flatMap((slice) => slice.endpoints);
+    const endpoints = slicesOf(endpointSlices.items, { namespace, name }).flatMap((slice) => slice.endpoints);
     const targets = new Set(endpoints.map(({ targetRef }) => targetRef.name));
     const selector = service?.spec.selector ?? {};
     // A pod that has no address yet is in no slice.

@@ -4,6 +4,7 @@ import { dependsOnGrants, sccOptions } from "../platform/admission/scc-choice.ts
 import { contestsOf } from "../platform/admission/sccs.ts";
 import { admissionWebhooksOf, unavailableApis } from "../platform/admission/webhooks.ts";
 import { streamNamespacesOf } from "../platform/images/names.ts";
+import { cleanerServiceIn } from "../platform/operators/budgets/strimzi.ts";
 import { platformWorkloadsOf, workloadInputs } from "../platform/workloads/platform-workloads.ts";
 
 type Read = <Id extends ResourceId>(...ids: Id[]) => Promise<Pick<Inputs, Id>>;
@@ -13,8 +14,9 @@ type Narrowing = (read: Read) => Promise<string[]>;
 
 const ofBackends: Narrowing = async (read) => {
   const inputs = await read("validatingWebhooks", "mutatingWebhooks", "apiServices");
-  return [...admissionWebhooksOf(inputs), ...unavailableApis(inputs.apiServices.items)].map(
-    ({ service }) => service.namespace,
+  const backends = [...admissionWebhooksOf(inputs), ...unavailableApis(inputs.apiServices.items)];
+  return [...backends.map(({ service }) => service), cleanerServiceIn(inputs)].flatMap(
+    (service) => service?.namespace ?? [],
   );
 };
 

@@ -15,10 +15,20 @@ const endpoint = z.object({
 });
 export type Endpoint = z.output<typeof endpoint>;
 
+const slice = z.object({ metadata: metadata(), endpoints: list(endpoint) });
+type EndpointSlice = z.output<typeof slice>;
+
 export const endpointSlices = defineResource("discovery.k8s.io/v1", "EndpointSlice", {
   namespaced: true,
-  schema: z.object({ metadata: metadata(), endpoints: list(endpoint) }),
+  schema: slice,
 });
+
+export function slicesOf(all: readonly EndpointSlice[], service: { namespace: string; name: string }): EndpointSlice[] {
+  return all.filter(
+    ({ metadata }) =>
+      metadata.namespace === service.namespace && metadata.labels["kubernetes.io/service-name"] === service.name,
+  );
+}
 
 const apiService = z.object({
   metadata: metadata(),

@@ -11,6 +11,6 @@ const guardInputs: readonly InputId[] = [...rehearsalInputs, "clusterVersion", "
 export function watchedInputs(checks: readonly Check[]): Set<InputId> {
   const all = new Set([...guardInputs, ...checks.flatMap(({ unwatched, inputs }) => (unwatched ? [] : inputs))]);
   // An older role may not watch these, and the rehearsal does without them.
-  for (const id of [...imageInputs, ...ownershipInputs]) all.delete(id);
+  for (const id of [...imageInputs, ...ownershipInputs, "endpointSlices" as const]) all.delete(id);
   return all;
 }

@@ -298,6 +298,14 @@ it("Strimzi's zero budget blocks only without the Drain Cleaner", async () => {
   expect(await found(cluster)).toEqual(["blocker budget-allows-none cruise-control"]);
 });
 
+it("Strimzi's zero budget blocks when the Drain Cleaner runs, but its service does not reach it", async () => {
+  const cluster = new Cluster();
+  const { slice } = add.addKafka(cluster);
+  slice.endpoints = [];
+  expect(await found(cluster)).toEqual(["blocker operator-holds-budget brokers"]);
+  expect(await found(cluster, { unread: ["endpointslices"] })).toEqual([]);
+});
+
 describe("Longhorn", () => {
   const held = ["blocker operator-holds-budget instance-manager-0"];
   const setting = (name, value) => add.longhornObject("Setting", name, { value });

@@ -16,6 +16,7 @@ export const managedInputs = [
   "replicaSets",
   "statefulSets",
   "validatingWebhooks",
+  "endpointSlices",
   "virtualMachineInstances",
   "kubeVirts",
   "cephClusters",
