@@ -111,7 +111,7 @@ function manualCredentials({ cloudCredential, target: first }: FirstHop, { versi
       message: `Cloud credentials are managed by hand, and the second hop needs those of ${minorName(version)}.`,
       remedy: [
         {
-          title: "Create them, then say so",
+          title: "Create them, then set upgradeable-to",
           risk: "manual",
           changes: [
             {

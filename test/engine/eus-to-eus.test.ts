@@ -119,9 +119,9 @@ it("blocks on the first hop's gates, and makes steps of the second's", async () 
   );
   const judged = await report(cluster, { target });
   expect(judged.verdict).toBe("ready");
-  expect(judged.steps.slice(3, 5).map(({ description }) => description)).toEqual([
+  expect(judged.steps.slice(3, 5).map(({ command }) => command)).toEqual([
     expect.stringContaining("ack-4.19-apis-in-4.20"),
-    expect.stringContaining("upgradeable-to=4.20.5"),
+    expect.stringContaining('upgradeable-to":"4.20.5"'),
   ]);
   cluster.get("ConfigMap", "admin-gates").data["ack-4.18-apis-in-4.19"] = "Check these too.";
   expect(found(await report(cluster, { target }))).toContain("blocker update-path/admin-ack-required");
