@@ -44,7 +44,10 @@ export function manual(title: string, ...commands: Argv[]): Proposal {
 
 /** `oc [-n NAMESPACE] VERB RESOURCE NAME ARGS…` */
 export function ocOn(verb: string, { kind, namespace, name }: ObjectRef, ...args: string[]): string[] {
-  return ["oc", ...(namespace ? ["-n", namespace] : []), verb, kind.toLowerCase(), name, ...args];
+  const resource = kind.toLowerCase();
+  // A PDB may have almost any name, and oc would take one that starts with a dash for a flag.
+  const object = name.startsWith("-") ? [`${resource}/${name}`] : [resource, name];
+  return ["oc", ...(namespace ? ["-n", namespace] : []), verb, ...object, ...args];
 }
 
 /** `oc -n NAMESPACE ARGS…` */

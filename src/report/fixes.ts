@@ -13,7 +13,9 @@ export const fixListSchema = reportSchema
       .array(fixSchema.extend({ findings: z.array(z.string()).describe("The ids of those that it clears.") }))
       .describe("In the order to run them. None is manual."),
     left: z.array(findingSchema).describe("The blockers that need a person, or a risk that was not accepted."),
-    mayStall: z.array(findingSchema).describe("The stalls that are still possible, and do not block."),
+    mayStall: z
+      .array(findingSchema)
+      .describe("The stalls that do not block: possible ones, and those of a pool that updates later."),
     unknown: z
       .array(checks.element.pick({ id: true, gaps: true }))
       .describe("The checks that could not tell, and so keep `verdictAfter` from being ready."),

@@ -36,6 +36,15 @@ it("uses a fix that costs downtime only if that is accepted", async () => {
   });
 });
 
+it("also clears the stall that awaits a paused pool", async () => {
+  const cluster = withDatabase();
+  cluster.pool("worker").spec.paused = true;
+  const flags = ["--only", "drains"];
+  const waiting = await plugin(["fixes", "--from", saveCluster(cluster), "-o", "json", ...flags]);
+  expect(JSON.parse(waiting.stdout)).toMatchObject({ verdictAfter: "ready", mayStall: [{ severity: "warning" }] });
+  expect(await fixes(cluster, "--accept", "downtime")).toMatchObject({ fixes: [{ rehearsed: true }], mayStall: [] });
+});
+
 it("is never ready on what was not read", async () => {
   const cluster = withDatabase();
   cluster.kubelets = {};
@@ -68,6 +77,7 @@ it("keeps an undo.sh that exists, unless told to overwrite it", async () => {
 
 it.each([
   [["-n", "shop"], "does not go with fixes"],
+  [["--namespace-selector", "team=a"], "does not go with fixes"],
   [["--accept", "manual"], "downtime"],
   [["--overwrite"], "goes with --dir"],
 ])("refuses %j", async (flags, message) => {

@@ -20,6 +20,14 @@ test("the fields of one object change in one patch, and the undo puts back what 
   ]);
 });
 
+test("a name that looks like a flag stays a name", () => {
+  const changes: Change[] = [
+    { object: { ...budget, name: "--all" }, path: ["spec", "minAvailable"], seen: 1, wanted: 0 },
+  ];
+  const [argv] = fixOf({ title: "Relax it", risk: "downtime", changes }, []).commands;
+  expect(argv?.slice(3, 6)).toEqual(["patch", "poddisruptionbudget/--all", "--type"]);
+});
+
 test("each oc command of a pipeline gets the flags, and it runs without a shell around it", () => {
   const pipeline = [oc`get ${"a b"} -o=${"json"}`, ["grep", "^x"], oc`replace -f -`];
   const { remedy, fixes } = advise([{ ...manual("Store"), pipeline }], ["--context", "c"]);

@@ -16,8 +16,8 @@ export const fixes = command({
     format: outputFlag(plainFormats),
     ...judgeFlags,
   },
-  // Ignored, it would promise a script that keeps to one namespace.
-  refuses: [reportFlags.namespaces],
+  // Ignored, they would promise a script that keeps to some namespaces.
+  refuses: [reportFlags.namespaces, reportFlags.namespaceSelector],
   async run({ accept, dir, overwrite = false, format, ...flags }, config) {
     if (dir === "") throw new UserError("--dir is empty. Name a folder, such as --dir .");
     if (overwrite && !dir) throw new UserError("--overwrite goes with --dir. Add that, or leave it out.");

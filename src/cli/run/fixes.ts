@@ -1,4 +1,4 @@
-import { codes } from "../../../checks/drains/codes.ts";
+import { codes, stallCodes } from "../../../checks/drains/codes.ts";
 import { drainsCheck } from "../../../checks/drains/index.ts";
 import { clusterMarkOf } from "../../engine/cluster-mark.ts";
 import { withCode } from "../../engine/codes.ts";
@@ -20,7 +20,9 @@ interface FixesRequest extends JudgeRequest {
 }
 
 export function fixTerms(accept: FixTerms["accept"]): FixTerms {
-  return { accept, rehearsal: drainsCheck.id, mayStall: withCode(codes, "drains/may-stall") };
+  // A certain stall is only a warning where it comes later, as in a paused pool.
+  const mayStall = withCode(codes, "drains/may-stall", ...Object.values(stallCodes));
+  return { accept, rehearsal: drainsCheck.id, mayStall };
 }
 
 export async function runFixes(request: FixesRequest): Promise<number> {
