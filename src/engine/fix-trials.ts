@@ -48,7 +48,7 @@ function changesOf({ changes = [] }: Proposal): readonly Change[] {
 }
 
 export function objectsOf(fix: Proposal): string[] {
-  return changesOf(fix).map(({ object }) => describeRef(object));
+  return [...new Set(changesOf(fix).map(({ object }) => describeRef(object)))];
 }
 
 function isSame(a: unknown, b: unknown): boolean {
