@@ -1,17 +1,15 @@
-import path from "node:path";
 import { describe, expect, it } from "vitest";
 import { checks } from "../../checks/index.ts";
 import { narrowedTo } from "../../src/engine/narrowing.ts";
 import { problemsIn } from "../../src/engine/problems.ts";
 import { defaultSettings } from "../../src/engine/settings.ts";
 import { waiverRemarks } from "../../src/render/shared/waivers.ts";
-import { readRecording } from "../bench/forecast/recording.ts";
 import { Cluster } from "../fixtures/cluster.ts";
 import { guarding, rolling } from "../fixtures/guarded.ts";
 import { resultIn, snapshotOf } from "../fixtures/judge.ts";
 import { GB, kubelet } from "../fixtures/objects.ts";
 import { addGuardedVm } from "../fixtures/operators.ts";
-import { root } from "../fixtures/plugin.ts";
+import { cpu, onePerNode } from "../fixtures/placement.ts";
 import { reportOf } from "../fixtures/report-of.ts";
 
 const waiver = (code, terms) => ({
@@ -111,13 +109,15 @@ describe("a waived blocker leaves its check unknown", () => {
     expectUnknown(new Cluster(), "update-path/not-offered", { target: { version: "4.18.11" } }));
 
   it("when the rollout would stall anyway, at a budget that the scheduler's choices pick", async () => {
-    const { state } = readRecording(path.join(root, "test/bench/forecast/recordings/seed-54.json.gz"));
+    // Both replicas on worker-0 need the one place on worker-2. The loser's budget then holds worker-1.
     const cluster = new Cluster();
-    cluster.objects = state.flatMap(({ apiVersion, kind, items }) =>
-      items.map((item) => ({ ...item, apiVersion, kind: kind.replace(/List$/, "") })),
-    );
-    cluster.now = Math.max(...cluster.all("Pod").map(({ metadata }) => Date.parse(metadata.creationTimestamp)));
-    cluster.addApp("shop/db", [cluster.nodes("worker")[0].metadata.name], { budget: { minAvailable: 1 } });
+    cluster.node("worker-0").spec.taints = [{ key: "retired", effect: "NoSchedule" }];
+    cluster.node("worker-2").status.allocatable = { cpu: "4", memory: "32Gi", pods: "250" };
+    for (const app of ["web", "api"]) {
+      const options = { kind: "ReplicaSet", budget: { minAvailable: 1 }, spec: { ...cpu(3), ...onePerNode(app) } };
+      cluster.addApp(`shop/${app}`, ["worker-0", "worker-1"], options);
+    }
+    cluster.addApp("shop/db", ["worker-2"], { budget: { minAvailable: 1 } });
     const { status, gaps, found } = resultIn(await waiving(cluster, [waiver(closed)]), "drains");
     expect(found.filter((line) => line.startsWith("blocker"))).toEqual(["blocker budget-allows-none db"]);
     expect([status, gaps.filter(({ decisive }) => decisive)]).toMatchObject([
