@@ -46,7 +46,8 @@ export function scalerFor(inputs: RehearsalInputs, model: Model): Scaler {
     const claims = pvcNamesOf(further).map((name) => findIn(inputs.pvcs.items, namespace, name));
     if (!claims.every((claim) => claim?.spec.accessModes.some((mode) => mode.endsWith("Many")))) return [];
     const limits = limitsIn(namespace, findNamed(inputs.namespaces.items, namespace));
-    if (chargesOf(pod.spec, limits).some(({ limit, amount }) => added * amount > limit.spare)) return [];
+    const charges = chargesOf(pod.spec, limits).map(({ limit, amount }) => ({ limit, amount: added * amount }));
+    if (charges.some(({ limit, amount }) => amount > limit.spare)) return [];
     today ??= new Simulation(model, new Variant(0)).state;
     if (!fitElsewhere(today, model.newPod(further), added, stall)) return [];
 
@@ -57,6 +58,7 @@ export function scalerFor(inputs: RehearsalInputs, model: Model): Scaler {
         title: `Run ${wanted} replicas${isSafe ? "" : " if they can work side by side"}`,
         risk: isSafe ? "none" : "manual",
         changes: [{ object: workload.ref, path: ["spec", "replicas"], seen: workload.scale, wanted }],
+        charges,
       },
     ];
   };

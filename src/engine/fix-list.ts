@@ -1,7 +1,8 @@
 // The fixes that lead towards a ready verdict: applied and judged again until nothing more clears.
 import type { FixList } from "../report/fixes.ts";
 import type { Finding } from "../report/report.ts";
-import { findingsOf, makesIncomplete } from "./findings.ts";
+import { groupBy } from "../util/collections.ts";
+import { describeRef, findingsOf, makesIncomplete } from "./findings.ts";
 import { combined, independent, type Judged, judgeChanged, objectsOf, type Risk, tryFixes } from "./fix-trials.ts";
 import { fixOf, type Proposal } from "./fixes.ts";
 import { findingsOfRehearsal, withRehearsedFixes } from "./rehearsed-fixes.ts";
@@ -35,15 +36,18 @@ export function solve(before: Judged, question: Question, terms: FixTerms): Solu
   const chosen: ChosenFix[] = [];
   const byObject = new Map<string, ChosenFix>();
   let after = before;
+  const allows = (fix: Proposal): boolean => !fix.charges?.length || fitQuotas([...chosen.map((one) => one.fix), fix]);
   for (let round = 0; round < mostRounds; round++) {
-    const trials = tryFixes(after, question, toFix(after, terms), { upTo: terms.accept, firstOnly: true });
-    const working = trials.filter(({ clears }) => clears);
+    const trials = tryFixes(after, question, toFix(after, terms), { upTo: terms.accept, firstOnly: true, allows });
+    const working = trials.filter(({ clears, tried }) => clears && allows(tried));
     // The harmless ones go first, since they may make the others needless.
     const harmless = working.filter(({ tried }) => tried.risk === "none");
     const clearing = independent(harmless.length > 0 ? harmless : working);
     if (clearing.length === 0) break;
     const stalls = new Set(findingsOfRehearsal(after.report, terms.rehearsal));
     for (const { tried, finding } of clearing) {
+      // An earlier one of this round may have taken the room. The next round then tries another fix.
+      if (!allows(tried)) continue;
       // An object changes once, so that a script has one value to expect and one to put back.
       const earlier = objectsOf(tried).flatMap((object) => byObject.get(object) ?? [])[0];
       const entry = earlier ?? { fix: tried, findings: [], rehearsed: stalls.has(finding) };
@@ -59,6 +63,13 @@ export function solve(before: Judged, question: Question, terms: FixTerms): Solu
     );
   }
   return { chosen, after };
+}
+
+/** Replicas that each have room in a quota may not have it together. */
+function fitQuotas(fixes: readonly Proposal[]): boolean {
+  const charges = fixes.flatMap((fix) => fix.charges ?? []);
+  const byLimit = groupBy(charges, ({ limit }) => `${describeRef(limit.quota)} ${limit.resource}`);
+  return [...byLimit.values()].every((own) => own.reduce((sum, { amount }) => sum + amount, 0) <= own[0].limit.spare);
 }
 
 /** The symptom of a blocker goes with its cause, so nothing is changed for its sake. */

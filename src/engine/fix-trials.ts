@@ -65,6 +65,7 @@ export function combined(first: Proposal, second: Proposal): Proposal {
     title: replaces ? second.title : `${first.title.replace(/\.$/, "")}. ${second.title}`,
     risk: riskRank(first.risk) > riskRank(second.risk) ? first.risk : second.risk,
     effects: [first, second].flatMap(({ effects = [] }) => effects),
+    charges: [first, second].flatMap(({ charges = [] }) => charges),
     changes: byField
       .map(([earlier, later = earlier]) => ({ ...earlier, wanted: later.wanted }))
       .filter(({ seen, wanted }) => !isSame(seen, wanted)),
@@ -76,14 +77,14 @@ interface Terms {
   upTo: Risk;
   /** A finding's other fixes are left untried once one clears it. */
   firstOnly?: true;
+  /** Those that it refuses are not tried. */
+  allows?(fix: Proposal): boolean;
 }
 
 /** Each finding's fixes that change something, the least risky first. */
 export function tryFixes(before: Judged, question: Question, findings: readonly Finding[], terms: Terms): Trial[] {
   const trials = findings.flatMap((finding) =>
-    changingFixes(before, finding, terms.upTo).map(
-      (offered): Trial => ({ finding, offered, tried: offered, attempts: 0 }),
-    ),
+    changingFixes(before, finding, terms).map((offered): Trial => ({ finding, offered, tried: offered, attempts: 0 })),
   );
   let waiting = trials;
   while (waiting.length > 0) {
@@ -96,7 +97,7 @@ export function tryFixes(before: Judged, question: Question, findings: readonly 
     const remnantOf = remnants(before.report, after.report);
     for (const trial of batch) {
       const remnant = remnantOf(trial.finding);
-      const further = remnant && furtherFix(trial, before, changingFixes(after, remnant, terms.upTo));
+      const further = remnant && furtherFix(trial, before, changingFixes(after, remnant, terms));
       if (further && ++trial.attempts < mostAttempts) trial.tried = further;
       else trial.clears = !remnant;
     }
@@ -113,9 +114,10 @@ export function tryFixes(before: Judged, question: Question, findings: readonly 
   return trials;
 }
 
-function changingFixes({ proposals }: Judged, { id }: Finding, upTo: Risk): Proposal[] {
+function changingFixes({ proposals }: Judged, { id }: Finding, { upTo, allows = () => true }: Terms): Proposal[] {
   return (proposals.get(id) ?? [])
     .filter((fix) => changesOf(fix).length > 0 && !fix.elsewhere && riskRank(fix.risk) <= riskRank(upTo))
+    .filter(allows)
     .sort((a, b) => riskRank(a.risk) - riskRank(b.risk));
 }
 

@@ -1,5 +1,6 @@
 // A fix as data, as a check or a rule proposes it.
 import type { Fix, ObjectRef } from "../report/report.ts";
+import type { Charge } from "./admission/quotas.ts";
 
 export type Argv = readonly string[];
 
@@ -25,6 +26,8 @@ export interface Proposal {
   changes?: readonly Change[];
   /** What controllers then change in turn. No command makes these, but a rehearsal needs them. */
   effects?: readonly Change[];
+  /** What the pods that it adds take of their quotas, which other fixes may need too. */
+  charges?: readonly Charge[];
   /** For what a person must do, or what only looks. They follow the changes. */
   commands?: readonly Argv[];
   /** Commands that each feed the next. It comes before the other commands. */

@@ -91,6 +91,19 @@ describe("the list of fixes", () => {
     expect(before.view.inputs).toEqual(copy);
   });
 
+  it.each([
+    ["4", "ready"],
+    ["3", "blocked"],
+  ])("counts the further replicas of two workloads against one quota of %s pods", async (pods, verdictAfter) => {
+    const cluster = withApps(2);
+    cluster.add(object("v1", "ResourceQuota", "shop/all", { status: { hard: { pods }, used: { pods: "2" } } }));
+    const { list } = await judged(cluster);
+    expect(list("none").verdictAfter).toBe(verdictAfter);
+    const { fixes, verdictAfter: withDowntime } = list("downtime");
+    expect(withDowntime).toBe("ready");
+    expect(fixes.filter(({ risk }) => risk === "none").length).toBe(Number(pods) - 2);
+  });
+
   it("finds the blocker that stands behind another", async () => {
     const cluster = new Cluster();
     const { pods } = cluster.addApp("shop/db", ["worker-0"], { budget: { minAvailable: 1 } });
