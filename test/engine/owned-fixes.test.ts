@@ -2,6 +2,7 @@ import { describe, expect, it } from "vitest";
 import { Cluster } from "../fixtures/cluster.ts";
 import { judgeWith, report } from "../fixtures/judge.ts";
 import { object } from "../fixtures/objects.ts";
+import { addPlatformNamespace } from "../fixtures/platform.ts";
 
 const [w0, w1] = ["worker-0", "worker-1"];
 const scale = "oc -n shop scale deployment/cart --replicas=2";
@@ -132,6 +133,16 @@ describe("an object that would be set back", () => {
     const fixes = await fixesIn(app);
     expect([fixes.includes(relax), fixes.join().includes("ACM")]).toEqual([isPatched, !isPatched]);
   });
+});
+
+it.each([
+  ["openshift-monitoring", false],
+  ["openshift-logging", true],
+])("an unmarked budget in %s is patched only if no cluster operator runs there", async (namespace, isPatched) => {
+  const cluster = new Cluster();
+  addPlatformNamespace(cluster, "openshift-monitoring", "monitoring");
+  cluster.addApp(`${namespace}/store`, [w0, w1], { budget: { minAvailable: 2 } });
+  expect((await fixesIn({ cluster })).some((fix) => fix.startsWith("downtime"))).toBe(isPatched);
 });
 
 it("starts the release's own operator directly, since nothing else will", async () => {

@@ -7,6 +7,7 @@ import { cached } from "../../util/collections.ts";
 import { wildcardMatcher } from "../../util/wildcards.ts";
 import { editCommand, isCustom } from "../operators/budgets/ruling.ts";
 import { type Argv, ocIn } from "../proposals.ts";
+import { releaseNamespaces } from "../workloads/platform-pods.ts";
 
 /** What a check reads besides, if its fixes change objects. Neither leaves a mark on what it owns. */
 export const ownershipInputs = ["podAutoscalers", "configurationPolicies"] as const;
@@ -68,6 +69,7 @@ export class Owners {
   readonly #inputs: Inputs;
   readonly #byKind = new Map<string, ObjectIndex<KubeObject>>();
   readonly #enforced = new Map<string, Owner>();
+  #platform?: ReadonlySet<string>;
 
   constructor(inputs: Inputs) {
     this.#inputs = inputs;
@@ -83,7 +85,17 @@ export class Owners {
     const object = this.#find(ref);
     const operator = object && operandKinds.has(ref.kind) ? operatorOf(object) : undefined;
     // An operator may copy the marks of its custom resource's source onto what it makes.
-    return operator ?? (object && sourceOf(object)) ?? this.#enforced.get(keyOf(ref));
+    return operator ?? (object && sourceOf(object)) ?? this.#enforced.get(keyOf(ref)) ?? this.#byNamespace(ref);
+  }
+
+  /** Cluster operators rewrite their operands' budgets, and leave no mark on most of them. */
+  #byNamespace({ kind, namespace = "" }: ObjectRef): Owner | undefined {
+    if (kind !== resources.budgets.kind || !namespace.startsWith("openshift-")) return undefined;
+    this.#platform ??= releaseNamespaces(this.#inputs);
+    if (!this.#platform.has(namespace)) return undefined;
+    return {
+      place: `the configuration of the cluster operator that runs ${namespace} (unless the budget is your own)`,
+    };
   }
 
   #find({ kind, namespace = "", name }: ObjectRef): KubeObject | undefined {
