@@ -60,7 +60,7 @@ export function wordsFor(cause: Cause): { why: string; remedy: Remedy } {
       };
     case "stream-tag-gone":
       return {
-        why: `ImageStream ${cause.namespace}/${cause.stream} ${cause.lacks === "stream" ? "is gone" : `no longer has that ${cause.lacks}`}`,
+        why: `ImageStream ${cause.namespace}/${cause.stream} ${cause.lacks === "stream" ? "is gone" : `no longer has that ${cause.lacks}`}${cause.isEphemeral ? ", and the internal registry keeps images in an emptyDir, so one that is pushed again is lost in the update" : ""}`,
         remedy: [
           manual("Build or tag it again, or use an image that exists", oc`get imagestreamtags -n ${cause.namespace}`),
         ],

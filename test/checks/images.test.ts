@@ -187,3 +187,10 @@ it("names the Deployment that owns the pods' ReplicaSet", async () => {
   ];
   expect((await judge(cluster)).findings[0].objects).toEqual([{ kind: "Deployment", namespace: "shop", name: "web" }]);
 });
+
+it("names an emptyDir beside a stream that is gone, since pushing again would not last", async () => {
+  const { cluster } = running({ image: `${internal}:1` });
+  expect((await judge(cluster)).findings[0].message).not.toContain("emptyDir");
+  cluster.add(emptyDir());
+  expect((await judge(cluster)).findings[0].message).toMatch(/is gone, .* emptyDir/);
+});

@@ -18,7 +18,13 @@ export type Cause = { certain: boolean } & (
   | { kind: "short-name" }
   | { kind: "registry-removed" }
   | { kind: "registry-ephemeral" }
-  | { kind: "stream-tag-gone"; namespace: string; stream: string; lacks: "stream" | "tag" | "image" }
+  | {
+      kind: "stream-tag-gone";
+      namespace: string;
+      stream: string;
+      lacks: "stream" | "tag" | "image";
+      isEphemeral: boolean;
+    }
   | { kind: "missing"; hosts: string[] }
 );
 
@@ -102,7 +108,14 @@ export function internalCause(
     : tags?.find((one) => one.tag === tag)?.items[0];
   if (!item && (tags || covers(imageStreams, namespace))) {
     const lacks = tags ? (digest ? "image" : "tag") : "stream";
-    return { kind: "stream-tag-gone", namespace, stream: name, lacks, certain: true };
+    return {
+      kind: "stream-tag-gone",
+      namespace,
+      stream: name,
+      lacks,
+      isEphemeral: !!registry?.storage.emptyDir,
+      certain: true,
+    };
   }
   // An imported image is fetched from its source again, and the samples in `openshift` are imported.
   const isPushed = item ? isInternal(item.dockerImageReference) : namespace !== "openshift";
