@@ -19,6 +19,7 @@ import { namespacesToRead } from "../platform-pods/index.ts";
 import { codes, type Found } from "./codes.ts";
 import { noNodeFinding, surgeFinding } from "./placement.ts";
 import { type Refused, refusalFindings, selectorFindings, type Unplaced } from "./refusals.ts";
+import { revisionFindings } from "./revisions.ts";
 import { type Changed, sccFindings } from "./sccs.ts";
 
 export const admissionCheck = defineCheck({
@@ -49,9 +50,10 @@ export const admissionCheck = defineCheck({
       ...wantsField(deployments, "spec.template").concat(wantsField(daemonSets, "spec.template")).slice(0, 1),
     ];
     if (workloads.length === 0 && gaps.length > 0) return unknown("no platform workloads were read", gaps);
-    if (workloads.length === 0) return { summary: "no platform workloads", findings: [], gaps };
-
     const admission = new Admission(inputs);
+    const revisions = context.topology === "External" ? [] : revisionFindings(admission);
+    if (workloads.length === 0) return { summary: "no platform workloads", findings: revisions, gaps };
+
     const restarts = new Restarts(inputs, forecastOf(inputs, context).model);
     const optionsOf = sccOptions(inputs);
     const grants = new SccGrants(inputs);
@@ -112,8 +114,17 @@ export const admissionCheck = defineCheck({
         ...selectorFindings(unplaced, inputs.machineAutoscalers.items.length > 0),
         ...sccFindings(changed),
         ...waiting,
+        ...revisions,
       ],
       gaps,
+      behindBlockers: [
+        {
+          input: pods.input,
+          reason: "a workload is judged only as far as the first thing that holds it back, and that is waived",
+          remedy: "Fix the waived blockers, and run again.",
+          decisive: true,
+        },
+      ],
     };
   },
 });

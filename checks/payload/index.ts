@@ -11,7 +11,7 @@ import { codes, type Found } from "./codes.ts";
 import { nodeFindings, nodeGaps } from "./node.ts";
 import { isProven, pullFindings, pullGaps } from "./pulls.ts";
 import { routeFindings } from "./routes.ts";
-import { signatureFindings, signatureGaps } from "./signatures.ts";
+import { keylessGaps, signatureFindings, signatureGaps } from "./signatures.ts";
 import { place, repositoryRef, type Survey, subject, surveyOf } from "./survey.ts";
 
 export const payloadCheck = defineCheck({
@@ -80,7 +80,7 @@ function judge(probe: PayloadProbe, target: Target): Judgement<Found> {
   ];
   const blocked = findings.some(({ severity }) => severity === "blocker");
   if (!blocked && !gaps.some(({ decisive }) => decisive)) gaps.push(...releaseGaps(probe));
-  const behindBlockers = [...releaseGaps(probe), ...unaskedGaps(survey)].slice(0, 1);
+  const behindBlockers = [...releaseGaps(probe), ...unaskedGaps(survey)].slice(0, 1).concat(keylessGaps(survey));
   return { summary: summarise(survey, blocked), findings, gaps, behindBlockers };
 }
 

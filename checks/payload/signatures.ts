@@ -51,6 +51,14 @@ export function signatureGaps(survey: Survey): Gap[] {
   return [{ input: "release-signature", reason, remedy, decisive: !gpg.waived }, ...gaps];
 }
 
+/** Without keys no signature was looked for. */
+export function keylessGaps({ probe: { gpg } }: Survey): Gap[] {
+  if (!gpg?.noKeys || gpg.waived) return [];
+  const reason = "the release's GPG signature was not verified, as the cluster has no keys";
+  const remedy = `Run again once ConfigMap ${managedNamespace}/release-verification is back.`;
+  return [{ input: "release-signature", reason, remedy, decisive: true }];
+}
+
 function gpgFinding({ probe: { gpg, image }, target }: Survey): Found | undefined {
   if (!gpg || !isFault(gpg)) return undefined;
   const { outcome, detail, searched, storesLeftOut, waived } = gpg;

@@ -60,21 +60,30 @@ function wrongHops({ version, target: { version: via } }: Hop, { version: to }: 
   });
 }
 
-function wrongRelease({ version, secondHopPayload, target: first }: FirstHop, second: Target): Found[] {
-  const metadata = secondHopPayload.items[0]?.metadata;
+const aboutSecond = { qualifier: "hop-2", severity: "blocker" } as const;
+
+function wrongRelease(hop: FirstHop, second: Target): Found[] {
+  const metadata = hop.secondHopPayload.items[0]?.metadata;
   if (!metadata) return [];
-  const about = { qualifier: "hop-2", severity: "blocker" } as const;
-  if (metadata.version !== second.version) {
-    const message = `${second.image} is release ${metadata.version}, not ${second.version}.`;
-    const evidence = { hop: 2, named: second.version, found: metadata.version } as const;
-    const remedy = "Correct --to or --to-image.";
-    return onVersion(version, { ...about, code: "update-path/wrong-image", message, remedy, evidence });
-  }
-  if (!first.version || metadata.previous.includes(first.version)) return [];
+  const behind = notAPredecessor(hop);
+  if (metadata.version === second.version) return behind;
+  return onVersion(hop.version, {
+    ...aboutSecond,
+    code: "update-path/wrong-image",
+    message: `${second.image} is release ${metadata.version}, not ${second.version}.`,
+    remedy: "Correct --to or --to-image.",
+    evidence: { hop: 2, named: second.version, found: metadata.version },
+    behind,
+  });
+}
+
+function notAPredecessor({ version, secondHopPayload, target: first }: FirstHop): Found[] {
+  const metadata = secondHopPayload.items[0]?.metadata;
+  if (!metadata || !first.version || metadata.previous.includes(first.version)) return [];
   const listed = version.status.availableUpdates.filter((offer) => metadata.previous.includes(offer.version));
   const fitting = newest(listed.filter((offer) => isStopover(offer.version)));
   return onVersion(version, {
-    ...about,
+    ...aboutSecond,
     code: "update-path/not-a-predecessor",
     message: `Release ${metadata.version} does not list ${first.version} among the versions that may update to it, so the second hop would be unsupported.`,
     remedy: fitting

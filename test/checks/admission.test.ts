@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { Cluster } from "../fixtures/cluster.ts";
-import { judgeWith, report, resultIn, snapshotOf } from "../fixtures/judge.ts";
+import { judgeWith, report, resultIn, snapshotOf, waiving } from "../fixtures/judge.ts";
 import { object } from "../fixtures/objects.ts";
 import {
   addDeployment,
@@ -61,6 +61,22 @@ const wantsLimits = () => quota("limits.memory", "0", "64Gi");
 const overQuota = ["blocker quota compute"];
 
 describe("a quota", () => {
+  it.each([
+    ["openshift-etcd", "secrets", "30", ["warning quota compute"]],
+    ["openshift-kube-apiserver", "count/configmaps", "30", ["warning quota compute"]],
+    ["openshift-kube-apiserver", "configmaps", "200", []],
+    [ns, "configmaps", "30", []],
+  ])("in %s on %s, with 30 of %s used, and a static pod's next revision", async (namespace, resource, hard, wanted) => {
+    const full = quota(resource, "30", hard);
+    full.metadata.namespace = namespace;
+    expect(await found(given(platform(), full))).toEqual(wanted);
+  });
+
+  it("that is waived does not pass the workload", async () => {
+    const { cluster } = given(platform(), wantsLimits());
+    expect((await judge(cluster, { waivers: waiving("admission/quota") })).status).toBe("unknown");
+  });
+
   it("on limits refuses a pod that has none, unless a range gives one", async () => {
     const state = given(platform(), wantsLimits());
     expect(await firstIn(state)).toMatchObject({

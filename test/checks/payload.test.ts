@@ -4,7 +4,7 @@ import { imagePolicies } from "../../src/cluster/inputs/signatures.ts";
 import { acceptsIdentity, isApplied, requirementsFor } from "../../src/platform/release/image-policies.ts";
 import { parseImage } from "../../src/platform/release/image-reference.ts";
 import { Cluster } from "../fixtures/cluster.ts";
-import { judgeWith, snapshotOf } from "../fixtures/judge.ts";
+import { judgeWith, snapshotOf, waiving } from "../fixtures/judge.ts";
 import { disconnect } from "../fixtures/live.ts";
 import { config, digestOf } from "../fixtures/objects.ts";
 import { judgeSaved } from "../fixtures/payload.ts";
@@ -36,6 +36,13 @@ describe("with no registry", () => {
     const cluster = withoutKeys(requesting("4.19.3", usualRules));
     cluster.version.spec.desiredUpdate.force = force;
     expect((await judge(cluster)).found).toEqual([`${severity} no-verification-keys version`]);
+  });
+
+  it("says that no signature was verified once the lack of keys is waived", async () => {
+    const cluster = withoutKeys(requesting("4.19.3", usualRules));
+    const waivers = waiving("payload/no-verification-keys");
+    expect((await judge(cluster)).gapText).not.toContain("has no keys");
+    expect((await judgeSaved(cluster, null, { online: false, waivers })).gapText).toContain("has no keys");
   });
 
   it("is unknown, and quiet, when the rules are in order", async () => {

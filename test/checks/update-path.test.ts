@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { Cluster } from "../fixtures/cluster.ts";
-import { judgeWith, report, resultIn } from "../fixtures/judge.ts";
+import { judgeWith, report, resultIn, waiving } from "../fixtures/judge.ts";
 import { releaseOf } from "../fixtures/objects.ts";
 
 const judge = judgeWith("update-path");
@@ -262,6 +262,16 @@ describe("an EUS-to-EUS update", () => {
   ])("is blocked as %s by a second release with %j", async (code, change, evidence) => {
     const { findings } = await judge(new Cluster(), withSecond({ ...fitting, ...change }));
     expect(findings).toMatchObject([{ code: `update-path/${code}`, severity: "blocker", evidence }]);
+  });
+
+  it("finds an unsupported second hop behind a waived wrong image", async () => {
+    const options = withSecond({ version: "4.20.6", previous: ["4.19.9"] });
+    expect((await judge(new Cluster(), options)).findings).toHaveLength(1);
+    const { status, findings } = await judge(new Cluster(), {
+      ...options,
+      waivers: waiving("update-path/wrong-image"),
+    });
+    expect([status, findings[1]?.code]).toEqual(["block", "update-path/not-a-predecessor"]);
   });
 
   it("is blocked when the hops leave a minor out", async () => {

@@ -73,3 +73,5 @@ export function isGuardOf(set: GuardSet, { metadata: { namespace, labels } }: Po
 export function guardSetOfPod(pod: Pod): GuardSet | undefined {
   return guardNamespaces.has(pod.metadata.namespace) ? guardSets.find((set) => isGuardOf(set, pod)) : undefined;
 }
+
+export const staticPodNamespaces = guardSets.filter((set) => !set.oldStyle).map(({ namespace }) => namespace);
