@@ -58,13 +58,13 @@ it("a failed read counts for every check that ran, whether it needs the input or
 
 it("a refusal, a check that is left out and a watch leave the verdict alone, and --allow-unknown the exit code", async () => {
   const { losing } = await prepared(healthy[0]);
-  const report = losing("machineConfigs", failed);
+  const report = losing("csrs", failed);
   const exits = [[], ["machines"]].map((allowUnknown) => exitCodeOf(report, { failOn: "blocker", allowUnknown }));
   expect(exits).toEqual([3, 0]);
-  expect(losing("machineConfigs", refused).verdict).toBe("ready");
-  expect(losing("machineConfigs", failed, { keepsReading: true }).verdict).toBe("ready");
+  expect(losing("csrs", refused).verdict).toBe("ready");
+  expect(losing("csrs", failed, { keepsReading: true }).verdict).toBe("ready");
   const without = await prepared(healthy[0], ["payload", "machines"]);
-  expect(without.losing("machineConfigs", failed).verdict).toBe("ready");
+  expect(without.losing("csrs", failed).verdict).toBe("ready");
 });
 
 it("a kubelet that fails is a failed read, unless its node is rebooting", async () => {
