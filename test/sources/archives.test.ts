@@ -15,11 +15,12 @@ import {
   zipOf,
 } from "../fixtures/dumps.ts";
 import { plugin, save, scratch } from "../fixtures/plugin.ts";
+import { signed } from "../fixtures/release-key.ts";
 
 if (!hasXz) console.warn("SKIPPED: the tests that pack with xz need it on PATH.");
 
 describe("an archive", () => {
-  const cluster = withUserStall();
+  const cluster = signed(withUserStall());
   const tree = inspectTree(cluster, image);
   const packers = {
     tar: tarOf,
