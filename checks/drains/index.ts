@@ -60,8 +60,9 @@ function ownerGaps(inputs: Pick<Inputs, "budgets" | (typeof ownershipInputs)[num
   const { budgets, podAutoscalers, configurationPolicies } = inputs;
   const stalls = obstacles.map(({ stalls: [first] }) => first).filter(({ budget }) => budget);
   if (stalls.length === 0) return [];
+  const scaled = stalls.filter(({ cause }) => cause === "never").map(({ pods }) => pods[0].pod.metadata.namespace);
   return [
-    ...(stalls.some(({ cause }) => cause === "never") ? wants(podAutoscalers) : []),
+    ...wants(podAutoscalers, scaled),
     ...(configurationPolicies.shortfall?.failed ? wants(configurationPolicies) : []),
     ...wantsField(budgets, "metadata.annotations"),
   ];
