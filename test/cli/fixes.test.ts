@@ -45,6 +45,15 @@ it("also clears the stall that awaits a paused pool", async () => {
   expect(await fixes(cluster, "--accept", "downtime")).toMatchObject({ fixes: [{ rehearsed: true }], mayStall: [] });
 });
 
+it("names a finalizer that may hold a drain, and changes nothing for it", async () => {
+  const cluster = new Cluster();
+  cluster.addApp("shop/web", ["worker-0"]).pods[0].metadata.finalizers = ["example.invalid/keep"];
+  expect(await fixes(cluster, "--accept", "downtime")).toMatchObject({
+    fixes: [],
+    mayStall: [{ code: "drains/custom-finalizer" }],
+  });
+});
+
 it("is never ready on what was not read", async () => {
   const cluster = withDatabase();
   cluster.kubelets = {};

@@ -21,7 +21,7 @@ interface FixesRequest extends JudgeRequest {
 
 export function fixTerms(accept: FixTerms["accept"]): FixTerms {
   // A certain stall is only a warning where it comes later, as in a paused pool.
-  const mayStall = withCode(codes, "drains/may-stall", ...Object.values(stallCodes));
+  const mayStall = withCode(codes, "drains/may-stall", "drains/custom-finalizer", ...Object.values(stallCodes));
   return { accept, rehearsal: drainsCheck.id, mayStall };
 }
 

@@ -57,10 +57,10 @@ async function runScript(lab: Lab, name: string): Promise<void> {
   if (code !== 0) throw new Error(`${name} exited ${code}: ${stderr}`);
 }
 
-/** Pods come and go with the rollout, and a pool's `configuration` is the update itself. */
+/** The rollout replaces pods and cordons nodes, and a pool's `configuration` is the update itself. */
 function specsIn(state: List[]): Map<string, unknown> {
   const specs = new Map<string, unknown>();
-  for (const { kind, items } of state.filter(({ kind }) => kind !== "PodList"))
+  for (const { kind, items } of state.filter(({ kind }) => kind !== "PodList" && kind !== "NodeList"))
     for (const item of items) {
       const { configuration: _, ...spec } = (item as { spec?: Record<string, unknown> }).spec ?? {};
       specs.set(`${kind} ${item.metadata.namespace}/${item.metadata.name}`, spec);
