@@ -76,7 +76,8 @@ export function writeHeader(page: Page, report: Heading & Pick<Report, "assumpti
   page.text([cluster.name, describeUpdate(report), describeNodes(cluster)].filter(Boolean).join("  "), {
     colour: "bold",
   });
-  page.text(describeTarget(target), { colour: "dim" });
+  // Whoever named the target need not be told where it came from.
+  if (target?.chosenBy !== "flag") page.text(describeTarget(target), { colour: "dim" });
   for (const assumption of assumptions) page.text(assumption, { colour: "dim" });
   page.blank();
 }
@@ -230,7 +231,12 @@ export function writeFinding(
     label: `${labelOf(finding)}: `,
     labelColour: waiver ? "dim" : colours[severity],
   });
-  if (withFix && !waiver) writeAdvice(page, adviceOn(finding), indent + 2);
+  if (!withFix || waiver) return;
+  const advice = adviceOn(finding);
+  const [command] = advice.flatMap(({ commands }) => commands);
+  // A healthy cluster's report stays short.
+  if (severity === "note" && command) page.command("Do: ", command, indent + 2);
+  else writeAdvice(page, advice, indent + 2);
 }
 
 export function writeAdvice(page: Page, advice: readonly Advice[], indent: number): void {
