@@ -1,5 +1,6 @@
 /** What the flags name. Empty means: choose for me. */
 export interface TargetRequest {
+  /** Whole, or X.Y for the newest recommended release of that minor. */
   version?: string;
   image?: string;
   latest?: boolean;

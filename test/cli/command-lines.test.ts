@@ -31,7 +31,7 @@ describe.concurrent("a command line", () => {
     ["capture out.gz --report json=out.json", "or add --judge"],
     ["--watch --contexts prod", "--contexts does not go with --watch"],
     ["explain --config absent.yaml", "Cannot read --config"],
-    ["resume --to 4.19", "Give a whole version"],
+    ["resume --to 4", "Give a version"],
     ["resume --to 4.19.3 --to-latest", "cannot be used with"],
     ["--judge capture out.gz", "unknown option '--judge'"],
     ["resume --grant all", "unknown option '--grant'"],

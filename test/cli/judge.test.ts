@@ -34,7 +34,8 @@ it.each([
 it.each([
   [["--only", "disc"], 'no check "disc"'],
   [["--only", "disk", "--skip", "disk"], "no check to run"],
-  [["--to", "4.19"], "whole version"],
+  [["--to", "4.019"], "or a minor"],
+  [["--to", "4.20", "--via", "auto", "--to-image", "mirror.example/release:4.20.5"], "whole version"],
   [["--to", "4.19.3", "--to-latest"], "cannot be used with"],
   [["--to-image", "4.19.3"], "pull spec"],
   [["-o", "xml"], "Allowed choices"],

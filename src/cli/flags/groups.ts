@@ -28,7 +28,9 @@ export const notifyFlag = flag(
 ).helpGroup("Policy:");
 
 export const targetFlags = group("Target (default: the update requested or under way, else the newest recommended):", {
-  version: flag("--to <version>", "judge the update to this version", version).conflicts("toLatest"),
+  version: flag("--to <version>", "judge the update to this version; X.Y is its newest recommended", version).conflicts(
+    "toLatest",
+  ),
   latest: flag<true>("--to-latest", "judge the update to the highest version on offer").conflicts("toImage"),
   image: flag("--to-image <ref>", "judge the update to this release image", image),
   via: flag(

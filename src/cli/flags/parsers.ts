@@ -1,7 +1,7 @@
 // The values of flags, from the words that were typed.
 import { InvalidArgumentError } from "commander";
 import type { DiskNeeds } from "../../platform/disk/need.ts";
-import { isVersion, parseImage } from "../../platform/release/image-reference.ts";
+import { isMinor, isVersion, parseImage } from "../../platform/release/image-reference.ts";
 import { parseDuration } from "../../util/duration.ts";
 
 export const plainFormats = ["text", "json", "yaml"] as const;
@@ -32,8 +32,8 @@ export function listFrom<T extends string>(choices: readonly T[]): (value: strin
 }
 
 export function version(value: string): string {
-  if (isVersion(value)) return value;
-  throw new InvalidArgumentError("Give a whole version, such as 4.19.3.");
+  if (isVersion(value) || isMinor(value)) return value;
+  throw new InvalidArgumentError("Give a version such as 4.19.3, or a minor such as 4.19.");
 }
 
 export function image(value: string): string {

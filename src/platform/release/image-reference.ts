@@ -32,3 +32,8 @@ export function isSameImage(a: string, b: string): boolean {
 export function isVersion(text: string): boolean {
   return /^\d+\.\d+\.\d+(-[\w.-]+)?(\+[\w.-]+)?$/.test(text);
 }
+
+/** X.Y alone, which stands for its newest recommended release. */
+export function isMinor(text: string | undefined): boolean {
+  return /^[1-9]\d{0,3}\.(0|[1-9]\d{0,3})$/.test(text ?? "");
+}

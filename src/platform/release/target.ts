@@ -4,7 +4,8 @@ import { conditionOf } from "../../cluster/meta.ts";
 import type { Reading, Shortfall } from "../../cluster/reading.ts";
 import type { TargetRequest } from "../../cluster/target-request.ts";
 import { count, excerpt, listOf, shell } from "../../util/wording.ts";
-import { channelToRejoin } from "./channels.ts";
+import { channelToRejoin, channelToTry, endsBefore } from "./channels.ts";
+import { isMinor } from "./image-reference.ts";
 import {
   currentVersion,
   hasOffers,
@@ -13,7 +14,7 @@ import {
   updateUnderWay,
   versionOfImage,
 } from "./update-state.ts";
-import { behaves, isOlder, newest, type UpdateKind, updateKind } from "./versions.ts";
+import { behaves, compareMinors, isGiantHop, isOlder, newest, type UpdateKind, updateKind } from "./versions.ts";
 
 export interface Target {
   version: string | null;
@@ -38,7 +39,9 @@ export function chooseUpdate(
   metadata?: ReleaseMetadata,
 ): UpdateChoice {
   const [clusterVersion] = reading.items;
-  const named = request.version || request.image ? { version: request.version, image: request.image } : undefined;
+  const minorAsked = isMinor(request.version) ? request.version : undefined;
+  const isNamed = !minorAsked && (request.version || request.image);
+  const named = isNamed ? { version: request.version, image: request.image } : undefined;
   if (!clusterVersion) {
     if (named) return { target: describe(undefined, named, "flag", metadata) };
     const shortfall = reading.shortfall ?? { reason: "there is no ClusterVersion", remedy: askForImage };
@@ -50,6 +53,16 @@ export function chooseUpdate(
   const { desired, availableUpdates } = clusterVersion.status;
   const underWay = updateUnderWay(clusterVersion);
 
+  if (minorAsked) {
+    const isOfMinor = (release?: Release): boolean => compareMinors(release?.version, minorAsked) === 0;
+    const offer = newest(availableUpdates.filter((one) => isOfMinor(one) && isOlder(desired.version, one.version)));
+    // What the cluster has taken on stays the target, so that one command line serves before and during the update.
+    const release = [pendingRequest(clusterVersion), underWay && desired, offer].find(isOfMinor);
+    if (release) return choose({ version: release.version }, "flag");
+    if (isOfMinor(desired) && hasOffers(clusterVersion))
+      return { target: null, upToDate: `no newer release of ${minorAsked} than ${desired.version} is recommended` };
+    return { target: null, unknown: { input: reading.input, ...whyNoneOf(minorAsked, clusterVersion) } };
+  }
   if (named) {
     const reached = !underWay && isSameRelease(named, desired);
     return reached ? { target: null, upToDate: `the cluster is already at ${desired.version}` } : choose(named, "flag");
@@ -78,6 +91,30 @@ function newestOffer({ status: { availableUpdates, desired } }: ClusterVersion, 
       ({ version }) => updateKind(desired.version, version) === kind && isOlder(desired.version, version),
     ),
   );
+}
+
+/** Why the cluster's offers name no release for `--to X.Y`. */
+function whyNoneOf(minor: string, clusterVersion: ClusterVersion): Shortfall {
+  const { spec, status } = clusterVersion;
+  const from = status.desired.version;
+  const showRoute = shell`oc upgrade-preflight route --to ${minor}`;
+  if (compareMinors(from, minor) > 0)
+    return { reason: `the cluster is already past ${minor}, at ${from}`, remedy: "Name a later target, or none." };
+  if (isGiantHop(from, minor))
+    return { reason: `${minor} is more than one update away from ${from}`, remedy: `See the hops: ${showRoute}` };
+  if (!hasOffers(clusterVersion)) return offersUnknown(clusterVersion);
+  const reason = `${spec.channel || "the channel"} recommends no update from ${from} to ${minor}`;
+  const risky = newest(
+    status.conditionalUpdates.map(({ release }) => release).filter(({ version }) => !compareMinors(version, minor)),
+  );
+  if (risky) return { reason, remedy: shell`Judge the newest that has known risks: --to ${risky.version}` };
+  const channel = endsBefore(spec.channel, minor) && channelToTry(clusterVersion, minor);
+  return {
+    reason,
+    remedy: channel
+      ? shell`Switch channel: oc adm upgrade channel ${channel}`
+      : `A later patch may have to come first. See the hops: ${showRoute}`,
+  };
 }
 
 function withoutOffer(clusterVersion: ClusterVersion, input: string): UpdateChoice {

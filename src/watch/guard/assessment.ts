@@ -17,7 +17,7 @@ import type { Finding, Report } from "../../report/report.ts";
 import { cached } from "../../util/collections.ts";
 import { statusOf, type UpgradeStatus } from "./ending.ts";
 import { hazardFindings, heldDrains, missingPools, notTheTarget, pauseFindings, unreadInput } from "./findings.ts";
-import { chooseGoal, type Goal, releaseOf, rollingPools } from "./goal.ts";
+import { chooseGoal, type Goal, releaseOf, rollingPools, startedGoal } from "./goal.ts";
 import { Hazards, type OptionalHazard } from "./hazards.ts";
 import { goalOf, type OtherRollout, otherRollout, withoutTarget } from "./other-rollout.ts";
 import type { PauseTracker } from "./pause-tracker.ts";
@@ -79,6 +79,7 @@ export class Assessor {
   requestFor(inputs: Snapshot["inputs"]): TargetRequest {
     const asked = this.#options.question.target;
     if (!this.#goal || this.#goal.kind === "request") this.#goal = chooseGoal(inputs, asked, !this.#goal);
+    else if (!this.#hasBegun) this.#goal = startedGoal(inputs, asked) ?? this.#goal;
     const goal = this.#goal;
     // A pool that is not paused has no unpausing left to judge. One that does not exist is reported by the view.
     const pools = asked.pools?.filter((name) => findNamed(inputs.pools.items, name)?.spec.paused ?? !this.#progress);

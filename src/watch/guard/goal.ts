@@ -7,6 +7,7 @@ import type { TargetRequest } from "../../cluster/target-request.ts";
 import { isInFlight } from "../../platform/nodes/nodes.ts";
 import { selectorErrorOf } from "../../platform/nodes/pool-selection.ts";
 import { hasNewConfig, membershipOf } from "../../platform/nodes/pools.ts";
+import { isMinor } from "../../platform/release/image-reference.ts";
 import { chooseUpdate, type Target } from "../../platform/release/target.ts";
 import { isSameRelease } from "../../platform/release/update-state.ts";
 import { isOlder, updateKind } from "../../platform/release/versions.ts";
@@ -21,7 +22,8 @@ export function releaseGoal({ version, image, kind, chosenBy }: Target): Release
 
 /** `isFirst` is false once it has begun to wait: pools that roll later, for some other reason, are not its business. */
 export function chooseGoal({ clusterVersion, pools, nodes }: Inputs, request: TargetRequest, isFirst: boolean): Goal {
-  const { target } = chooseUpdate(clusterVersion, { ...request, scope: "asked" });
+  const choice = chooseUpdate(clusterVersion, { ...request, scope: "asked" });
+  const { target } = choice;
   const status = clusterVersion.items[0]?.status;
   if (target) {
     const { version, image } = target;
@@ -35,6 +37,8 @@ export function chooseGoal({ clusterVersion, pools, nodes }: Inputs, request: Ta
       );
     return releaseGoal(target);
   }
+  if (status && "unknown" in choice)
+    throw new UserError(`There is no release to watch for: ${choice.unknown.reason}. ${choice.unknown.remedy}`);
   if (status && (request.version || request.image)) {
     const { version, image } = status.desired;
     const kind = updateKind(status.history[1]?.version ?? version, version);
@@ -42,6 +46,12 @@ export function chooseGoal({ clusterVersion, pools, nodes }: Inputs, request: Ta
   }
   const isRolling = rollingPools({ pools, nodes }).length > 0;
   return isFirst && (isRolling || request.pools?.length) ? { kind: "pools" } : { kind: "request" };
+}
+
+/** With `--to X.Y`, whichever release of that minor is started takes the place of the one that was expected. */
+export function startedGoal({ clusterVersion }: Inputs, request: TargetRequest): ReleaseGoal | undefined {
+  const target = isMinor(request.version) ? chooseUpdate(clusterVersion, request).target : null;
+  return target && target.stage !== "planned" ? releaseGoal(target) : undefined;
 }
 
 /** A pause does not stop a node that has been picked, and the guard's own is only an interruption. */
@@ -59,6 +69,7 @@ export function rollingPools({ pools, nodes }: Pick<Inputs, "pools" | "nodes">):
 
 /** A version that the user named may be requested under a mirror's name, or for another architecture. */
 export function releaseOf({ target }: ReleaseGoal, request: TargetRequest): { version?: string; image?: string } {
-  if (request.version || request.image) return { version: request.version, image: request.image };
+  if (!isMinor(request.version) && (request.version || request.image))
+    return { version: request.version, image: request.image };
   return target.version ? { version: target.version } : { image: target.image ?? undefined };
 }
