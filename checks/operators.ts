@@ -8,7 +8,7 @@ import { manual, type Remedy } from "../src/engine/fixes.ts";
 import { eachComplaint } from "../src/engine/subjects.ts";
 import { missingPodsIn } from "../src/platform/control-plane/static-pods.ts";
 import { oc } from "../src/platform/oc.ts";
-import { leadingLine } from "../src/platform/operators/complaints.ts";
+import { wholeComplaint } from "../src/platform/operators/complaints.ts";
 import {
   awaitedOperators,
   faultsOf,
@@ -20,7 +20,7 @@ import { updateUnderWay } from "../src/platform/release/update-state.ts";
 import { count, duration, explanation } from "../src/util/wording.ts";
 import { restartKubelet } from "./static-pods/restart-kubelet.ts";
 
-type Lasting = { since: string; minutes: number | null; reason: string | null };
+type Lasting = { since: string; minutes: number | null; reason: string | null; says: string };
 const shows: Fault[] = ["operator-down", "operator-unsettled"];
 const symptomOf: Fault[] = ["node-failing", "operand-down", "guard-down", "pod-trouble", "pool-stopped"];
 
@@ -76,7 +76,7 @@ function notAwaited(finding: Found): Found {
 
 function why(condition: Condition | undefined): string {
   if (!condition) return "it does not report this condition";
-  return explanation({ message: leadingLine(condition), reason: condition.reason });
+  return explanation({ message: wholeComplaint(condition), reason: condition.reason });
 }
 
 function remedyFor(operator: ClusterOperator, condition: Condition | undefined): Remedy {
@@ -104,7 +104,7 @@ function faulty(
     objects: [ref("ClusterOperator", operator), ...(node ? [{ kind: "Node", name: node }] : [])],
     message: `${nameOf(operator)} has ${state} for ${duration(minutes)}: ${why(condition)}.${isAwaited && severity === "blocker" ? " An update waits at this operator until it recovers." : ""}`,
     remedy: remedyFor(operator, condition),
-    evidence: { since, minutes: wholeMinutes(minutes), reason: condition?.reason ?? null },
+    evidence: { since, minutes: wholeMinutes(minutes), reason: condition?.reason ?? null, says: why(condition) },
   };
 }
 
@@ -121,7 +121,12 @@ function progressing(operator: ClusterOperator, updating: boolean, { now }: Cont
     objects: [ref("ClusterOperator", operator)],
     message: `${nameOf(operator)} has been progressing for ${duration(minutes)}: ${why(condition)}.`,
     remedy: stuck ? remedyFor(operator, condition) : "Let its rollout finish.",
-    evidence: { since: condition.lastTransitionTime, minutes: wholeMinutes(minutes), reason: condition.reason },
+    evidence: {
+      since: condition.lastTransitionTime,
+      minutes: wholeMinutes(minutes),
+      reason: condition.reason,
+      says: why(condition),
+    },
   };
 }
 

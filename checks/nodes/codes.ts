@@ -13,7 +13,7 @@ export const codes = {
   }),
   "nodes/pressure": code<Lasting>({ shows: ["node-pressure"] }),
   "nodes/cordoned": code<{ unschedulable: true }>({ shows: ["node-cordoned", "node-unavailable"] }),
-  "nodes/degraded": code<{ state: string; currentConfig: string; desiredConfig: string }>({
+  "nodes/degraded": code<{ state: string; reason: string; currentConfig: string; desiredConfig: string }>({
     shows: ["node-degraded", "node-unavailable"],
     symptomOf: ["rendered-config-gone"],
   }),

@@ -18,7 +18,7 @@ import { isDeferred, membershipOf } from "../../src/platform/nodes/pools.ts";
 import { manual, ocIn, ocOn, uncordon } from "../../src/platform/proposals.ts";
 import { allowedKubeletLag, kubernetesMinor, minorOf } from "../../src/platform/release/versions.ts";
 import type { Gap, Severity } from "../../src/report/report.ts";
-import { count, duration, explanation, listOf } from "../../src/util/wording.ts";
+import { count, duration, excerpt, explanation, listOf } from "../../src/util/wording.ts";
 import { codes, type Found, type Lasting } from "./codes.ts";
 import { machineConfigLogs, stuckUpdate } from "./stuck-updates.ts";
 
@@ -150,7 +150,12 @@ function degraded(node: Node): Found | undefined {
           ),
         ]
       : machineConfigLogs(node),
-    evidence: { state: note("state"), currentConfig: note("currentConfig"), desiredConfig: note("desiredConfig") },
+    evidence: {
+      state: note("state"),
+      reason: excerpt(note("reason")),
+      currentConfig: note("currentConfig"),
+      desiredConfig: note("desiredConfig"),
+    },
   };
 }
 

@@ -25,6 +25,7 @@ export function judgeBackup(inputs: BackupInputs, context: Context): { summary: 
   const reminder: Found = {
     code: "quorum/take-backup",
     severity: "note",
+    reminder: true,
     objects: [etcdRef],
     message: `${seen}.`,
     remedy: [manual("Take one, and copy it off the node", command)],

@@ -10,6 +10,8 @@ export const shortfall = z.object({
   transient: z.literal(true).optional(),
   /** What RBAC refused, in words, where a role that `rbac` prints would allow it. */
   denied: z.string().optional(),
+  /** Saved files merely lack all or some of it. Nothing failed, and none is damaged. */
+  unsaved: z.literal(true).optional(),
   /** It was read in the namespaces that the run is about instead. */
   namespacesOnly: z.literal(true).optional(),
 });

@@ -21,7 +21,7 @@ type EvidenceOf<Declared extends Code> = NonNullable<Declared["evidence"]>;
 
 /** A finding before the runner gives it an id. */
 export type Observation<Declared extends Codes = Codes> = {
-  [Id in keyof Declared & string]: Pick<Finding, "severity" | "message"> & {
+  [Id in keyof Declared & string]: Pick<Finding, "severity" | "message" | "reminder"> & {
     code: Id;
     objects: [ObjectRef, ...ObjectRef[]];
     remedy: Remedy;

@@ -202,7 +202,7 @@ function keyOf({ code, objects: [{ kind, namespace, name }], qualifier }: Observ
 export function identify(observations: readonly Observation[], clusterFlags: readonly string[] = []): Finding[] {
   const seen = new Map<string, number>();
   return observations.map((observation) => {
-    const { code, severity, objects, message, remedy, evidence } = observation;
+    const { code, severity, objects, message, remedy, evidence, reminder } = observation;
     const key = keyOf(observation);
     const occurrence = (seen.get(key) ?? 0) + 1;
     seen.set(key, occurrence);
@@ -215,6 +215,7 @@ export function identify(observations: readonly Observation[], clusterFlags: rea
       message: withoutCredentials(message).replaceAll("….", "…"),
       ...advise(remedy, clusterFlags),
       evidence: { ...evidence },
+      ...(reminder && { reminder }),
       causedBy: [],
     };
   });
@@ -223,9 +224,9 @@ export function identify(observations: readonly Observation[], clusterFlags: rea
 /** One gap for each cause, decisive if any part of the check needed it. */
 function distinct(gaps: readonly Gap[]): Gap[] {
   const byCause = new Map<string, Gap>();
-  for (const { input, reason, remedy, decisive, denied, namespacesOnly } of gaps) {
+  for (const { input, reason, remedy, decisive, denied, namespacesOnly, unsaved } of gaps) {
     const key = `${input} ${reason}`;
-    const marks = { ...(denied && { denied }), ...(namespacesOnly && { namespacesOnly }) };
+    const marks = { ...(denied && { denied }), ...(namespacesOnly && { namespacesOnly }), ...(unsaved && { unsaved }) };
     if (!byCause.get(key)?.decisive)
       byCause.set(key, { input, reason: withoutCredentials(reason), remedy, decisive, ...marks });
   }

@@ -53,6 +53,7 @@ export const findingSchema = z.object({
   remedy: z.string().describe("What to do; with `fixes`, their prose."),
   fixes: z.array(fixSchema).optional().describe("Alternatives, the best first."),
   evidence: z.record(z.string(), z.unknown()).describe("The figures behind the message."),
+  reminder: z.literal(true).optional().describe("A note that asks for something to be done all the same."),
   causedBy: z.array(z.string()).describe("The ids of the findings that explain it; fix those first."),
   waiver: waiverTerms.optional().describe("It is waived: it keeps its severity, and counts for no status or verdict."),
   sinceBaseline: z.enum(["new", "unchanged"]).optional().describe("With --baseline. One that grew more severe is new."),
@@ -86,6 +87,7 @@ const gap = z.object({
     .literal(true)
     .optional()
     .describe("A read from the API server failed by a fault that may pass. Then an advisory check counts too."),
+  unsaved: z.literal(true).optional().describe("The saved files lack all or some of it; `collect-script` saves it."),
   denied: z.string().optional().describe("What this user may not do, such as `list nodes`."),
   namespacesOnly: z
     .literal(true)

@@ -20,15 +20,25 @@ export function size(bytes: number): string {
   return Math.abs(bytes) >= 1e9 ? `${(bytes / 1e9).toFixed(1)} GB` : `${Math.round(bytes / 1e6)} MB`;
 }
 
-/** A cluster's own message as one line, short enough to sit inside a sentence. */
-export function excerpt(message: string, limit = 300): string {
+/** A cluster's own message as one line. A long one loses its middle, since Go wraps errors with the cause last. */
+export function excerpt(message: string, limit = 600): string {
   const line = printable(withoutCredentials(message)).replace(/\s+/g, " ").trim().replace(/\.$/, "");
-  return line.length > limit ? `${line.slice(0, limit - 1)}…` : line;
+  if (line.length <= limit) return line;
+  const head = Math.floor(limit / 3);
+  return `${line.slice(0, head)}…${line.slice(head + 1 - limit)}`;
+}
+
+/** As `excerpt`, for an error that is read and not copied: twelve digits tell digests and container ids apart. */
+export function quoted(message: string, limit?: number): string {
+  return excerpt(
+    withoutCredentials(message).replace(/(?<![0-9a-f])([0-9a-f]{12})[0-9a-f]{52}(?![0-9a-f])/g, "$1…"),
+    limit,
+  );
 }
 
 /** What an object says of its own trouble. */
 export function explanation({ reason, message = "" }: { reason?: string; message?: string }, limit?: number): string {
-  return excerpt(message, limit) || reason || "no reason given";
+  return quoted(message, limit) || reason || "no reason given";
 }
 
 const credentialForms: readonly [pattern: RegExp, replacement: string][] = [

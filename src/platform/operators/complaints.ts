@@ -19,9 +19,11 @@ function linesOf(condition: Condition | undefined): string[] {
   return (condition?.message ?? "").split("\n").filter((line) => line.trim() !== "");
 }
 
-/** A static pod that never started explains the rest. */
-export function leadingLine(condition: Condition): string | undefined {
-  return linesOf(condition).find((line) => missingPodsIn(line).length > 0) ?? linesOf(condition)[0];
+/** Every line, as the cause often comes last. But a static pod that never started explains the rest. */
+export function wholeComplaint(condition: Condition): string {
+  const lines = [...new Set(linesOf(condition))];
+  const clauses = lines.map((line) => line.trim().replace(/[.;,]$/, ""));
+  return lines.find((line) => missingPodsIn(line).length > 0) ?? clauses.join("; ").replaceAll(":; ", ": ");
 }
 
 export function complaintsIn(

@@ -9,9 +9,9 @@ export interface Advice {
   undo: string[];
 }
 
-export function adviceOn({ remedy, fixes, evidence }: Pick<Finding, "remedy" | "fixes"> & Partial<Finding>): Advice[] {
+export function adviceOn({ remedy, fixes, reminder }: Pick<Finding, "remedy" | "fixes"> & Partial<Finding>): Advice[] {
   if (!fixes?.length) return [{ label: "Fix", text: remedy, commands: [], undo: [] }];
-  const first = evidence?.reminder === true ? "Do" : "Fix";
+  const first = reminder ? "Do" : "Fix";
   return fixes.map(({ title, commands, undo, risk }, index) => {
     const warning = risk === "none" || commands.length === 0 ? "" : `[${risk}] `;
     return {
@@ -24,8 +24,8 @@ export function adviceOn({ remedy, fixes, evidence }: Pick<Finding, "remedy" | "
 }
 
 /** A note asks for nothing, unless it is there to remind of a command. */
-export function asksForFix({ severity, evidence, waiver }: Pick<Finding, "severity"> & Partial<Finding>): boolean {
-  return !waiver && (severity !== "note" || evidence?.reminder === true);
+export function asksForFix({ severity, reminder, waiver }: Pick<Finding, "severity"> & Partial<Finding>): boolean {
+  return !waiver && (severity !== "note" || reminder === true);
 }
 
 /** For a format that neither wraps nor colours. */

@@ -5,6 +5,8 @@ import { type Problem, problemsIn } from "../../engine/problems.ts";
 import type { CheckResult, Finding, Report } from "../../report/report.ts";
 import { groupBy } from "../../util/collections.ts";
 import { denialIn, describeUnseen } from "./denied.ts";
+import { type ProblemEntry, problemEntries } from "./entries.ts";
+import { type MissingInputs, missingIn } from "./missing.ts";
 
 /** All that one remedy would make known. */
 export interface Unknown {
@@ -16,6 +18,10 @@ export interface Unknown {
 export interface Outline {
   /** Those of one code are together, so that a format can cut a long run short. */
   problems: [Problem, ...Problem[]][];
+  /** The same, with those that share a cause as one entry. */
+  entries: ProblemEntry[];
+  /** What saved files lack. `unknowns` and `unseen` leave it out if the outline was asked to fold it. */
+  missing?: MissingInputs;
   unknowns: Unknown[];
   waived: Finding[];
   notes: Finding[];
@@ -24,10 +30,11 @@ export interface Outline {
   unseen: string[];
 }
 
-export function outlineOf({ checks, leftOut }: Report): Outline {
+export function outlineOf({ checks, leftOut }: Report, { foldMissing = false } = {}): Outline {
   const denial = denialIn(checks.flatMap((check) => check.gaps));
   const gaps = checks.flatMap((check) =>
     check.gaps.flatMap((gap) => {
+      if (foldMissing && gap.unsaved) return [];
       if (!gap.denied || !denial) return { check: check.id, ...gap };
       return gap.decisive === denial.decisive ? { check: check.id, ...denial } : [];
     }),
@@ -35,6 +42,8 @@ export function outlineOf({ checks, leftOut }: Report): Outline {
   const decisive = gaps.filter((gap) => gap.decisive);
   return {
     problems: [...groupBy(problemsIn(checks), ({ root, severity }) => `${root.code} ${severity}`).values()],
+    entries: problemEntries(checks),
+    missing: missingIn(checks.flatMap((check) => check.gaps)),
     unknowns: [...groupBy(decisive, ({ remedy }) => remedy)].map(([remedy, alike]) => ({
       checks: [...new Set(alike.map(({ check }) => check))],
       reason: [...new Set(alike.map(({ reason }) => reason))].join("; "),

@@ -38,7 +38,10 @@ function inFiles<T>(feed: Feed<T>, state: SavedState, faults: Faults): { reading
       return { reading: { input, items, shortfall }, time: timeOf(state, files[0].file) };
   }
   if (input !== alerts.input)
-    return { reading: unread(input, { reason: `the files hold no ${input}`, remedy: captureIt }), time: 0 };
+    return {
+      reading: unread(input, { reason: `the files hold no ${input}`, remedy: captureIt, unsaved: true }),
+      time: 0,
+    };
 
   const files = newestExtras(state, faults, ({ extra }) => extra === "alerts");
   // Two replicas of Prometheus, or a reply saved twice, hold the same alerts.
@@ -51,7 +54,8 @@ function inFiles<T>(feed: Feed<T>, state: SavedState, faults: Faults): { reading
   const reason = isCapped
     ? `Insights stopped at its limit of ${mostInsightsAlerts} alerts`
     : files.length === 0 && (fault ? describeFault(fault) : "the files hold no alerts");
-  const reading = { input, items, ...(reason && { shortfall: { reason, remedy: saveAlerts } }) };
+  const unsaved = files.length === 0 && !fault && { unsaved: true as const };
+  const reading = { input, items, ...(reason && { shortfall: { reason, remedy: saveAlerts, ...unsaved } }) };
   return { reading, time: files[0] ? timeOf(state, files[0].file) : 0 };
 }
 

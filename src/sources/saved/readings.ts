@@ -108,6 +108,12 @@ export class Readings {
       const covered = [...new Set(credible.flatMap((scope) => scope.namespaces ?? []))];
       return { shortfall: { reason, remedy }, ...(covered.length > 0 && { namespaces: covered }) };
     };
+    /** With no better account of why, the files merely lack it. */
+    const lacking = (what: string, credible: readonly Scope[], told?: Shortfall): Extent => {
+      const extent = short(coverage.lack ?? told?.reason ?? what, credible, told?.remedy);
+      const isPlain = coverage.doubts.length === 0 && !told && !resource.holdsSecrets;
+      return isPlain && extent.shortfall ? { ...extent, shortfall: { ...extent.shortfall, unsaved: true } } : extent;
+    };
     if (coverage.spoiled) return short(coverage.spoiled, proven, saveIt(resource, "give it to --from in its place"));
 
     const isCaptured = captured.some(({ reading }) => !reading.shortfall && !reading.assumedComplete);
@@ -116,11 +122,7 @@ export class Readings {
     if (resource.name) {
       const isKnown = items.length > 0 ? this.#isSound(resource) : resource.namespaces && reaches(proven, resource);
       if (isCaptured || isKnown) return {};
-      return short(
-        coverage.lack ?? told?.reason ?? `the files hold no ${resource.kind} ${resource.name}`,
-        [],
-        told?.remedy,
-      );
+      return lacking(`the files hold no ${resource.kind} ${resource.name}`, [], told);
     }
     if (isCaptured || reaches(proven, resource)) return {};
     const unproven = scopes.filter(({ basis }) => basis !== "proven");
@@ -145,7 +147,7 @@ export class Readings {
     const filtered = listed.size > 0 ? contradictions().find(({ namespace }) => listed.has(namespace)) : undefined;
     if (filtered) return short(coverage.lack ?? filtered.reason, proven);
     const partial = short("", scopes).namespaces ?? [];
-    return short(coverage.lack ?? told?.reason ?? describePart(resource, partial, items), scopes, told?.remedy);
+    return lacking(describePart(resource, partial, items), scopes, told);
   }
 
   /** Some copy of the named object came through no broken archive. */

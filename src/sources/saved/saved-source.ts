@@ -75,7 +75,7 @@ export async function openSavedSource(
     if (kubelet.stats && kubelet.config) return kubelet;
     const reason = fault ? describeFault(fault) : `the files hold no kubelet ${kubelet.stats ? "settings" : "stats"}`;
     const told = fault ? undefined : captured.at(-1)?.shortfall;
-    return { ...kubelet, shortfall: told ?? { reason, remedy: saveKubelets } };
+    return { ...kubelet, shortfall: told ?? { reason, remedy: saveKubelets, ...(!fault && { unsaved: true }) } };
   }
 
   const assumptions = (): string[] => [

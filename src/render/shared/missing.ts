@@ -1,0 +1,26 @@
+// What saved files do not hold has one cause and one fix, so people are told of it once.
+import type { Gap } from "../../report/report.ts";
+
+export interface MissingInputs {
+  /** Those that leave a check unknown, as `oc get` calls them. */
+  needed: string[];
+  /** Those that would only refine an answer. */
+  wanted: string[];
+  /** The gaps behind `needed`, each input once. */
+  gaps: Gap[];
+}
+
+export const collectCommand = "oc upgrade-preflight collect-script > collect.sh && sh collect.sh";
+
+export function missingIn(gaps: readonly Gap[]): MissingInputs | undefined {
+  const unsaved = gaps.filter((gap) => gap.unsaved);
+  if (unsaved.length === 0) return undefined;
+  const namesOf = (some: readonly Gap[]): string[] => [...new Set(some.map(({ input }) => input.split(".")[0] ?? ""))];
+  const decisive = unsaved.filter((gap) => gap.decisive);
+  const needed = namesOf(decisive);
+  return {
+    needed,
+    wanted: namesOf(unsaved).filter((name) => !needed.includes(name)),
+    gaps: [...new Map(decisive.map((gap) => [gap.input, gap])).values()],
+  };
+}
