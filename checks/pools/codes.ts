@@ -1,6 +1,6 @@
 import type { Node } from "../../src/cluster/inputs/nodes.ts";
 import type { Pool } from "../../src/cluster/inputs/pools.ts";
-import type { Cause } from "../../src/cluster/pause-record.ts";
+import type { Causes } from "../../src/cluster/pause-record.ts";
 import { code, type Observation } from "../../src/engine/codes.ts";
 import type { Links } from "../../src/engine/faults.ts";
 import { eachNode } from "../../src/engine/subjects.ts";
@@ -13,9 +13,11 @@ export const codes = {
     shows: ["pool-degraded", "pool-stopped"],
     symptomOf: ["node-degraded"],
   }),
-  "pools/paused": code<{ nodes: number }>({ shows: ["pool-stopped"] }),
+  "pools/paused": code<{ nodes: number; since?: string | null; people?: Causes["people"] }>({
+    shows: ["pool-stopped"],
+  }),
   "pools/pause-first": code<{ nodes: number }>(),
-  "pools/left-paused": code<{ since: string | null; causes: readonly Cause[] }>(),
+  "pools/left-paused": code<{ since: string | null } & Causes>(),
   "pools/invalid-max-unavailable": code<{ maxUnavailable: Pool["spec"]["maxUnavailable"] }>(),
   "pools/no-capacity": code<Capacity>({ ...short, shows: ["pool-short-of-capacity", "pool-stopped"] }),
   "pools/capacity-reduced": code<Capacity>(short),

@@ -1,9 +1,9 @@
 // Paused pools, and those that are to be.
 
-import { type Pool, pausedAnnotation } from "../../src/cluster/inputs/pools.ts";
+import type { Pool } from "../../src/cluster/inputs/pools.ts";
 import { nameOf } from "../../src/cluster/meta.ts";
-import { describeCauses, holdOf, recordOf } from "../../src/cluster/pause-record.ts";
 import { type Context, ref } from "../../src/engine/check.ts";
+import { explainPause, type PauseExplanation } from "../../src/platform/nodes/pauses.ts";
 import { isRequiredForUpgrade, poolChange } from "../../src/platform/nodes/pools.ts";
 import { manual } from "../../src/platform/proposals.ts";
 import { atLeast } from "../../src/platform/release/versions.ts";
@@ -13,13 +13,9 @@ import type { Found, PoolState } from "./codes.ts";
 
 export function paused({ pool, size }: PoolState, { version, controlPlaneOnly, update }: Context): Found | undefined {
   const required = isRequiredForUpgrade(pool);
-  if (!pool.spec.paused || (size === 0 && !required)) return undefined;
-  if (
-    !required &&
-    pausedAnnotation in pool.metadata.annotations &&
-    (pool.metadata.managedFields.length === 0 || holdOf(pool) === "own")
-  )
-    return leftPaused(pool);
+  const pause = explainPause(pool);
+  if (!pause || (size === 0 && !required)) return undefined;
+  if (!required && pause.by === "guard") return leftPaused(pool, pause);
   const certificates = atLeast(version, 4, 13)
     ? ""
     : " On this release a pause also withholds the rotated kubelet CA, which breaks logs and exec.";
@@ -27,19 +23,18 @@ export function paused({ pool, size }: PoolState, { version, controlPlaneOnly, u
   const effect = required
     ? "The update cannot complete until it has rolled."
     : `The update will complete without its ${count(size, "node")}, which stay on the old release.`;
+  const title = required ? "Unpause it" : "Unless that is the plan, unpause it";
   return {
     code: "pools/paused",
     severity: required ? "blocker" : "warning",
     objects: [ref("MachineConfigPool", pool)],
-    message: `The ${nameOf(pool)} pool is paused. ${effect}${certificates}`,
+    message: `${pause.sentence} ${effect}${certificates}`,
     remedy: [
-      {
-        title: required ? "Unpause it" : "Unless that is the plan, unpause it",
-        risk: "manual",
-        changes: [poolChange(pool, "paused", false)],
-      },
+      pause.by === "person"
+        ? manual(title, pause.resumeCommand)
+        : { title, risk: "manual", changes: [poolChange(pool, "paused", false)] },
     ],
-    evidence: { nodes: size },
+    evidence: { nodes: size, ...(pause.by === "person" && { since: pause.since, people: pause.people }) },
   };
 }
 
@@ -54,16 +49,17 @@ export function pauseFirst(pool: Pool): Found {
   };
 }
 
-/** `oc get` leaves the managed fields out, so in saved state the annotation alone has to tell. */
-function leftPaused(pool: Pool): Found {
-  const record = recordOf(pool);
-  const why = record ? ` at ${record.time}, for ${describeCauses(record.causes)}` : "";
+function leftPaused(pool: Pool, { sentence, since, causes, window, soak, resumeCommand }: PauseExplanation): Found {
+  const isPlanned = causes.length === 0 && (window ?? soak);
+  const planned = window
+    ? "A guard with a later --until goes on with it. To go on now, with no window"
+    : "A guard with --auto-pause finishes the soak. To cut it short";
   return {
     code: "pools/left-paused",
     severity: "warning",
     objects: [ref("MachineConfigPool", pool)],
-    message: `The guard paused the ${nameOf(pool)} pool${why}, and it is still paused. An update would complete without its nodes.`,
-    remedy: [manual("Once the cause is fixed", ["oc", "upgrade-preflight", "resume", nameOf(pool)])],
-    evidence: { since: record?.time ?? null, causes: record?.causes ?? [] },
+    message: `${sentence} An update would complete without its nodes.`,
+    remedy: [manual(isPlanned ? planned : "Once the cause is fixed", resumeCommand)],
+    evidence: { since, causes, ...(window && { window }), ...(soak && { soak }) },
   };
 }

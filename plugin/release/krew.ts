@@ -36,7 +36,7 @@ const manifest = {
     shortDescription: "Say whether an OpenShift upgrade will finish",
     description: `Says whether an OpenShift upgrade will finish, and if not, where it will stop
 and how to fix that. With --watch it stands guard while the upgrade runs.
-It only reads, except for --auto-pause, resume and --probe-node.
+It only reads, except for --auto-pause, pause, resume and --probe-node.
 `,
     caveats: `krew links only the plugin itself. For completion, copy the two *_complete-*
 scripts from ~/.krew/store/${pluginName}/v${version}/ to a folder on PATH.

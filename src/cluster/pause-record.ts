@@ -1,9 +1,16 @@
-// What the guard writes on a pool. Users store these annotations, so every later release must read them.
+// What the tool writes on a pool. Users store these annotations, so every later release must read them.
 import * as z from "zod";
 import { groupBy } from "../util/collections.ts";
 import { parseJson } from "../util/json.ts";
 import { listOf } from "../util/wording.ts";
-import { fieldManager, overriddenAnnotation, type Pool, pausedAnnotation } from "./inputs/pools.ts";
+import {
+  fieldManager,
+  heldAnnotation,
+  overriddenAnnotation,
+  type Pool,
+  pausedAnnotation,
+  soakedAnnotation,
+} from "./inputs/pools.ts";
 
 export const hazardKinds = [
   "drain-stuck",
@@ -32,17 +39,62 @@ const cause = z.object({
 });
 export type Cause = z.output<typeof cause>;
 
-const pauseRecord = z.object({
-  formatVersion: z.literal(1),
-  time: z.string(),
-  causes: z.array(cause).min(1),
-  /** The config that the pool last completed, and the one that it was rolling to. */
-  from: z.string(),
-  to: z.string(),
+const windowCause = z.object({ until: z.iso.datetime() });
+export type WindowCause = z.output<typeof windowCause>;
+
+const soakCause = z.object({
+  release: z.string(),
+  seconds: z.number().positive(),
+  nodes: z.array(z.object({ name: z.string(), uid: z.string().optional() })).min(1),
 });
+export type SoakCause = z.output<typeof soakCause>;
+
+const personCause = z.object({ time: z.string(), reason: z.string().optional() });
+export type PersonCause = z.output<typeof personCause>;
+
+/** All that a pause is for. It lifts only when none is left. */
+export interface Causes {
+  /** The hazards. */
+  causes: readonly Cause[];
+  /** No further node would have been back before this maintenance window closed. */
+  window?: WindowCause;
+  /** These nodes have to prove healthy before others follow. */
+  soak?: SoakCause;
+  /** Each use of the `pause` command. */
+  people?: readonly PersonCause[];
+}
+
+function isForHazardsOnly({ window, soak, people }: Causes): boolean {
+  return !window && !soak && !people?.length;
+}
+
+export function isEmpty(all: Causes): boolean {
+  return all.causes.length === 0 && isForHazardsOnly(all);
+}
+
+const pauseRecord = z
+  .object({
+    formatVersion: z.literal([1, 2]),
+    time: z.string(),
+    causes: z.array(cause),
+    window: windowCause.optional(),
+    soak: soakCause.optional(),
+    people: z.array(personCause).optional(),
+    /** The config that the pool last completed, and the one that it was rolling to. */
+    from: z.string(),
+    to: z.string(),
+  })
+  .refine((record) => !isEmpty(record));
 export type PauseRecord = z.output<typeof pauseRecord>;
 
-const overrideRecord = z.object({ formatVersion: z.literal(1), from: z.string(), causes: z.array(cause) });
+const overrideRecord = z.object({
+  formatVersion: z.literal(1),
+  from: z.string(),
+  causes: z.array(cause),
+  window: windowCause.optional(),
+});
+
+const soakedRecord = z.object({ formatVersion: z.literal(1), release: z.string() });
 
 export function keyOf({ hazard, node }: Cause): string {
   return `${hazard} ${node ?? ""}`;
@@ -83,9 +135,23 @@ function joined(causes: readonly Cause[]): Cause[] {
   });
 }
 
+function read<T>({ metadata }: Pool, annotation: string, schema: z.ZodType<T>): T | undefined {
+  return schema.safeParse(parseJson(metadata.annotations[annotation] ?? "")).data;
+}
+
+/** Each write removes the other. Both are there only if an older guard paused after a person's pause was undone. */
+export function pauseAnnotationOf({ metadata }: Pool): typeof pausedAnnotation | typeof heldAnnotation | undefined {
+  return ([pausedAnnotation, heldAnnotation] as const).find((name) => name in metadata.annotations);
+}
+
 /** Undefined also for one that a later release wrote: such a pause is still the tool's own, and waits for a person. */
-export function recordOf({ metadata }: Pool): PauseRecord | undefined {
-  return pauseRecord.safeParse(parseJson(metadata.annotations[pausedAnnotation] ?? "")).data;
+export function recordOf(pool: Pool): PauseRecord | undefined {
+  return read(pool, pauseAnnotationOf(pool) ?? pausedAnnotation, pauseRecord);
+}
+
+/** The release whose soak has begun on this pool, however it ended. */
+export function soakedReleaseOf(pool: Pool): string | undefined {
+  return read(pool, soakedAnnotation, soakedRecord)?.release;
 }
 
 /** The field managers that own `spec.paused`. */
@@ -98,21 +164,36 @@ export function wasLastSetByGuard(pool: Pool): boolean {
   return pausers.length > 0 && pausers.every((manager) => manager === fieldManager);
 }
 
+/** As a guard sees it, to which a pause by the `pause` command is foreign. */
 export type Hold = "none" | "own" | "foreign";
 
 export function holdOf(pool: Pool): Hold {
   if (!pool.spec.paused) return "none";
-  return pausedAnnotation in pool.metadata.annotations && wasLastSetByGuard(pool) ? "own" : "foreign";
+  return pauseAnnotationOf(pool) === pausedAnnotation && wasLastSetByGuard(pool) ? "own" : "foreign";
+}
+
+/** The `pause` command set or joined its pause. */
+export function isHeldByPerson(pool: Pool): boolean {
+  return pool.spec.paused && pauseAnnotationOf(pool) === heldAnnotation && wasLastSetByGuard(pool);
+}
+
+function isToolsPause(pool: Pool): boolean {
+  return holdOf(pool) === "own" || isHeldByPerson(pool);
+}
+
+export type Overrides = Pick<Causes, "causes" | "window">;
+
+function merged(all: readonly (Overrides | undefined)[]): Overrides {
+  return { causes: all.flatMap((each) => each?.causes ?? []), window: all.findLast((each) => each?.window)?.window };
 }
 
 /**
- * The hazards that a person has waved through in the pool's present rollout. An annotation that is left on a pool
- * which the guard no longer holds is one such record.
+ * What a person has waved through in the pool's present rollout. An annotation that is left on a pool which the tool
+ * no longer holds is one such record.
  */
-export function overridesOf(pool: Pool): Cause[] {
-  const kept = overrideRecord.safeParse(parseJson(pool.metadata.annotations[overriddenAnnotation] ?? "")).data;
-  const left = holdOf(pool) === "own" ? undefined : recordOf(pool);
-  return [kept, left].flatMap((record) => (record?.from === pool.status.configuration.name ? record.causes : []));
+export function overridesOf(pool: Pool): Overrides {
+  const records = [read(pool, overriddenAnnotation, overrideRecord), isToolsPause(pool) ? undefined : recordOf(pool)];
+  return merged(records.filter((record) => record?.from === pool.status.configuration.name));
 }
 
 export interface PoolPatch {
@@ -120,37 +201,50 @@ export interface PoolPatch {
   spec?: { paused: boolean };
 }
 
-function overrideNote(pool: Pool, causes: readonly Cause[]): Record<string, string | null> {
-  const distinct = joined(causes);
-  const record = { formatVersion: 1, from: pool.status.configuration.name, causes: distinct };
-  return { [overriddenAnnotation]: distinct.length > 0 ? JSON.stringify(record) : null };
+/** Every write is refused if the pool has changed since it was judged. */
+function patchOf(pool: Pool, notes: PoolPatch["metadata"]["annotations"], overridden?: Overrides): PoolPatch {
+  const { causes, window } = merged([overridesOf(pool), overridden]);
+  const record = { formatVersion: 1, from: pool.status.configuration.name, causes: joined(causes), window };
+  const annotations = { ...notes, [overriddenAnnotation]: causes.length > 0 || window ? JSON.stringify(record) : null };
+  return { metadata: { resourceVersion: pool.metadata.resourceVersion, annotations } };
 }
 
-/** One write, refused if the pool has changed since it was judged. On a pool that is held already, it adds causes. */
-export function pausePatch(pool: Pool, causes: readonly Cause[], now: number): PoolPatch {
-  const earlier = holdOf(pool) === "own" ? recordOf(pool) : undefined;
+const noPause = { [pausedAnnotation]: null, [heldAnnotation]: null };
+
+/**
+ * On a pool that the tool holds already, hazards and people are added, and a window or soak that `change` names is
+ * replaced, or dropped if it is undefined.
+ *
+ * Older releases must not lift what they do not understand. Their guards leave format 2 alone, and their `resume`
+ * knows only the `paused` annotation.
+ */
+export function pausePatch(pool: Pool, change: Partial<Causes>, now: number): PoolPatch {
+  const earlier = isToolsPause(pool) ? recordOf(pool) : undefined;
+  const people = [...(earlier?.people ?? []), ...(change.people ?? [])];
+  const { window, soak } = { ...earlier, ...change };
+  const causes = joined([...(earlier?.causes ?? []), ...(change.causes ?? [])]);
+  const all = { causes, window, soak, people: people.length > 0 ? people : undefined };
   const record: PauseRecord = {
-    formatVersion: 1,
+    formatVersion: isForHazardsOnly(all) ? 1 : 2,
     time: earlier?.time ?? new Date(now).toISOString(),
-    causes: joined([...(earlier?.causes ?? []), ...causes]),
+    ...all,
     from: earlier?.from ?? pool.status.configuration.name,
     to: earlier?.to ?? pool.spec.configuration.name,
   };
-  const annotations = { [pausedAnnotation]: JSON.stringify(record), ...overrideNote(pool, overridesOf(pool)) };
-  return { metadata: { resourceVersion: pool.metadata.resourceVersion, annotations }, spec: { paused: true } };
+  const notes = {
+    ...noPause,
+    [all.people ? heldAnnotation : pausedAnnotation]: JSON.stringify(record),
+    // In the same write, so that no crash and no way of unpausing leads to a second soak.
+    ...(soak && { [soakedAnnotation]: JSON.stringify({ formatVersion: 1, release: soak.release }) }),
+  };
+  return { ...patchOf(pool, notes), spec: { paused: true } };
 }
 
 /** `overridden` are the causes that a person lifts it in spite of. */
-export function resumePatch(pool: Pool, overridden: readonly Cause[] = []): PoolPatch {
-  const annotations = { [pausedAnnotation]: null, ...overrideNote(pool, [...overridesOf(pool), ...overridden]) };
-  return { metadata: { resourceVersion: pool.metadata.resourceVersion, annotations }, spec: { paused: false } };
+export function resumePatch(pool: Pool, overridden?: Overrides): PoolPatch {
+  return { ...patchOf(pool, noPause, overridden), spec: { paused: false } };
 }
 
-export function overridePatch(pool: Pool, causes: readonly Cause[]): PoolPatch {
-  return {
-    metadata: {
-      resourceVersion: pool.metadata.resourceVersion,
-      annotations: overrideNote(pool, [...overridesOf(pool), ...causes]),
-    },
-  };
+export function overridePatch(pool: Pool, overridden: Overrides): PoolPatch {
+  return patchOf(pool, {}, overridden);
 }

@@ -68,9 +68,9 @@ export const grants: Readonly<Record<GrantId, Grant>> = {
     rules: [{ ...core, resources: [podPullSecret.plural], verbs: ["get"] }],
   },
   pause: {
-    purpose: "Pauses and resumes pools, for --auto-pause and resume.",
+    purpose: "Pauses and resumes pools, for --auto-pause, pause and resume.",
     risk: "It can change any field of a pool, and so reconfigure and reboot nodes.",
-    without: "The guard only says what it would pause, and resume fails.",
+    without: "The guard only says what it would pause, and pause and resume fail.",
     rules: [{ apiGroups: [pools.group], resources: [pools.plural], verbs: ["get", "patch"] }],
   },
   probe: {

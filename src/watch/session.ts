@@ -125,7 +125,7 @@ export class Session {
     const writers = candidates.flatMap(({ pool }) => otherWriters(pool));
     this.#guard.note("writers", writers);
     const proved = candidates.map(async ({ name, pool }) => {
-      const { metadata, spec } = pausePatch(pool, [{ hazard: "operators" }], this.#link.now());
+      const { metadata, spec } = pausePatch(pool, { causes: [{ hazard: "operators" }] }, this.#link.now());
       const patch = { metadata: { annotations: metadata.annotations }, spec };
       try {
         await patchPool(this.#link.connection, name, patch, { timeoutMs: this.#link.timeoutMs, dryRun: true });

@@ -2,6 +2,7 @@
 export { capture } from "./capture.ts";
 export { explain } from "./explain.ts";
 export { fixes } from "./fixes.ts";
+export { pause } from "./pause.ts";
 export { plan } from "./plan.ts";
 export { rbac } from "./rbac.ts";
 export { resume } from "./resume.ts";

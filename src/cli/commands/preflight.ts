@@ -21,7 +21,7 @@ const forOneCluster = [
 export const preflight = command({
   name: "oc upgrade-preflight",
   description:
-    "Says whether an OpenShift upgrade will finish, and if not, where it will stop and how to fix that. It only reads, except for --auto-pause, resume and --probe-node.",
+    "Says whether an OpenShift upgrade will finish, and if not, where it will stop and how to fix that. It only reads, except for --auto-pause, pause, resume and --probe-node.",
   flags: { format: outputFlag(formats), report: reportFlags, ...judgeFlags, notify: notifyFlag, fleet: fleetFlags },
   async run(flags, config, { given }) {
     const request = { ...judgeRequest(flags, config), ...flags.report, format: flags.format, notify: flags.notify };

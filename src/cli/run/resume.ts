@@ -1,78 +1,41 @@
-import { type Pool, pools } from "../../cluster/inputs/pools.ts";
+import type { Pool } from "../../cluster/inputs/pools.ts";
 import { nameOf } from "../../cluster/meta.ts";
-import { holdOf, recordOf, resumePatch } from "../../cluster/pause-record.ts";
+import { holdOf, isHeldByPerson, recordOf, resumePatch } from "../../cluster/pause-record.ts";
 import { exitCodes } from "../../engine/exit-codes.ts";
-import { patchPoolCommand } from "../../platform/nodes/pools.ts";
-import { Page } from "../../render/text/page.ts";
-import { ApiClient, hasStatus } from "../../sources/live/api-client.ts";
-import type { Connection } from "../../sources/live/connection.ts";
-import { project } from "../../sources/live/list.ts";
-import { openLiveSource } from "../../sources/live/live-source.ts";
-import { messageOf, UserError } from "../../util/errors.ts";
-import { patchPool, poolPath } from "../../watch/pool-writer.ts";
-import type { PlainFormat } from "../flags/parsers.ts";
-import { type ConnectionRequest, logIn, requestTimeoutOf } from "../input/read-cluster.ts";
-import { print } from "../output/outputs.ts";
+import { describeGuardCauses, hasGuardCauses, resumeCommand, unpauseCommand } from "../../platform/nodes/pauses.ts";
+import { openPools, type PoolChange, type PoolsRequest, printResults } from "./pool-changes.ts";
 
-interface ResumeRequest {
-  connection: ConnectionRequest;
-  /** None means all that the guard holds. */
-  pools: string[];
-  format: PlainFormat;
-}
+type Result = "resumed" | "not-paused" | "paused-by-others" | "held";
 
-interface Result {
-  pool: string;
-  result: "resumed" | "not-paused" | "paused-by-others" | "failed";
-  message: string;
-}
-
-const mostTries = 5;
-
-export async function runResume({ connection: login, pools: named, format }: ResumeRequest): Promise<number> {
-  const connection = await logIn(login);
-  const timeoutMs = requestTimeoutOf(login);
-  const client = new ApiClient(connection, timeoutMs);
-  const { items, shortfall } = await (await openLiveSource(client)).read(pools);
-  if (shortfall) throw new UserError(`Cannot read the pools: ${shortfall.reason}. ${shortfall.remedy}`);
-  const stranger = named.find((name) => !items.some((pool) => nameOf(pool) === name));
-  if (stranger !== undefined)
-    throw new UserError(`There is no pool "${stranger}". The pools are: ${items.map(nameOf).join(", ") || "none"}.`);
-
-  const chosen = items.filter((pool) => (named.length > 0 ? named.includes(nameOf(pool)) : holdOf(pool) === "own"));
-  const results = await Promise.all(chosen.map((pool) => resume(pool, client, connection, timeoutMs)));
-  await print(format, { schemaVersion: 1, pools: results }, (terminal) => {
-    const page = new Page(terminal);
-    for (const { message } of results) page.command("", message, 0);
-    if (results.length === 0) page.text("The guard holds no pool paused.");
-    return page.toString();
-  });
+/** With no pools named, it lifts all that the guard alone holds. */
+export async function runResume(request: PoolsRequest): Promise<number> {
+  const { all, named, change } = await openPools("resume", request);
+  const isNamed = named.length > 0;
+  const chosen = isNamed ? named : all.filter((pool) => holdOf(pool) === "own" || isHeldByPerson(pool));
+  const results = await Promise.all(chosen.map((listed) => change(listed, (pool) => resumption(pool, isNamed))));
+  await printResults(request, results, "The guard holds no pool paused.");
   return results.some(({ result }) => result === "failed" || result === "paused-by-others")
     ? exitCodes.couldNotRun
     : exitCodes.ready;
 }
 
-async function resume(listed: Pool, client: ApiClient, connection: Connection, timeoutMs: number): Promise<Result> {
-  const name = nameOf(listed);
-  const said = (result: Result["result"], message: string): Result => ({ pool: name, result, message });
-  for (let tries = 1; ; tries++) {
-    try {
-      const pool = tries === 1 ? listed : project(pools.schema, await client.get(poolPath(name)));
-      const hold = holdOf(pool);
-      if (hold === "none") return said("not-paused", `The ${name} pool is not paused.`);
-      if (hold === "foreign") {
-        const unpause = patchPoolCommand(name, { paused: false });
-        return said(
-          "paused-by-others",
-          `The pause of the ${name} pool is not the guard's, and is left alone. If it is yours to lift: ${unpause}`,
-        );
-      }
-      // A guard that is running would otherwise pause it again for the same hazard.
-      await patchPool(connection, name, resumePatch(pool, recordOf(pool)?.causes), { timeoutMs });
-      return said("resumed", `Resumed the ${name} pool.`);
-    } catch (error) {
-      if (!hasStatus(error, 409) || tries === mostTries)
-        return said("failed", `Could not resume the ${name} pool: ${messageOf(error)}. Fix that, and run this again.`);
-    }
+export function resumption(pool: Pool, isNamed: boolean): PoolChange<Result> {
+  const name = nameOf(pool);
+  const isHeld = isHeldByPerson(pool);
+  if (!pool.spec.paused) return { result: "not-paused", message: `The ${name} pool is not paused.` };
+  if (isHeld && !isNamed) {
+    const message = `The ${name} pool stays paused, as the pause command set that. To lift it:`;
+    return { result: "held", message, command: resumeCommand(name) };
   }
+  if (!isHeld && holdOf(pool) === "foreign") {
+    const message = `The pause of the ${name} pool is not the guard's, and is left alone. If it is yours to lift:`;
+    return { result: "paused-by-others", message, command: unpauseCommand(name) };
+  }
+  const record = recordOf(pool);
+  const also =
+    isHeld && record && hasGuardCauses(record)
+      ? ` That also ends the guard's pause for ${describeGuardCauses(record)}.`
+      : "";
+  // A guard that is running would otherwise pause it again for the same cause.
+  return { result: "resumed", message: `Resumed the ${name} pool.${also}`, patch: resumePatch(pool, record) };
 }

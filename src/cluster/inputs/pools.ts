@@ -5,6 +5,9 @@ import { defineResource } from "../resource.ts";
 
 export const fieldManager = "upgrade-preflight";
 export const pausedAnnotation = "upgrade-preflight/paused";
+/** Takes the place of `paused` in a pause that the `pause` command set or joined. */
+export const heldAnnotation = "upgrade-preflight/held";
+export const soakedAnnotation = "upgrade-preflight/soaked";
 export const overriddenAnnotation = "upgrade-preflight/overridden";
 
 /** Enough of the managed fields to tell who owns `spec.paused`. */

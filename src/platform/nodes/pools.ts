@@ -25,10 +25,12 @@ export function membershipOf(node: Node, pools: readonly Pool[]): Membership {
   return { node, customPools, pool: findNamed(matching, "master") ?? customPools[0] ?? findNamed(matching, "worker") };
 }
 
+export const controlPlanePools: readonly string[] = ["master", "arbiter"];
+
 /** The update cannot complete until such a pool has rolled. */
 export function isRequiredForUpgrade(pool: Pool): boolean {
   const labelled = "operator.machineconfiguration.openshift.io/required-for-upgrade" in pool.metadata.labels;
-  return labelled || ["master", "arbiter"].includes(nameOf(pool));
+  return labelled || controlPlanePools.includes(nameOf(pool));
 }
 
 /** The nodes that a degraded pool blames. None if something else degrades it too. */

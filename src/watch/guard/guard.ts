@@ -159,12 +159,12 @@ export class Guard {
     return pools.flatMap((view): PoolWrite[] => {
       const { name, pool } = view;
       const unrecorded = this.pauses.unrecorded(pool);
-      if (unrecorded.length > 0) return [{ pool: name, patch: overridePatch(pool, unrecorded) }];
+      if (unrecorded.length > 0) return [{ pool: name, patch: overridePatch(pool, { causes: unrecorded }) }];
       const action = actions.find((candidate) => candidate.pool === name);
       if (!action) return [];
       if (action.type === "resume") return [{ pool: name, patch: resumePatch(pool) }];
       if (action.type === "pause") this.pauses.asking(view, action.hazards, now);
-      return [{ pool: name, patch: pausePatch(pool, action.hazards, now) }];
+      return [{ pool: name, patch: pausePatch(pool, { causes: action.hazards }, now) }];
     });
   }
 }

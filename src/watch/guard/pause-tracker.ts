@@ -38,11 +38,11 @@ export class PauseTracker {
   }
 
   overridden(pool: Pool): Cause[] {
-    return [...overridesOf(pool), ...this.unrecorded(pool)];
+    return [...overridesOf(pool).causes, ...this.unrecorded(pool)];
   }
 
   unrecorded(pool: Pool): Cause[] {
-    const recorded = new Set(overridesOf(pool).map(keyOf));
+    const recorded = new Set(overridesOf(pool).causes.map(keyOf));
     return this.#unrecorded.get(nameOf(pool))?.filter((cause) => !recorded.has(keyOf(cause))) ?? [];
   }
 
@@ -79,7 +79,7 @@ export class PauseTracker {
     }
 
     this.#own.delete(name);
-    const overrides = overridesOf(pool);
+    const overrides = overridesOf(pool).causes;
     const causes = before ?? (this.#hasLooked || overrides.length === 0 ? undefined : overrides);
     if (!causes) return undefined;
     const isOverridden = causes.some((cause) => overrides.some((other) => keyOf(other) === keyOf(cause)));
