@@ -2,10 +2,12 @@ import page from "../docs/checks/removed-apis.md";
 import type { RequestCount } from "../src/cluster/inputs/request-counts.ts";
 import { nameOf } from "../src/cluster/meta.ts";
 import { covers } from "../src/cluster/reading.ts";
+import type { Inputs } from "../src/cluster/snapshot.ts";
 import { defineCheck, needs, ref, unknown } from "../src/engine/check.ts";
 import { code, type Observation } from "../src/engine/codes.ts";
 import { manual } from "../src/engine/fixes.ts";
 import { oc } from "../src/platform/oc.ts";
+import { removedApis } from "../src/platform/release/release-facts.ts";
 import { askForImage, type Target, targetName } from "../src/platform/release/target.ts";
 import { kubernetesOf, minorName, minorOf } from "../src/platform/release/versions.ts";
 import { releaseNamespaces } from "../src/platform/workloads/platform-pods.ts";
@@ -39,12 +41,7 @@ export const removedApisCheck = defineCheck({
     if (covers(requestCounts) && requestCounts.items.length === 0)
       return { skipped: "does not apply: this cluster does not count API requests" };
 
-    const platform = releaseNamespaces({ namespaces, operators });
-    const findings = requestCounts.items.flatMap((api) => {
-      const removedIn = minorOf(api.status.removedInRelease)?.minor ?? 0;
-      const hop = hops.find((candidate) => removedIn <= kubernetesOf(candidate.version));
-      return (hop && removedIn > kubernetesOf(version) && stillCalled(api, hop, hops, platform)) || [];
-    });
+    const findings = callsRemovedBy(hops, version, { requestCounts, namespaces, operators });
     const called = findings.filter(({ severity }) => severity === "warning").length;
     const removes = `that ${minorName(last.version)} ${secondHop ? "lacks" : "removes"}`;
     const quiet = covers(requestCounts)
@@ -57,6 +54,27 @@ export const removedApisCheck = defineCheck({
     };
   },
 });
+
+/** Each API once, at the first of the hops that lacks it. */
+export function callsRemovedBy(
+  hops: readonly Target[],
+  version: string,
+  inputs: Pick<Inputs, "requestCounts" | "namespaces" | "operators">,
+): Found[] {
+  const platform = releaseNamespaces(inputs);
+  return inputs.requestCounts.items.flatMap((api) => {
+    const removedIn = removalOf(api);
+    const hop = hops.find((candidate) => removedIn <= kubernetesOf(candidate.version));
+    return (hop && removedIn > kubernetesOf(version) && stillCalled(api, hop, hops, platform)) || [];
+  });
+}
+
+/** The y of the Kubernetes 1.y with which OpenShift stops serving it. */
+function removalOf(api: RequestCount): number {
+  const known = removedApis.find(({ names }) => names.includes(nameOf(api)));
+  const stated = minorOf(api.status.removedInRelease)?.minor;
+  return known && (!stated || known.beforeUpstream) ? kubernetesOf(known.in) : (stated ?? 0);
+}
 
 interface Caller {
   username: string;
@@ -111,7 +129,7 @@ function stillCalled(
       `${excerpt(username, 100)} (${excerpt(userAgent, 60) || "no user agent"}, ${count(requests, "request")})`,
   );
   if (unnamed > 0) named.push(`callers that are not listed (${count(unnamed, "request")})`);
-  const { removedInRelease: removedInKubernetes } = api.status;
+  const removedInKubernetes = `1.${removalOf(api)}`;
   const ofPlatform = callers.length > 0 ? " The update replaces those of the platform." : "";
   const effect = own.length > 0 ? " They will get 404 once the API servers are updated." : ofPlatform;
   return {

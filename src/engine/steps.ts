@@ -1,4 +1,4 @@
-// What is left to do in an EUS-to-EUS update, in order.
+// What is left to do in an update of several hops, in order: an EUS-to-EUS update, or a route.
 
 import type { Pool } from "../cluster/inputs/pools.ts";
 import { nameOf } from "../cluster/meta.ts";
@@ -7,9 +7,11 @@ import { channelOfMinor, endsBefore } from "../platform/release/channels.ts";
 import { poolsThatWait } from "../platform/release/hops.ts";
 import { type Target, targetName } from "../platform/release/target.ts";
 import { hasOffers, updateUnderWay } from "../platform/release/update-state.ts";
+import { endsTwoHops } from "../platform/release/versions.ts";
 import type { Finding, Step } from "../report/report.ts";
 import { commandLine, listOf } from "../util/wording.ts";
 import type { Context } from "./check.ts";
+import type { Links } from "./faults.ts";
 import { type Judged, upgradeCommand } from "./upgrade-command.ts";
 
 type StepInputs = Pick<Inputs, "pools" | "nodes" | "clusterVersion">;
@@ -32,6 +34,127 @@ export function whyNotYet(
   return isBusy ? "Let the update that is under way finish, and run again." : undefined;
 }
 
+export interface PlannedHop {
+  target: Target;
+  /** The workers stay paused through it, and into the next. */
+  workersWait: boolean;
+  /** The findings that become steps before it. */
+  chores?: readonly Finding[];
+  /** To switch to before it. */
+  channel?: string;
+  /** The run that prints the steps is this hop's preflight. */
+  isJudged?: boolean;
+  /** The argv that starts it, where a preflight has worked that out. */
+  start?: readonly string[] | null;
+  /** It has known risks that apply, or may. */
+  isRisky?: boolean;
+}
+
+export interface Journey {
+  hops: readonly PlannedHop[];
+  clusterFlags: readonly string[];
+  hosted?: boolean;
+  /** The pools that are paused today must be updated before the first hop. */
+  catchesUpFirst?: boolean;
+}
+
+/** Each hop's steps, and those that follow the last. */
+export function stepsOfHops(
+  inputs: StepInputs,
+  { hops, clusterFlags, hosted, catchesUpFirst }: Journey,
+): { hops: Step[][]; closing: Step[] } {
+  const oc = (verb: string, ...args: string[]): string =>
+    commandLine(["oc", ...verb.split(" "), ...clusterFlags, ...args]);
+  const setPaused = (pool: Pool, paused: boolean): string =>
+    oc("patch", "machineconfigpool", nameOf(pool), "--type", "merge", "-p", JSON.stringify({ spec: { paused } }));
+  const pools = poolsThatWait(inputs.pools.items, inputs.nodes.items);
+  /** Each pool that is paused at this point, with the command that unpauses it. */
+  const paused = new Map(pools.filter(({ spec }) => spec.paused).map((pool) => [pool, setPaused(pool, false)]));
+
+  function pause(): Step[] {
+    const running = pools.filter((pool) => !paused.has(pool));
+    for (const pool of running) paused.set(pool, setPaused(pool, false));
+    return running.map((pool) => ({ description: `Pause the ${nameOf(pool)} pool.`, command: setPaused(pool, true) }));
+  }
+
+  function updateWorkers(release: string): Step[] {
+    if (hosted) return [onManagementCluster("each NodePool", release)];
+    const steps = pools
+      .filter((pool) => paused.has(pool))
+      .map((pool) => ({
+        description: `Judge the ${nameOf(pool)} pool, unpause it and follow its nodes.`,
+        command: [
+          oc("upgrade-preflight", "--pool", nameOf(pool)),
+          paused.get(pool),
+          oc("upgrade-preflight", "--watch", "--pool", nameOf(pool)),
+        ].join(" && "),
+      }));
+    paused.clear();
+    return steps;
+  }
+
+  function prepare({ target, chores = [], channel, isJudged }: PlannedHop): Step[] {
+    const name = targetName(target);
+    const switching = `Switch to a channel that offers ${name}.`;
+    // With --via the paused pools are part of the plan, and no finding.
+    const via = paused.size > 0 && (!target.version || endsTwoHops(target.version)) ? ["--via", "auto"] : [];
+    const judge = {
+      description: `Judge the update to ${name}, by the offers and gates that the cluster has then.`,
+      command: oc("upgrade-preflight", ...naming(target), ...via),
+    };
+    const switches = !channel
+      ? []
+      : [
+          hosted
+            ? {
+                description: `On the management cluster, set spec.channel of the HostedCluster to ${channel}.`,
+                command: null,
+              }
+            : { description: switching, command: oc("adm upgrade channel", channel) },
+        ];
+    return [...chores.map(choreStep), ...switches, ...(isJudged ? [] : [judge])];
+  }
+
+  function update({ target, start, isRisky }: PlannedHop): Step[] {
+    // A cluster that has offers will list a later hop by then, or should refuse it.
+    const isExplicit = target.namedByImage && !inputs.clusterVersion.items.some(hasOffers);
+    const flags = isExplicit ? ["--allow-explicit-upgrade"] : [];
+    const risks =
+      isRisky && !isExplicit ? " It is refused until you accept its risks with --allow-not-recommended." : "";
+    const starting = hosted
+      ? onManagementCluster("the HostedCluster", target.image ?? targetName(target))
+      : {
+          description: `Start the update to ${targetName(target)}.${risks}`,
+          command: start ? commandLine(start) : oc("adm upgrade", ...naming(target), ...flags),
+        };
+    const watch = {
+      description: "Follow it to its end.",
+      command: oc("upgrade-preflight", "--watch", ...naming(target)),
+    };
+    return target.stage === "planned" ? [starting, watch] : [watch];
+  }
+
+  const releaseOf = (hop?: PlannedHop): string => hop?.target.image ?? "the cluster's own release";
+  return {
+    hops: hops.map((hop, index) => [
+      ...(index === 0 && catchesUpFirst ? updateWorkers(releaseOf()) : []),
+      ...prepare(hop),
+      ...(hop.workersWait ? pause() : []),
+      ...update(hop),
+      ...(hop.workersWait || index === hops.length - 1 ? [] : updateWorkers(releaseOf(hop))),
+    ]),
+    closing: updateWorkers(releaseOf(hops.at(-1))),
+  };
+}
+
+function onManagementCluster(object: string, release: string): Step {
+  return {
+    description: `On the management cluster, set spec.release.image of ${object} to ${release}.`,
+    command: null,
+  };
+}
+
+/** Those of --via. */
 export function stepsOf(
   inputs: StepInputs,
   context: Context,
@@ -40,59 +163,21 @@ export function stepsOf(
 ): Step[] {
   const { update, secondHop, controlPlaneOnly, topology } = context;
   if (!controlPlaneOnly || topology === "External" || "unknown" in update) return [];
-  const { checks, links } = judgement;
-  const oc = (verb: string, ...args: string[]): string =>
-    commandLine(["oc", ...verb.split(" "), ...clusterFlags, ...args]);
-  const pause = (pool: Pool, paused: boolean): string =>
-    oc("patch", "machineconfigpool", nameOf(pool), "--type", "merge", "-p", JSON.stringify({ spec: { paused } }));
+  const findings = judgement.checks.flatMap((check) => check.findings);
+  const linksOf = ({ id }: Finding): Links => judgement.links.get(id) ?? {};
 
-  function hop(target: Target): Step[] {
-    // A cluster that has offers will list the second hop by then, or should refuse it.
-    const explicit =
-      target.namedByImage && !inputs.clusterVersion.items.some(hasOffers) ? ["--allow-explicit-upgrade"] : [];
-    const judged = target === update.target ? upgradeCommand(context, clusterFlags, judgement) : null;
-    const start = {
-      description: `Start the update to ${targetName(target)}.`,
-      command: judged ? commandLine(judged) : oc("adm upgrade", ...naming(target), ...explicit),
-    };
-    const watch = {
-      description: "Follow it to its end.",
-      command: oc("upgrade-preflight", "--watch", ...naming(target)),
-    };
-    return target.stage === "planned" ? [start, watch] : [watch];
+  const hops: PlannedHop[] = [];
+  if (update.target) {
+    const start = upgradeCommand(context, clusterFlags, judgement);
+    hops.push({ target: update.target, workersWait: secondHop !== null, isJudged: true, start });
   }
-
-  function betweenHops(target: Target): Step[] {
-    const chores = checks.flatMap(({ findings }) => findings.filter(({ id }) => links.get(id)?.betweenHops));
-    const channel = channelFor(inputs, target);
-    const switching = "Switch to a channel that offers the second hop.";
-    return [
-      ...chores.map(choreStep),
-      ...(channel ? [{ description: switching, command: oc("adm upgrade channel", channel) }] : []),
-      {
-        description: "Judge the second hop, now that the cluster knows its offers and gates.",
-        command: oc("upgrade-preflight", ...naming(target), "--via", "auto"),
-      },
-    ];
+  if (secondHop) {
+    const chores = findings.filter((found) => linksOf(found).betweenHops);
+    hops.push({ target: secondHop, workersWait: false, chores, channel: channelFor(inputs, secondHop) });
   }
-
-  const toPause = poolsToPause(inputs, context);
-  const waiting = poolsThatWait(inputs.pools.items, inputs.nodes.items).filter(({ spec }) => spec.paused || secondHop);
+  const steps = stepsOfHops(inputs, { hops, clusterFlags });
   const first = whyNotYet(inputs, context, judgement);
-  return [
-    ...(first ? [{ description: first, command: null }] : []),
-    ...toPause.map((pool) => ({ description: `Pause the ${nameOf(pool)} pool.`, command: pause(pool, true) })),
-    ...(update.target ? hop(update.target) : []),
-    ...(secondHop ? [...betweenHops(secondHop), ...hop(secondHop)] : []),
-    ...waiting.map((pool) => ({
-      description: `Judge the ${nameOf(pool)} pool, unpause it and follow its nodes.`,
-      command: [
-        oc("upgrade-preflight", "--pool", nameOf(pool)),
-        pause(pool, false),
-        oc("upgrade-preflight", "--watch", "--pool", nameOf(pool)),
-      ].join(" && "),
-    })),
-  ];
+  return [...(first ? [{ description: first, command: null }] : []), ...steps.hops.flat(), ...steps.closing];
 }
 
 function choreStep({ message, remedy, fixes: [fix] = [] }: Finding): Step {

@@ -26,7 +26,6 @@ it.each([
   ["removed long ago", "1.26", [deployer]],
   ["removed in the present release", "1.31", [deployer]],
   ["removed only after the target", "1.33", [deployer]],
-  ["never removed", "", [deployer]],
   ["no longer called", "1.32", []],
   [
     "walked by the garbage collector",
@@ -41,6 +40,17 @@ it.each([
   ],
 ])("is quiet about an API that is %s", async (_, removedIn, callers) => {
   expect(await judge(calling(removedIn, callers), minor)).toMatchObject({ status: "pass", found: [] });
+});
+
+it.each([
+  ["flowschemas.v1.flowcontrol.apiserver.k8s.io", "", []],
+  [api, "", ["1.32"]],
+  ["validatingadmissionpolicies.v1beta1.admissionregistration.k8s.io", "1.34", ["1.33"]],
+])("knows when OpenShift removes %s, although its count says %j", async (name, stated, removedIn) => {
+  const cluster = new Cluster();
+  addRequestCount(cluster, name, stated, [deployer]);
+  const { findings } = await judge(cluster, { target: { version: "4.20.5", via: "auto" } });
+  expect(findings.map(({ evidence }) => evidence.removedInKubernetes)).toEqual(removedIn);
 });
 
 it("does not excuse a person who is system:admin", async () => {
