@@ -1,3 +1,5 @@
+import type { Shortfall } from "./reading.ts";
+
 /** What the flags name. Empty means: choose for me. */
 export interface TargetRequest {
   /** Whole, or X.Y for the newest recommended release of that minor. */
@@ -6,6 +8,8 @@ export interface TargetRequest {
   latest?: boolean;
   /** The first hop of an EUS-to-EUS update: a version, an image or `auto`. The rest then names the second. */
   via?: string;
+  /** With `via` and X.Y: why the update graph gave no second hop. */
+  unresolved?: Shortfall & { input: string };
   /** Asks about unpausing these, so that no update is chosen unless one is named, requested or running. */
   pools?: readonly string[];
   /** The same, for a watch. `present` also leaves out the pools that are at rest. */

@@ -12,7 +12,9 @@ import { feeds, type InputId, type Inputs, type ResourceId, resources, type Snap
 import { mirrorInputs } from "../platform/images/causes.ts";
 import { isWindows } from "../platform/nodes/nodes.ts";
 import { chooseHops } from "../platform/release/hops.ts";
+import { isMinor } from "../platform/release/image-reference.ts";
 import { cached } from "../util/collections.ts";
+import type { GraphAccess } from "./graph/read-graph.ts";
 import { narrowings } from "./narrowing.ts";
 import { metadataIn, type PayloadOrder, readPayload, readSecondHopPayload, sizesIn } from "./payload.ts";
 import { readingOnce, type Source } from "./source.ts";
@@ -20,6 +22,8 @@ import { readingOnce, type Source } from "./source.ts";
 export interface Order extends PayloadOrder {
   /** The caller probes the release by itself. */
   skipsPayload?: boolean;
+  /** Used only where the target cannot be told from the cluster's offers. */
+  graph?: GraphAccess;
   /** Told which inputs are still being read. */
   onProgress?: (waitingFor: string[]) => void;
 }
@@ -33,10 +37,13 @@ const notAsked = { reason: "no selected check reads it", remedy: "Run without --
 /** Reads the inputs side by side. One that depends on another starts when that one is in. */
 export async function gather(source: Source, asked: Order): Promise<Snapshot> {
   const namesTarget = Object.values(asked.target).some((value) => value !== undefined);
-  const request = namesTarget ? undefined : source.captured?.target;
-  const order = { ...asked, target: request ?? asked.target };
   // Both hops and the workloads are pulled under the same settings.
   const shared = { ...source, read: readingOnce(source.read) };
+  let request = namesTarget ? undefined : source.captured?.target;
+  const wanted = request ?? asked.target;
+  if (wanted.via !== undefined && isMinor(wanted.version) && asked.graph)
+    request = await (await import("./graph/second-hop.ts")).withSecondHop(shared, wanted, asked.graph);
+  const order = { ...asked, target: request ?? asked.target };
   const waiting = new Set<string>();
   async function tracked<T>(id: InputId, name: string, read: () => Promise<Reading<T>>): Promise<Reading<T>> {
     if (!order.inputs.has(id) && !alwaysRead.includes(id)) return unread(name, notAsked);

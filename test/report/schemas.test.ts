@@ -6,11 +6,13 @@ import { fixListSchema } from "../../src/report/fixes.ts";
 import { fleetSchema } from "../../src/report/fleet.ts";
 import { planSchema } from "../../src/report/plan.ts";
 import { reportSchema } from "../../src/report/report.ts";
+import { routeSchema } from "../../src/report/route.ts";
 
 it.each([
   ["report", reportSchema, {}],
   ["plan", planSchema, {}],
   ["fixes", fixListSchema, {}],
+  ["route", routeSchema, {}],
   ["events", eventSchema, {}],
   ["fleet", fleetSchema, {}],
   ["config", configSchema, { target: "draft-7" }],

@@ -55,6 +55,7 @@ export async function readClusterWith<T>(
       inputs,
       target,
       registry,
+      graph: { given: source.graphs, isLive: connection !== undefined, online: source.online, timeoutMs },
       onImages: (done, total) => {
         if (spinner) spinner.suffixText = `(${done} of ${total} images)`;
       },

@@ -11,6 +11,8 @@ export interface SourceRequest extends Pick<RegistryAccess, "nodesReachSources" 
   /** Read in place of the live cluster. */
   savedState?: string[];
   online?: boolean;
+  /** Read in place of the cluster's update service. */
+  graphs?: string[];
   registryConfig?: string;
   probeNode?: string | true;
 }

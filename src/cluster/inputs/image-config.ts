@@ -56,8 +56,8 @@ export const pullSecret = defineResource("v1", "Secret", {
   schema: z.object({ metadata: metadata(), data: textMap([".dockerconfigjson"]) }),
 });
 
-/** The system's roots plus the proxy's `trustedCA`, and the installer's `additionalTrustBundle`. */
-export const trustBundles = [
-  configMap("openshift-config-managed", "trusted-ca-bundle"),
-  configMap("openshift-config", "user-ca-bundle"),
-];
+/** The system's roots plus the proxy's `trustedCA`. */
+export const trustedBundle = configMap("openshift-config-managed", "trusted-ca-bundle");
+
+/** With the installer's `additionalTrustBundle`. */
+export const trustBundles = [trustedBundle, configMap("openshift-config", "user-ca-bundle")];

@@ -12,6 +12,16 @@ const vector = z.object({
   }),
 });
 
+function queryPath(query: string): string {
+  return `/api/v1/query?${new URLSearchParams({ query })}`;
+}
+
+/** The value of each sample, as Prometheus writes it. */
+export function queryFeed(input: string, query: string): Feed<string> {
+  const reply = vector.transform(({ data }) => data.result.map(({ value }) => value[1]));
+  return { input, path: queryPath(query), reply, item: z.string() };
+}
+
 /** `names` gives each text field its label, and `figures` each number its PromQL. Series that share the names are one item. */
 function metricFeed<T>(
   input: string,
@@ -35,7 +45,7 @@ function metricFeed<T>(
         ]),
     ),
   );
-  return { input, path: `/api/v1/query?${new URLSearchParams({ query })}`, reply: reply.pipe(z.array(item)), item };
+  return { input, path: queryPath(query), reply: reply.pipe(z.array(item)), item };
 }
 
 const filesystem = z.object({

@@ -121,3 +121,9 @@ export const longestUpdateMinutes = 120;
 export function cordonedAt(node: Node): string | undefined {
   return node.spec.taints.find(({ key }) => key === "node.kubernetes.io/unschedulable")?.timeAdded || undefined;
 }
+
+/** Those that a release must serve, which leaves out Windows nodes. */
+export function architecturesOf(nodes: readonly Node[]): string[] {
+  const named = nodes.filter((node) => !isWindows(node)).map(({ status }) => status.nodeInfo.architecture);
+  return [...new Set(named.filter((name) => /^[a-z0-9]+$/.test(name)))].sort();
+}

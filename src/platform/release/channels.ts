@@ -1,7 +1,7 @@
 import type { ClusterVersion } from "../../cluster/inputs/cluster-version.ts";
 import { compareMinors, isEus, minorName } from "./versions.ts";
 
-function parseChannel(name: string): { tier: string; minor: string } | undefined {
+export function parseChannel(name: string): { tier: string; minor: string } | undefined {
   const [, tier, minor] = /^(.*)-(\d+\.\d+)$/.exec(name) ?? [];
   return tier && minor ? { tier, minor } : undefined;
 }

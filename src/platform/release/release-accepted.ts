@@ -8,6 +8,11 @@ export function releaseIn({ message }: Condition): Release {
   return { version, image };
 }
 
+/** In lower case, so `multi` for a multi-architecture release. Early releases do not say. */
+export function architectureIn({ message }: Condition): string | undefined {
+  return /architecture="([a-z\d]+)"/i.exec(message)?.[1]?.toLowerCase();
+}
+
 /** A refusal lists this precondition with the others, although it only warns. */
 const onlyWarns = "ClusterVersionRecommendedUpdate";
 

@@ -25,6 +25,8 @@ export class DeadlineError extends Error {
   }
 }
 
+export class TooLargeError extends Error {}
+
 export function get<Body>(url: URL, options: GetOptions, consume: Consumer<Body>): Promise<Reply<Body>> {
   return send(url, { ...options, method: "GET" }, consume);
 }
@@ -69,7 +71,7 @@ export async function readAll(body: Readable, maxBytes: number): Promise<Buffer>
   let length = 0;
   for await (const chunk of body) {
     length += chunk.length;
-    if (length > maxBytes) throw new Error(`the reply is larger than ${maxBytes} bytes`);
+    if (length > maxBytes) throw new TooLargeError(`the reply is larger than ${maxBytes} bytes`);
     chunks.push(chunk);
   }
   return Buffer.concat(chunks, length);

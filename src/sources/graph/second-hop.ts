@@ -1,0 +1,61 @@
+// `--to X.Y` with `--via`. The cluster's offers end at the first hop, so the second comes from the update graph.
+import { resources } from "../../cluster/snapshot.ts";
+import type { TargetRequest } from "../../cluster/target-request.ts";
+import { graphInput, howToSave } from "../../platform/release/graph/graph.ts";
+import { chooseHops } from "../../platform/release/hops.ts";
+import { chooseUpdate } from "../../platform/release/target.ts";
+import { isNextMinor, minorName } from "../../platform/release/versions.ts";
+import { shell } from "../../util/wording.ts";
+import type { Source } from "../source.ts";
+import type { GraphAccess } from "./read-graph.ts";
+import { searchRoute } from "./search-route.ts";
+
+/** The request with whole versions, or with the reason why it has none. */
+export async function withSecondHop(
+  source: Source,
+  request: TargetRequest,
+  access: GraphAccess,
+): Promise<TargetRequest> {
+  const { version: minor = "", via } = request;
+  const [reading, nodes, infrastructure] = await Promise.all([
+    source.read(resources.clusterVersion),
+    source.read(resources.nodes),
+    source.read(resources.infrastructure),
+  ]);
+  const [clusterVersion] = reading.items;
+  if (!clusterVersion || chooseUpdate(reading, { version: minor }).target) return request;
+  // Any release of that minor has the same first hop.
+  const { update, secondHop } = chooseHops(reading, { via, version: `${minor}.0` });
+  if (!secondHop) return request;
+  if ("unknown" in update) return { ...request, unresolved: update.unknown };
+  const unresolved = (reason: string, remedy: string): TargetRequest => ({
+    ...request,
+    unresolved: { input: graphInput, reason, remedy },
+  });
+  const first = update.target?.version;
+  if (!first) return unresolved("the first hop's version is not known", "Give --to a whole version.");
+  if (!isNextMinor(first, minor)) return request;
+
+  // The newest offer may have no update onward yet, so auto may take an older one.
+  const isOpen = via === "auto" && update.target?.stage === "planned";
+  const { desired, availableUpdates } = clusterVersion.status;
+  const from = isOpen ? desired.version : first;
+  const stopovers = availableUpdates.map(({ version }) => version).filter((version) => isNextMinor(version, minor));
+  const allows = (a: string, b: string): boolean =>
+    isOpen && a === from ? stopovers.includes(b) : minorName(b) === minor && minorName(a) !== minor;
+  const facts = { nodes, infrastructure };
+  const searched = await searchRoute(source, facts, { clusterVersion, from, to: minor, allows }, access);
+  const { hops = [], fault, saveCommand } = searched;
+  if (fault)
+    return unresolved(
+      `the newest release of ${minor} is not known: ${fault}`,
+      `Give --to a whole version, or the update graph. ${howToSave(saveCommand)}`,
+    );
+  const last = hops.at(-1);
+  if (!last || !hops.every(({ recommended }) => recommended))
+    return unresolved(
+      `the update graph shows no recommended second hop to ${minor}${isOpen ? "" : ` from ${first}`}`,
+      shell`See the hops: oc upgrade-preflight route --to ${minor}`,
+    );
+  return { ...request, version: last.to, via: last.from === first ? via : last.from };
+}
