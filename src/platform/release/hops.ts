@@ -36,6 +36,7 @@ export function chooseHops(
 ): Hops {
   const { via, version, image } = request;
   if (via === undefined) return { update: chooseUpdate(reading, request, metadata.next), secondHop: null };
+  if (request.unresolved) return { update: { target: null, unknown: request.unresolved }, secondHop: null };
   const [clusterVersion] = reading.items;
   const last = image ? { image } : { version };
   if (isPastFirstHop(clusterVersion, request, chooseUpdate(reading, last)))

@@ -2,7 +2,7 @@
 import type { ClusterVersion } from "../../../cluster/inputs/cluster-version.ts";
 import { channelOfMinor, parseChannel } from "../channels.ts";
 import { compareMinors, isEus, minorName, nextMinors } from "../versions.ts";
-import type { GraphRelease } from "./graph.ts";
+import type { Graph, GraphRelease } from "./graph.ts";
 
 /** The tiers that serve a cluster of each tier, the best first. EUS channels take a subscription of their own. */
 const servedBy: Readonly<Record<string, readonly string[]>> = {
@@ -83,5 +83,26 @@ export function channelsOfHops(clusterVersion: ClusterVersion, releases: readonl
     const alike = choices.filter((name) => rankOf(name, tier) === rankOf(choices[0] ?? name, tier));
     current = alike.sort((a, b) => reach(b) - reach(a))[0] ?? null;
     return current;
+  });
+}
+
+/**
+ * A channel of its own for each release, as oc-mirror takes a channel once, and mirrors all between its minVersion and
+ * maxVersion. Null where none is left.
+ */
+export function channelsToMirror(
+  clusterVersion: ClusterVersion,
+  graph: Graph,
+  hops: readonly { to: string }[],
+): (string | null)[] {
+  const tier = tierOf(clusterVersion);
+  const taken = new Set<string>();
+  return hops.map(({ to }) => {
+    const listed = inOrderOfChoice(graph.get(to)?.channels ?? [], tier);
+    const own = channelOfMinor(`${tier}-${minorName(to)}`, to);
+    const choices = listed.length === 0 ? [own] : listed.includes(own) ? [own, ...listed] : listed;
+    const channel = choices.find((name) => !taken.has(name));
+    if (channel) taken.add(channel);
+    return channel ?? null;
   });
 }

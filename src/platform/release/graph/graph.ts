@@ -77,8 +77,10 @@ export interface ReadGraph {
   fault?: string;
 }
 
+export const saveGraph = "Save it where the update service can be reached, and add --graph graph";
+
 export function howToSave(command: string): string {
-  return `Save it where the update service can be reached, and add --graph graph: ${command}`;
+  return `${saveGraph}: ${command}`;
 }
 
 const unconditional: readonly DeclaredRisk[] = [];
