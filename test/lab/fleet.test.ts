@@ -5,7 +5,15 @@ import { afterAll, beforeAll, expect, it, onTestFinished } from "vitest";
 import { fleetKubeconfig, startSilentServer } from "../fixtures/fleet.ts";
 import { clusterOffering, startLive } from "../fixtures/live.ts";
 import { entry, run, save, scratch } from "../fixtures/plugin.ts";
-import { allFormats, describeWith, readJunit, readMarkdown, schemaErrors, sharedBrowser } from "../fixtures/readers.ts";
+import {
+  allFormats,
+  describeWith,
+  isFold,
+  readJunit,
+  readMarkdown,
+  schemaErrors,
+  sharedBrowser,
+} from "../fixtures/readers.ts";
 import { startReceiver } from "../fixtures/receiver.ts";
 import { troubledCluster } from "../fixtures/troubled.ts";
 import { startFaultProxy } from "./fault-proxy.ts";
@@ -78,10 +86,10 @@ describeLab("a fleet", () => {
   });
 
   it("writes the matrix in Markdown", () => {
-    const { tables, text, kinds } = readMarkdown(whole.markdown);
+    const { tables, text, kinds, html } = readMarkdown(whole.markdown);
     const disk = tables[0][0].indexOf("disk");
     expect(tables[0].map((row) => row[disk])).toEqual(["disk", "?", "?", "?", "✖", "✖", "✖"]);
-    expect([kinds.has("html"), kinds.has("link"), text.includes("@")]).toEqual([false, false, false]);
+    expect([html.every(isFold), kinds.has("link"), text.includes("@")]).toEqual([true, false, false]);
   });
 
   describeWith("xmllint", "in JUnit", () => {
@@ -101,6 +109,7 @@ describeLab("a fleet", () => {
       expect(await page.locator(".bar:visible").count()).toBe(0);
       await page.getByRole("link", { name: oddName }).click();
       await page.locator("details[open]").waitFor();
+      await page.locator("details[open] summary", { hasText: /^Disk$/ }).click();
       expect([await page.locator(".bar:visible").count(), complaints]).toEqual([6, []]);
     });
   });

@@ -10,11 +10,20 @@ import { commandLine } from "../../src/util/wording.ts";
 import { Cluster } from "../fixtures/cluster.ts";
 import { report as judged } from "../fixtures/judge.ts";
 import { entry, plugin, run, save, saveCluster, scratch } from "../fixtures/plugin.ts";
-import { allFormats, describeWith, formats, readJunit, readMarkdown, schemaErrors } from "../fixtures/readers.ts";
+import {
+  allFormats,
+  describeWith,
+  formats,
+  isFold,
+  readJunit,
+  readMarkdown,
+  schemaErrors,
+} from "../fixtures/readers.ts";
 import { hostileCluster, hostileName, troubledCluster } from "../fixtures/troubled.ts";
 
 const from = (cluster) => ["--from", saveCluster(cluster), "--skip", "payload"];
 const findingsIn = ({ checks }) => checks.flatMap(({ findings }) => findings);
+const checksIn = (tables) => tables.find(([[heading]]) => heading === "Check");
 const forPeople = ["text", "junit", "markdown", "html"];
 
 describeWith("xmllint", "JUnit", () => {
@@ -59,7 +68,11 @@ it("Markdown gives the verdict, each cause with its command, and a row for each 
   );
   expect(code).toContain("oc debug node/master-0 -- chroot /host crictl rmi --prune");
   const ran = document.checks.map(({ id }) => id).filter((id) => id !== "payload");
-  expect(tables[0].slice(1).map(([id]) => id)).toEqual(ran);
+  expect(
+    checksIn(tables)
+      .slice(1)
+      .map(([id]) => id),
+  ).toEqual(ran);
 });
 
 it("text and Markdown give each command and its undo a line of their own, with the run's context and the risk", async () => {
@@ -79,7 +92,7 @@ it("cluster text stays text in every format, and in a shell", async () => {
   for (const format of formats) expect(reports[format], format).not.toMatch(/(?!\n)[\p{Cc}\u202e]/u);
   expect(jsYaml.load(reports.yaml)).toEqual(reports.document);
 
-  const { kinds, text, code, tables } = readMarkdown(reports.markdown);
+  const { kinds, text, code, tables, html } = readMarkdown(reports.markdown);
   const own = [
     "heading",
     "paragraph",
@@ -91,12 +104,14 @@ it("cluster text stays text in every format, and in a shell", async () => {
     "codespan",
     "text",
     "space",
+    "html",
   ];
+  expect(html.filter((tag) => !isFold(tag))).toEqual([]);
   expect(own).toEqual(expect.arrayContaining([...kinds]));
   expect(text).not.toMatch(/[@#$<>[\]*|\\&`]|evil|:tada/);
   expect(code).toEqual(expect.arrayContaining(["@admins", "#12", "**bold**", "www.evil.invalid", "``"]));
   // A bar in the name of the node would have cut its cell short.
-  expect(tables[0].find(([id]) => id === "drains")[2]).toMatch(/node \d of \d/);
+  expect(checksIn(tables).find(([id]) => id === "drains")[2]).toMatch(/node \d of \d/);
 
   const commands = findingsIn(reports.document)
     .flatMap(({ fixes = [] }) => fixes.flatMap((fix) => fix.commands.map(commandLine)))

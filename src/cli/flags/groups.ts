@@ -119,5 +119,9 @@ export function judgeRequest(
     thresholds: { ...thresholds, diskNeed: { ...thresholds?.diskNeed, ...checks.diskNeed } },
     waivers,
     inputFiles: [source.savedState, connection.kubeconfig, source.registryConfig, file].flatMap((some) => some ?? []),
+    policyFlags: [
+      ...(file === undefined ? [] : ["--config", file]),
+      ...(waivers ?? []).flatMap(({ code, reason }) => (reason === null ? ["--waive", code] : [])),
+    ],
   };
 }

@@ -5,7 +5,7 @@ import { isMinor, isVersion, parseImage } from "../../platform/release/image-ref
 import { parseDuration } from "../../util/duration.ts";
 
 export const plainFormats = ["text", "json", "yaml"] as const;
-export const formats = [...plainFormats, "junit", "markdown", "html"] as const;
+export const formats = [...plainFormats, "junit", "markdown", "html", "prometheus"] as const;
 export type PlainFormat = (typeof plainFormats)[number];
 export type Format = (typeof formats)[number];
 

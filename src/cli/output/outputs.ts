@@ -43,6 +43,11 @@ export async function deliver({ format, files = [] }: ReportRequest, renderers: 
   for (const result of results) if (result.status === "rejected") throw result.reason;
 }
 
+/** Whether the run writes one of these formats, to stdout or to a file. */
+export function writes({ format, files = [] }: ReportRequest, ...formats: Format[]): boolean {
+  return [format, ...files.map((file) => file.format)].some((written) => formats.includes(written));
+}
+
 /** For `plan` and `resume`, which have no other format. */
 export async function print(
   format: PlainFormat,

@@ -8,6 +8,8 @@ import type { Charts } from "../../render/html/charts.ts";
 import { renderFleetHtml } from "../../render/html/fleet.ts";
 import { renderFleetJunit } from "../../render/junit.ts";
 import { renderFleetMarkdown } from "../../render/markdown/report.ts";
+import { renderPrometheus } from "../../render/prometheus.ts";
+import type { Outlook } from "../../render/shared/outlook.ts";
 import { renderFleetText } from "../../render/text/fleet.ts";
 import type { Fleet, Member } from "../../report/fleet.ts";
 import type { Report } from "../../report/report.ts";
@@ -20,12 +22,12 @@ import { withoutCredentials } from "../../util/wording.ts";
 import { readFleetBaseline } from "../input/baseline-file.ts";
 import { readClusterWith, requestTimeoutOf } from "../input/read-cluster.ts";
 import { readCredentials } from "../input/registry-access.ts";
-import { chartsOf } from "../output/charts.ts";
 import { type FleetTerminal, openFleetTerminal } from "../output/fleet-terminal.ts";
 import { announceFleet, announcingFailure, openWebhook } from "../output/notify.ts";
-import { deliver, type ReportRequest, shownOf } from "../output/outputs.ts";
+import { figuresOf } from "../output/outlook.ts";
+import { deliver, type ReportRequest, shownOf, writes } from "../output/outputs.ts";
 import { requireWritable } from "../output/report-files.ts";
-import { type Judgement, judgeCluster } from "./judge.ts";
+import { judgeCluster, type Preflight } from "./judge.ts";
 
 interface FleetRequest extends ReportRequest {
   /** Names or patterns. */
@@ -36,14 +38,19 @@ interface FleetRequest extends ReportRequest {
 export async function runFleet(request: FleetRequest): Promise<number> {
   requireWritable(request);
   const webhook = await openWebhook(request);
-  const { fleet, charts } = await announcingFailure(webhook, undefined, () => judgeFleet(request, webhook));
+  const { fleet, charts, outlooks } = await announcingFailure(webhook, undefined, () => judgeFleet(request, webhook));
   await deliver(request, {
     text: (page) => renderFleetText(fleet, page),
     json: () => renderJson(fleet),
     yaml: () => renderYaml(fleet),
     junit: () => renderFleetJunit(fleet, request.exitPolicy),
-    markdown: () => renderFleetMarkdown(fleet),
-    html: () => renderFleetHtml(fleet, charts),
+    markdown: () => renderFleetMarkdown(fleet, outlooks),
+    html: () => renderFleetHtml(fleet, charts, outlooks),
+    prometheus: () =>
+      renderPrometheus(
+        fleet.clusters.map(({ context, report }) => ({ name: context, report })),
+        Date.now(),
+      ),
   });
   const worstFirst = [exitCodes.blocked, exitCodes.incomplete];
   return worstFirst.find((code) => fleet.clusters.some(({ exitCode }) => exitCode === code)) ?? exitCodes.ready;
@@ -52,14 +59,14 @@ export async function runFleet(request: FleetRequest): Promise<number> {
 async function judgeFleet(
   request: FleetRequest,
   webhook: Webhook | undefined,
-): Promise<{ fleet: Fleet; charts: Map<string, Charts> }> {
+): Promise<{ fleet: Fleet; charts: Map<string, Charts>; outlooks: Map<string, Outlook> }> {
   const { connection, source, exitPolicy, baseline } = request;
   const contexts = chooseContexts(contextNames(connection), request.contexts);
   const baselines = baseline === undefined ? undefined : readFleetBaseline(baseline, request, contexts);
   // A bad file is the run's fault, and not each cluster's.
   if (source.registryConfig !== undefined) readCredentials(source.registryConfig);
-  const draws = request.format === "html" || request.files?.some(({ format }) => format === "html");
   const charts = new Map<string, Charts>();
+  const outlooks = new Map<string, Outlook>();
   // As they were before -n took findings out.
   const wholeReports = new Map<string, Report>();
   const terminal = await openFleetTerminal(contexts.length);
@@ -72,7 +79,11 @@ async function judgeFleet(
       return { context, verdict: "incomplete", exitCode, error: outcome.error, report: null };
     }
     wholeReports.set(context, outcome.report);
-    if (draws) charts.set(context, chartsOf(outcome.report, outcome.view));
+    if (writes(request, "html", "markdown")) {
+      const figures = figuresOf(outcome, request);
+      charts.set(context, figures.charts);
+      outlooks.set(context, figures.outlook);
+    }
     const report = shownOf(outcome, baselines?.get(context), request);
     return { context, verdict: report.verdict, exitCode: exitCodeOf(outcome.report, exitPolicy), error: null, report };
   }
@@ -81,7 +92,7 @@ async function judgeFleet(
   const fleet = fleetOf(await members.finally(() => terminal.close()));
   const unnarrowed = fleet.clusters.map((member) => ({ ...member, report: wholeReports.get(member.context) ?? null }));
   announceFleet(webhook, exitPolicy, unnarrowed);
-  return { fleet, charts };
+  return { fleet, charts, outlooks };
 }
 
 /** A pattern that matches nothing is an error, or a typo would drop a cluster from the gate. */
@@ -96,7 +107,7 @@ function chooseContexts(known: readonly string[], patterns: readonly string[]): 
   return [...new Set(chosen)];
 }
 
-async function judgeContext(request: ReportRequest, terminal: FleetTerminal): Promise<Judgement | { error: string }> {
+async function judgeContext(request: ReportRequest, terminal: FleetTerminal): Promise<Preflight | { error: string }> {
   let isSound = false;
   try {
     return await judgeCluster(request, async (own, inputs) => {

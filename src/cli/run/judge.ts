@@ -26,6 +26,8 @@ export interface JudgeRequest extends ReadRequest {
   waivers?: Waiver[];
   /** No output may replace one of these. */
   inputFiles: string[];
+  /** The flags that give another run the same config file and waivers. */
+  policyFlags: string[];
 }
 
 /** A report, with what the checks saw. */
@@ -34,10 +36,16 @@ export interface Judgement {
   view: View;
 }
 
+/** A judgement of the preflight's checks, which can be made again with fixes. */
+export interface Preflight extends Judgement {
+  judged: Judged;
+  question: Question;
+}
+
 /** Checks the request, reads the one cluster that it names, and judges it. A fleet calls it once for each context. */
-export async function judgeCluster(request: JudgeRequest, read = readCluster): Promise<Judgement> {
+export async function judgeCluster(request: JudgeRequest, read = readCluster): Promise<Preflight> {
   const { judged, question } = await readAndJudge(request, read);
-  return { report: withRehearsedFixes(judged, question, drainsCheck.id), view: judged.view };
+  return { report: withRehearsedFixes(judged, question, drainsCheck.id), view: judged.view, judged, question };
 }
 
 export async function readAndJudge(

@@ -4,7 +4,9 @@ import { renderJson, renderYaml } from "../../render/data.ts";
 import { renderText } from "../../render/text/report.ts";
 import { readBaseline } from "../input/baseline-file.ts";
 import { readCluster } from "../input/read-cluster.ts";
+import { deliverFailure, metricsOf } from "../output/metrics.ts";
 import { announceReport, announcingFailure, openWebhook } from "../output/notify.ts";
+import type { Figures } from "../output/outlook.ts";
 import { deliver, invocationOf, type ReportRequest, shownOf } from "../output/outputs.ts";
 import { requireWritable } from "../output/report-files.ts";
 import { judgeCluster } from "./judge.ts";
@@ -16,19 +18,27 @@ export async function runPreflight(request: ReportRequest, read = readCluster): 
   const { earlier, judgement } = await announcingFailure(webhook, connection.context, async () => ({
     earlier: baseline === undefined ? undefined : readBaseline(baseline, request, connection.context),
     judgement: await judgeCluster(request, read),
-  }));
+  })).catch((error) => {
+    deliverFailure(request);
+    throw error;
+  });
   announceReport(webhook, exitPolicy, judgement.report);
   const report = shownOf(judgement, earlier, request);
+  let figures: Promise<Figures> | undefined;
+  const figuresOnce = (): Promise<Figures> =>
+    (figures ??= import("../output/outlook.ts").then(({ figuresOf }) => figuresOf(judgement, request)));
   await deliver(request, {
     text: (terminal) => renderText(report, terminal, invocationOf(request)),
     json: () => renderJson(report),
     yaml: () => renderYaml(report),
     junit: async () => (await import("../../render/junit.ts")).renderJunit(report, exitPolicy),
-    markdown: async () => (await import("../../render/markdown/report.ts")).renderMarkdown(report),
+    markdown: async () =>
+      (await import("../../render/markdown/report.ts")).renderMarkdown(report, (await figuresOnce()).outlook),
     html: async () => {
-      const charts = (await import("../output/charts.ts")).chartsOf(judgement.report, judgement.view);
-      return (await import("../../render/html/cluster.ts")).renderHtml(report, charts);
+      const { charts, outlook } = await figuresOnce();
+      return (await import("../../render/html/cluster.ts")).renderHtml(report, charts, outlook);
     },
+    prometheus: () => metricsOf(request, report),
   });
   return exitCodeOf(judgement.report, exitPolicy);
 }

@@ -4,7 +4,7 @@ import type { DiskAssessment } from "../../platform/disk/room.ts";
 import { count, size } from "../../util/wording.ts";
 import { type Content, type Markup, markup } from "../shared/markup.ts";
 import type { NodeDisks } from "./charts.ts";
-import { folded, percent, section } from "./parts.ts";
+import { foldedInPrint, foldedSection, percent } from "./parts.ts";
 
 const shownNodes = 12;
 
@@ -23,12 +23,15 @@ export function diskSection(nodes: readonly NodeDisks[]): Content {
   const rest = sorted.slice(shownNodes);
   const troubled = rest.filter((node) => rankOf(node) <= unmeasuredRank).length;
   const state = troubled > 0 ? `${troubled} of them short, tight or not measured` : "all with room";
-  return section("Disk", [
+  return foldedSection("Disk", [
     markup`<p class="key"><span><i class="used"></i>used</span><span><i class="need"></i>the update adds</span>
 <span><i class="need most"></i>and may add</span><span><i class="reserve"></i>past the eviction threshold</span></p>
 <div class="disks">${sorted.slice(0, shownNodes).map(rowsOf)}</div>`,
     rest.length > 0 &&
-      folded(`${count(rest.length, "more node")}, ${state}`, markup`<div class="disks">${rest.map(rowsOf)}</div>`),
+      foldedInPrint(
+        `${count(rest.length, "more node")}, ${state}`,
+        markup`<div class="disks">${rest.map(rowsOf)}</div>`,
+      ),
   ]);
 }
 

@@ -32,8 +32,18 @@ export function section(heading: string, parts: readonly Content[]): Content {
   return parts.some(Boolean) && markup`<section><h2>${heading}</h2>\n${parts}</section>\n`;
 }
 
+/** Folded on screen, and open in print. */
+export function foldedSection(heading: string, parts: readonly Content[]): Content {
+  return markup`<details class="part"><summary>${heading}</summary>\n${parts}</details>\n`;
+}
+
 export function folded(summary: string, content: Content): Markup {
   return markup`<details><summary>${summary}</summary>\n${content}</details>\n`;
+}
+
+/** A row for each of hundreds of nodes would run over pages, so this prints as it is shown. */
+export function foldedInPrint(summary: string, content: Content): Markup {
+  return markup`<details class="bulk"><summary>${summary}</summary>\n${content}</details>\n`;
 }
 
 /** The first few, with the rest a click away. */

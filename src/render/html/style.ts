@@ -11,7 +11,7 @@ export const style = `
     --red: #ff7b76; --amber: #e5b040; --green: #56c878; --violet: #bb9af7; --blue: #6aabff;
   }
 }
-.blocked, .block, .blocker, .stalls { --tone: var(--red); }
+.blocked, .block, .blocker, .stalls, .stop { --tone: var(--red); }
 .warn, .warning, .may-stall { --tone: var(--amber); }
 .ready, .pass { --tone: var(--green); }
 .incomplete, .unknown { --tone: var(--violet); }
@@ -39,6 +39,16 @@ header {
 }
 header p { margin: 2px 0 0; }
 .verdict strong { color: var(--tone); font-size: 1.9em; line-height: 1.2; letter-spacing: .03em; }
+.facts { display: flex; flex-wrap: wrap; gap: 8px; margin: 12px 0; }
+.facts div { flex: 1 1 9.5em; padding: 8px 14px; border-radius: 8px; background: var(--panel); }
+.facts dt { color: var(--muted); font-size: .88em; }
+.facts dd { margin: 0; font-size: 1.15em; font-weight: 600; }
+.actions { margin: 0; padding-left: 1.8em; }
+.actions li { margin: 8px 0; }
+.actions p { margin: 0; }
+.actions .stop { color: var(--tone); font-weight: 600; }
+.part { margin: 0; padding: 8px 0; border-top: 1px solid var(--rule); }
+.part > summary { font-weight: 600; }
 .remark { padding: 8px 12px; border-radius: 6px; background: var(--panel); }
 
 article {
@@ -54,6 +64,10 @@ article {
 
 table { width: 100%; border-collapse: collapse; }
 th, td { padding: 5px 16px 5px 0; border-bottom: 1px solid var(--rule); text-align: left; vertical-align: baseline; }
+.objects { margin: 6px 0 10px; }
+.objects th { color: var(--muted); font-size: .88em; font-weight: 400; white-space: nowrap; }
+.objects th::first-letter { text-transform: uppercase; }
+.objects td:first-child { min-width: 7em; }
 .checks th, .checks td:first-of-type { width: 1%; white-space: nowrap; }
 td b, .disk b, summary b, p.unknown { color: var(--tone); }
 
@@ -90,13 +104,15 @@ td b, .disk b, summary b, p.unknown { color: var(--tone); }
 .tiles.dense i { height: 12px; }
 .turns { margin: 8px 0; padding: 0; list-style: none; font-size: .93em; }
 
-.scroll { overflow-x: auto; }
 .matrix { font-size: .93em; }
 .matrix th, .matrix td { padding: 3px 12px 3px 0; vertical-align: middle; }
-.matrix td { white-space: nowrap; }
-.matrix tbody th { min-width: 9em; }
-.matrix thead th { vertical-align: bottom; }
-.matrix .check, .matrix .mark { width: 28px; min-width: 22px; padding: 3px 0; text-align: center; }
+.matrix .word { white-space: nowrap; }
+.matrix tbody th { min-width: 7em; }
+.matrix td:not(.mark) { min-width: 5em; }
+.matrix thead th { vertical-align: bottom; overflow-wrap: normal; }
+.matrix.wide { font-size: .85em; }
+.matrix.wide tr > :not(.mark, .check) { padding-right: 6px; }
+.matrix .check, .matrix .mark { width: 26px; line-height: 1.15; padding: 3px 0; text-align: center; }
 .check span { display: inline-block; writing-mode: vertical-rl; rotate: 180deg; font-weight: 400; white-space: nowrap; }
 .mark { color: var(--tone); font-weight: 700; }
 .mark:not(.pass, .skipped) { background: color-mix(in srgb, var(--tone) 16%, transparent); }
@@ -105,7 +121,23 @@ td b, .disk b, summary b, p.unknown { color: var(--tone); }
 .cluster > div { padding: 0 0 16px 16px; scroll-margin-top: 48px; }
 .cluster h2 { margin-top: 20px; font-size: 1.1em; }
 
+/* Too narrow for columns: each cluster names the checks that did not pass. */
+@media screen and (max-width: 900px) {
+  .matrix thead, .matrix :is(.mark.pass, .mark.skipped, .unjudged .mark, .unjudged [data-column]) { display: none; }
+  .matrix, .matrix tbody { display: block; }
+  .matrix tr { display: flex; flex-wrap: wrap; gap: 2px 8px; padding: 6px 0; border-bottom: 1px solid var(--rule); }
+  .matrix tr > * { padding: 0; border: 0; }
+  .matrix tbody th { flex: 1 1 60%; }
+  .matrix .mark { width: auto; padding: 3px 6px; border-radius: 4px; }
+  .matrix .mark::after { content: " " attr(data-check); font-weight: 400; }
+  .matrix [data-column]::before { content: attr(data-column) ": "; color: var(--muted); }
+}
 @media screen and (max-width: 640px) {
+  .objects thead { display: none; }
+  .objects tr { display: flex; flex-wrap: wrap; gap: 0 12px; padding: 5px 0; border-bottom: 1px solid var(--rule); }
+  .objects tr > td { min-width: 0; padding: 0; border: 0; }
+  .objects td::before { content: attr(data-column) ": "; color: var(--muted); }
+  .cluster > div { padding-left: 0; }
   .disks { grid-template-columns: fit-content(40%) minmax(0, 1fr) auto; }
   .lanes { grid-template-columns: fit-content(40%) minmax(0, 1fr); }
   .checks tr { display: flex; flex-wrap: wrap; border-bottom: 1px solid var(--rule); }
@@ -122,7 +154,11 @@ td b, .disk b, summary b, p.unknown { color: var(--tone); }
   h2, h3, .key, summary { break-after: avoid; }
   article:not(:has(.entry)), .entry, tr, .pool:not(:has([open])) { break-inside: avoid; }
   .bar { height: 11px; }
-  .scroll { overflow: visible; }
-  .matrix .check, .matrix .mark { width: 18px; min-width: 16px; }
+  .matrix .check, .matrix .mark { width: 14px; }
+  details:not(.bulk)::details-content { content-visibility: visible; }
+  details:not(.bulk) > summary { display: block; color: var(--ink); font-weight: 600; }
+  .actions li { break-inside: avoid; }
+  .cluster + .cluster { break-before: page; }
+  .cluster > summary { font-size: 1.4em; }
 }
 `;

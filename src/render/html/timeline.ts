@@ -6,7 +6,7 @@ import { count, listOf } from "../../util/wording.ts";
 import { type Content, type Markup, markup } from "../shared/markup.ts";
 import { describePool, describeStep, range } from "../shared/rollout.ts";
 import type { PoolTimeline, Rollout } from "./charts.ts";
-import { folded, percent, section } from "./parts.ts";
+import { foldedInPrint, foldedSection, percent } from "./parts.ts";
 
 /** Past this, a row for each node would run over pages. */
 const mostRows = 20;
@@ -20,11 +20,9 @@ interface Turn extends Step {
 
 export function rolloutSection(rollout: Rollout | undefined): Content {
   if (!rollout || rollout.pools.length === 0) return false;
-  const { duration, partial, pools } = rollout;
-  return section("Rollout", [
-    duration &&
-      markup`<p>In all <b>${range(duration)}</b> with every stall fixed, from ${duration.basis}.
-Only the drains are rehearsed.</p>`,
+  const { partial, pools } = rollout;
+  return foldedSection("Rollout", [
+    markup`<p>Only the drains are rehearsed.</p>`,
     partial && markup`<p class="unknown"><b>Not all was read, so it may stall where none is drawn.</b></p>`,
     markup`<p class="key"><span><i class="turn updates"></i>drains and reboots</span>
 <span><i class="turn stalls"></i>stalls, or has a blocker</span><span><i class="turn may-stall"></i>may stall</span>
@@ -93,5 +91,5 @@ function tiles(turns: readonly Turn[]): Markup {
   const more = stalls.length > namedStalls && markup`<li>And ${stalls.length - namedStalls} more.</li>`;
   return markup`<div class="tiles${rounds.length > 40 && " dense"}">${columns}</div>
 <ul class="turns">${stalls.slice(0, namedStalls).map(item)}${more}</ul>
-${folded("Every node, in order", markup`<ul class="turns">${turns.map(item)}</ul>`)}`;
+${foldedInPrint("Every node, in order", markup`<ul class="turns">${turns.map(item)}</ul>`)}`;
 }

@@ -1,0 +1,74 @@
+// The fixes of a change request, in the order to make them: those that `fixes` lists, then those that need a person.
+import type { FixList } from "../../report/fixes.ts";
+import type { Finding, Report } from "../../report/report.ts";
+import { commandLine, count, listOf } from "../../util/wording.ts";
+import { type Item, problemItem } from "./document.ts";
+import { type ProblemEntry, problemEntries } from "./entries.ts";
+import { labelOf } from "./phrases.ts";
+
+export interface FixOrder {
+  items: Item[];
+  /** How many findings need a person. */
+  byHand: number;
+  /** The ids of the findings that the items tell in full. */
+  told: ReadonlySet<string>;
+}
+
+/** Without a list, the report's own blockers are what there is to fix. */
+export function fixOrderOf({ checks }: Report, list?: FixList): FixOrder {
+  const findings = checks.flatMap((check) => check.findings);
+  const now = new Map(findings.map((finding) => [finding.id, finding]));
+  const mayStall = new Set(list?.mayStall.map(({ id }) => id));
+  const left = problemEntries([{ findings: list ? leftBy(list, now) : findings }]).filter(
+    (entry) => entry.severity === "blocker" || idsIn(entry).some((id) => mayStall.has(id)),
+  );
+  return {
+    items: [...(list?.fixes ?? []).map((fix) => fixItem(fix, now)), ...left.map(problemItem)],
+    byHand: left.reduce((sum, entry) => sum + entry.findings.length, 0),
+    told: new Set(left.flatMap(idsIn)),
+  };
+}
+
+function idsIn({ findings, symptoms }: ProblemEntry): string[] {
+  return [...findings, ...symptoms.flatMap((symptom) => symptom.findings)].map(({ id }) => id);
+}
+
+/** With the report's warnings, since one of them may be a cause or a symptom. */
+function leftBy({ fixes, left, mayStall }: FixList, now: ReadonlyMap<string, Finding>): Finding[] {
+  const standing = [...left, ...mayStall].map((one) => ({ ...one, sinceBaseline: now.get(one.id)?.sinceBaseline }));
+  const settled = new Set([...standing.map(({ id }) => id), ...fixes.flatMap((fix) => fix.findings)]);
+  return [...standing, ...[...now.values()].filter(({ id, severity }) => severity === "warning" && !settled.has(id))];
+}
+
+function fixItem(
+  { title, risk, commands, undo, findings }: FixList["fixes"][number],
+  now: ReadonlyMap<string, Finding>,
+): Item {
+  const [first, ...rest] = findings;
+  const cleared = now.get(first ?? "");
+  const why = cleared ? cleared.message : `It clears ${first}, which shows once the fixes before it are made.`;
+  const cost = risk === "none" ? "" : `[${risk}] `;
+  return {
+    tone: cleared?.severity === "warning" ? "warning" : "blocker",
+    label: cleared ? labelOf(cleared) : "next",
+    subject: cleared?.code,
+    text: [why, ...(rest.length > 0 ? [`This also clears ${listOf(rest)}.`] : [])],
+    advice: [
+      {
+        label: "Fix",
+        text: `${cost}${title.replace(/\.$/, "")}${undo.length > 0 ? "" : " (meant to stay)"}:`,
+        commands: commands.map(commandLine),
+        undo: undo.map(commandLine),
+      },
+    ],
+  };
+}
+
+/** Where the fixes lead. */
+export function describeOutcome({ fixes, verdictAfter }: FixList, { items }: FixOrder): string {
+  const rest = items.length - fixes.length;
+  if (fixes.length === 0) return `${rest === 1 ? "It needs" : "Each needs"} a person, so no script makes it.`;
+  const which = fixes.length === 1 ? "Fix 1 was" : `Fixes 1 to ${fixes.length} were`;
+  const others = rest > 0 ? ` The other ${count(rest, "needs", "need").replace(/^1 /, "")} a person.` : "";
+  return `${which} tried on a copy of the cluster, whose verdict was then ${verdictAfter.toUpperCase()}.${others}`;
+}
