@@ -54,6 +54,12 @@ export async function runProgram(args: readonly string[]): Promise<number> {
       exitCode = await run(command, parser);
     });
   }
+  // The program parses -o for every command, and `run` then holds it to that command's own.
+  const { format } = preflight.flags;
+  const parseFormat = format.parseArg?.bind(format);
+  const ofSubcommands = Object.values<Command>(subcommands).flatMap(formatsOf);
+  format.argParser((value, earlier) => (ofSubcommands.includes(value) ? value : parseFormat?.(value, earlier)));
+
   async function runMain(): Promise<void> {
     if (program.args.length > 0)
       throw new UserError(`Unknown command "${program.args[0]}". Name a target with --to, or see --help.`);
@@ -90,6 +96,10 @@ function addCommand(program: Parser, command: Command): Parser {
   return parser;
 }
 
+function formatsOf({ flags }: Command): readonly string[] {
+  return listOfFlags(flags).find(({ long }) => long === "--output")?.argChoices ?? plainFormats;
+}
+
 async function run(command: Command, parser: Parser): Promise<number> {
   const program = parser.parent ?? parser;
   const given = program.options.filter((option) => program.getOptionValueSource(option.attributeName()) === "cli");
@@ -102,7 +112,7 @@ async function run(command: Command, parser: Parser): Promise<number> {
   if (stray) throw new UserError(`${stray} does not go with ${command.name}. Leave it out.`);
 
   const parsed = parser.optsWithGlobals();
-  const formats = own.find(({ long }) => long === "--output")?.argChoices ?? plainFormats;
+  const formats = formatsOf(command);
   if (!formats.includes(parsed.output))
     throw new UserError(`-o ${parsed.output} does not go with ${command.name}. Choose from ${formats.join(", ")}.`);
 

@@ -3,6 +3,7 @@ import { resources } from "../../cluster/snapshot.ts";
 import type { TargetRequest } from "../../cluster/target-request.ts";
 import { graphInput, howToSave } from "../../platform/release/graph/graph.ts";
 import { chooseHops } from "../../platform/release/hops.ts";
+import { isVersion } from "../../platform/release/image-reference.ts";
 import { chooseUpdate } from "../../platform/release/target.ts";
 import { isNextMinor, minorName } from "../../platform/release/versions.ts";
 import { shell } from "../../util/wording.ts";
@@ -17,6 +18,11 @@ export async function withSecondHop(
   access: GraphAccess,
 ): Promise<TargetRequest> {
   const { version: minor = "", via } = request;
+  const taken = source.captured?.target;
+  const hasGraph = access.isLive || access.online || access.given;
+  // A capture keeps what the graph said when it was taken.
+  if (!hasGraph && taken?.via && isVersion(taken.version ?? "") && minorName(taken.version ?? "") === minor)
+    if (via === "auto" || via === taken.via) return taken;
   const [reading, nodes, infrastructure] = await Promise.all([
     source.read(resources.clusterVersion),
     source.read(resources.nodes),

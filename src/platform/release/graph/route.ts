@@ -2,7 +2,7 @@
 import type { ClusterVersion } from "../../../cluster/inputs/cluster-version.ts";
 import { cached } from "../../../util/collections.ts";
 import { isMinor } from "../image-reference.ts";
-import { minorName } from "../versions.ts";
+import { compareMinors, isOlder, minorName } from "../versions.ts";
 import { channelsOfHops, isBeyondTier, tierOf } from "./channels.ts";
 import { type Answer, type Exposure, exposureTo, ownExposure } from "./exposure.ts";
 import type { DeclaredRisk, Graph, GraphRelease, ReadGraph } from "./graph.ts";
@@ -33,6 +33,11 @@ export interface FoundRoute {
 }
 
 export type Searched = ReadGraph & FoundRoute;
+
+/** `to` is a version, or X.Y. */
+export function isPast(from: string, to: string): boolean {
+  return compareMinors(from, to) > 0 || isOlder(to, from);
+}
 
 /** Puts queries to the cluster. An answer for each, in their order. */
 export type Ask = (queries: readonly string[]) => Promise<Answer[]>;
