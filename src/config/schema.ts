@@ -25,6 +25,11 @@ const duration = z
   .regex(durationPattern, needsUnit)
   .transform((value) => parseDuration(value) ?? 0);
 
+function rangeOf(value: number | string): { low: number; high: number } {
+  const [low = 0, high = low] = String(value).split("-").map(Number);
+  return { low, high };
+}
+
 const needsSize = "must be a number of GB, or a range such as 13-16.";
 const gigabytes = z
   .union(
@@ -32,9 +37,15 @@ const gigabytes = z
     needsSize,
   )
   .transform((value) => {
-    const [low = 0, high = low] = String(value).split("-").map(Number);
+    const { low, high } = rangeOf(value);
     return { low: low * 1e9, high: high * 1e9 };
   })
+  .refine(({ low, high }) => low <= high, "must give the lower figure first.");
+
+const needsMinutes = "must be whole minutes, such as 40, or a range such as 10-20.";
+const nodeMinutes = z
+  .union([z.int().positive(needsMinutes), z.string().regex(/^[1-9]\d*( ?- ?\d+)?$/, needsMinutes)], needsMinutes)
+  .transform(rangeOf)
   .refine(({ low, high }) => low <= high, "must give the lower figure first.");
 
 const checks = z.strictObject({
@@ -49,6 +60,7 @@ const thresholds = z.strictObject({
     .strictObject({ master: gigabytes, worker: gigabytes })
     .partial()
     .describe("What the update adds to a disk, in GB, as --disk-need."),
+  nodeMinutes: nodeMinutes.describe("How long the update of one node takes, as --node-minutes."),
   rebootAllowance: duration.describe("How long an updating node may stay NotReady. The default is 30m."),
   operatorUnavailable: duration.describe("How long an operator is unavailable before it blocks. The default is 20m."),
   operatorDegraded: duration.describe("How long an operator is degraded before it blocks. The default is 40m."),

@@ -6,6 +6,8 @@ export interface Settings {
   diskNeeds: DiskNeeds;
   /** How long an updating node may stay NotReady. */
   rebootAllowanceMinutes: number;
+  /** How long one node's update takes. By default each pool's last reboots tell. */
+  nodeMinutes?: { low: number; high: number };
   /** How long an operator's fault lasts before it blocks. */
   operatorToleranceMinutes: Readonly<Record<OperatorFault, number>>;
 }

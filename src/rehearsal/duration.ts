@@ -1,7 +1,8 @@
-// How long the rehearsed rollout takes on a clock.
+// How long a node, a pool and the operators take.
 import type { ClusterVersion } from "../cluster/inputs/cluster-version.ts";
 import type { Node } from "../cluster/inputs/nodes.ts";
 import { conditionAt } from "../cluster/meta.ts";
+import type { Settings } from "../engine/settings.ts";
 import { lastUpdateMinutes } from "../platform/release/update-state.ts";
 import type { Estimate } from "../report/plan.ts";
 import { groupBy } from "../util/collections.ts";
@@ -36,27 +37,59 @@ export function paceOf(nodes: readonly Node[], atOnce: number): Estimate {
   };
 }
 
-/** A grace period is a ceiling, so it widens only the high end. */
-export function poolEstimate(turns: readonly Turn[], pace: Estimate): Estimate {
-  const ends = turns.map(({ endsAt }) => endsAt);
-  // A stall is found only when all else has finished, and that wait is no part of the estimate.
-  const rounds = turns.some(({ stalled }) => stalled)
-    ? new Set(ends).size
-    : Math.max(...ends) - Math.min(...turns.map(({ startsAt }) => startsAt));
-  const graceOf = ({ moves }: Turn): number =>
-    moves.reduce(
-      (longest, { modelPod }) => Math.max(longest, modelPod.pod.spec.terminationGracePeriodSeconds ?? 30),
-      0,
-    ) / 60;
-  const graces = [...groupBy(turns, ({ startsAt }) => startsAt).values()].map((together) =>
-    Math.max(...together.map(graceOf)),
-  );
-  const grace = Math.round(graces.filter((minutes) => minutes > 2).reduce((total, minutes) => total + minutes, 0));
+export function givenPace({ low, high }: NonNullable<Settings["nodeMinutes"]>): Estimate {
   return {
-    lowMinutes: Math.round(rounds * pace.lowMinutes),
-    highMinutes: Math.round(rounds * pace.highMinutes) + grace,
-    basis: grace > 0 ? `${pace.basis}, plus up to ${duration(grace)} of grace periods` : pace.basis,
+    lowMinutes: low,
+    highMinutes: high,
+    basis: `the given ${low === high ? low : `${low} to ${high}`} min a node`,
   };
+}
+
+export type Minutes = Pick<Estimate, "lowMinutes" | "highMinutes">;
+
+export function sumOf(parts: readonly Minutes[]): Minutes {
+  return {
+    lowMinutes: parts.reduce((sum, { lowMinutes }) => sum + lowMinutes, 0),
+    highMinutes: parts.reduce((sum, { highMinutes }) => sum + highMinutes, 0),
+  };
+}
+
+/** The nodes that come back together, and the time since those before them did. */
+export interface Round extends Minutes {
+  turns: Turn[];
+  /** Of `highMinutes`. A grace period is a ceiling, so it widens only the high end. */
+  graceMinutes?: number;
+}
+
+function graceOf(turns: readonly Turn[]): number {
+  const seconds = turns
+    .flatMap(({ moves }) => moves)
+    .reduce((longest, { modelPod }) => Math.max(longest, modelPod.pod.spec.terminationGracePeriodSeconds ?? 0), 0);
+  return seconds > 120 ? Math.round(seconds / 60) : 0;
+}
+
+export function roundsOf(turns: readonly Turn[], pace: Minutes): Round[] {
+  // A stall is found only when all else has finished, and that wait is no part of the estimate.
+  const hasStall = turns.some(({ stalled }) => stalled);
+  const ends = [...groupBy(turns, ({ endsAt }) => endsAt)].sort(([a], [b]) => a - b);
+  return ends.map(([endsAt, own], index) => {
+    const since = Math.max(ends[index - 1]?.[0] ?? 0, Math.min(...own.map(({ startsAt }) => startsAt)));
+    const length = hasStall ? 1 : endsAt - since;
+    const graceMinutes = graceOf(own);
+    const [lowMinutes, highMinutes] = [length * pace.lowMinutes, length * pace.highMinutes + graceMinutes];
+    return { turns: own, lowMinutes, highMinutes, graceMinutes };
+  });
+}
+
+export function poolEstimate(rounds: readonly Round[], { basis }: Estimate): Estimate {
+  const grace = rounds.reduce((sum, { graceMinutes = 0 }) => sum + graceMinutes, 0);
+  const hasStorage = rounds.some(({ turns }) => turns.some(({ failureDomain }) => failureDomain));
+  const parts = [
+    basis,
+    hasStorage && "one Ceph failure domain at a time",
+    grace && `plus up to ${duration(grace)} of grace periods`,
+  ];
+  return { ...sumOf(rounds), basis: parts.filter(Boolean).join(", ") };
 }
 
 /** The part of an update before the nodes. The cluster's history covers that and the masters. */

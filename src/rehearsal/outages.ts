@@ -6,8 +6,7 @@ import type { ObjectRef } from "../report/report.ts";
 import { groupBy } from "../util/collections.ts";
 import type { Forecast } from "./forecast.ts";
 import { isTiedToOldNodes, lostPvcs } from "./losses.ts";
-import type { ModelPod, RehearsalInputs } from "./model/model.ts";
-import type { Move } from "./simulation/rollout.ts";
+import type { ModelNode, ModelPod, RehearsalInputs } from "./model/model.ts";
 
 export type OutageKind =
   | "one-replica"
@@ -27,7 +26,20 @@ export interface Outage {
   object: Required<ObjectRef>;
   /** The names of the PVCs that it loses. */
   pvcs?: string[];
+  /** The nodes whose update causes it. */
+  nodes: ReadonlySet<ModelNode | undefined>;
 }
+
+/** The kinds in which an application stops serving. */
+export const interruptions: readonly OutageKind[] = [
+  "one-replica",
+  "drained-together",
+  "pod-lost",
+  "volume-lost",
+  "tied-to-node",
+  "job-fails",
+  "vm-shut-down",
+];
 
 /** `noDrains` is for a single-node cluster, whose pods stay where they are and go down with their node. */
 export function outagesOf({ likeliest, model }: Forecast, inputs: RehearsalInputs, noDrains: boolean): Outage[] {
@@ -37,10 +49,11 @@ export function outagesOf({ likeliest, model }: Forecast, inputs: RehearsalInput
   const rebooted = new Set(likeliest.turns.map(({ node }) => node));
   const stays = model.pods
     .filter(({ node, start }) => node && rebooted.has(node) && start === "placed")
-    .map((modelPod): Move => ({ modelPod, at: 0, to: modelPod.node, waited: false }));
-  const moves = (noDrains ? stays : likeliest.turns.flatMap((turn) => turn.moves)).filter(({ modelPod }) =>
-    isUsers(modelPod),
+    .map((modelPod) => ({ modelPod, from: modelPod.node, waited: false }));
+  const drained = likeliest.turns.flatMap(({ node, moves }) =>
+    moves.map(({ modelPod, waited }) => ({ modelPod, from: node, waited })),
   );
+  const moves = (noDrains ? stays : drained).filter(({ modelPod }) => isUsers(modelPod));
 
   const lost = lostPvcs(model, inputs);
   const lostBy = ({ pod }: ModelPod): string[] =>
@@ -72,9 +85,13 @@ export function outagesOf({ likeliest, model }: Forecast, inputs: RehearsalInput
       "vm-shut-down": vm !== undefined && (noDrains || vm.fate === "shuts-down"),
     };
     const object = { kind: "Pod", namespace: pod.metadata.namespace, name: pod.metadata.name, ...workload?.ref };
+    const nodesOf = (kind: OutageKind): Outage["nodes"] =>
+      new Set(
+        (kind === "drained-together" && workload && likeliest.interrupted.get(workload)) || own.map(({ from }) => from),
+      );
     return (Object.keys(kinds) as OutageKind[])
       .filter((kind) => kinds[kind])
-      .map((kind): Outage => ({ kind, object, pvcs: kind === "volume-lost" ? pvcs : undefined }));
+      .map((kind): Outage => ({ kind, object, pvcs: kind === "volume-lost" ? pvcs : undefined, nodes: nodesOf(kind) }));
   });
   // Data is lost all the same where no pod uses it now, or the platform's does.
   for (const { object, pvcs = [] } of ofWorkloads) for (const name of pvcs) lost.delete(`${object.namespace}/${name}`);
@@ -82,6 +99,7 @@ export function outagesOf({ likeliest, model }: Forecast, inputs: RehearsalInput
     ({ metadata: { namespace, name } }): Outage => ({
       kind: "volume-lost",
       object: { kind: "PersistentVolumeClaim", namespace, name },
+      nodes: new Set(),
     }),
   );
   return [...ofWorkloads, ...unused];

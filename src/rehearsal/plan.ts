@@ -1,22 +1,31 @@
 // The rehearsal, node by node.
-import { findNamed, minutesSince, qualifiedName } from "../cluster/meta.ts";
+import { findNamed, qualifiedName } from "../cluster/meta.ts";
 import type { Inputs } from "../cluster/snapshot.ts";
 import type { Context } from "../engine/check.ts";
-import { hasNewConfig, membershipOf } from "../platform/nodes/pools.ts";
-import type { Estimate, Plan, PoolPlan, Step } from "../report/plan.ts";
+import { isRequiredForUpgrade } from "../platform/nodes/pools.ts";
+import type { Plan, PoolPlan, Step } from "../report/plan.ts";
 import type { Report } from "../report/report.ts";
 import { groupBy } from "../util/collections.ts";
-import { operatorsEstimate, paceOf, poolEstimate } from "./duration.ts";
 import { type Forecast, forecastOf } from "./forecast.ts";
 import { largestMaxUnavailable } from "./max-unavailable.ts";
-import type { ModelPool } from "./model/model.ts";
+import { poolRolloutsOf, wholeEstimate } from "./schedule.ts";
 import type { Turn } from "./simulation/rollout.ts";
+import { Windows } from "./windows.ts";
 
-export function planOf(report: Report, inputs: Inputs, context: Context): Plan {
+export interface PlanOptions {
+  windowMinutes?: number;
+  /** Without the changes that are being tried: a pool's last reboots went by the `maxUnavailable` that it has. */
+  poolsAsTheyAre?: Inputs["pools"];
+}
+
+export function planOf(report: Report, tried: Inputs, context: Context, options: PlanOptions = {}): Plan {
   const { schemaVersion, cluster, target, verdict, assumptions, waivers, checks } = report;
-  const forecast = forecastOf(inputs, context);
+  const { windowMinutes, poolsAsTheyAre = tried.pools } = options;
+  const forecast = forecastOf(tried, context);
+  const inputs = { ...tried, pools: poolsAsTheyAre };
   const isKnown = !checks.some(({ id, gaps }) => id === "drains" && gaps.some(({ decisive }) => decisive));
-  const pools = poolRolloutsOf(forecast, inputs).map(
+  const rollouts = poolRolloutsOf(forecast, inputs, context);
+  const pools = rollouts.map(
     ({ pool, turns, duration }): PoolPlan => ({
       name: pool.name,
       size: pool.size,
@@ -28,26 +37,17 @@ export function planOf(report: Report, inputs: Inputs, context: Context): Plan {
       order: stepsOf(turns, forecast),
     }),
   );
-  const duration = wholeEstimate(pools, inputs, context);
-  return { schemaVersion, cluster, target, verdict, assumptions, waivers, duration, pools, checks };
-}
+  const duration = wholeEstimate(rollouts, inputs, context);
+  const plan = { schemaVersion, cluster, target, verdict, assumptions, waivers, duration, pools, checks };
+  if (windowMinutes === undefined) return plan;
 
-/** Each pool that has nodes left, with its turns and how long they take. */
-export function poolRolloutsOf(
-  { likeliest }: Forecast,
-  inputs: Pick<Inputs, "nodes" | "pools">,
-): { pool: ModelPool; turns: Turn[]; duration: Estimate }[] {
-  return [...groupBy(likeliest.turns, (turn) => turn.pool)].map(([pool, turns]) => ({
-    pool,
-    turns,
-    duration: poolEstimate(turns, paceIn(pool.name, inputs, pool.maxUnavailable)),
-  }));
-}
-
-function paceIn(poolName: string, { nodes, pools }: Pick<Inputs, "nodes" | "pools">, atOnce: number): Estimate {
-  const pool = findNamed(pools.items, poolName);
-  const members = nodes.items.filter((node) => membershipOf(node, pools.items).pool === pool);
-  return paceOf(members, atOnce);
+  const raisable = pools.flatMap(({ name, largestMaxUnavailable: largest }): [string, number][] => {
+    const pool = findNamed(inputs.pools.items, name);
+    return largest && pool && !isRequiredForUpgrade(pool) ? [[name, largest]] : [];
+  });
+  const windows = new Windows(inputs, context, windowMinutes);
+  const fewerWindows = windows.fewer(forecast, new Map(raisable));
+  return { ...plan, windowMinutes, windows: windows.of(forecast), fewerWindows };
 }
 
 export function stepsOf(turns: readonly Turn[], { obstacles }: Forecast): Step[] {
@@ -68,28 +68,4 @@ export function stepsOf(turns: readonly Turn[], { obstacles }: Forecast): Step[]
     })),
     stalledBy: (stalls.get(node) ?? []).map(({ budget, pods }) => qualifiedName(budget?.budget ?? pods[0].pod)),
   }));
-}
-
-/** The pools roll side by side, after the operators. A paused one is no part of the update, nor is a NodePool. */
-export function wholeEstimate(
-  pools: readonly Pick<PoolPlan, "name" | "paused" | "duration">[],
-  inputs: Pick<Inputs, "pools" | "clusterVersion">,
-  { update: { target }, now, topology }: Context,
-): Estimate | null {
-  const rolling = pools.filter(({ paused }) => !paused).map(({ duration }) => duration);
-  if (rolling.length === 0) return null;
-  const nodesHaveBegun = target?.stage === "under-way" && inputs.pools.items.some(hasNewConfig);
-  const elapsed = target?.startedAt ? minutesSince(target.startedAt, now) : 0;
-  const masters = pools.find(({ name }) => name === "master")?.duration;
-  const before =
-    target && !nodesHaveBegun ? operatorsEstimate(inputs.clusterVersion.items[0], masters, elapsed) : undefined;
-  if (topology === "External")
-    return before
-      ? { ...before, basis: `${before.basis}; that drains no node, and each NodePool updates separately` }
-      : null;
-  return {
-    lowMinutes: (before?.lowMinutes ?? 0) + Math.max(...rolling.map(({ lowMinutes }) => lowMinutes)),
-    highMinutes: (before?.highMinutes ?? 0) + Math.max(...rolling.map(({ highMinutes }) => highMinutes)),
-    basis: before ? `${before.basis}, then the slowest pool` : "the slowest pool",
-  };
 }

@@ -1,6 +1,6 @@
 // Like the report, the plan is a contract: docs/plan.schema.json is generated from this.
 import * as z from "zod";
-import { reportSchema } from "./report.ts";
+import { findingSchema, reportSchema } from "./report.ts";
 
 const estimate = z
   .object({ lowMinutes: z.int(), highMinutes: z.int(), basis: z.string() })
@@ -41,6 +41,23 @@ const poolPlan = z.object({
 });
 export type PoolPlan = z.output<typeof poolPlan>;
 
+const window = z.object({
+  controlPlane: z.boolean().describe("It holds an update of the control plane, or what is left of one."),
+  nodes: z.array(z.string()),
+  lowMinutes: z.int(),
+  highMinutes: z.int(),
+  fits: z.boolean().describe("False if the control plane, or one round of nodes, may take longer than a window."),
+  interrupted: z
+    .array(findingSchema.shape.objects.element)
+    .describe("The applications that stop serving for a time, or for good."),
+});
+export type Window = z.output<typeof window>;
+
+const fewerWindows = z
+  .object({ windows: z.int(), maxUnavailable: z.record(z.string(), z.int()).describe("By pool.") })
+  .describe("What a larger maxUnavailable gives that stalls no drain and takes no further application down.");
+export type FewerWindows = z.output<typeof fewerWindows>;
+
 export const planSchema = reportSchema
   .pick({
     schemaVersion: true,
@@ -51,6 +68,12 @@ export const planSchema = reportSchema
     waivers: true,
     checks: true,
   })
-  .extend({ duration: estimate.nullable(), pools: z.array(poolPlan) })
+  .extend({
+    duration: estimate.nullable(),
+    pools: z.array(poolPlan),
+    windowMinutes: z.number().optional().describe("With --window."),
+    windows: z.array(window).optional(),
+    fewerWindows: fewerWindows.nullable().optional(),
+  })
   .meta({ title: "upgrade-preflight plan" });
 export type Plan = z.output<typeof planSchema>;

@@ -5,7 +5,8 @@ import { findingsOf } from "../../engine/findings.ts";
 import type { View } from "../../engine/runner.ts";
 import { forecastOf } from "../../rehearsal/forecast.ts";
 import { isBlind } from "../../rehearsal/gaps.ts";
-import { poolRolloutsOf, stepsOf, wholeEstimate } from "../../rehearsal/plan.ts";
+import { stepsOf } from "../../rehearsal/plan.ts";
+import { poolRolloutsOf, wholeEstimate } from "../../rehearsal/schedule.ts";
 import type { Turn } from "../../rehearsal/simulation/rollout.ts";
 import type { Charts, PoolTimeline, Rollout } from "../../render/html/charts.ts";
 import type { Step } from "../../report/plan.ts";
@@ -41,7 +42,8 @@ function byStart(steps: readonly Step[], turns: readonly Turn[]): Step[] {
 function rolloutOf({ inputs, context }: View): Omit<Rollout, "blockers" | "partial"> | undefined {
   if (isBlind(inputs)) return undefined;
   const forecast = forecastOf(inputs, context);
-  const pools = poolRolloutsOf(forecast, inputs).map(
+  const rollouts = poolRolloutsOf(forecast, inputs, context);
+  const pools = rollouts.map(
     ({ pool: { name, size, paused, maxUnavailable, queue }, turns, duration }): PoolTimeline => ({
       name,
       size,
@@ -55,7 +57,7 @@ function rolloutOf({ inputs, context }: View): Omit<Rollout, "blockers" | "parti
   const certain = forecast.obstacles.filter((obstacle) => obstacle.certain).flatMap(({ stalls }) => stalls);
   return {
     pools,
-    duration: wholeEstimate(pools, inputs, context),
+    duration: wholeEstimate(rollouts, inputs, context),
     certainStalls: new Set(certain.map(({ node }) => node.name)),
   };
 }

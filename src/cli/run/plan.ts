@@ -12,6 +12,7 @@ import { type JudgeRequest, questionOf } from "./judge.ts";
 
 interface PlanRequest extends JudgeRequest {
   maxUnavailable: [pool: string, value: number | string][];
+  windowMinutes?: number;
   format: PlainFormat;
 }
 
@@ -24,7 +25,10 @@ export async function runPlan(request: PlanRequest): Promise<number> {
   const snapshot = await readCluster(request, new Set(planChecks.flatMap((check) => check.inputs)));
   const specs = new Map(request.maxUnavailable.map(([pool, maxUnavailable]) => [pool, { maxUnavailable }]));
   const view = viewOf({ ...snapshot, inputs: withPoolSpecs(snapshot.inputs, "--max-unavailable", specs) }, question);
-  const plan = planOf(report(view, question), view.inputs, view.context);
-  await print(request.format, plan, (terminal) => renderPlanText(plan, terminal, invocationOf(request)));
+  const options = { windowMinutes: request.windowMinutes, poolsAsTheyAre: snapshot.inputs.pools };
+  const plan = planOf(report(view, question), view.inputs, view.context, options);
+  await print(request.format, plan, (terminal) =>
+    renderPlanText(plan, terminal, invocationOf(request), question.clusterFlags),
+  );
   return exitCodeOf(plan, request.exitPolicy);
 }

@@ -1,7 +1,7 @@
 // The machine-config operator's part: pick, cordon, drain, reboot, uncordon. A NodePool may replace the node instead.
 import { groupBy } from "../../util/collections.ts";
 import { isDrained, isLeftOn, keepsReturning } from "../model/drained-pods.ts";
-import type { Model, ModelNode, ModelPod, ModelPool, Owner, Workload } from "../model/model.ts";
+import type { Model, ModelNode, ModelPod, ModelPool, Owner } from "../model/model.ts";
 import { hasEnded, type SimNode, type SimPod } from "./cluster-state.ts";
 import type { Refusal } from "./eviction.ts";
 import { furtherRefusals } from "./further-refusals.ts";
@@ -28,6 +28,8 @@ export interface Turn {
   moves: Move[];
   /** Its drain had to be taken as fixed. */
   stalled?: boolean;
+  /** Of the storage that its drain took down. */
+  failureDomain?: string;
 }
 
 export interface Rehearsal {
@@ -35,7 +37,7 @@ export interface Rehearsal {
   stalls: Stall[];
   /** Those whose pod fitted on no node at some point. */
   unplaced: ReadonlySet<ModelPod>;
-  interrupted: ReadonlySet<Workload>;
+  interrupted: Simulation["interrupted"];
   failedJobs: ReadonlySet<Owner>;
 }
 
@@ -223,10 +225,17 @@ class Rollout {
       for (const update of this.#updates) {
         if (update.toEvict?.size !== 0) continue;
         update.toEvict = undefined;
-        update.turn.endsAt = this.#clock + 1 + 0.3 * this.#variant.chance();
+        update.turn.endsAt = this.#rebootsAt(update.turn) + 1 + 0.3 * this.#variant.chance();
         this.#simulation.shutDown(update.host);
       }
     }
+  }
+
+  /** The drain of a storage node ends only once those of other failure domains are back. */
+  #rebootsAt({ failureDomain }: Turn): number {
+    if (failureDomain === undefined) return this.#clock;
+    const others = [...this.#updates].filter(({ turn }) => (turn.failureDomain ?? failureDomain) !== failureDomain);
+    return Math.max(this.#clock, ...others.map(({ turn }) => turn.endsAt));
   }
 
   /** Drains that run together may each win a different budget, and then wait for each other for ever. */
@@ -251,6 +260,8 @@ class Rollout {
         this.#lastMoves[pod.modelPod.index] = move;
         if (!hasEnded(pod)) {
           update.turn.moves.push(move);
+          for (const { ruling } of pod.modelPod.budgets)
+            update.turn.failureDomain ??= ruling?.failureDomainOf?.(update.turn.node.object);
           if (update.toEvict) this.#noteReturn(update.turn, pod.modelPod);
         }
       }

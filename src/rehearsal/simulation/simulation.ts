@@ -1,7 +1,8 @@
 // One run's cluster, with the controllers and the scheduler that act on it.
 import { conditionAt } from "../../cluster/meta.ts";
+import { cached } from "../../util/collections.ts";
 import { excerpt } from "../../util/wording.ts";
-import { type Model, type ModelPod, ordinalOf, type Workload } from "../model/model.ts";
+import { type Model, type ModelNode, type ModelPod, ordinalOf, type Workload } from "../model/model.ts";
 import { ClusterState, hasEnded, pullFaultOf, type SimNode, type SimPod } from "./cluster-state.ts";
 import { Controllers } from "./controllers.ts";
 import { type Refusal, refusalOf } from "./eviction.ts";
@@ -12,8 +13,8 @@ import type { Variant } from "./variants.ts";
 export class Simulation {
   readonly state: ClusterState;
   readonly controllers: Controllers;
-  /** Workloads that had no ready pod at some point. */
-  readonly interrupted = new Set<Workload>();
+  /** Workloads that had no ready pod at some point, with the nodes where their last one stopped. */
+  readonly interrupted = new Map<Workload, (ModelNode | undefined)[]>();
   /** Told of each replacement as it is bound. */
   onPlaced?: (pod: SimPod) => void;
   readonly scheduler: Scheduler;
@@ -91,7 +92,8 @@ export class Simulation {
 
   #stop(pod: SimPod): void {
     const { workload } = pod.modelPod;
-    if (pod.ready && workload && this.state.readyIn(workload) === 1) this.interrupted.add(workload);
+    if (pod.ready && workload && this.state.readyIn(workload) === 1)
+      cached(this.interrupted, workload, () => []).push(pod.host?.node);
     this.state.setReady(pod, false);
   }
 

@@ -4,11 +4,18 @@ import { groupBy } from "../../util/collections.ts";
 import { describePool, describeStep, range } from "../shared/rollout.ts";
 import { Page, type Terminal } from "./page.ts";
 import { type Invocation, writeChecks, writeHeader, writeVerdict, writeWaiverRemarks } from "./report.ts";
+import { writeWindows } from "./windows.ts";
 
-export function renderPlanText(plan: Plan, terminal: Terminal, invocation: Invocation = {}): string {
+export function renderPlanText(
+  plan: Plan,
+  terminal: Terminal,
+  invocation: Invocation,
+  clusterFlags: readonly string[],
+): string {
   const page = new Page(terminal);
   writeHeader(page, plan);
   const partial = plan.checks.some(({ id, status }) => id === "drains" && status === "unknown");
+  writeWindows(page, plan, partial, clusterFlags);
   for (const pool of plan.pools) writePool(page, pool, partial);
   if (plan.duration) {
     page.text(`${range(plan.duration)}, from ${plan.duration.basis}.`, { label: "In all: ", labelColour: "bold" });

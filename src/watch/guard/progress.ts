@@ -5,7 +5,7 @@ import { updateStepOf } from "../../platform/nodes/nodes.ts";
 import { hasNewConfig } from "../../platform/nodes/pools.ts";
 import { releaseOperators } from "../../platform/operators/health.ts";
 import { forecastOf } from "../../rehearsal/forecast.ts";
-import { poolRolloutsOf, wholeEstimate } from "../../rehearsal/plan.ts";
+import { poolRolloutsOf, timeLeftOf } from "../../rehearsal/schedule.ts";
 import { type Phase, type Progress, phaseNames } from "../../report/events.ts";
 import { count } from "../../util/wording.ts";
 import type { Goal } from "./goal.ts";
@@ -65,11 +65,7 @@ export function progressOf(
 }
 
 function timeLeft({ inputs, context }: View): Progress["timeLeft"] {
-  const pools = poolRolloutsOf(forecastOf(inputs, context), inputs).map(({ pool, duration }) => ({
-    ...pool,
-    duration,
-  }));
-  const estimate = wholeEstimate(pools, inputs, context);
+  const estimate = timeLeftOf(poolRolloutsOf(forecastOf(inputs, context), inputs, context), inputs, context);
   return estimate && { lowMinutes: estimate.lowMinutes, highMinutes: estimate.highMinutes };
 }
 

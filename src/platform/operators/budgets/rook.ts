@@ -4,7 +4,8 @@ import { excerpt, listOf } from "../../../util/wording.ts";
 import { manual, ocIn, type Proposal } from "../../proposals.ts";
 import { troubleOf } from "../../workloads/pod-trouble.ts";
 import { controller, isDown, labelled, outageMinutes, unattended } from "./controller.ts";
-import { type BudgetRule, holds, isShut, type Ruling } from "./ruling.ts";
+import { failureDomains } from "./failure-domains.ts";
+import { type BudgetRule, holds, isShut, nodeNamed, type Ruling } from "./ruling.ts";
 
 const operator = "Rook";
 const outageOf = controller("the Rook operator", labelled("app", "rook-ceph-operator"));
@@ -31,7 +32,8 @@ export const rook: BudgetRule = (budget, pods, context) => {
   if (outage) return unattended(operator, outage, isShut(budget, pods));
 
   const { inputs, now, rollingSince } = context;
-  const ceph = inputs.cephClusters.items.find(({ metadata }) => metadata.namespace === namespace)?.status.ceph;
+  const cluster = inputs.cephClusters.items.find(({ metadata }) => metadata.namespace === namespace);
+  const ceph = cluster?.status.ceph;
   const unclean = Object.entries(ceph?.details ?? {}).flatMap(([check, { message }]) => {
     const kind = uncleanBy(check, message);
     return kind ? [{ kind, sign: excerpt(message, 120) || check }] : [];
@@ -39,10 +41,12 @@ export const rook: BudgetRule = (budget, pods, context) => {
   const has = (wanted: Unclean): boolean => unclean.some(({ kind }) => kind === wanted);
   const isSwapped = name !== "rook-ceph-osd";
   const dependsOn = [{ reading: inputs.cephClusters, namespace }];
-  const ruling: Ruling = { operator, stance: "yields", lingers: true, dependsOn };
+  const osds = context.podsIn(namespace).filter(labelled("app", "rook-ceph-osd"));
+  const osdNodes = osds.flatMap(({ spec }) => nodeNamed(spec.nodeName, context) ?? []);
+  const failureDomainOf = failureDomains(cluster, osdNodes);
+  const ruling: Ruling = { operator, stance: "yields", lingers: true, dependsOn, failureDomainOf };
   if (!isSwapped && unclean.length === 0) return ruling;
 
-  const osds = context.podsIn(namespace).filter(labelled("app", "rook-ceph-osd"));
   const lost = osds.filter((pod) => isDown(pod, context) && troubleOf(pod)?.state !== "ended");
   const isRecent = (time?: string): boolean => minutesSince(time, now) < outageMinutes;
   const hasMoved = (pod: Pod): boolean =>

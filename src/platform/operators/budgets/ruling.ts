@@ -62,6 +62,8 @@ export type Ruling = Stance & {
   hasRefused?: boolean;
   /** It holds only once one node's pods have gone. */
   sparesFirstNode?: boolean;
+  /** It lets the pods of only one such group of nodes be down at a time, which slows the rollout and stops nothing. */
+  failureDomainOf?(node: Node): string;
   /** Why the pods that the operator makes itself are not replaced. */
   outage?: string;
   dependsOn?: Dependence[];
