@@ -89,3 +89,20 @@ it("takes its times from the cluster's history where there is one, and widens th
   });
   expect(duration.basis).toContain("last update, which took 40 min");
 });
+
+it("cuts windows at the given pace, and reads a pool's own pace by the maxUnavailable that it has", async () => {
+  const cluster = new Cluster({ workers: 6 });
+  const { windows } = await plan(cluster, "--window", "2h15m", "--node-minutes", "20");
+  expect(windows.map(({ nodes, highMinutes }) => [nodes.length, highMinutes])).toEqual([
+    [6, 135],
+    [3, 60],
+  ]);
+  for (const [index, node] of cluster.nodes("worker").entries())
+    cluster.set(node, "Ready", "True", { minutes: 1000 - 20 * index });
+  const { worker } = await plan(cluster, "--max-unavailable", "worker=3");
+  expect(worker.duration).toMatchObject({ lowMinutes: 36, highMinutes: 44 });
+  expect(await plugin(["plan", "--window", "4"])).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining("its unit"),
+  });
+});

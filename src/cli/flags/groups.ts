@@ -4,7 +4,17 @@ import type { TeamConfig } from "../input/config.ts";
 import type { JudgeRequest } from "../run/judge.ts";
 import { Flag, flag, group, type Values } from "./flag.ts";
 import { labelQuery, namespacePatterns } from "./namespaces.ts";
-import { commaList, diskNeeds, firstHop, image, milliseconds, repeated, reportFile, version } from "./parsers.ts";
+import {
+  commaList,
+  diskNeeds,
+  firstHop,
+  image,
+  milliseconds,
+  minuteRange,
+  repeated,
+  reportFile,
+  version,
+} from "./parsers.ts";
 
 export const checkFlags = group("Checks:", {
   only: flag("--only <checks>", "run only these checks", commaList),
@@ -15,6 +25,7 @@ export const checkFlags = group("Checks:", {
   ).choices(failOnLevels),
   allowUnknown: flag("--allow-unknown <checks>", "exit 0 even if these checks are unknown", commaList),
   diskNeed: flag("--disk-need <role=GB>", "what the update adds (default: master=13-16,worker=9-12)", diskNeeds),
+  nodeMinutes: flag("--node-minutes <N>", "how long a node's update takes, such as 40 or 10-20", minuteRange),
 });
 
 export const configFlags = group("Policy:", {
@@ -116,7 +127,11 @@ export function judgeRequest(
       failOn: checks.failOn ?? filed?.failOn ?? "blocker",
       allowUnknown: checks.allowUnknown ?? filed?.allowUnknown,
     },
-    thresholds: { ...thresholds, diskNeed: { ...thresholds?.diskNeed, ...checks.diskNeed } },
+    thresholds: {
+      ...thresholds,
+      diskNeed: { ...thresholds?.diskNeed, ...checks.diskNeed },
+      nodeMinutes: checks.nodeMinutes ?? thresholds?.nodeMinutes,
+    },
     waivers,
     inputFiles: [source.savedState, connection.kubeconfig, source.registryConfig, file].flatMap((some) => some ?? []),
     policyFlags: [

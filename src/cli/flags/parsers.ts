@@ -66,6 +66,12 @@ export function diskNeeds(value: string, earlier: Partial<DiskNeeds> = {}): Part
   return needs;
 }
 
+export function minuteRange(value: string): { low: number; high: number } {
+  const [, low, high = low] = /^([1-9]\d{0,3})(?:-(\d{1,4}))?m?$/.exec(value) ?? [];
+  if (Number(low) <= Number(high)) return { low: Number(low), high: Number(high) };
+  throw new InvalidArgumentError("Give whole minutes, such as 40, or a range such as 10-20.");
+}
+
 export function poolBudgets(value: string, earlier: [string, number | string][] = []): [string, number | string][] {
   const budgets = value.split(",").map((item): [string, number | string] => {
     const [, pool, amount, percent] = /^([^=]+)=([1-9]\d*)(%?)$/.exec(item.trim()) ?? [];

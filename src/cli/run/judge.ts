@@ -92,6 +92,7 @@ function settingsOf(thresholds: JudgeRequest["thresholds"]): Settings {
   return {
     ...defaultSettings,
     diskNeeds: { ...diskNeeds, ...thresholds.diskNeed },
+    nodeMinutes: thresholds.nodeMinutes,
     rebootAllowanceMinutes: minutes(thresholds.rebootAllowance, rebootAllowanceMinutes),
     operatorToleranceMinutes: {
       unavailable: minutes(thresholds.operatorUnavailable, operatorToleranceMinutes.unavailable),
