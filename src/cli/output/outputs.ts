@@ -18,7 +18,7 @@ export interface ReportRequest extends JudgeRequest {
   notify?: string;
 }
 
-export type Renderers = Record<Format, (terminal: Terminal) => string | Promise<string>>;
+export type Renderers<F extends string = Format> = Record<F, (terminal: Terminal) => string | Promise<string>>;
 
 /** The exit code must come from the judgement itself, since -n takes findings out of this. */
 export function shownOf(
@@ -35,7 +35,10 @@ export function invocationOf({ exitPolicy }: JudgeRequest): Invocation {
 }
 
 /** A file that fails costs neither stdout nor the other files. */
-export async function deliver({ format, files = [] }: ReportRequest, renderers: Renderers): Promise<void> {
+export async function deliver<F extends string>(
+  { format, files = [] }: { format: F; files?: { format: F; file: string }[] },
+  renderers: Renderers<NoInfer<F>>,
+): Promise<void> {
   process.stdout.write(await renderers[format](terminalOf(process.stdout)));
   const results = await Promise.allSettled(
     files.map(async ({ format, file }) => writeReportFile(file, await renderers[format]({ colour: false }))),

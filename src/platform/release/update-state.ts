@@ -86,8 +86,11 @@ export function hasOffers(clusterVersion: ClusterVersion): boolean {
 
 /** Offers from Red Hat's own service show that the cluster has a way out to the internet. */
 export function reachesPublicService(clusterVersion: ClusterVersion): boolean {
-  const { upstream } = clusterVersion.spec;
-  return hasOffers(clusterVersion) && (upstream === "" || /^https:\/\/api\.openshift\.com\//.test(upstream));
+  return hasOffers(clusterVersion) && usesPublicService(clusterVersion);
+}
+
+export function usesPublicService({ spec: { upstream } }: ClusterVersion): boolean {
+  return upstream === "" || /^https:\/\/api\.openshift\.com\//.test(upstream);
 }
 
 /** How long the last whole update took. The oldest entry is the installation. */
