@@ -58,7 +58,12 @@ export const sourceFlags = group("Input:", {
     "judge a dump, a capture or oc get output: a file, folder or archive, or - for stdin (repeatable)",
     repeated,
   ),
-  online: flag<true>("--online", "with --from, still look for the release in its registry"),
+  online: flag<true>("--online", "with --from, still ask the release's registry and the update service"),
+  graphs: flag(
+    "--graph <path>",
+    "the update graph, for route and --via: a URL, a saved reply or an oc-mirror workspace (repeatable)",
+    repeated,
+  ),
   registryConfig: flag("--registry-config <file>", "registry credentials, if the cluster's pull secret cannot be read"),
   workloadImages: flag<true>("--workload-images", "ask registries for the images of workloads and add-ons too"),
   probeNode: flag<string | true>("--probe-node [node]", "have a node pull the release, in a short-lived pod"),
@@ -133,7 +138,9 @@ export function judgeRequest(
       nodeMinutes: checks.nodeMinutes ?? thresholds?.nodeMinutes,
     },
     waivers,
-    inputFiles: [source.savedState, connection.kubeconfig, source.registryConfig, file].flatMap((some) => some ?? []),
+    inputFiles: [source.savedState, source.graphs, connection.kubeconfig, source.registryConfig, file].flatMap(
+      (some) => some ?? [],
+    ),
     policyFlags: [
       ...(file === undefined ? [] : ["--config", file]),
       ...(waivers ?? []).flatMap(({ code, reason }) => (reason === null ? ["--waive", code] : [])),
