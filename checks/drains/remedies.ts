@@ -8,6 +8,7 @@ import { type Change, type FieldValue, manual, ocIn, ocOn, type Proposal } from 
 import { drainAttemptSeconds, stopSecondsOf } from "../../src/rehearsal/model/drained-pods.ts";
 import type { Model, ModelBudget } from "../../src/rehearsal/model/model.ts";
 import { isShortOf, type Stall } from "../../src/rehearsal/simulation/stall.ts";
+import { listOf } from "../../src/util/wording.ts";
 import { isConfined, type Scaler } from "./scaling.ts";
 
 /** No pod has this label, so a budget that asks for it selects none. */
@@ -22,11 +23,7 @@ export function fixesFor(stall: Stall, model: Model, scaler: Scaler): Proposal[]
   if (cause === "returns") return forReturningPod(stall);
   if (!facts) return forVirtualMachine(stall);
   const { budget, ruling } = facts;
-  if (cause === "overlap") {
-    const narrow = manual(`Delete PDB ${nameOf(budget)}, or narrow its selector`);
-    const others = pods[0].budgets.filter((other) => other !== facts && !other.ruling);
-    return [narrow, ...[facts, ...others].map(setAside)];
-  }
+  if (cause === "overlap") return forOverlap(facts, pods[0].budgets);
   if (cause === "stale") {
     const look = ["oc", "get", "clusteroperator", "kube-controller-manager"];
     return [manual("Check that the controller manager runs", look), ...(ruling ? [] : [setAside(facts)])];
@@ -40,6 +37,20 @@ export function fixesFor(stall: Stall, model: Model, scaler: Scaler): Proposal[]
   const loosened = [...letUnreadyGo(stall, budget, model), ...relaxed(stall, budget), setAside(facts)];
   if (cause === "never") return [...scaler(stall, budget), ...loosened];
   return [cause === "displaced" ? manual(roomFor(stall)) : mendMissing(stall), ...loosened];
+}
+
+/**
+ * The disruption controller recounts only one of a pod's budgets when the pod changes, and none when another budget
+ * does. One that has fallen behind would stay closed once it is alone, so it is never the one to keep.
+ */
+function forOverlap(blamed: ModelBudget, all: readonly ModelBudget[]): Proposal[] {
+  const choices = [blamed, ...all.filter((other) => other !== blamed && !other.ruling)];
+  const [lagging, ...alsoLagging] = choices.filter(({ lagsPods }) => lagsPods);
+  const narrow = manual(`Delete PDB ${nameOf((lagging ?? blamed).budget)}, or narrow its selector`);
+  if (!lagging) return [narrow, ...choices.map((one) => setAside(one))];
+  const sound = choices.filter(({ lagsPods }) => !lagsPods);
+  const allButOne = [lagging, ...alsoLagging, ...sound.slice(0, -1)] as const;
+  return [narrow, setAside(...allButOne), ...(sound.at(-1) === blamed ? [setAside(...allButOne, blamed)] : [])];
 }
 
 function forReturningPod({ pods: [{ pod, workload }] }: Stall): Proposal[] {
@@ -84,12 +95,13 @@ function setMinAvailable(budget: Budget, minAvailable: number): Change[] {
 }
 
 /** Whatever its figures and its status, the Eviction API asks only the budgets that select the pod. */
-function setAside({ budget }: ModelBudget): Proposal {
+function setAside(...all: [ModelBudget, ...ModelBudget[]]): Proposal {
+  const objects = all.map(({ budget }) => ref("PodDisruptionBudget", budget));
   const path = ["spec", "selector", "matchLabels", setAsideLabel] as const;
   return {
-    title: `Have PDB ${nameOf(budget)} select no pod until the update is over`,
+    title: `Have ${listOf(objects.map(({ name }) => `PDB ${name}`))} select no pod until the update is over`,
     risk: "downtime",
-    changes: [{ object: ref("PodDisruptionBudget", budget), path, seen: null, wanted: "true" }],
+    changes: objects.map((object) => ({ object, path, seen: null, wanted: "true" })),
   };
 }
 

@@ -119,6 +119,27 @@ describe("the list of fixes", () => {
     });
   });
 
+  it.each([
+    [[], ["second"]],
+    [["db"], ["db"]],
+    [["second"], ["second"]],
+    [
+      ["db", "second"],
+      ["db", "second"],
+    ],
+  ])("of overlapping budgets, with the status of %j behind its pods, sets aside %j", async (lagging, expected) => {
+    const cluster = new Cluster();
+    const { pods } = cluster.addApp("shop/db", ["worker-0", "worker-1"], { budget: { minAvailable: 1 } });
+    cluster.addBudget("shop/second", { app: "db" }, { minAvailable: 1 }, pods);
+    for (const budget of cluster.all("PodDisruptionBudget").filter(({ metadata }) => lagging.includes(metadata.name))) {
+      Object.assign(budget.status, { currentHealthy: 1, disruptionsAllowed: 0 });
+      cluster.set(budget, "DisruptionAllowed", "False", { reason: "InsufficientPods", minutes: 1 });
+    }
+    const { fixes, verdictAfter } = (await judged(cluster)).list("downtime");
+    const changed = fixes.flatMap(({ commands }) => commands.map((argv) => argv[5]));
+    expect([verdictAfter, changed.sort()]).toEqual(["ready", expected]);
+  });
+
   it("follows a budget whose sync no longer fails", async () => {
     const cluster = new Cluster();
     const { budget } = cluster.addApp("shop/batch", ["worker-0", "worker-1"], {

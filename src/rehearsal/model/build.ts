@@ -185,7 +185,7 @@ function assessBudget(facts: ModelBudget, surroundings: RuleContext): void {
   const healthy = pods.filter((pod) => isReady(pod) && !isTerminating(pod)).length;
   const scale = known + (scales.includes("unknown") ? facts.unknownScale : 0);
   const counted = countsOf(budget, { matching: pods.length, healthy, scale });
-  const lagsPods =
+  facts.lagsPods =
     !failed && !scales.includes("none") && counted.disruptionsAllowed > 0 && status.disruptionsAllowed <= 0;
   // The lists are read moments apart, so only a disagreement that has lasted means anything.
   const isNew =
@@ -194,5 +194,5 @@ function assessBudget(facts: ModelBudget, surroundings: RuleContext): void {
     !failed &&
     !isNew &&
     (status.observedGeneration < budget.metadata.generation ||
-      (lagsPods && minutesSince(closed?.lastTransitionTime, surroundings.now) >= 10));
+      (facts.lagsPods && minutesSince(closed?.lastTransitionTime, surroundings.now) >= 10));
 }

@@ -120,6 +120,8 @@ export interface ModelBudget {
   syncFailure?: SyncFailure;
   /** Its status does not follow its spec or its pods. */
   stale?: boolean;
+  /** Its status is closed although its pods would open it, however briefly that has been so. */
+  lagsPods?: boolean;
   /** It would be closed even with all of its workloads settled and ready. */
   allowsNone?: boolean;
 }
