@@ -33,6 +33,7 @@ export const admissionCheck = defineCheck({
       ...workloadInputs,
       ...admissionInputs,
       ...grantInputs,
+      "configurationPolicies",
       "sccs",
       "mutatingWebhooks",
     ] as const),
@@ -110,8 +111,8 @@ export const admissionCheck = defineCheck({
           ? `${atRisk.size} of ${all} may not start again`
           : `${all} would start again${gaps.length > 0 ? ", as far as was read" : ""}`,
       findings: [
-        ...refusalFindings(refused),
-        ...selectorFindings(unplaced, inputs.machineAutoscalers.items.length > 0),
+        ...refusalFindings(refused, inputs.namespaces.items),
+        ...selectorFindings(unplaced, inputs.namespaces.items, inputs.machineAutoscalers.items.length > 0),
         ...sccFindings(changed),
         ...waiting,
         ...revisions,

@@ -2,7 +2,7 @@
 
 import { nameOf } from "../../src/cluster/meta.ts";
 import { ref } from "../../src/engine/check.ts";
-import { manual } from "../../src/engine/fixes.ts";
+import { type Change, manual, type Proposal } from "../../src/engine/fixes.ts";
 import { oc } from "../../src/platform/oc.ts";
 import type { PlatformWorkload } from "../../src/platform/workloads/platform-workloads.ts";
 import type { Rejection } from "../../src/rehearsal/model/reasons.ts";
@@ -19,9 +19,22 @@ const recreateSettings = new Map([
   [
     // openshift/api imageregistry/v1, ImageRegistrySpec.
     "Deployment openshift-image-registry/image-registry",
-    oc`patch configs.imageregistry.operator.openshift.io cluster --type merge -p {"spec":{"rolloutStrategy":"Recreate","replicas":1}}`,
+    { object: { kind: "Config", name: "cluster" }, resource: "configs.imageregistry.operator.openshift.io" },
   ],
 ]);
+
+/** The operator copies both fields to its Deployment, which therefore shows what they are now. */
+function recreated(setting: Pick<Change, "object" | "resource">, { replicas = 1 }: PlatformWorkload): Proposal {
+  const changes: Change[] = [
+    { ...setting, path: ["spec", "rolloutStrategy"], seen: "RollingUpdate", wanted: "Recreate" },
+    { ...setting, path: ["spec", "replicas"], seen: replicas, wanted: 1 },
+  ];
+  return {
+    title: "Have the old pod stop first, at the cost of a short outage at each rollout",
+    risk: "manual",
+    changes: changes.filter(({ seen, wanted }) => seen !== wanted),
+  };
+}
 
 const holdings: Partial<Record<Rejection["kind"], string>> = {
   "host-port": "the host port",
@@ -43,7 +56,7 @@ export function surgeFinding(workload: PlatformWorkload, halt: Waiting): Found {
   const setting = recreateSettings.get(titleOf(workload.ref));
   const otherwise = isVolume ? "use ReadWriteMany storage" : "give it a spare node";
   const lasting = setting
-    ? [manual("Have the old pod stop first, at the cost of a short outage at each rollout", setting)]
+    ? [recreated(setting, workload)]
     : [
         manual(
           `The lasting fix is the strategy Recreate, or maxSurge 0, where its operator allows that; or ${otherwise}. Until then, once the new pod is waiting`,

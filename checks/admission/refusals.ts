@@ -1,6 +1,8 @@
 // The workloads that one quota, LimitRange, SCC or node selector holds back share a finding.
 
-import { manual, ocOn, type Remedy } from "../../src/engine/fixes.ts";
+import type { Namespace } from "../../src/cluster/inputs/namespaces.ts";
+import { findNamed } from "../../src/cluster/meta.ts";
+import { type Change, manual, ocOn, type Remedy } from "../../src/engine/fixes.ts";
 import type { AdmissionDoubt, AdmissionRefusal } from "../../src/platform/admission/admission.ts";
 import { refusalText, refuserOf, selectorSource } from "../../src/platform/admission/refusal-text.ts";
 import { labelRemedy, selectorText, type UnmetSelector, unmetText } from "../../src/platform/nodes/unmet-selector.ts";
@@ -28,7 +30,7 @@ const doubts: Record<NonNullable<Refused["doubt"]>, string> = {
 
 const waits = "The update would wait for it.";
 
-export function refusalFindings(all: readonly Refused[]): Found[] {
+export function refusalFindings(all: readonly Refused[], namespaces: readonly Namespace[]): Found[] {
   const keyOf = ({ workload, refusal }: Refused): string => titleOf(refuserOf(refusal, workload.ref.namespace));
   return [...groupBy(all, keyOf).values()].map((group): Found => {
     const speaker = group.find(({ doubt }) => !doubt) ?? group[0];
@@ -45,7 +47,7 @@ export function refusalFindings(all: readonly Refused[]): Found[] {
     switch (refusal.kind) {
       case "selector-conflict": {
         const evidence = { labels: [refusal.label], ...counted };
-        return { ...base, code: "admission/node-selector", remedy: optOut(workloads), evidence };
+        return { ...base, code: "admission/node-selector", remedy: optOut(workloads, namespaces), evidence };
       }
       case "scc": {
         const remedy = refusal.fields.length > 0 ? restore(refusal.name, refusal.fields) : recreate;
@@ -82,10 +84,18 @@ export function restore(scc: string, fields: readonly string[]): Remedy {
   ];
 }
 
-function optOut(workloads: readonly PlatformWorkload[]): Remedy {
-  const namespaces = [...new Set(workloads.map(({ ref }) => ref.namespace))];
-  const command = ["oc", "annotate", "namespace", ...namespaces, "openshift.io/node-selector=", "--overwrite"];
-  return [manual("Let the platform's pods choose their own nodes", command)];
+/** An empty selector also overrides the Scheduler's default. */
+function optOut(workloads: readonly PlatformWorkload[], namespaces: readonly Namespace[]): Remedy {
+  const annotation = "openshift.io/node-selector";
+  const changes = [...new Set(workloads.map(({ ref }) => ref.namespace))].map(
+    (name): Change => ({
+      object: { kind: "Namespace", name },
+      path: ["metadata", "annotations", annotation],
+      seen: findNamed(namespaces, name)?.metadata.annotations[annotation] ?? null,
+      wanted: "",
+    }),
+  );
+  return [{ title: "Let the platform's pods choose their own nodes", risk: "manual", changes }];
 }
 
 export interface Unplaced {
@@ -95,7 +105,11 @@ export interface Unplaced {
   addedBy?: ObjectRef;
 }
 
-export function selectorFindings(all: readonly Unplaced[], mayGetNodes: boolean): Found[] {
+export function selectorFindings(
+  all: readonly Unplaced[],
+  namespaces: readonly Namespace[],
+  mayGetNodes: boolean,
+): Found[] {
   const keyOf = ({ unmet, addedBy }: Unplaced): string => JSON.stringify(addedBy ?? unmet);
   return [...groupBy(all, keyOf).values()].map((group): Found => {
     const [{ workload, unmet, addedBy }] = group;
@@ -112,7 +126,7 @@ export function selectorFindings(all: readonly Unplaced[], mayGetNodes: boolean)
       objects: addedBy ? [addedBy, ...subjects] : [workload.ref, ...subjects.slice(1)],
       qualifier: "unmet",
       message: `The next pod of ${titleOf(workload.ref)} would stay Pending: it ${wants}.${source}${sameFor(workloads)} ${isInDoubt ? "The cluster autoscaler might add such a node." : waits}`,
-      remedy: addedBy ? optOut(workloads) : labelRemedy(unmet),
+      remedy: addedBy ? optOut(workloads, namespaces) : labelRemedy(unmet),
       evidence: { labels, workloads: workloads.length },
     };
   });

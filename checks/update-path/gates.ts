@@ -7,7 +7,7 @@ import { covers } from "../../src/cluster/reading.ts";
 import { ref } from "../../src/engine/check.ts";
 import type { Observation } from "../../src/engine/codes.ts";
 import { describeRef } from "../../src/engine/findings.ts";
-import { type Change, manual, type Remedy } from "../../src/engine/fixes.ts";
+import { type Change, manual, type Proposal, type Remedy } from "../../src/engine/fixes.ts";
 import { oc } from "../../src/platform/oc.ts";
 import { type OpenGate, openGates } from "../../src/platform/release/admin-gates.ts";
 import {
@@ -151,14 +151,21 @@ function overrides({ version, target }: Hop): Found[] {
     code: "update-path/overrides",
     severity: tolerated ? "warning" : "blocker",
     message: `Overrides leave ${listOf(names)} unmanaged. ${tolerated ? "The update will pass them by, and may wait for them." : "The cluster refuses the update while they are set."}`,
-    remedy: [
-      manual(
-        "Hand them back to the release",
-        oc`patch clusterversion version --type json -p [{"op":"remove","path":"/spec/overrides"}]`,
-      ),
-    ],
+    remedy: [withoutOverrides(version)],
     evidence: { overrides: names },
   });
+}
+
+/** An older capture lacks their groups, without which the API server would refuse the undo. */
+function withoutOverrides(version: ClusterVersion): Proposal {
+  const all = version.spec.overrides;
+  const seen = all.flatMap(({ group, ...override }) => (group === undefined ? [] : { group, ...override }));
+  return {
+    title: "Hand them back to the release",
+    risk: "manual",
+    changes: [{ object: ref("ClusterVersion", version), path: ["spec", "overrides"], seen, wanted: null }],
+    ...(seen.length < all.length && { stays: true }),
+  };
 }
 
 function laterOnly({ version, target }: Hop): Found[] {

@@ -1,8 +1,8 @@
 import page from "../../docs/checks/update-path.md";
 import type { ClusterVersion } from "../../src/cluster/inputs/cluster-version.ts";
 import { conditionOf } from "../../src/cluster/meta.ts";
-import { defineCheck, type Judgement, needs, unknown, wants } from "../../src/engine/check.ts";
-import { manual, type Remedy } from "../../src/engine/fixes.ts";
+import { defineCheck, type Judgement, needs, ref, unknown, wants } from "../../src/engine/check.ts";
+import { manual, type Proposal, type Remedy } from "../../src/engine/fixes.ts";
 import { oc } from "../../src/platform/oc.ts";
 import { channelToTry, endsBefore } from "../../src/platform/release/channels.ts";
 import { parseImage } from "../../src/platform/release/image-reference.ts";
@@ -37,6 +37,7 @@ export const updatePathCheck = defineCheck({
     "releaseMetadata",
     "secondHopPayload",
     "cloudCredential",
+    "configurationPolicies",
   ],
   codes,
   run(inputs, context) {
@@ -120,7 +121,7 @@ function otherChoices(version: ClusterVersion, { version: to, kind }: Target, of
   if (!to || isOlder(to, version.status.desired.version)) return [choose];
   const channel = channelToTry(version, to);
   if (channel && (kind !== "patch" || version.status.desired.channels.includes(channel)))
-    return [choose, manual("Switch channel", oc`adm upgrade channel ${channel}`)];
+    return [choose, switchChannel(version, channel)];
   return endsBefore(version.spec.channel, to) && kind !== "patch"
     ? [choose, manual(`Take a later patch first: this release is in no supported channel of ${minorName(to)} yet`)]
     : [choose, manual("Wait until the channel offers it")];
@@ -238,4 +239,9 @@ function byTag(version: ClusterVersion, { image, stage }: Target): Found[] {
     remedy: [manual("Pass the digest that this prints", oc`adm release info ${image} -o pullspec`)],
     evidence: { image },
   });
+}
+
+function switchChannel(version: ClusterVersion, wanted: string): Proposal {
+  const [object, seen] = [ref("ClusterVersion", version), version.spec.channel || null];
+  return { title: "Switch channel", risk: "manual", changes: [{ object, path: ["spec", "channel"], seen, wanted }] };
 }

@@ -4,6 +4,8 @@ import * as z from "zod";
 export const shortfall = z.object({
   reason: z.string(),
   remedy: z.string(),
+  /** The remedy's last words are a command for this cluster, to which a report adds the run's connection flags. */
+  endsInCommand: z.literal(true).optional(),
   /** The cluster was asked, and gave no usable answer. Saved state may simply leave an input out. */
   failed: z.literal(true).optional(),
   /** The API server failed by a fault that may pass, in spite of retries. It did not refuse. */

@@ -1,8 +1,9 @@
 // A proposal's commands, their undo and its prose are all derived here.
+import type { Shortfall } from "../cluster/reading.ts";
 import { type Argv, type Change, type FieldValue, ocOn, type Proposal, type Remedy } from "../platform/proposals.ts";
-import type { Finding, Fix } from "../report/report.ts";
+import type { Finding, Fix, Gap } from "../report/report.ts";
 import { groupBy } from "../util/collections.ts";
-import { commandLine, piped } from "../util/wording.ts";
+import { commandLine, piped, shellWord } from "../util/wording.ts";
 
 export * from "../platform/proposals.ts";
 
@@ -56,6 +57,13 @@ export function withFlags(argv: Argv, clusterFlags: Argv): string[] {
   return [...argv.slice(0, end), ...clusterFlags, ...argv.slice(end)];
 }
 
+/** A gap as a check or a source gives it. */
+export type RawGap = Gap & Pick<Shortfall, "endsInCommand">;
+
+export function addressedGap({ endsInCommand, ...gap }: RawGap, clusterFlags: Argv): Gap {
+  return endsInCommand ? { ...gap, remedy: [gap.remedy, ...clusterFlags.map(shellWord)].join(" ") } : gap;
+}
+
 export function reversed(change: Change): Change {
   return { ...change, seen: change.wanted, wanted: change.seen };
 }
@@ -68,6 +76,8 @@ export function commandsFor(changes: readonly Change[]): string[][] {
     const field = own.length === 1 && path.join(".");
     if (field === "spec.unschedulable" && object.kind === "Node")
       return ["oc", "adm", wanted ? "cordon" : "uncordon", object.name];
+    if (field === "spec.channel" && object.kind === "ClusterVersion" && typeof wanted === "string")
+      return ["oc", "adm", "upgrade", "channel", wanted];
     if (field === "spec.replicas" && object.namespace && typeof wanted === "number")
       return [
         "oc",

@@ -282,6 +282,20 @@ describe("a node selector", () => {
     expect(await found(state)).toEqual(expected);
   });
 
+  it("is emptied by a fix that can be undone, or in the namespace's source", async () => {
+    const state = platform({ on: ["master-0"], spec: onMasters });
+    const patchOf = (value) => JSON.stringify({ metadata: { annotations: { "openshift.io/node-selector": value } } });
+    const { metadata } = state.namespace;
+    metadata.annotations = { "openshift.io/node-selector": "disk=ssd" };
+    const [{ commands, undo }] = (await firstIn(state)).fixes;
+    expect([...commands, ...undo].map((argv) => argv.at(-1))).toEqual([patchOf(""), patchOf("disk=ssd")]);
+
+    metadata.annotations["argocd.argoproj.io/tracking-id"] = "base:/Namespace:/it";
+    expect((await firstIn(state)).fixes).toMatchObject([
+      { title: expect.stringContaining("Argo CD application base"), commands: [] },
+    ]);
+  });
+
   const infra = { nodeSelector: { infra: "yes", "kubernetes.io/hostname": "worker-0" } };
 
   it("that no node meets is named by its label, and explains a Pending pod", async () => {
@@ -324,6 +338,7 @@ describe("a surge", () => {
     const finding = await firstIn(given(platform({ name, spec: volume }), pvc("ReadWriteOnce", name.split("/")[0])));
     expect(finding.message).toContain("the old pod image-registry-5d9c-0");
     expect(finding.remedy).toContain('"rolloutStrategy":"Recreate"');
+    expect(finding.fixes[0].undo[0].at(-1)).toBe('{"spec":{"rolloutStrategy":"RollingUpdate"}}');
   });
 
   const port = { ...onMasters, hostNetwork: true, ...main({ ports: [{ containerPort: 9104 }] }) };

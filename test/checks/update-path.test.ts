@@ -241,7 +241,11 @@ it.each([
 ])("takes an override from %s to %s as a %s", async (version, target, severity) => {
   const cluster = new Cluster({ version });
   cluster.version.spec.overrides = [{ kind: "Deployment", group: "apps", namespace: "a", name: "b", unmanaged: true }];
-  expect((await judge(cluster, to(target))).found).toEqual([`${severity} overrides version`]);
+  const { found, findings } = await judge(cluster, to(target));
+  expect(found).toEqual([`${severity} overrides version`]);
+  const [{ commands, undo }] = findings[0].fixes;
+  const patches = [...commands, ...undo].map((argv) => JSON.parse(argv.at(-1)).spec.overrides);
+  expect(patches).toEqual([null, cluster.version.spec.overrides]);
 });
 
 describe("an EUS-to-EUS update", () => {

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { flag, integer, list, optional, struct, text, words } from "../fields.ts";
-import { conditions, metadata } from "../meta.ts";
+import { conditions, ownedMetadata } from "../meta.ts";
 import { defineResource } from "../resource.ts";
 
 const release = struct({ version: text, image: text });
@@ -16,7 +16,7 @@ const conditionalUpdate = z.object({
 const managedFields = list(z.object({ time: text, fieldsV1: struct({ "f:spec": optional(struct({})) }) }));
 
 const schema = z.object({
-  metadata: metadata().and(z.object({ managedFields })),
+  metadata: ownedMetadata().and(z.object({ managedFields })),
   spec: struct({
     clusterID: text,
     channel: text,
@@ -31,7 +31,9 @@ const schema = z.object({
       }),
     ),
     signatureStores: optional(z.array(z.object({ url: text, ca: struct({ name: text }) }))),
-    overrides: list(z.object({ kind: text, namespace: text, name: text, unmanaged: flag })),
+    overrides: list(
+      z.object({ group: optional(z.string()), kind: text, namespace: text, name: text, unmanaged: flag }),
+    ),
   }),
   status: struct({
     observedGeneration: integer,

@@ -1,11 +1,11 @@
 // What admission applies to a namespace's new pods.
 import * as z from "zod";
 import { list, optional, struct, text, textMap, words } from "../fields.ts";
-import { labelSelector, metadata } from "../meta.ts";
+import { labelSelector, metadata, ownedMetadata } from "../meta.ts";
 import { defineResource } from "../resource.ts";
 
 const namespace = z.object({
-  metadata: metadata(["*/node-selector", "include.release.openshift.io/*"]),
+  metadata: ownedMetadata(["*/node-selector"]),
 });
 export type Namespace = z.output<typeof namespace>;
 

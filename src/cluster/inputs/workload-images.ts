@@ -1,14 +1,14 @@
 // What shows whether a workload's image can still be pulled.
 import * as z from "zod";
 import { list, optional, struct, text, textMap } from "../fields.ts";
-import { metadata } from "../meta.ts";
+import { metadata, ownedMetadata } from "../meta.ts";
 import { shortfall } from "../reading.ts";
 import { defineResource } from "../resource.ts";
 
 export const imageRegistry = defineResource("imageregistry.operator.openshift.io/v1", "Config", {
   name: "cluster",
   schema: z.object({
-    metadata: metadata(),
+    metadata: ownedMetadata(),
     spec: struct({ managementState: text, storage: struct({ emptyDir: optional(z.object({})) }) }),
   }),
 });

@@ -12,7 +12,7 @@ export function renderFixesText(list: FixList, terminal: Terminal, scripts?: { f
   for (const [index, { title, risk, commands, undo, findings }] of fixes.entries()) {
     page.text(`${title} (risk: ${risk})`, { label: `${String(index + 1).padStart(2)}. `, hanging: true });
     page.text(listOf(findings), { indent: 4, label: "Clears ", labelColour: "dim", colour: "dim" });
-    for (const argv of commands) page.command("Run:  ", commandLine(argv), 4);
+    for (const argv of commands) page.command("", commandLine(argv), 4);
     for (const argv of undo) page.command("Undo: ", commandLine(argv), 4);
     page.blank();
   }
