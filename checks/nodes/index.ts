@@ -15,6 +15,7 @@ import {
   notReadyReasons,
 } from "../../src/platform/nodes/nodes.ts";
 import { isDeferred, membershipOf } from "../../src/platform/nodes/pools.ts";
+import { byRunning, oc } from "../../src/platform/oc.ts";
 import { manual, ocIn, ocOn, uncordon } from "../../src/platform/proposals.ts";
 import { allowedKubeletLag, kubernetesMinor, minorOf } from "../../src/platform/release/versions.ts";
 import type { Gap, Severity } from "../../src/report/report.ts";
@@ -185,7 +186,7 @@ function silentNodes({ input, items }: Reading<Node>): Gap[] {
   const lacking = (what: string, decisive: boolean, read: (node: Node) => unknown): Gap[] => {
     const names = items.filter((node) => !read(node)).map(nameOf);
     const reason = `no ${what} is reported by ${listOf(names, 2)}`;
-    return names.length > 0 ? [{ input, reason, remedy: "Look at them: oc get nodes -o wide", decisive }] : [];
+    return names.length > 0 ? [{ input, reason, ...byRunning("Look at them", oc`get nodes -o wide`), decisive }] : [];
   };
   return [
     ...lacking("Ready condition", true, (node) => conditionOf(node, "Ready")),

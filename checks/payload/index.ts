@@ -2,6 +2,7 @@ import page from "../../docs/checks/payload.md";
 import { offline, type PayloadProbe, payloadInput, servedBy } from "../../src/cluster/inputs/payload.ts";
 import type { Reading } from "../../src/cluster/reading.ts";
 import { defineCheck, type Judgement, needs, unknown } from "../../src/engine/check.ts";
+import type { RawGap } from "../../src/engine/fixes.ts";
 import { manual } from "../../src/engine/fixes.ts";
 import { oc } from "../../src/platform/oc.ts";
 import { askForImage, type Target, targetName } from "../../src/platform/release/target.ts";
@@ -112,12 +113,12 @@ function settingGaps({ probe, images }: Survey): Gap[] {
     credentials: outcomes.has("unauthorized"),
     trust: outcomes.has("untrusted"),
   };
-  return probe.unreadSettings.flatMap(({ affects, input, reason, remedy, denied }): Gap[] => {
+  return probe.unreadSettings.flatMap(({ affects, input, reason, remedy, endsInCommand, denied }): RawGap[] => {
     const decisive = matters[affects];
-    if (affects !== "credentials") return decisive ? [{ input, reason, remedy, denied, decisive }] : [];
+    if (affects !== "credentials") return decisive ? [{ input, reason, remedy, endsInCommand, denied, decisive }] : [];
     if (probe.offline) return [];
     const standIn = "so --registry-config was used, and the cluster's own credentials were not tried";
-    if (probe.ownCredentials) return [{ input, reason: `${reason}, ${standIn}`, remedy, decisive }];
+    if (probe.ownCredentials) return [{ input, reason: `${reason}, ${standIn}`, remedy, endsInCommand, decisive }];
     const bringOwn = "Run where it can be read, or give your own credentials with --registry-config FILE.";
     return [{ input, reason, remedy: bringOwn, decisive }];
   });

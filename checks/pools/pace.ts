@@ -6,7 +6,8 @@ import { nameOf } from "../../src/cluster/meta.ts";
 import { type Context, ref } from "../../src/engine/check.ts";
 import { quorumOf } from "../../src/platform/control-plane/etcd.ts";
 import { isDegraded, isInFlight, isJoining, notReadyReasons } from "../../src/platform/nodes/nodes.ts";
-import { isDeferred, patchPoolCommand, poolChange, slotsHeld } from "../../src/platform/nodes/pools.ts";
+import { isDeferred, poolChange, slotsHeld } from "../../src/platform/nodes/pools.ts";
+import { byRunning, oc } from "../../src/platform/oc.ts";
 import { manual, ocOn, type Proposal, uncordon } from "../../src/platform/proposals.ts";
 import type { Gap } from "../../src/report/report.ts";
 import { count, listOf } from "../../src/util/wording.ts";
@@ -87,7 +88,8 @@ export function quorumRisk({ pool, size, maxUnavailable = 0 }: PoolState, arbite
 export function unknownPace({ pool, size, maxUnavailable }: PoolState, input: string): Gap[] {
   if (maxUnavailable !== undefined || size === 0) return [];
   const reason = `the ${nameOf(pool)} pool's capacity cannot be judged without a valid maxUnavailable`;
-  return [{ input, reason, remedy: patchPoolCommand(nameOf(pool), { maxUnavailable: 1 }), decisive: true }];
+  const patch = oc`patch machineconfigpool ${nameOf(pool)} --type merge -p {"spec":{"maxUnavailable":1}}`;
+  return [{ input, reason, ...byRunning("Give it one", patch), decisive: true }];
 }
 
 export function allAtOnce({ pool, size, maxUnavailable = 0 }: PoolState): Found | undefined {

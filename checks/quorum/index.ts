@@ -15,7 +15,7 @@ import {
   withOwnAccount,
 } from "../../src/platform/control-plane/etcd.ts";
 import { badCondition, isInFlight } from "../../src/platform/nodes/nodes.ts";
-import { oc } from "../../src/platform/oc.ts";
+import { byRunning, oc } from "../../src/platform/oc.ts";
 import type { Gap } from "../../src/report/report.ts";
 import { count, duration, excerpt, listOf } from "../../src/util/wording.ts";
 import { judgeAlarms } from "./alarms.ts";
@@ -83,15 +83,16 @@ function unreported(etcd: Reading<unknown>, queryFault: string | undefined): Gap
     queryFault === undefined
       ? "the etcd operator reports no member health"
       : `the etcd operator cannot query the members (${excerpt(queryFault)})`;
-  return [{ input, reason, remedy: "Look at them: oc -n openshift-etcd get pods -l app=etcd", decisive: true }];
+  const look = byRunning("Look at them", oc`-n openshift-etcd get pods -l app=etcd`);
+  return [{ input, reason, ...look, decisive: true }];
 }
 
 /** One or two members are too few, unless the cluster was built that way. */
 function unknownTopology(members: EtcdMembers, { topology }: Context): Gap[] {
   if (members.total >= 3 || topology !== null) return [];
   const reason = `etcd has ${count(members.total, "member")}, and the topology that says whether that is enough was not read`;
-  const remedy = "Let it read: oc get infrastructure cluster";
-  return [{ input: "infrastructures.config.openshift.io", reason, remedy, decisive: true }];
+  const read = byRunning("Let it read", oc`get infrastructure cluster`);
+  return [{ input: "infrastructures.config.openshift.io", reason, ...read, decisive: true }];
 }
 
 function downMembers(members: EtcdMembers, controlPlane: ControlPlane, { topology }: Context): Found | undefined {

@@ -2,6 +2,7 @@ import type { KubeObject } from "../cluster/meta.ts";
 import { covers, type FieldPath, fieldShortfall, type Reading } from "../cluster/reading.ts";
 import type { InputId, Inputs } from "../cluster/snapshot.ts";
 import type { Topology } from "../platform/nodes/topology.ts";
+import { byRunning, oc } from "../platform/oc.ts";
 import type { Target, UpdateChoice } from "../platform/release/target.ts";
 import type { Gap, ObjectRef } from "../report/report.ts";
 import type { Codes, Observation } from "./codes.ts";
@@ -91,7 +92,7 @@ export function wantsField<T>(reading: Reading<T>, path: FieldPath<NoInfer<T>>):
 export function needsSome(reading: Reading<unknown>): Gap[] {
   if (reading.shortfall || reading.items.length > 0) return needs(reading);
   const reason = `no ${reading.input} were found, although every OpenShift cluster has them`;
-  return [{ input: reading.input, reason, remedy: `Look at them: oc get ${reading.input}`, decisive: true }];
+  return [{ input: reading.input, reason, ...byRunning("Look at them", oc`get ${reading.input}`), decisive: true }];
 }
 
 export function unknown(summary: string, gaps: Gap[]): Judgement<never> {

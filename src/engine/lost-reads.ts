@@ -1,5 +1,6 @@
 // A read that the API server failed to answer is chance, and the next run may see a blocker in it.
 // So it is decisive for every check that reads that input, however little the check says that it needed it.
+
 import { nameOf } from "../cluster/meta.ts";
 import type { Shortfall } from "../cluster/reading.ts";
 import type { InputId, Inputs } from "../cluster/snapshot.ts";
@@ -7,20 +8,22 @@ import { badCondition, isInFlight } from "../platform/nodes/nodes.ts";
 import type { Gap } from "../report/report.ts";
 import { listOf, withoutCredentials } from "../util/wording.ts";
 import type { Check } from "./check.ts";
+import type { RawGap } from "./fixes.ts";
 
 /** These reach every check through its context. */
 const contextInputs: readonly InputId[] = ["clusterVersion", "infrastructure", "nodes"];
 
 /** What `check` lost. An input of the context that none of the `chosen` checks reads itself counts for them all. */
-export function lostReads(check: Check, chosen: readonly Check[], inputs: Inputs): Gap[] {
+export function lostReads(check: Check, chosen: readonly Check[], inputs: Inputs): RawGap[] {
   const unowned = contextInputs.filter((id) => !chosen.some((other) => other.inputs.includes(id)));
   return [...check.inputs, ...unowned]
     .flatMap((id) => shortfallsIn(id, inputs))
     .filter(({ transient }) => transient)
-    .map(({ input, reason, remedy }) => ({
+    .map(({ input, reason, remedy, endsInCommand }) => ({
       input,
       reason: withoutCredentials(reason),
       remedy,
+      endsInCommand,
       decisive: true,
       transient: true,
     }));

@@ -11,7 +11,7 @@ import { type LinksById, withCauses } from "./causes.ts";
 import type { Check, Context, Observation, Outcome } from "./check.ts";
 import type { Timed } from "./codes.ts";
 import { incompleteChecks, severityRank } from "./findings.ts";
-import { advise, type ProposalsById, proposalsIn, type Remedy } from "./fixes.ts";
+import { addressedGap, advise, type ProposalsById, proposalsIn, type RawGap, type Remedy } from "./fixes.ts";
 import { lostReads, withLostReads } from "./lost-reads.ts";
 import { whereOwned } from "./owned-fixes.ts";
 import type { Settings } from "./settings.ts";
@@ -132,7 +132,7 @@ interface Run extends Pick<Question, "clusterFlags"> {
 function resultOf(
   check: Check,
   outcome: Outcome<Observation | undefined>,
-  lost: readonly Gap[],
+  lost: readonly RawGap[],
   { waivers, links, proposals, clusterFlags, placed }: Run,
 ): CheckResult {
   if ("skipped" in outcome) return skipped(check, outcome.skipped);
@@ -151,7 +151,8 @@ function resultOf(
   const waived = findings.length - standing.length;
   const unseen = (findings.some(isBlocker) && outcome.behindBlockers) || [];
   const isBlocked = standing.some(isBlocker);
-  const gaps = withLostReads(distinct([...outcome.gaps, ...(isBlocked ? [] : unseen)]), lost);
+  const addressed = (all: readonly RawGap[]): Gap[] => all.map((gap) => addressedGap(gap, clusterFlags));
+  const gaps = withLostReads(distinct(addressed([...outcome.gaps, ...(isBlocked ? [] : unseen)])), addressed(lost));
   return {
     id: check.id,
     essential: check.essential,

@@ -1,3 +1,6 @@
+import type { Shortfall } from "../cluster/reading.ts";
+import { commandLine } from "../util/wording.ts";
+
 /** An `oc` command as an argv. Only the template's own spaces part words, so a value from the cluster stays in one. */
 export function oc(parts: TemplateStringsArray, ...values: (string | number)[]): string[] {
   const argv = ["oc", ""];
@@ -7,4 +10,9 @@ export function oc(parts: TemplateStringsArray, ...values: (string | number)[]):
     argv.push(`${argv.pop()}${values[index] ?? ""}`);
   }
   return argv;
+}
+
+/** A gap's remedy that ends in a command for this cluster. The report adds the run's connection flags to it. */
+export function byRunning(words: string, argv: readonly string[]): Pick<Shortfall, "remedy" | "endsInCommand"> {
+  return { remedy: `${words}: ${commandLine(argv)}`, endsInCommand: true };
 }

@@ -3,6 +3,7 @@
 import { controllerOf } from "../cluster/meta.ts";
 import type { Reading } from "../cluster/reading.ts";
 import { type Context, needs, needsSome, wants, wantsField } from "../engine/check.ts";
+import { byRunning, oc } from "../platform/oc.ts";
 import { customOwnerOf } from "../platform/operators/budgets/ruling.ts";
 import type { Gap } from "../report/report.ts";
 import { groupBy } from "../util/collections.ts";
@@ -57,7 +58,8 @@ export function modelGaps(inputs: RehearsalInputs, { pods, budgets, nodes }: Mod
     .filter(({ allocatable }) => allocatable[0] === Number.POSITIVE_INFINITY)
     .map(({ name }) => name);
   const reason = `no allocatable resources are reported by ${listOf(unsized, 2)}, so any pod is taken to fit there`;
-  const sizeGap = { input: inputs.nodes.input, reason, remedy: "Look at them: oc describe nodes", decisive: false };
+  const look = byRunning("Look at them", oc`describe nodes`);
+  const sizeGap = { input: inputs.nodes.input, reason, ...look, decisive: false };
   return [
     ...decisive,
     ...admitting,

@@ -1,4 +1,5 @@
 // Reads what the registry probe needs from the cluster, runs it, and cuts its result into the checks' inputs.
+
 import type { Node } from "../cluster/inputs/nodes.ts";
 import {
   offline,
@@ -11,11 +12,13 @@ import {
   sizesInput,
   type UnreadSetting,
 } from "../cluster/inputs/payload.ts";
+import type { Shortfall } from "../cluster/reading.ts";
 import { type Reading, unread } from "../cluster/reading.ts";
 import type { InputId, Inputs } from "../cluster/snapshot.ts";
 import type { TargetRequest } from "../cluster/target-request.ts";
 import { isWindows } from "../platform/nodes/nodes.ts";
 import { topologyOf } from "../platform/nodes/topology.ts";
+import { byRunning, oc } from "../platform/oc.ts";
 import { chooseHops } from "../platform/release/hops.ts";
 import { formatImage, isSameImage, parseImage } from "../platform/release/image-reference.ts";
 import { askForImage, type Target } from "../platform/release/target.ts";
@@ -124,16 +127,17 @@ function architecturesOf(nodes: readonly Node[]): string[] {
 
 function unknownArchitectures({ input, shortfall }: Reading<Node>, known: readonly string[]): UnreadSetting[] {
   if (known.length > 0 && !shortfall) return [];
-  const none = { reason: "no node names its architecture", remedy: "Look at them: oc get nodes -o wide" };
+  const none = { reason: "no node names its architecture", ...byRunning("Look at them", oc`get nodes -o wide`) };
   return [{ input, ...(shortfall ?? none), affects: "architecture" }];
 }
 
 export function metadataIn({ items: [probe], shortfall }: Reading<PayloadProbe>): Reading<ReleaseMetadata> {
   if (probe?.metadata) return { input: releaseInput, items: [probe.metadata] };
-  const { reason, remedy } = shortfall ?? (probe?.offline ? offline : notServed);
+  const { reason, remedy, endsInCommand }: Shortfall = shortfall ?? (probe?.offline ? offline : notServed);
   return unread(releaseInput, {
     reason: `the release's version and predecessors were not read: ${probe?.contentsFault?.detail ?? reason}`,
     remedy,
+    endsInCommand,
   });
 }
 

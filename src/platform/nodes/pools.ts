@@ -1,7 +1,6 @@
 import type { Node } from "../../cluster/inputs/nodes.ts";
 import type { Pool } from "../../cluster/inputs/pools.ts";
 import { type Condition, findNamed, nameOf } from "../../cluster/meta.ts";
-import { shell } from "../../util/wording.ts";
 import type { Change, FieldValue } from "../proposals.ts";
 import { isEmptySelector, selects } from "../workloads/selectors.ts";
 import { isDone, isFailing, isWindows, machineConfigNote, notReadyReasons } from "./nodes.ts";
@@ -55,10 +54,6 @@ export function poolChange(
   wanted: FieldValue,
 ): Change {
   return { object: { kind: "MachineConfigPool", name }, path: ["spec", field], seen: spec[field] ?? null, wanted };
-}
-
-export function patchPoolCommand(name: string, spec: object): string {
-  return shell`oc patch machineconfigpool ${name} --type merge -p ${JSON.stringify({ spec })}`;
 }
 
 /** How many nodes may be down at once. Undefined for a value with which no node ever starts. */

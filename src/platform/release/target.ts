@@ -4,6 +4,7 @@ import { conditionOf } from "../../cluster/meta.ts";
 import type { Reading, Shortfall } from "../../cluster/reading.ts";
 import type { TargetRequest } from "../../cluster/target-request.ts";
 import { count, excerpt, listOf, shell } from "../../util/wording.ts";
+import { byRunning, oc } from "../oc.ts";
 import { channelToRejoin, channelToTry, endsBefore } from "./channels.ts";
 import { isMinor } from "./image-reference.ts";
 import {
@@ -97,11 +98,11 @@ function newestOffer({ status: { availableUpdates, desired } }: ClusterVersion, 
 function whyNoneOf(minor: string, clusterVersion: ClusterVersion): Shortfall {
   const { spec, status } = clusterVersion;
   const from = status.desired.version;
-  const showRoute = shell`oc upgrade-preflight route --to ${minor}`;
+  const showRoute = oc`upgrade-preflight route --to ${minor}`;
   if (compareMinors(from, minor) > 0)
     return { reason: `the cluster is already past ${minor}, at ${from}`, remedy: "Name a later target, or none." };
   if (isGiantHop(from, minor))
-    return { reason: `${minor} is more than one update away from ${from}`, remedy: `See the hops: ${showRoute}` };
+    return { reason: `${minor} is more than one update away from ${from}`, ...byRunning("See the hops", showRoute) };
   if (!hasOffers(clusterVersion)) return offersUnknown(clusterVersion);
   const reason = `${spec.channel || "the channel"} recommends no update from ${from} to ${minor}`;
   const risky = newest(
@@ -111,9 +112,9 @@ function whyNoneOf(minor: string, clusterVersion: ClusterVersion): Shortfall {
   const channel = endsBefore(spec.channel, minor) && channelToTry(clusterVersion, minor);
   return {
     reason,
-    remedy: channel
-      ? shell`Switch channel: oc adm upgrade channel ${channel}`
-      : `A later patch may have to come first. See the hops: ${showRoute}`,
+    ...(channel
+      ? byRunning("Switch channel", oc`adm upgrade channel ${channel}`)
+      : byRunning("A later patch may have to come first. See the hops", showRoute)),
   };
 }
 
@@ -131,12 +132,12 @@ export function offersUnknown(clusterVersion: ClusterVersion, byImage = askForIm
   const retrieved = conditionOf(clusterVersion, "RetrievedUpdates");
   const why = [retrieved?.reason, excerpt(retrieved?.message ?? "", 160)].filter(Boolean).join(": ");
   const reason = `the cluster cannot retrieve its update offers${why && ` (${why})`}`;
-  const rejoin = shell`oc adm upgrade channel ${channelToRejoin(clusterVersion)}`;
+  const rejoin = oc`adm upgrade channel ${channelToRejoin(clusterVersion)}`;
   // The service answered. An explicit image would skip the known risks that come with its offers.
   if (retrieved?.reason === "VersionNotFound")
-    return { reason, remedy: `Switch to a channel that has the cluster's version: ${rejoin}` };
+    return { reason, ...byRunning("Switch to a channel that has the cluster's version", rejoin) };
   if (retrieved?.reason === "NoChannel")
-    return { reason, remedy: `If it can reach an update service, run ${rejoin}. If not: ${byImage}` };
+    return { reason, ...byRunning(`${byImage}. Or, if it can reach an update service`, rejoin) };
   return { reason, remedy: byImage };
 }
 

@@ -6,7 +6,6 @@ import type { Reading } from "../../cluster/reading.ts";
 import { apiPath, permissionFor, type Resource, resourceName } from "../../cluster/resource.ts";
 import { type InputId, type ResourceId, resources } from "../../cluster/snapshot.ts";
 import { messageOf, UserError } from "../../util/errors.ts";
-import { shell } from "../../util/wording.ts";
 import { hasStatus } from "../live/api-client.ts";
 import { joinParts, shortfallOf } from "../live/live-source.ts";
 import type { Source } from "../source.ts";
@@ -98,7 +97,7 @@ export class WatchedCluster {
       const permission = permissionFor({ ...resource, name: undefined }, namespace, "list and watch");
       return {
         items: [],
-        shortfall: shortfallOf(informer.fault.error, permission, shell`oc get --raw ${apiPath(resource, namespace)}`),
+        shortfall: shortfallOf(informer.fault.error, permission, apiPath(resource, namespace)),
       };
     });
     return joinParts(resource, parts);

@@ -5,8 +5,8 @@ import { type Node, nodes } from "../../cluster/inputs/nodes.ts";
 import { type KubeObject, nameOf } from "../../cluster/meta.ts";
 import type { Reading, Shortfall } from "../../cluster/reading.ts";
 import { apiPath, permissionFor, type Resource, resourceName } from "../../cluster/resource.ts";
+import { byRunning, oc } from "../../platform/oc.ts";
 import { messageOf } from "../../util/errors.ts";
-import { shell } from "../../util/wording.ts";
 import type { Source } from "../source.ts";
 import { type ApiClient, ApiError, hasStatus, isTransient } from "./api-client.ts";
 import { clusterTime } from "./clock.ts";
@@ -45,8 +45,8 @@ export function liveSource(client: ApiClient, groups: readonly string[]): Source
         try {
           return { namespace, items: await readIn(resource, namespace) };
         } catch (error) {
-          const retry = shell`oc get --raw ${apiPath(resource, namespace)}`;
-          return { items: [], shortfall: shortfallOf(error, permissionFor(resource, namespace), retry) };
+          const path = apiPath(resource, namespace);
+          return { items: [], shortfall: shortfallOf(error, permissionFor(resource, namespace), path) };
         }
       }),
     );
@@ -64,7 +64,7 @@ export function liveSource(client: ApiClient, groups: readonly string[]): Source
       try {
         return project(schema, await client.getFromKubelet(path));
       } catch (error) {
-        kubelet.shortfall = shortfallOf(error, "get nodes/proxy", shell`oc get --raw ${path}`);
+        kubelet.shortfall = shortfallOf(error, "get nodes/proxy", path);
         if (error instanceof ApiError) kubelet.refusedWith = error.status;
         return undefined;
       }
@@ -90,11 +90,11 @@ export function joinParts<T extends KubeObject>(
   };
 }
 
-export function shortfallOf(error: unknown, permission: string, retry: string): Shortfall {
-  return { ...wordsFor(error, permission, retry), failed: true, ...(isTransient(error) && { transient: true }) };
+export function shortfallOf(error: unknown, permission: string, path: string): Shortfall {
+  return { ...wordsFor(error, permission, path), failed: true, ...(isTransient(error) && { transient: true }) };
 }
 
-function wordsFor(error: unknown, permission: string, retry: string): Shortfall {
+function wordsFor(error: unknown, permission: string, path: string): Shortfall {
   if (hasStatus(error, 403)) {
     return {
       reason: `this user may not ${permission} (403)`,
@@ -106,6 +106,6 @@ function wordsFor(error: unknown, permission: string, retry: string): Shortfall 
     return { reason: "the credentials were rejected (401)", remedy: "Log in again with oc login." };
   return {
     reason: `could not ${permission}: ${messageOf(error)}`,
-    remedy: `Run again. If it keeps failing, try: ${retry}`,
+    ...byRunning("Run again. If it keeps failing, try", oc`get --raw ${path}`),
   };
 }

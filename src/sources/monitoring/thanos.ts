@@ -1,13 +1,15 @@
 // Asks the cluster's Thanos querier, through its route, with the user's own token.
+
 import * as z from "zod";
 import { list, text } from "../../cluster/fields.ts";
 import { type Feed, ingressCa, monitoringNamespace, type Route, thanosRoute } from "../../cluster/inputs/monitoring.ts";
 import { conditionAt } from "../../cluster/meta.ts";
 import { type Reading, type Shortfall, unread } from "../../cluster/reading.ts";
+import { byRunning, oc } from "../../platform/oc.ts";
 import { proxyFor, proxyFromEnvironment } from "../../platform/release/proxy.ts";
 import { messageOf } from "../../util/errors.ts";
 import { parseJson } from "../../util/json.ts";
-import { excerpt, shell } from "../../util/wording.ts";
+import { excerpt } from "../../util/wording.ts";
 import type { Connection } from "../live/connection.ts";
 import { servesGroup } from "../live/discovery.ts";
 import { agentFor } from "../net/agents.ts";
@@ -22,7 +24,7 @@ export const defaultThanosTimeoutMs = 10_000;
 const maxReplyBytes = 100e6;
 const maxHosts = 3;
 const routeName = `${monitoringNamespace}/${thanosRoute.name}`;
-const lookAtRoute = shell`oc -n ${monitoringNamespace} describe route thanos-querier`;
+const lookAtRoute = byRunning("Look at it", oc`-n ${monitoringNamespace} describe route thanos-querier`);
 const envelope = z.object({ error: text, warnings: list(z.string()) });
 
 interface Destination {
@@ -67,11 +69,11 @@ export class Thanos {
     if (routes.shortfall) return routes.shortfall;
     const [route] = routes.items;
     if (!route) {
-      const remedy = "The monitoring operator makes it: oc describe clusteroperator monitoring";
-      return { reason: `there is no route ${routeName}`, remedy };
+      const look = byRunning("The monitoring operator makes it", oc`describe clusteroperator monitoring`);
+      return { reason: `there is no route ${routeName}`, ...look };
     }
     const hosts = hostsOf(route);
-    if (hosts.length === 0) return { reason: `route ${routeName} has no usable host`, remedy: lookAtRoute };
+    if (hosts.length === 0) return { reason: `route ${routeName} has no usable host`, ...lookAtRoute };
     const bundle = bundles.items[0]?.data["ca-bundle.crt"];
     const trust = trustIn([bundle ?? "", ...this.#connection.roots]);
     return { hosts, trust, withoutCa: bundles.shortfall };
@@ -120,21 +122,21 @@ function readingOf<T>({ input, reply: schema }: Feed<T>, { status, body }: Reply
   if (!items) return unread(input, refused(status, error));
   if (warnings.length === 0) return { input, items };
   const reason = `Thanos answered only in part (${excerpt(warnings.join("; "), 120)})`;
-  return { input, items, shortfall: { reason, remedy: lookAtPods } };
+  return { input, items, shortfall: { reason, ...lookAtPods } };
 }
 
-const lookAtPods = shell`Run again. If it lasts: oc -n ${monitoringNamespace} get pods`;
+const lookAtPods = byRunning("Run again. If it lasts", oc`-n ${monitoringNamespace} get pods`);
 
 function refused(status: number, error: string | undefined): Shortfall {
   if (status === 401) return { reason: "Thanos rejected the token (401)", remedy: "Log in again with oc login." };
   if (status === 403) {
-    const remedy = "Have it granted: oc adm policy add-cluster-role-to-user cluster-monitoring-view USER";
-    return { reason: "this user may not ask Thanos (403)", remedy, denied: "ask Thanos" };
+    const grant = byRunning("Have it granted", oc`adm policy add-cluster-role-to-user cluster-monitoring-view USER`);
+    return { reason: "this user may not ask Thanos (403)", ...grant, denied: "ask Thanos" };
   }
   if (status >= 300 && status < 400)
-    return { reason: `Thanos' route redirects (${status}), and the token does not follow`, remedy: lookAtRoute };
-  if (status === 200) return { reason: "Thanos' route gave a reply that is not Prometheus'", remedy: lookAtRoute };
-  return { reason: `Thanos answered ${status}${error ? ` (${excerpt(error, 120)})` : ""}`, remedy: lookAtPods };
+    return { reason: `Thanos' route redirects (${status}), and the token does not follow`, ...lookAtRoute };
+  if (status === 200) return { reason: "Thanos' route gave a reply that is not Prometheus'", ...lookAtRoute };
+  return { reason: `Thanos answered ${status}${error ? ` (${excerpt(error, 120)})` : ""}`, ...lookAtPods };
 }
 
 function unreachable(host: string, error: unknown, withoutCa: Shortfall | undefined): Shortfall {
@@ -146,7 +148,7 @@ function unreachable(host: string, error: unknown, withoutCa: Shortfall | undefi
   const reason = `the certificate of Thanos' route is not trusted (${cause})`;
   if (withoutCa) {
     const remedy = `The ingress CA was not read: ${withoutCa.reason}. ${withoutCa.remedy}`;
-    return { reason, remedy, transient: withoutCa.transient };
+    return { reason, remedy, endsInCommand: withoutCa.endsInCommand, transient: withoutCa.transient };
   }
   const bundle = `configmap ${ingressCa.namespaces}/${ingressCa.name}`;
   return { reason, remedy: `The token goes only to a host that ${bundle} or the API server's CA vouches for.` };

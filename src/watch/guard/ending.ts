@@ -4,12 +4,13 @@ import type { ClusterVersion, Release } from "../../cluster/inputs/cluster-versi
 import { conditionAt, nameOf } from "../../cluster/meta.ts";
 import type { View } from "../../engine/runner.ts";
 import { hadNodes, hasEmptySelector, miscountOf, selectorErrorOf } from "../../platform/nodes/pool-selection.ts";
+import { oc } from "../../platform/oc.ts";
 import { awaitedOperators, faultsOf } from "../../platform/operators/health.ts";
 import { isSameImage } from "../../platform/release/image-reference.ts";
 import type { Target } from "../../platform/release/target.ts";
 import { requestOf, updateUnderWay } from "../../platform/release/update-state.ts";
 import { isOlder } from "../../platform/release/versions.ts";
-import { count, duration, excerpt, listOf } from "../../util/wording.ts";
+import { commandLine, count, duration, excerpt, listOf } from "../../util/wording.ts";
 import type { Goal, ReleaseGoal } from "./goal.ts";
 import type { Hazard } from "./policy.ts";
 import type { PoolView } from "./pool-views.ts";
@@ -152,6 +153,12 @@ export const freshClocks: Clocks = { hasLooked: false, excusedUntil: 0 };
 export interface Ending {
   result: "finished" | "unhealthy" | "refused" | "superseded";
   message: string;
+  /** It follows the message, with the run's connection flags. */
+  command?: readonly string[];
+}
+
+export function withCommand({ command, ...ending }: Ending, clusterFlags: readonly string[]): Ending {
+  return command ? { ...ending, message: `${ending.message} ${commandLine([...command, ...clusterFlags])}` } : ending;
 }
 
 /** `status` is undefined while the view is stale, which starts the holding times again. */
@@ -203,7 +210,8 @@ function endingOf(
   if (request?.state === "ignored" && ignoredSince !== undefined && now - ignoredSince >= (graceMs ?? ignoredMs)) {
     return {
       result: "refused",
-      message: `The cluster ignores the request: ${request.message}. Request it again with oc adm upgrade --to or --to-image.`,
+      message: `The cluster ignores the request: ${request.message}. Request it again, with --to or --to-image:`,
+      command: oc`adm upgrade --to VERSION`,
     };
   }
   if (
@@ -212,11 +220,11 @@ function endingOf(
     now - refusal.since >= refusedMs &&
     now - refusal.seenAt >= confirmMs
   ) {
-    const stays =
-      "The request stays pending, so fixing the cause starts the update by itself. To withdraw it: oc adm upgrade --clear";
+    const stays = "The request stays pending, so fixing the cause starts the update by itself. To withdraw it:";
     return {
       result: "refused",
       message: `The cluster has refused the request for ${duration((now - refusal.since) / minute)}: ${request.message}. ${stays}`,
+      command: oc`adm upgrade --clear`,
     };
   }
   return undefined;

@@ -8,7 +8,7 @@ import type { EventBody } from "../../report/events.ts";
 import { duration } from "../../util/wording.ts";
 import { type Assessment, Assessor, type AssessorOptions } from "./assessment.ts";
 import { codes } from "./codes.ts";
-import { advance, type Clocks, type Ending, freshClocks } from "./ending.ts";
+import { advance, type Clocks, type Ending, freshClocks, withCommand } from "./ending.ts";
 import { blind, cannotPause } from "./findings.ts";
 import { OpenFindings } from "./open-findings.ts";
 import { aboutPause, PauseTracker } from "./pause-tracker.ts";
@@ -111,7 +111,8 @@ export class Guard {
     this.#clocks = clocks;
     events.push(...this.#wouldPause(actions));
     const writable = assessment.pools.filter(({ name }) => this.#options.autoPause && isFree(name));
-    return { events, writes: this.#writesFor(writable, actions, now), ending };
+    const writes = this.#writesFor(writable, actions, now);
+    return { events, writes, ending: ending && withCommand(ending, this.#options.question.clusterFlags) };
   }
 
   #reconnection(now: number): EventBody[] {
