@@ -121,7 +121,7 @@ function describe(group: readonly [Firing, ...Firing[]], now: number): Found {
   };
 }
 
-function remedyOf(runbook: string | undefined, subject: ObjectRef): Remedy {
+export function remedyOf(runbook: string | undefined, subject: ObjectRef): Remedy {
   if (runbook && /^https:\/\/[\w./#%=-]+$/.test(runbook)) return `Follow its runbook: ${runbook}`;
   if (subject.kind === "Alert") return "Read it in the web console, under Observe > Alerting, and fix its cause.";
   return [manual("Start with", ocOn("describe", subject))];
@@ -134,7 +134,7 @@ function summarise(firing: number, findings: readonly Found[], excused: number):
   return `${count(firing, "alert")} firing${expected}; ${risks || "none"} ${risks > 1 ? "matter" : "matters"} to an update`;
 }
 
-function noWatchdog(input: string): Gap {
+export function noWatchdog(input: string): Gap {
   const reason = "even Watchdog, which always fires, is missing, so Prometheus may not be evaluating its rules";
   return { input, reason, remedy: "Look at it: oc -n openshift-monitoring get pods", decisive: false };
 }

@@ -30,6 +30,7 @@ import { roleResources } from "./inputs/roles.ts";
 import { sccs } from "./inputs/sccs.ts";
 import { apiServices, endpointSlices, services } from "./inputs/services.ts";
 import { featureGate } from "./inputs/signatures.ts";
+import { virtualMachines } from "./inputs/virtual-machines.ts";
 import { csiNodes, pvcs, volumes } from "./inputs/volumes.ts";
 import { mutatingWebhooks, validatingWebhooks } from "./inputs/webhooks.ts";
 import { type ImageAnswer, imageRegistry, imageStreams } from "./inputs/workload-images.ts";
@@ -87,6 +88,10 @@ export const resources = {
   apiServices,
   services,
   endpointSlices,
+  // The same in every namespace, which only verify and capture pay for.
+  allServices: services,
+  allEndpointSlices: endpointSlices,
+  virtualMachines,
   sccs,
   machines,
   machineHealthChecks,

@@ -2,7 +2,7 @@
 import type { Inputs } from "../cluster/snapshot.ts";
 
 /** An operand goes by the name of its ClusterOperator. */
-export type Subject = "node" | "pod" | "budget" | "pool" | "operand" | "addon" | "release";
+export type Subject = "node" | "pod" | "budget" | "pool" | "operand" | "addon" | "release" | "workload" | "volume";
 export type Subjects = Partial<Record<Subject, readonly string[]>>;
 
 /** What can explain a finding, with the subjects that the cause and its symptom must share. */
@@ -42,6 +42,8 @@ export const faults = {
   "pool-short-of-capacity": ["pool"],
   "addon-limit": ["addon"],
   "cluster-failing": ["release"],
+  "workload-down": ["workload"],
+  "volume-lost": ["volume"],
 } as const satisfies Record<string, readonly Subject[]>;
 export type Fault = keyof typeof faults;
 

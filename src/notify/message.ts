@@ -3,6 +3,7 @@
 import { incompleteChecks } from "../engine/findings.ts";
 import { problemsIn } from "../engine/problems.ts";
 import { adviceLines, adviceOn } from "../render/shared/advice.ts";
+import { verdictWord } from "../render/shared/phrases.ts";
 import type { WatchEvent } from "../report/events.ts";
 import type { Finding, Report } from "../report/report.ts";
 import { commandLine, count, listOf, printable, withoutCredentials } from "../util/wording.ts";
@@ -62,13 +63,13 @@ export function linesFor(event: WatchEvent): string[] {
 }
 
 /** The verdict, then its causes. */
-export function linesForReport({ verdict, target, checks }: Report): string[] {
+export function linesForReport({ verdict, target, checks, verification }: Report): string[] {
   const problems = problemsIn(checks);
   const unknown = incompleteChecks(checks);
   const shown = verdict === "ready" ? problems : problems.filter(({ severity }) => severity === "blocker");
   const warnings = verdict === "ready" ? `, with ${count(problems.length, "warning")}` : "";
   return [
-    `${verdict.toUpperCase()}${target ? ` for ${target.version ?? target.image}` : ""}${warnings}.`,
+    `${verdictWord({ verdict, verification })}${target ? ` for ${target.version ?? target.image}` : ""}${warnings}.`,
     ...(unknown.length > 0 ? [`Unknown: ${listOf(unknown, 10)}.`] : []),
     ...shown.map(({ root }) => `[${root.code}] ${root.message}`),
   ];

@@ -8,7 +8,15 @@ import { commandLine } from "../util/wording.ts";
 import { adviceLines, adviceOn } from "./shared/advice.ts";
 import { describeUnseen, withOneDenial } from "./shared/denied.ts";
 import { type Markup, markup } from "./shared/markup.ts";
-import { describeHidden, describeUpdate, labelOf, remarksOn, stepLines, tallyOf } from "./shared/phrases.ts";
+import {
+  describeHidden,
+  describeUpdate,
+  labelOf,
+  remarksOn,
+  stepLines,
+  tallyOf,
+  verdictWord,
+} from "./shared/phrases.ts";
 import { describeWaiver } from "./shared/waivers.ts";
 
 interface Case {
@@ -58,7 +66,7 @@ function suiteOf(name: string, report: Report, policy: ExitPolicy): Suite {
       ...(baseline?.gone ?? []).map(({ severity, message, code }) => `gone ${severity}: ${message} [${code}]`),
       ...stepLines(report),
       ...(upgradeCommand ? [`Start it with: ${commandLine(upgradeCommand)}`] : []),
-      `${verdict.toUpperCase()}: ${tallyOf(checks)}`,
+      `${verdictWord(report)}: ${tallyOf(checks)}`,
     ],
   };
 }

@@ -46,6 +46,13 @@ const aboutPause = z.object({
 
 const results = ["finished", "unhealthy", "refused", "superseded", "timed-out", "interrupted"] as const;
 
+const verified = z.object({
+  verdict: reportSchema.shape.verdict.describe("blocked: something that worked at the start does not now."),
+  findings: z.array(findingSchema),
+  unknown: z.array(z.string()).describe("Why some of it could not be compared."),
+});
+export type Verified = z.output<typeof verified>;
+
 const stamp = { schemaVersion: z.literal(1), time: z.string() };
 
 function event<Type extends string, Shape extends z.ZodRawShape>(
@@ -85,6 +92,7 @@ export const eventSchema = z
       phases: z.array(z.object({ phase: z.enum(phases), seconds: z.int() })),
       found: z.array(z.object({ code: z.string(), severity: findingSchema.shape.severity, times: z.int() })),
       open: z.array(findingSchema),
+      verified: verified.optional().describe("The comparison with the watch's start, once the upgrade has ended."),
       actions: z.array(z.object({ time: z.string(), type: z.string(), pool: z.string(), message: z.string() })),
       heldPools: z.array(z.string()).describe("The guard's pauses, which stay."),
       excusedPools: z.array(z.string()),

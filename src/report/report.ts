@@ -147,6 +147,10 @@ export const reportSchema = z
     assumptions: z.array(z.string()).describe("What was taken for granted about saved state, or about the time."),
     waivers: z.array(waiverUse),
     checks: z.array(checkResult),
+    verification: z
+      .object({ before: z.object({ version: z.string().nullable(), observedAt: z.string() }).nullable() })
+      .optional()
+      .describe("From `verify`, which has no target. There a blocker is an unfinished update, or a regression."),
     baseline: baseline.optional().describe("With --baseline."),
     narrowed: z
       .object({

@@ -18,6 +18,7 @@ import { notOpenShift } from "../sources/live/discovery.ts";
 import type { Identity } from "../sources/live/kubeconfig.ts";
 import { project } from "../sources/live/list.ts";
 import type { RegistryAccess } from "../sources/payload.ts";
+import type { Source } from "../sources/source.ts";
 import { messageOf } from "../util/errors.ts";
 import type { Assessment } from "./guard/assessment.ts";
 import type { Ending } from "./guard/ending.ts";
@@ -36,6 +37,8 @@ export interface SessionOptions extends GuardOptions {
   identity: Identity;
   registry: RegistryAccess | undefined;
   tell(body: EventBody): void;
+  /** Given the view once it is first current. It stays so. */
+  onStart?(source: Source): void;
 }
 
 export class Session {
@@ -101,6 +104,7 @@ export class Session {
     if (this.#isStopped) return undefined;
     if (cluster.read(resources.clusterVersion).items.length === 0) throw notOpenShift(this.#link.connection.server);
 
+    this.#options.onStart?.(cluster.source);
     const assessment = await this.#judge(cluster);
     const expiring = credentialExpiry(this.#options.identity, this.#link.client);
     const [protectedPools, expiresAt] = await Promise.all([

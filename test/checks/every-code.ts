@@ -24,6 +24,11 @@ const elsewhere = {
 
 async function declaredFor(name) {
   if (name === "test/watch/guard/findings.test.ts") return (await import("../../src/watch/guard/codes.ts")).codes;
+  if (name === "test/checks/verify.test.ts")
+    return Object.assign(
+      {},
+      ...(await import("../../checks/verify/index.ts")).verifyChecks().map(({ codes }) => codes),
+    );
   if (!name.startsWith("test/checks/")) return undefined;
   const { checks } = await import("../../checks/index.ts");
   return checks.find(({ id }) => id === path.basename(name, ".test.ts"))?.codes;

@@ -6,3 +6,4 @@ export { pause } from "./pause.ts";
 export { plan } from "./plan.ts";
 export { rbac } from "./rbac.ts";
 export { resume } from "./resume.ts";
+export { verify } from "./verify.ts";

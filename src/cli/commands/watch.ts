@@ -15,6 +15,7 @@ export const guardFlags = group("Guard:", {
   ),
   grace: flag("--grace <duration>", "replace every holding time, and the quiet time before exit 0", milliseconds),
   rebootAllowance: flag("--reboot-allowance <duration>", "how long a node may stay away (default: 30m)", milliseconds),
+  verify: flag<true>("--verify", "exit 2 if something that worked at the start does not at the end, 3 if unknown"),
   timeout: flag("--timeout <duration>", "give up after this long (default: never)", milliseconds),
 });
 
@@ -50,6 +51,7 @@ export const watch = command({
         guardedPools: config.guard?.pools,
       },
       timeoutMs: guard.timeout ?? config.guard?.timeout,
+      verify: guard.verify ?? false,
       format,
       notify,
     });

@@ -56,21 +56,26 @@ function readLine(program: Command, words: readonly string[]): Line {
   return line;
 }
 
-function slotOf(option: Option): Slot {
+function slotOf(option: Option, command: Command): Slot {
   const placeholder = /[<[](.*)[>\]]/.exec(option.flags)?.[1] ?? "";
   // kubectl's flags all say <name>, and there the flag tells of what.
-  return { placeholder: placeholder === "name" ? option.name() : placeholder, choices: option.argChoices };
+  return {
+    placeholder: placeholder === "name" ? option.name() : placeholder,
+    choices: option.argChoices,
+    command: command.name(),
+  };
 }
 
 async function offer({ command, operands, awaited, kubeconfig }: Line, typed: string): Promise<Offer> {
   const help = command.createHelp();
-  if (awaited && (awaited.required || !typed.startsWith("-"))) return offerValues(slotOf(awaited), typed, kubeconfig);
+  if (awaited && (awaited.required || !typed.startsWith("-")))
+    return offerValues(slotOf(awaited, command), typed, kubeconfig);
   if (typed.startsWith("-")) {
     const [flag, value] = splitFlag(typed);
     if (value !== undefined) {
       // The shells put `--flag=` back themselves.
       const option = optionNamed(command, flag);
-      return option ? offerValues(slotOf(option), value, kubeconfig) : { choices: [] };
+      return option ? offerValues(slotOf(option, command), value, kubeconfig) : { choices: [] };
     }
     const choices = help
       .visibleOptions(command)

@@ -11,6 +11,8 @@ declare const EXPLAINED_TOPICS: readonly { id: string; codes: string[] }[];
 export interface Slot {
   placeholder: string;
   choices?: readonly string[];
+  /** The command whose checks are meant. */
+  command?: string;
 }
 
 export interface Offer {
@@ -26,7 +28,7 @@ export async function offerValues(slot: Slot, typed: string, kubeconfig: string 
   if (slot.placeholder === "format=file") return offerReportFiles(typed);
   // A plural takes a list with commas.
   const earlier = slot.placeholder.endsWith("s") ? typed.split(",").slice(0, -1) : [];
-  const values = (slot.choices ?? (await valuesOf(slot.placeholder, typed, kubeconfig)))
+  const values = (slot.choices ?? (await valuesOf(slot, typed, kubeconfig)))
     .filter((value) => !earlier.includes(value))
     .map((value) => [...earlier, value].join(","));
   return { choices: startingWith(typed, values) };
@@ -36,13 +38,17 @@ function startingWith(typed: string, values: readonly string[]): Offer["choices"
   return values.filter((value) => value.startsWith(typed)).map((value) => ({ value }));
 }
 
-async function valuesOf(placeholder: string, typed: string, kubeconfig: string | undefined): Promise<string[]> {
+async function valuesOf(
+  { placeholder, command }: Slot,
+  typed: string,
+  kubeconfig: string | undefined,
+): Promise<string[]> {
   const checks = EXPLAINED_TOPICS.filter(({ id }) => id !== "watch");
   const fromKubeconfig = async (section: "contexts" | "clusters" | "users"): Promise<string[]> =>
     (await import("./kubeconfig-names.ts")).kubeconfigNames(section, kubeconfig);
   switch (placeholder) {
     case "checks":
-      return checks.map(({ id }) => id);
+      return checks.map(({ id }) => id).filter((id) => id.startsWith("verify-") === (command === "verify"));
     case "code":
       return checks.flatMap(({ codes }) => codes);
     case "check|code":

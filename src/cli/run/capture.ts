@@ -2,6 +2,7 @@ import { createWriteStream, existsSync, lstatSync } from "node:fs";
 import path from "node:path";
 import { pipeline } from "node:stream/promises";
 import { createGzip } from "node:zlib";
+import { verifyInputs } from "../../../checks/verify/index.ts";
 import type { InputId, Snapshot } from "../../cluster/snapshot.ts";
 import { exitCodes } from "../../engine/exit-codes.ts";
 import { Page } from "../../render/text/page.ts";
@@ -34,7 +35,9 @@ export async function runCapture(request: CaptureRequest): Promise<number> {
   const draft = file === "-" ? undefined : await writing(file, async () => openPrivately(file));
 
   async function capture(cluster: ReadRequest, inputs: ReadonlySet<InputId>): Promise<Snapshot> {
-    const recording = await readClusterWith(record, cluster, inputs);
+    // What `verify --before` compares, unless --only says exactly what to save.
+    const withVerify = request.only ? inputs : new Set([...inputs, ...verifyInputs((id) => id !== "verify-alerts")]);
+    const recording = await readClusterWith(record, cluster, withVerify);
     const { clusterVersion, nodes } = recording.snapshot.inputs;
     // Saved state need not hold those two.
     const isOfUse = cluster.source.savedState && recording.sections.some(({ reading }) => reading.items.length > 0);

@@ -1,8 +1,9 @@
 import { checks } from "../../../checks/index.ts";
+import { verifyChecks } from "../../../checks/verify/index.ts";
 import watchPage from "../../../docs/checks/watch.md";
 import { UserError } from "../../util/errors.ts";
 
-export const topics = [...checks, { id: "watch", page: watchPage }];
+export const topics = [...checks, ...verifyChecks(), { id: "watch", page: watchPage }];
 
 /** A doc page is an introduction, then a `## check/code` section for each finding. */
 function sectionsOf(page: string): Map<string, string> {

@@ -4,14 +4,16 @@ import { exitCodes } from "../../engine/exit-codes.ts";
 import { leftOutChecks } from "../../engine/selection.ts";
 import { Alarms } from "../../notify/alarms.ts";
 import { renderSummary } from "../../render/text/watch-lines.ts";
-import type { EventBody, EventOf } from "../../report/events.ts";
+import type { EventBody } from "../../report/events.ts";
 import { Link } from "../../sources/informers/link.ts";
 import { type Connection, connect } from "../../sources/live/connection.ts";
 import { type Login, resolveLogin } from "../../sources/live/kubeconfig.ts";
 import { messageOf, UserError } from "../../util/errors.ts";
 import { duration } from "../../util/wording.ts";
+import { Comparison } from "../../watch/comparison.ts";
 import { Guard, type GuardOptions } from "../../watch/guard/guard.ts";
 import { watchedInputs } from "../../watch/guard/inputs.ts";
+import { type Outcome, withComparison } from "../../watch/guard/regressions.ts";
 import { Summary } from "../../watch/guard/summary.ts";
 import { Session } from "../../watch/session.ts";
 import { type ConnectionRequest, longestTimerMs, requestTimeoutOf } from "../input/read-cluster.ts";
@@ -26,11 +28,11 @@ import { type JudgeRequest, questionOf } from "./judge.ts";
 interface WatchRequest extends JudgeRequest {
   guard: Omit<GuardOptions, "question">;
   timeoutMs?: number;
+  /** The comparison with the start decides the exit code too. */
+  verify: boolean;
   format: "text" | "json";
   notify?: string;
 }
-
-type Outcome = Pick<EventOf<"finished">, "result" | "message" | "exitCode">;
 
 /** One config file serves the preflight and the watch, so a check that only the first runs must not stop the second. */
 export function watchedAmong(ids: readonly string[] = []): string[] | undefined {
@@ -82,9 +84,12 @@ async function watch(request: WatchRequest, alarms: Alarms | undefined): Promise
     output.show(event);
     alarms?.hear(event);
   }
+  const inputs = watchedInputs(watched.filter(({ id }) => !leftOut.has(id)));
+  const comparison = new Comparison(link, asked, inputs);
   const session = new Session(link, guard, {
     ...options,
-    inputs: watchedInputs(watched.filter(({ id }) => !leftOut.has(id))),
+    inputs,
+    onStart: (source) => comparison.begin(source),
     identity: login.user,
     registry: registryAccess(request.source, connection, link.timeoutMs, () => {}),
     tell,
@@ -92,7 +97,7 @@ async function watch(request: WatchRequest, alarms: Alarms | undefined): Promise
 
   try {
     const outcome = await Promise.race([
-      ended(session),
+      ended(session, comparison, request.verify),
       interrupted(),
       unread(),
       ...(request.timeoutMs ? [timedOut(request.timeoutMs)] : []),
@@ -111,10 +116,12 @@ async function watch(request: WatchRequest, alarms: Alarms | undefined): Promise
   }
 }
 
-async function ended(session: Session): Promise<Outcome> {
+async function ended(session: Session, comparison: Comparison, isBinding: boolean): Promise<Outcome> {
   const ending = await session.run();
   if (!ending) return new Promise(() => {});
-  return { ...ending, exitCode: ending.result === "finished" ? exitCodes.ready : exitCodes.blocked };
+  const outcome = { ...ending, exitCode: ending.result === "finished" ? exitCodes.ready : exitCodes.blocked };
+  const hasRolled = ending.result === "finished" || ending.result === "unhealthy";
+  return hasRolled ? withComparison(outcome, await comparison.conclude(), isBinding) : outcome;
 }
 
 async function interrupted(): Promise<Outcome> {

@@ -29,7 +29,7 @@ export const portworxMinimum = "portworx.io/storage-pdb-min-available";
 export const addonResources = {
   virtualMachineInstances: addon("kubevirt.io/v1", "VirtualMachineInstance", {
     spec: struct({ evictionStrategy, domain: struct({ cpu: struct({ model: text }) }) }),
-    status: struct({ conditions }),
+    status: struct({ phase: text, conditions }),
   }),
   kubeVirts: addon("kubevirt.io/v1", "KubeVirt", { spec: struct({ configuration: struct({ evictionStrategy }) }) }),
   cephClusters: addon("ceph.rook.io/v1", "CephCluster", {

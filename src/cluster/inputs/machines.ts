@@ -17,8 +17,18 @@ export const machines = defineResource("machine.openshift.io/v1beta1", "Machine"
 export const healthCheckPause = "cluster.x-k8s.io/paused";
 export const remediationStrategy = "machine.openshift.io/remediation-strategy";
 
+/** Enough of the managed fields to tell when it was paused. */
+const managedFields = list(
+  z.object({
+    time: text,
+    fieldsV1: struct({
+      "f:metadata": struct({ "f:annotations": struct({ "f:cluster.x-k8s.io/paused": optional(struct({})) }) }),
+    }),
+  }),
+);
+
 const healthCheck = z.object({
-  metadata: metadata([healthCheckPause, remediationStrategy]),
+  metadata: metadata([healthCheckPause, remediationStrategy]).and(z.object({ managedFields })),
   spec: struct({
     selector: labelSelector,
     maxUnhealthy: intOrPercent,

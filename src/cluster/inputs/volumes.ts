@@ -6,12 +6,17 @@ import { nodeSelectorTerms } from "./pod-spec.ts";
 
 export const pvcs = defineResource("v1", "PersistentVolumeClaim", {
   namespaced: true,
-  schema: z.object({ metadata: metadata(), spec: struct({ volumeName: text, accessModes: words }) }),
+  schema: z.object({
+    metadata: metadata(),
+    spec: struct({ volumeName: text, accessModes: words }),
+    status: struct({ phase: text }),
+  }),
 });
 
 const volume = z.object({
   metadata: metadata(),
   spec: struct({ nodeAffinity: struct({ required: nodeSelectorTerms }), csi: struct({ driver: text }) }),
+  status: struct({ phase: text }),
 });
 export type Volume = z.output<typeof volume>;
 

@@ -41,7 +41,7 @@ const controller = z.object({
     backoffLimit: optional(z.number()),
     podFailurePolicy: struct({ rules: list(failureRule) }),
   }),
-  status: struct({ replicas: integer, updateRevision: text, failed: integer, conditions }),
+  status: struct({ replicas: integer, readyReplicas: integer, updateRevision: text, failed: integer, conditions }),
 });
 export type Controller = z.output<typeof controller>;
 
@@ -57,7 +57,7 @@ export const deployments = defineResource("apps/v1", "Deployment", {
   schema: z.object({
     metadata: ownedMetadata(),
     spec: struct({ replicas, paused: flag, template: optional(template), strategy }),
-    status: struct({ replicas: integer }),
+    status: struct({ replicas: integer, readyReplicas: integer }),
   }),
 });
 
@@ -66,6 +66,6 @@ export const daemonSets = defineResource("apps/v1", "DaemonSet", {
   schema: z.object({
     metadata: metadata(),
     spec: struct({ template: optional(template), updateStrategy: strategy }),
-    status: struct({ currentNumberScheduled: integer }),
+    status: struct({ currentNumberScheduled: integer, desiredNumberScheduled: integer, numberReady: integer }),
   }),
 });

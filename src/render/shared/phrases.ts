@@ -33,7 +33,24 @@ const origins: Record<NonNullable<Report["target"]>["chosenBy"], string> = {
   "newest-minor": "the newest recommended minor",
 };
 
-export type Heading = Pick<Report, "cluster" | "target"> & Partial<Pick<Report, "via">>;
+export type Heading = Pick<Report, "cluster" | "target"> & Partial<Pick<Report, "via" | "verification">>;
+
+const afterUpdate: Record<Report["verdict"], string> = {
+  ready: "VERIFIED",
+  blocked: "FAILED",
+  incomplete: "INCOMPLETE",
+};
+
+/** After an update there is nothing to be ready for. */
+export function verdictWord({ verdict, verification }: Pick<Report, "verdict" | "verification">): string {
+  return verification ? afterUpdate[verdict] : verdict.toUpperCase();
+}
+
+export function describeComparison({ before }: NonNullable<Report["verification"]>): string {
+  return before
+    ? `Compared with ${toTheMinute(before.observedAt)}, when it was at ${before.version ?? "an unknown version"}.`
+    : "No application is compared without --before.";
+}
 
 export function describeUpdate({ cluster, target, via }: Heading): string {
   const hops = [via, target].flatMap((hop) => (hop ? ` → ${hop.version ?? hop.image}` : [])).join("");
@@ -56,9 +73,9 @@ function toTheMinute(time: string): string {
 }
 
 /** A document is read later, so it says when. */
-export function describeCluster({ cluster, target }: Heading): string {
+export function describeCluster({ cluster, target, verification }: Heading): string {
   const nodes = describeNodes(cluster);
-  return `As of ${toTheMinute(cluster.observedAt)}${nodes && `, with ${nodes}`}. ${describeTarget(target)}`;
+  return `As of ${toTheMinute(cluster.observedAt)}${nodes && `, with ${nodes}`}. ${verification ? describeComparison(verification) : describeTarget(target)}`;
 }
 
 export function stepLines({ steps }: Report): string[] {

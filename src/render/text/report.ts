@@ -6,6 +6,7 @@ import { commandLine, count, listOf } from "../../util/wording.ts";
 import { type Advice, adviceOn, asksForFix } from "../shared/advice.ts";
 import { denialIn, describeUnseen } from "../shared/denied.ts";
 import {
+  describeComparison,
   describeNodes,
   describeTarget,
   describeUpdate,
@@ -15,6 +16,7 @@ import {
   marks,
   scopeRemarks,
   tallyOf,
+  verdictWord,
 } from "../shared/phrases.ts";
 import { describeWaiver, waiverRemarks } from "../shared/waivers.ts";
 import { type Colour, Page, type Terminal } from "./page.ts";
@@ -76,8 +78,9 @@ export function writeHeader(page: Page, report: Heading & Pick<Report, "assumpti
   page.text([cluster.name, describeUpdate(report), describeNodes(cluster)].filter(Boolean).join("  "), {
     colour: "bold",
   });
+  if (report.verification) page.text(describeComparison(report.verification), { colour: "dim" });
   // Whoever named the target need not be told where it came from.
-  if (target?.chosenBy !== "flag") page.text(describeTarget(target), { colour: "dim" });
+  else if (target?.chosenBy !== "flag") page.text(describeTarget(target), { colour: "dim" });
   for (const assumption of assumptions) page.text(assumption, { colour: "dim" });
   page.blank();
 }
@@ -250,7 +253,7 @@ export function writeAdvice(page: Page, advice: readonly Advice[], indent: numbe
 
 export function writeVerdict(
   page: Page,
-  { verdict, checks }: Pick<Report, "verdict" | "checks">,
+  { verdict, checks, verification }: Pick<Report, "verdict" | "checks" | "verification">,
   { allowUnknown = [] }: Invocation,
 ): void {
   const unknown = incompleteChecks(checks);
@@ -258,5 +261,5 @@ export function writeVerdict(
     const label = unknown.every((id) => allowUnknown.includes(id)) ? "Accepted by " : "To go ahead without knowing: ";
     page.command(label, `--allow-unknown ${unknown.join(",")}`, 0);
   }
-  page.text(`: ${tallyOf(checks)}`, { label: verdict.toUpperCase(), labelColour: colours[verdict] });
+  page.text(`: ${tallyOf(checks)}`, { label: verdictWord({ verdict, verification }), labelColour: colours[verdict] });
 }

@@ -10,7 +10,7 @@ export async function openMonitoredSource(
   connection: Connection,
   timeoutMs: number,
   thanosTimeoutMs: number,
-): Promise<Source> {
+): Promise<Source & Required<Pick<Source, "readFeed">>> {
   const client = new ApiClient(connection, timeoutMs);
   const groups = await discoverGroups(client);
   const api = liveSource(client, groups);

@@ -52,7 +52,7 @@ export class Summary {
 
   closing(
     guard: Guard,
-    { result, message, exitCode }: Pick<Finished, "result" | "message" | "exitCode">,
+    { result, message, exitCode, verified }: Pick<Finished, "result" | "message" | "exitCode" | "verified">,
     clusterFlags: readonly string[],
     now: number,
   ): Extract<EventBody, { type: "finished" }> {
@@ -71,6 +71,7 @@ export class Summary {
       phases: [...this.#spent].map(([phase, ms]) => ({ phase, seconds: Math.round(ms / 1000) })),
       found: guard.findings.tally(),
       open: guard.findings.open(),
+      verified,
       actions: this.actions,
       heldPools,
       excusedPools,
