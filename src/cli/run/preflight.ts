@@ -9,23 +9,30 @@ import { announceReport, announcingFailure, openWebhook } from "../output/notify
 import type { Figures } from "../output/outlook.ts";
 import { deliver, invocationOf, type ReportRequest, shownOf } from "../output/outputs.ts";
 import { requireWritable } from "../output/report-files.ts";
-import { judgeCluster } from "./judge.ts";
+import { type Judgement, judgeCluster } from "./judge.ts";
 
-export async function runPreflight(request: ReportRequest, read = readCluster): Promise<number> {
+export function runPreflight(request: ReportRequest, read = readCluster): Promise<number> {
+  return judgeAndReport(request, () => judgeCluster(request, read));
+}
+
+/** Gives the exit code. */
+export async function judgeAndReport(request: ReportRequest, judge: () => Promise<Judgement>): Promise<number> {
   const { baseline, exitPolicy, connection } = request;
   requireWritable(request);
   const webhook = await openWebhook(request);
   const { earlier, judgement } = await announcingFailure(webhook, connection.context, async () => ({
     earlier: baseline === undefined ? undefined : readBaseline(baseline, request, connection.context),
-    judgement: await judgeCluster(request, read),
+    judgement: await judge(),
   })).catch((error) => {
     deliverFailure(request);
     throw error;
   });
   announceReport(webhook, exitPolicy, judgement.report);
   const report = shownOf(judgement, earlier, request);
-  let figures: Promise<Figures> | undefined;
-  const figuresOnce = (): Promise<Figures> =>
+  // After an update, no rollout is ahead.
+  let figures: Promise<Pick<Figures, "charts"> & Partial<Figures>> | undefined =
+    report.verification && Promise.resolve({ charts: { disks: [] } });
+  const figuresOnce = (): NonNullable<typeof figures> =>
     (figures ??= import("../output/outlook.ts").then(({ figuresOf }) => figuresOf(judgement, request)));
   await deliver(request, {
     text: (terminal) => renderText(report, terminal, invocationOf(request)),
