@@ -372,7 +372,7 @@ describe("a capture as the earlier state", () => {
   it("may be the last release's", async () => {
     const chunks = createReadStream("test/sources/capture/releases/0.1.0.gz").pipe(createGunzip());
     const before = inventoryOf(await stateOf(await openCapture("0.1.0.gz", chunks)));
-    expect([...before.workloads.values()].map(({ ready }) => ready > 0)).toEqual([true, true]);
+    expect([...before.workloads.values()].map(({ ready }) => ready > 0)).toEqual([true, false]);
     expect(before.read.allEndpointSlices.shortfall.reason).toContain("of release 0.1.0, lacks");
   });
 });

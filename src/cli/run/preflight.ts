@@ -9,14 +9,17 @@ import { announceReport, announcingFailure, openWebhook } from "../output/notify
 import type { Figures } from "../output/outlook.ts";
 import { deliver, invocationOf, type ReportRequest, shownOf } from "../output/outputs.ts";
 import { requireWritable } from "../output/report-files.ts";
-import { type Judgement, judgeCluster } from "./judge.ts";
+import { type Judgement, judgeCluster, type Preflight } from "./judge.ts";
 
 export function runPreflight(request: ReportRequest, read = readCluster): Promise<number> {
   return judgeAndReport(request, () => judgeCluster(request, read));
 }
 
 /** Gives the exit code. */
-export async function judgeAndReport(request: ReportRequest, judge: () => Promise<Judgement>): Promise<number> {
+export async function judgeAndReport(
+  request: ReportRequest,
+  judge: () => Promise<Preflight | Judgement>,
+): Promise<number> {
   const { baseline, exitPolicy, connection } = request;
   requireWritable(request);
   const webhook = await openWebhook(request);
@@ -29,11 +32,12 @@ export async function judgeAndReport(request: ReportRequest, judge: () => Promis
   });
   announceReport(webhook, exitPolicy, judgement.report);
   const report = shownOf(judgement, earlier, request);
-  // After an update, no rollout is ahead.
-  let figures: Promise<Pick<Figures, "charts"> & Partial<Figures>> | undefined =
-    report.verification && Promise.resolve({ charts: { disks: [] } });
+  let figures: Promise<Pick<Figures, "charts"> & Partial<Figures>> | undefined;
   const figuresOnce = (): NonNullable<typeof figures> =>
-    (figures ??= import("../output/outlook.ts").then(({ figuresOf }) => figuresOf(judgement, request)));
+    (figures ??= import("../output/outlook.ts").then(({ figuresOf }) =>
+      // After an update, no rollout is ahead.
+      "question" in judgement ? figuresOf(judgement, request) : { charts: { disks: [] } },
+    ));
   await deliver(request, {
     text: (terminal) => renderText(report, terminal, invocationOf(request)),
     json: () => renderJson(report),

@@ -2,7 +2,7 @@ import type { Report } from "../../report/report.ts";
 import { changeRequestOf } from "../shared/change-request.ts";
 import { type Content, markup } from "../shared/markup.ts";
 import type { Outlook } from "../shared/outlook.ts";
-import { describeUpdate, tallyOf } from "../shared/phrases.ts";
+import { describeUpdate, tallyOf, verdictWord } from "../shared/phrases.ts";
 import { factList, foldedPart, openPart } from "./blocks.ts";
 import type { Charts } from "./charts.ts";
 import { diskSection } from "./disks.ts";
@@ -12,10 +12,13 @@ import { rolloutSection } from "./timeline.ts";
 /** With an outlook, the page is a change request. */
 export function renderHtml(report: Report, charts: Charts, outlook?: Outlook): string {
   const { cluster, verdict, checks } = report;
-  return htmlPage(`${verdict.toUpperCase()}: ${cluster.name} upgrade preflight`, [
-    banner(cluster.name, describeUpdate(report), verdict, tallyOf(checks)),
-    clusterBody(report, charts, outlook),
-  ]);
+  return htmlPage(
+    `${verdictWord(report)}: ${cluster.name} upgrade ${report.verification ? "verification" : "preflight"}`,
+    [
+      banner(cluster.name, describeUpdate(report), verdict, tallyOf(checks), verdictWord(report)),
+      clusterBody(report, charts, outlook),
+    ],
+  );
 }
 
 export function clusterBody(report: Report, charts: Charts, outlook?: Outlook): Content {

@@ -22,9 +22,15 @@ ${body}
 `.source;
 }
 
-export function banner(name: string, detail: string, verdict: Report["verdict"], tally: string): Markup {
+export function banner(
+  name: string,
+  detail: string,
+  verdict: Report["verdict"],
+  tally: string,
+  word = verdict.toUpperCase(),
+): Markup {
   return markup`<header class="${verdict}"><div><small>OpenShift upgrade preflight</small><h1>${name}</h1>
-<p>${detail}</p></div><div class="verdict"><strong>${verdict.toUpperCase()}</strong><p>${tally}</p></div></header>
+<p>${detail}</p></div><div class="verdict"><strong>${word}</strong><p>${tally}</p></div></header>
 `;
 }
 

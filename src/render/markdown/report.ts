@@ -6,7 +6,7 @@ import { changeRequestOf } from "../shared/change-request.ts";
 import { abridged, type Section } from "../shared/fleet-outline.ts";
 import { fleetRequestOf } from "../shared/fleet-request.ts";
 import type { Outlook } from "../shared/outlook.ts";
-import { describeUpdate, marks, tallyOf } from "../shared/phrases.ts";
+import { describeUpdate, marks, tallyOf, verdictWord } from "../shared/phrases.ts";
 import {
   adviceItems,
   blockOf,
@@ -25,8 +25,8 @@ import { code, prose, table } from "./escape.ts";
 export function renderMarkdown(report: Report, outlook?: Outlook): string {
   const { facts, basis, remarks, summary, details } = changeRequestOf(report, outlook);
   return paragraphs([
-    `# Upgrade preflight: ${prose(report.cluster.name)}, ${prose(describeUpdate(report))}`,
-    `**${report.verdict.toUpperCase()}**: ${tallyOf(report.checks)}`,
+    `# Upgrade ${report.verification ? "verification" : "preflight"}: ${prose(report.cluster.name)}, ${prose(describeUpdate(report))}`,
+    `**${verdictWord(report)}**: ${tallyOf(report.checks)}`,
     factList(facts),
     prose(basis.join(" ")),
     ...remarks.map((remark) => `> ${prose(remark)}`),
