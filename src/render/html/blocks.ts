@@ -52,7 +52,7 @@ function tableOf({ columns, rows }: Table): Content {
 }
 
 function itemOf(item: Item, number?: number): Markup {
-  const { tone, label, subject, text, table, advice = [], others = [], next, symptoms = [] } = item;
+  const { tone, label, subject, text, table, advice = [], alternatives = [], others = [], next, symptoms = [] } = item;
   const code = subject && markup`<code>${subject}</code>`;
   const eachOther = others.map(
     (other) => markup`<div class="entry"><p><b>${other.name}</b></p>${adviceBlocks(other.advice)}</div>\n`,
@@ -60,6 +60,7 @@ function itemOf(item: Item, number?: number): Markup {
   const rest = [
     table && tableOf(table),
     adviceBlocks(advice),
+    alternatives.length > 0 && folded("Other ways", adviceBlocks(alternatives)),
     others.length > 0 && folded(`The commands for ${count(others.length, "other")}`, eachOther),
     next && nextBlock(next),
     symptoms.length > 0 &&

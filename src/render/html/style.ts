@@ -40,7 +40,7 @@ header {
 header p { margin: 2px 0 0; }
 .verdict strong { color: var(--tone); font-size: 1.9em; line-height: 1.2; letter-spacing: .03em; }
 .facts { display: flex; flex-wrap: wrap; gap: 8px; margin: 12px 0; }
-.facts div { flex: 1 1 9.5em; padding: 8px 14px; border-radius: 8px; background: var(--panel); }
+.facts div { flex: 1 1 auto; padding: 8px 14px; border-radius: 8px; background: var(--panel); }
 .facts dt { color: var(--muted); font-size: .88em; }
 .facts dd { margin: 0; font-size: 1.15em; font-weight: 600; }
 .actions { margin: 0; padding-left: 1.8em; }
@@ -56,7 +56,7 @@ article {
   border-radius: 6px;
 }
 .badge { margin-right: 4px; padding: 2px 8px; border-radius: 4px; background: var(--tone); color: var(--page); font-size: .85em; }
-.fix { display: grid; grid-template-columns: 3.2em minmax(0, 1fr); align-items: baseline; }
+.fix { display: grid; grid-template-columns: 3.6em minmax(0, 1fr); align-items: baseline; }
 .fix p { margin: 0; }
 .symptoms, .entry + .entry { margin-top: 10px; padding-top: 8px; border-top: 1px solid var(--rule); }
 .symptoms { font-size: .93em; }
@@ -106,8 +106,9 @@ td b, .disk b, summary b, p.unknown { color: var(--tone); }
 
 .matrix { font-size: .93em; }
 .matrix th, .matrix td { padding: 3px 12px 3px 0; vertical-align: middle; }
-.matrix .word { white-space: nowrap; }
-.matrix tbody th { min-width: 7em; }
+.matrix .word, .matrix:not(.wide) [data-column] { white-space: nowrap; }
+.matrix tbody th { width: 26%; min-width: 7em; }
+.matrix.wide tbody th { width: 16%; }
 .matrix td:not(.mark) { min-width: 5em; }
 .matrix thead th { vertical-align: bottom; overflow-wrap: normal; }
 .matrix.wide { font-size: .85em; }
@@ -128,6 +129,7 @@ td b, .disk b, summary b, p.unknown { color: var(--tone); }
   .matrix tr { display: flex; flex-wrap: wrap; gap: 2px 8px; padding: 6px 0; border-bottom: 1px solid var(--rule); }
   .matrix tr > * { padding: 0; border: 0; }
   .matrix tbody th { flex: 1 1 60%; }
+  .matrix .word { text-align: right; }
   .matrix .mark { width: auto; padding: 3px 6px; border-radius: 4px; }
   .matrix .mark::after { content: " " attr(data-check); font-weight: 400; }
   .matrix [data-column]::before { content: attr(data-column) ": "; color: var(--muted); }
@@ -150,7 +152,8 @@ td b, .disk b, summary b, p.unknown { color: var(--tone); }
   body { font-size: 11px; }
   main { max-width: none; padding: 0; }
   h2 { margin-top: 20px; }
-  .checks { break-inside: avoid; }
+  th, td { padding-block: 2px; }
+  pre { padding-block: 3px; }
   h2, h3, .key, summary { break-after: avoid; }
   article:not(:has(.entry)), .entry, tr, .pool:not(:has([open])) { break-inside: avoid; }
   .bar { height: 11px; }

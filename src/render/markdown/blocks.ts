@@ -84,6 +84,7 @@ function itemOf({
   text,
   table: objects,
   advice = [],
+  alternatives = [],
   others = [],
   next,
   symptoms = [],
@@ -92,7 +93,7 @@ function itemOf({
   return [
     `**${label}**${subject ? ` ${code(subject)}` : ""}: ${prose(text.join(" "))}`,
     ...(objects ? ["", ...tableOf(objects).split("\n"), ""] : []),
-    ...adviceItems(advice),
+    ...adviceItems([...advice, ...alternatives]),
     ...others
       .slice(0, shownPerCode)
       .flatMap((other) => listed([`For ${prose(other.name)}:`, ...adviceItems(other.advice.slice(0, 1))])),

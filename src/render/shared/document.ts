@@ -19,6 +19,8 @@ export interface Item {
   text: string[];
   table?: Table;
   advice?: Advice[];
+  /** Other ways than the one that is planned. */
+  alternatives?: Advice[];
   /** For the table's other objects, where their commands differ. */
   others?: { name: string; advice: Advice[] }[];
   /** The remedy of a gap. */

@@ -4,7 +4,6 @@ import type { Finding, Report } from "../../report/report.ts";
 import { commandLine, count, listOf } from "../../util/wording.ts";
 import { type Item, problemItem } from "./document.ts";
 import { type ProblemEntry, problemEntries } from "./entries.ts";
-import { labelOf } from "./phrases.ts";
 
 export interface FixOrder {
   items: Item[];
@@ -22,10 +21,12 @@ export function fixOrderOf({ checks }: Report, list?: FixList): FixOrder {
   const left = problemEntries([{ findings: list ? leftBy(list, now) : findings }]).filter(
     (entry) => entry.severity === "blocker" || idsIn(entry).some((id) => mayStall.has(id)),
   );
+  const byRoot = new Map(problemEntries(checks, true).map((entry) => [entry.lead.id, entry]));
+  const fixes = (list?.fixes ?? []).map((fix) => ({ fix, cleared: byRoot.get(fix.findings[0] ?? "") }));
   return {
-    items: [...(list?.fixes ?? []).map((fix) => fixItem(fix, now)), ...left.map(problemItem)],
+    items: [...fixes.map(({ fix, cleared }) => fixItem(fix, cleared)), ...left.map(problemItem)],
     byHand: left.reduce((sum, entry) => sum + entry.findings.length, 0),
-    told: new Set(left.flatMap(idsIn)),
+    told: new Set([...fixes.flatMap(({ cleared }) => cleared ?? []), ...left].flatMap(idsIn)),
   };
 }
 
@@ -40,27 +41,21 @@ function leftBy({ fixes, left, mayStall }: FixList, now: ReadonlyMap<string, Fin
   return [...standing, ...[...now.values()].filter(({ id, severity }) => severity === "warning" && !settled.has(id))];
 }
 
-function fixItem(
-  { title, risk, commands, undo, findings }: FixList["fixes"][number],
-  now: ReadonlyMap<string, Finding>,
-): Item {
+/** `cleared` is absent if only the fixes before this one bring its finding to light. */
+function fixItem({ title, risk, commands, undo, findings }: FixList["fixes"][number], cleared?: ProblemEntry): Item {
   const [first, ...rest] = findings;
-  const cleared = now.get(first ?? "");
-  const why = cleared ? cleared.message : `It clears ${first}, which shows once the fixes before it are made.`;
-  const cost = risk === "none" ? "" : `[${risk}] `;
+  const item: Item = cleared
+    ? problemItem(cleared)
+    : { tone: "blocker", label: "next", text: [`This clears ${first}, which stands behind another finding.`] };
+  const lines = commands.map(commandLine);
+  const text = `${risk === "none" ? "" : `[${risk}] `}${title.replace(/\.$/, "")}${undo.length > 0 ? "" : " (meant to stay)"}:`;
   return {
-    tone: cleared?.severity === "warning" ? "warning" : "blocker",
-    label: cleared ? labelOf(cleared) : "next",
-    subject: cleared?.code,
-    text: [why, ...(rest.length > 0 ? [`This also clears ${listOf(rest)}.`] : [])],
-    advice: [
-      {
-        label: "Fix",
-        text: `${cost}${title.replace(/\.$/, "")}${undo.length > 0 ? "" : " (meant to stay)"}:`,
-        commands: commands.map(commandLine),
-        undo: undo.map(commandLine),
-      },
-    ],
+    ...item,
+    text: [...item.text, ...(rest.length > 0 ? [`The fix also clears ${listOf(rest)}.`] : [])],
+    advice: [{ label: "Fix", text, commands: lines, undo: undo.map(commandLine) }],
+    alternatives: item.advice
+      ?.filter((other) => other.commands.join() !== lines.join())
+      .map((other) => ({ ...other, label: "Or" })),
   };
 }
 
