@@ -20,6 +20,7 @@ export const capture = command({
       (report.files && "--report") || (report.baseline !== undefined && "--baseline") || (!isPlain && `-o ${format}`);
     if (stray && !judge) throw new UserError(`${stray} does not go with capture. Leave it out, or add --judge.`);
     const { runCapture } = await import("../run/capture.ts");
-    return runCapture({ ...judgeRequest(flags, config), ...report, format, file, judge });
+    const { withContextTarget } = await import("../input/context-target.ts");
+    return runCapture({ ...(await withContextTarget(judgeRequest(flags, config))), ...report, format, file, judge });
   },
 });

@@ -119,12 +119,13 @@ export const judgeFlags = {
 /** A flag wins over the file. */
 export function judgeRequest(
   { target, checks, source, connection }: Values<typeof judgeFlags>,
-  { checks: filed, thresholds, nodesReachSources, waivers, file }: TeamConfig,
+  { checks: filed, thresholds, nodesReachSources, waivers, contextTargets, file }: TeamConfig,
 ): JudgeRequest {
   return {
     connection,
     source: { ...source, nodesReachSources },
     target,
+    contextTargets,
     only: checks.only ?? filed?.only,
     // --only says exactly what to run.
     skip: checks.skip ?? (checks.only ? undefined : filed?.skip),

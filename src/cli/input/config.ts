@@ -4,11 +4,13 @@ import { type ConfigFile, parseConfig } from "../../config/parse.ts";
 import type { Config } from "../../config/schema.ts";
 import type { Waiver } from "../../engine/waivers.ts";
 import { UserError } from "../../util/errors.ts";
+import type { ContextTarget } from "./context-target.ts";
 import { readFlagFile } from "./flag-file.ts";
 
 export interface TeamConfig extends Omit<Config, "waivers"> {
   file?: string;
   waivers?: Waiver[];
+  contextTargets?: ContextTarget[];
 }
 
 export function readConfig(file: string | undefined, waived: readonly string[] | undefined): TeamConfig {

@@ -16,9 +16,10 @@ import { isPlainName } from "../../platform/workloads/namespace-choice.ts";
 import type { Report } from "../../report/report.ts";
 import { UserError } from "../../util/errors.ts";
 import { withoutCredentials } from "../../util/wording.ts";
-import { type ConnectionRequest, type ReadRequest, readCluster } from "../input/read-cluster.ts";
+import { type TargetedRequest, withContextTarget } from "../input/context-target.ts";
+import { type ConnectionRequest, readCluster } from "../input/read-cluster.ts";
 
-export interface JudgeRequest extends ReadRequest {
+export interface JudgeRequest extends TargetedRequest {
   only?: string[];
   skip?: string[];
   exitPolicy: ExitPolicy;
@@ -49,9 +50,10 @@ export async function judgeCluster(request: JudgeRequest, read = readCluster): P
 }
 
 export async function readAndJudge(
-  request: JudgeRequest,
+  given: JudgeRequest,
   read = readCluster,
 ): Promise<{ judged: Judged; question: Question }> {
+  const request = await withContextTarget(given);
   const leftOut = leftOutChecks(checks, request.only, request.skip);
   requireKnownChecks(checks, "--allow-unknown", request.exitPolicy.allowUnknown ?? []);
   const question = questionOf(request, checks, leftOut);

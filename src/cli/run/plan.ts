@@ -6,6 +6,7 @@ import { withPoolSpecs } from "../../engine/what-if.ts";
 import { planOf } from "../../rehearsal/plan.ts";
 import { renderPlanText } from "../../render/text/plan.ts";
 import type { PlainFormat } from "../flags/parsers.ts";
+import { withContextTarget } from "../input/context-target.ts";
 import { readCluster } from "../input/read-cluster.ts";
 import { invocationOf, print } from "../output/outputs.ts";
 import { type JudgeRequest, questionOf } from "./judge.ts";
@@ -19,7 +20,8 @@ interface PlanRequest extends JudgeRequest {
 /** A rollout also stops on a node that the operator will not pick, which no drain shows. */
 const planChecks = checks.filter(({ id }) => ["nodes", "pools", "drains", "workloads"].includes(id));
 
-export async function runPlan(request: PlanRequest): Promise<number> {
+export async function runPlan(given: PlanRequest): Promise<number> {
+  const request = await withContextTarget(given);
   requireKnownChecks(checks, "--allow-unknown", request.exitPolicy.allowUnknown ?? []);
   const question = questionOf(request, planChecks, new Map());
   const snapshot = await readCluster(request, new Set(planChecks.flatMap((check) => check.inputs)));
