@@ -25,6 +25,8 @@ export interface Context {
   /** Without a target, only what is rolling now is judged, and not some next update. */
   presentOnly: boolean;
   settings: Settings;
+  /** In the trial of a fix, the judgement that it follows. What is kept for that one may be let go. */
+  follows?: Context;
 }
 
 export type { Observation };

@@ -40,7 +40,8 @@ export function judge(view: View, question: Question): Judged {
 export function judgeChanged(view: View, question: Question, fixes: readonly Proposal[]): Judged {
   const changes = fixes.flatMap((fix) => [...changesOf(fix), ...(fix.effects ?? [])]);
   const inputs = withChanges(view.inputs, changes, view.observedAt);
-  return judge(viewOf({ ...view, inputs }, question), question);
+  const changed = viewOf({ ...view, inputs }, question);
+  return judge({ ...changed, context: { ...changed.context, follows: view.context } }, question);
 }
 
 function changesOf({ changes = [] }: Proposal): readonly Change[] {

@@ -101,6 +101,8 @@ const forecasts = new WeakMap<Context, Forecast>();
 
 /** Several checks ask for it; it is worked out once for each judgement. */
 export function forecastOf(inputs: RehearsalInputs, context: Context): Forecast {
+  // A large cluster has no room for two models. Only the charts ask for the earlier one again.
+  if (context.follows) forecasts.delete(context.follows);
   const forecast = forecasts.get(context) ?? withoutUnseenPods(forecastFor(buildModel(inputs, context)), inputs.pods);
   forecasts.set(context, forecast);
   return forecast;

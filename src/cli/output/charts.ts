@@ -17,7 +17,7 @@ export function chartsOf({ checks }: Report, view: View): Charts {
   const ran = (...ids: string[]): Report["checks"] =>
     checks.filter(({ id, status }) => ids.includes(id) && status !== "skipped");
   const nodes = ran("disk").length > 0 ? assessNodes(view.inputs, view.context) : [];
-  // These checks have left the forecast behind, so nothing is rehearsed again.
+  // These checks have left the forecast behind, so it is rehearsed again only after the trial of a fix.
   const rehearsing = ran("drains", "workloads");
   const rollout = rehearsing.length > 0 ? rolloutOf(view) : undefined;
   const partial = rehearsing.some(({ gaps }) => gaps.some(({ decisive }) => decisive));
