@@ -4,6 +4,7 @@ import { minutesSince, nameOf } from "../../src/cluster/meta.ts";
 import { defineCheck, needs, unknown, wholeMinutes } from "../../src/engine/check.ts";
 import { describeRef } from "../../src/engine/findings.ts";
 import { manual, ocOn, type Remedy } from "../../src/engine/fixes.ts";
+import { byRunning, oc } from "../../src/platform/oc.ts";
 import type { Gap, ObjectRef } from "../../src/report/report.ts";
 import { groupBy } from "../../src/util/collections.ts";
 import { count, duration, excerpt } from "../../src/util/wording.ts";
@@ -136,5 +137,5 @@ function summarise(firing: number, findings: readonly Found[], excused: number):
 
 export function noWatchdog(input: string): Gap {
   const reason = "even Watchdog, which always fires, is missing, so Prometheus may not be evaluating its rules";
-  return { input, reason, remedy: "Look at it: oc -n openshift-monitoring get pods", decisive: false };
+  return { input, reason, ...byRunning("Look at it", oc`-n openshift-monitoring get pods`), decisive: false };
 }

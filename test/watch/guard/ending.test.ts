@@ -68,7 +68,7 @@ it("gives up on a cluster that is unhealthy 30 minutes after the last node", asy
 it("gives up after 10 minutes of refusal, through the retries between, and not counting the etcd backup", async () => {
   const cluster = new Cluster({ version: "4.14.9" });
   cluster.version.spec.desiredUpdate = releaseOf("4.15.3");
-  const watch = guarding(cluster);
+  const watch = guarding(cluster, { clusterFlags: ["--context", "prod"] });
   const accepted = (status, message, minutes = 0) =>
     cluster.set(cluster.version, "ReleaseAccepted", status, { minutes, message });
   accepted("False", 'Precondition "EtcdRecentBackup" failed');
@@ -80,7 +80,7 @@ it("gives up after 10 minutes of refusal, through the retries between, and not c
   accepted("False", "The update cannot be verified");
   expect(await resultAfter(watch, 3.5)).toBeUndefined();
   expect(await resultAfter(watch, 0.5)).toBe("refused");
-  expect(watch.ending.message).toMatch(/stays pending.*oc adm upgrade --clear/);
+  expect(watch.ending.message).toMatch(/stays pending.*oc adm upgrade --clear --context prod$/);
 });
 
 it("watches the pools that are still rolling when no update is", async () => {
