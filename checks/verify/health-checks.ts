@@ -47,7 +47,7 @@ export const healthChecksCheck = defineVerifyCheck({
           },
         ],
         evidence: { since: since ?? null },
-        reminder: true,
+        ...(isOld && { reminder: true }),
       };
     });
     const gaps = needs(machineHealthChecks);

@@ -1,5 +1,6 @@
 import page from "../../docs/checks/verify-nodes.md";
 import type { Node } from "../../src/cluster/inputs/nodes.ts";
+import type { Pool } from "../../src/cluster/inputs/pools.ts";
 import { minutesSince, nameOf } from "../../src/cluster/meta.ts";
 import { type Context, needsSome, ref, unknown, wants } from "../../src/engine/check.ts";
 import { code, type Observation } from "../../src/engine/codes.ts";
@@ -54,12 +55,9 @@ export const nodesCheck = defineVerifyCheck({
           : found,
       ];
     });
-    // A pool that is behind says so for its nodes.
-    const lagging = regressionsOnly ? [] : oldKubelets(nodes.items, context).filter((node) => !isBehindItsPool(node));
-    function isBehindItsPool(node: Node): boolean {
-      const { pool } = membershipOf(node, pools.items);
-      return pool !== undefined && machineConfigNote(node, "currentConfig") !== pool.spec.configuration.name;
-    }
+    const lagging = regressionsOnly
+      ? []
+      : oldKubelets(nodes.items, context).filter((node) => !isPoolsConcern(node, pools.items));
     const left = before ? [...departures(before, inputs, context)] : [];
     const gone = left.flatMap(([name, departure]) => (departure === "replaced" ? [] : goneNode(name, departure)));
     const findings = [...unwell, ...lagging.map(oldKubelet), ...gone];
@@ -78,6 +76,12 @@ export const nodesCheck = defineVerifyCheck({
     return { summary: health + replaced, findings, gaps };
   },
 });
+
+/** `verify-pools` speaks for a node that is behind its pool, or has dropped out of all. */
+function isPoolsConcern(node: Node, pools: readonly Pool[]): boolean {
+  const config = machineConfigNote(node, "currentConfig");
+  return pools.length > 0 && config !== "" && config !== membershipOf(node, pools).pool?.spec.configuration.name;
+}
 
 /** It was added minutes ago, or the autoscaler is taking it away. */
 function isComingOrGoing({ metadata, spec }: Node, wasThere: boolean | undefined, now: number): boolean {
@@ -122,7 +126,7 @@ function oldKubelet(node: Node): Found {
     severity: isWindows(node) ? "warning" : "blocker",
     objects: [ref("Node", node)],
     message: `Node ${nameOf(node)} still runs kubelet ${kubelet}, of an earlier release.`,
-    remedy: "Check that one MachineConfigPool selects it. On a hosted cluster, update its NodePool.",
+    remedy: "On a hosted cluster, update its NodePool. Elsewhere, see what manages its OS.",
     evidence: { kubelet },
   };
 }

@@ -6,7 +6,7 @@ import { holdOf } from "../../src/cluster/pause-record.ts";
 import { needsSome, ref, refsNamed, unknown } from "../../src/engine/check.ts";
 import { code, type Observation } from "../../src/engine/codes.ts";
 import { manual, type Proposal } from "../../src/engine/fixes.ts";
-import { isDone, isJoining, machineConfigNote } from "../../src/platform/nodes/nodes.ts";
+import { configuredPoolOf, isDone, isJoining, machineConfigNote } from "../../src/platform/nodes/nodes.ts";
 import { hasNewConfig, membershipOf, poolChange } from "../../src/platform/nodes/pools.ts";
 import { oc } from "../../src/platform/oc.ts";
 import { groupBy } from "../../src/util/collections.ts";
@@ -18,6 +18,7 @@ const codes = {
   "verify-pools/paused": code<Evidence & { pausedBefore: boolean }>(),
   "verify-pools/not-updated": code<Evidence>(),
   "verify-pools/degraded": code<Evidence>(),
+  "verify-pools/no-pool": code<{ config: string }>(),
 };
 type Found = Observation<typeof codes>;
 
@@ -36,15 +37,29 @@ export const poolsCheck = defineVerifyCheck({
     const findings = pools.items.flatMap(
       (pool) => judge(pool, members.get(pool) ?? [], before?.pausedPools.has(nameOf(pool)) ?? false) ?? [],
     );
+    // One that the operator never configured, such as a Windows node, is not its to update.
+    const strays = pools.shortfall ? [] : (members.get(undefined) ?? []).filter(configuredPoolOf);
     const among = count(pools.items.length, "pool");
+    const lost = strays.length > 0 ? `; ${count(strays.length, "node")} in no pool` : "";
     const whole = `${among} updated${findings.length === 0 ? ", none paused" : ""}`;
     return {
-      summary: summaryOf(findings, gaps, { whole, among, troubles: "paused, degraded or behind" }),
-      findings,
+      summary: summaryOf(findings, gaps, { whole, among, troubles: "paused, degraded or behind" }) + lost,
+      findings: [...findings, ...strays.map(poolless)],
       gaps,
     };
   },
 });
+
+function poolless(node: Node): Found {
+  return {
+    code: "verify-pools/no-pool",
+    severity: "blocker",
+    objects: [ref("Node", node)],
+    message: `Node ${nameOf(node)} is in no pool, so the update has passed it by.`,
+    remedy: [manual("Label it so that at most one custom pool selects it", oc`get node ${nameOf(node)} --show-labels`)],
+    evidence: { config: machineConfigNote(node, "currentConfig") },
+  };
+}
 
 function judge(pool: Pool, members: readonly Node[], pausedBefore: boolean): Found | undefined {
   const name = nameOf(pool);
@@ -76,7 +91,7 @@ function judge(pool: Pool, members: readonly Node[], pausedBefore: boolean): Fou
       message: `The ${name} pool is ${pausedBefore ? "paused, as it was before" : "still paused"}${isBehind ? `, with ${lag}` : ""}.`,
       remedy: [unpause],
       evidence: { ...evidence, pausedBefore },
-      reminder: true,
+      ...(pausedBefore && !isBehind && { reminder: true }),
     };
   }
   const degraded = ["NodeDegraded", "RenderDegraded", "Degraded"]

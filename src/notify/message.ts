@@ -54,11 +54,12 @@ export function compose(
 export function linesFor(event: WatchEvent): string[] {
   if (event.type === "finding") return [`Blocker [${event.finding.code}]: ${event.message}`];
   if (event.type !== "finished") return [event.message];
-  const { message, exitCode, heldPools, resumeCommand } = event;
+  const { message, exitCode, heldPools, resumeCommand, verified } = event;
   const lift = resumeCommand && commandLine(resumeCommand);
   return [
     `${message} (exit ${exitCode})`,
     ...(lift ? [`Still paused: ${listOf(heldPools)}. To lift that: ${lift}`] : []),
+    ...problemsIn(verified ? [verified] : []).map(({ root }) => `[${root.code}] ${root.message}`),
   ];
 }
 

@@ -53,8 +53,9 @@ describe("the update itself", () => {
     [(c) => c.set(c.node("worker-1"), "Ready", "Unknown"), ["blocker nodes/not-ready worker-1"]],
     [(c) => (c.node("worker-1").status.nodeInfo.kubeletVersion = "v1.30.9"), ["blocker nodes/old-kubelet worker-1"]],
     [(c) => addHealthCheck(c, { annotations: paused }), ["blocker health-checks/paused workers"]],
+    [(c) => (c.node("worker-1").metadata.labels = {}), ["blocker pools/no-pool worker-1"]],
     [addHealthCheck, []],
-  ])("%#: %s", async (change, expected) => {
+  ])("finds fault %#", async (change, expected) => {
     expect(await foundAfter(new Cluster(), change)).toEqual(expected);
   });
 

@@ -1,8 +1,11 @@
 // Healthy upgrades, from the request to exit 0. Nothing in them may raise an alarm.
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, it } from "vitest";
+import { checks } from "../../checks/index.ts";
+import { verifyInputs } from "../../checks/verify/index.ts";
 import { apiPath } from "../../src/cluster/resource.ts";
 import { resources } from "../../src/cluster/snapshot.ts";
+import { watchedInputs } from "../../src/watch/guard/inputs.ts";
 import { topologies } from "../fixtures/cluster.ts";
 import { beforeUpgrade, budgetFor, expectFinished, gate, startStandIns, workload } from "../fixtures/upgrade.ts";
 import { sharedLabs } from "../fixtures/watched-lab.ts";
@@ -108,7 +111,14 @@ describeLab("--watch on a healthy upgrade", () => {
     expect(new Set(requests.map(({ verb }) => verb))).toEqual(new Set(["get", "list", "watch"]));
     // With a 429 the server itself asks for the request again.
     const lists = requests.filter(({ verb, responseStatus }) => verb === "list" && responseStatus?.code !== 429);
+    // What only the comparison with the start reads is listed then, and once more at the end.
+    const watched = watchedInputs(checks);
+    const unwatched = [...verifyInputs()].filter((id) => resources[id] && !watched.has(id) && id !== "allServices");
     const uris = lists.map(({ requestURI }) => requestURI);
+    for (const id of unwatched) {
+      const last = uris.findLastIndex((uri) => uri.startsWith(`${apiPath(resources[id])}?`));
+      if (last >= 0) uris.splice(last, 1);
+    }
     const isAbsent = (uri) => lists.some((list) => list.requestURI === uri && list.responseStatus?.code === 404);
     const served = uris.filter((uri) => !isAbsent(uri));
     expect(served).toContain("/api/v1/nodes?limit=500");
