@@ -1,5 +1,6 @@
 // The subcommands. The preflight and --watch have no word of their own on the command line.
 export { capture } from "./capture.ts";
+export { collectScript } from "./collect-script.ts";
 export { explain } from "./explain.ts";
 export { fixes } from "./fixes.ts";
 export { pause } from "./pause.ts";

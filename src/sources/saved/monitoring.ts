@@ -5,6 +5,7 @@ import { etcdMetrics } from "../../cluster/inputs/metrics.ts";
 import type { Feed } from "../../cluster/inputs/monitoring.ts";
 import { etcd } from "../../cluster/inputs/operators.ts";
 import { type Reading, unread } from "../../cluster/reading.ts";
+import { shortfallIn } from "../collect/receipt.ts";
 import { etcdInfoIn, etcdSizesIn } from "./etcd-files.ts";
 import { describeFault, type Faults } from "./faults.ts";
 import { kindOf } from "./kinds.ts";
@@ -59,8 +60,22 @@ function inFiles<T>(feed: Feed<T>, state: SavedState, faults: Faults): { reading
   return { reading, time: files[0] ? timeOf(state, files[0].file) : 0 };
 }
 
+/** What the collect script asked Prometheus. Where that failed, other files may still hold it. */
+function collected<T>(feed: Feed<T>, state: SavedState, faults: Faults): { reading: Reading<T>; time: number } {
+  const { input, path } = feed;
+  const other = inFiles(feed, state, faults);
+  const own = state.receipts.filter(({ file, receipt }) => receipt.request === path && !faults.brokenAround(file));
+  const [newest] = own.sort((a, b) => timeOf(state, b.file) - timeOf(state, a.file));
+  if (!newest) return other;
+  const [items, time] = [feed.reply.safeParse(newest.receipt.reply).data, timeOf(state, newest.file)];
+  if (items && (other.reading.shortfall || time >= other.time)) return { reading: { input, items }, time };
+  return other.reading.shortfall?.unsaved
+    ? { reading: unread(input, shortfallIn(newest.receipt, input)), time }
+    : other;
+}
+
 export async function readSavedFeed<T>(feed: Feed<T>, state: SavedState, faults: Faults): Promise<Reading<T>> {
-  let best = inFiles(feed, state, faults);
+  let best = collected(feed, state, faults);
   for (const { source } of state.captures) {
     const reading = await source.readFeed?.(feed);
     const time = source.observedAt();

@@ -11,6 +11,7 @@ import type { Reading, Shortfall } from "../../cluster/reading.ts";
 import { apiPath, type Resource, resourceName } from "../../cluster/resource.ts";
 import { cached } from "../../util/collections.ts";
 import { count, listOf, shell } from "../../util/wording.ts";
+import { lackingIn, type Receipt, requestOf, shortfallIn } from "../collect/receipt.ts";
 import { coverageOf, type Scope, wholeListName } from "./coverage.ts";
 import type { Faults } from "./faults.ts";
 import { blankedKeys, labelUsedBy, withTrueLabels } from "./insights.ts";
@@ -61,11 +62,12 @@ export class Readings {
     // What a capture lacks counts unless the files hold a newer copy of each of its objects.
     const kept = new Set<KubeObject>(items);
     const older = captured.find(({ reading }) => reading.lacking && reading.items.some((object) => kept.has(object)));
+    const receipt = this.#receiptFor(resource);
     const reading = {
       input: resourceName(resource),
       items,
-      lacking: older?.reading.lacking,
-      ...this.#extent(resource, items, captured),
+      lacking: older?.reading.lacking ?? (receipt?.outcome === "whole" ? lackingIn(receipt, resource) : undefined),
+      ...this.#extent(resource, items, captured, receipt),
     };
     // Checks take a named object that is there as read. The report's header needs the version, and its checks look.
     if (resource.name && reading.shortfall && resource.kind !== clusterVersion.kind) reading.items = [];
@@ -84,6 +86,17 @@ export class Readings {
     );
   }
 
+  /** What the collect script said of this read. A failure counts until other files hold the kind. */
+  #receiptFor(resource: Resource): Receipt | undefined {
+    const { receipts } = this.#state;
+    const request = requestOf(resource);
+    const own = receipts.filter(({ file, receipt }) => receipt.request === request && !this.#faults.brokenAround(file));
+    const whole = own.find(({ receipt }) => receipt.outcome === "whole");
+    if (whole || !own[0]) return whole?.receipt;
+    const isScripts = (holding: Holding): boolean => receipts.some(({ file }) => file === holding.file);
+    return this.#state.holdingsOf(kindOf(resource)).every(isScripts) ? own[0].receipt : undefined;
+  }
+
   #batches(resource: Resource): Batch[] {
     const kind = kindOf(resource);
     const isWhole = kind !== undefined && this.#faults.holding(kind).length === 0;
@@ -96,7 +109,7 @@ export class Readings {
     }));
   }
 
-  #extent(resource: Resource, items: readonly KubeObject[], captures: readonly Captured[]): Extent {
+  #extent(resource: Resource, items: readonly KubeObject[], captures: readonly Captured[], receipt?: Receipt): Extent {
     const kind = kindOf(resource);
     const coverage = kind ? coverageOf(kind, this.#state, this.#faults) : { scopes: [], doubts: [] };
     const captured = captures.filter(({ time }) =>
@@ -117,6 +130,8 @@ export class Readings {
     if (coverage.spoiled) return short(coverage.spoiled, proven, saveIt(resource, "give it to --from in its place"));
 
     const isCaptured = captured.some(({ reading }) => !reading.shortfall && !reading.assumedComplete);
+    if (receipt?.outcome === "whole" && coverage.doubts.length === 0) return {};
+    if (receipt && receipt.outcome !== "whole" && !isCaptured) return { shortfall: shortfallIn(receipt, resource) };
     // A capture knows better than the files why something could not be read.
     const told = coverage.lack ? undefined : captured.map(({ reading }) => reading.shortfall).findLast(Boolean);
     if (resource.name) {

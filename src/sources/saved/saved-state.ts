@@ -1,8 +1,10 @@
 // All that was found in the files, with where each part came from.
+
 import type { Kubelet } from "../../cluster/inputs/kubelet.ts";
 import type { KubeObject } from "../../cluster/meta.ts";
 import { cached } from "../../util/collections.ts";
 import type { CaptureSource } from "../capture/read.ts";
+import type { Receipt } from "../collect/receipt.ts";
 import { BrokenBytes, type Damage } from "./damage.ts";
 import type { SavedFile } from "./files.ts";
 import type { Kind } from "./kinds.ts";
@@ -51,6 +53,7 @@ export class SavedState {
   readonly roots = new Roots();
   readonly kubelets: { file: PlacedFile; kubelet: Kubelet }[] = [];
   readonly faults: Fault[] = [];
+  readonly receipts: { file: PlacedFile; receipt: Receipt }[] = [];
   readonly extras: SavedExtra[] = [];
   captures: { file: PlacedFile; source: CaptureSource }[] = [];
   /** By --from path. */

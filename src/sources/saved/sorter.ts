@@ -5,6 +5,7 @@ import { alertsReply } from "../../cluster/inputs/alerts.ts";
 import { type Kubelet, kubeletConfig, kubeletStats } from "../../cluster/inputs/kubelet.ts";
 import { cached } from "../../util/collections.ts";
 import { excerpt } from "../../util/wording.ts";
+import { receiptKind, receiptSchema } from "../collect/receipt.ts";
 import { lostEnd } from "./cut-off.ts";
 import { CutOff, Damage, MalformedKubelet } from "./damage.ts";
 import { isReadIn, type Kind, kindsNamedBy, kindsOfType, typeOf } from "./kinds.ts";
@@ -71,6 +72,7 @@ export class Sorter implements DocumentSink {
 
   #addFields(value: Fields, end: DocumentEnd): void {
     if (isFields(value.node) && "nodeName" in value.node) this.#addStats(value);
+    else if (value.kind === receiptKind) this.#addReceipt(value);
     else if ("kubeletconfig" in value) this.#addKubeletConfig(value);
     else if (isList(value)) this.#addList(value, end);
     // oc writes a list's kind after its items, so a list without one has lost its end.
@@ -158,6 +160,13 @@ export class Sorter implements DocumentSink {
   #addKubeletConfig(document: Fields): void {
     if (this.#kubelet) this.#kubelet.config = this.#parsed(kubeletConfig, document, "kubelet config", []);
     this.#kubelet = undefined;
+  }
+
+  #addReceipt(document: Fields): void {
+    const result = checked(receiptSchema, document);
+    if (!("data" in result)) throw new Damage("has a malformed receipt");
+    this.#state.receipts.push({ file: this.#file, receipt: result.data });
+    this.#recognise();
   }
 
   #addExtra(extra: Extra, value: unknown): void {
