@@ -215,7 +215,7 @@ function kubeletGaps(results: readonly NodeResult[]): Gap[] {
   const causeOf = ({ node, kubelet: { stats, config, shortfall, refusedWith } }: NodeResult): string =>
     [isInFlight(node), !stats, !config, !shortfall, shortfall?.failed, refusedWith].join();
   return [...groupBy(lacking, causeOf).values()].map(([first, ...others]) => {
-    const { reason, remedy, denied }: Shortfall = first.kubelet.shortfall ?? {
+    const { reason, remedy, denied, unsaved }: Shortfall = first.kubelet.shortfall ?? {
       reason: "the kubelet left some filesystem figures out",
       remedy: "Run again in a minute: a kubelet that has just started has none yet.",
     };
@@ -227,6 +227,7 @@ function kubeletGaps(results: readonly NodeResult[]): Gap[] {
       reason: `${reason}, for ${scope}`,
       remedy,
       denied,
+      unsaved,
       decisive: !isInFlight(first.node),
     };
   });
@@ -239,12 +240,12 @@ function prometheusGaps(results: readonly NodeResult[], { input, shortfall, abse
   if (unseen.length === 0 || absent) return [];
   const what = unseen.some(({ disks }) => disks.length === 0) ? "Prometheus' disk figures" : "/boot and /sysroot";
   const names = unseen.map(({ node }) => nameOf(node));
-  const { reason, remedy, denied }: Shortfall = shortfall ?? {
+  const { reason, remedy, denied, unsaved }: Shortfall = shortfall ?? {
     reason: `there are no recent samples of ${listOf(names, 3)}`,
     remedy:
       "Look at their exporters: oc -n openshift-monitoring get pods -o wide -l app.kubernetes.io/name=node-exporter",
   };
-  return [{ input, reason: `${what}, as ${reason}`, remedy, denied, decisive: false }];
+  return [{ input, reason: `${what}, as ${reason}`, remedy, denied, unsaved, decisive: false }];
 }
 
 function reclaimGaps(undecided: readonly NodeResult[], podGaps: Gap[], input: string): Gap[] {

@@ -113,15 +113,18 @@ function settingGaps({ probe, images }: Survey): Gap[] {
     credentials: outcomes.has("unauthorized"),
     trust: outcomes.has("untrusted"),
   };
-  return probe.unreadSettings.flatMap(({ affects, input, reason, remedy, endsInCommand, denied }): RawGap[] => {
-    const decisive = matters[affects];
-    if (affects !== "credentials") return decisive ? [{ input, reason, remedy, endsInCommand, denied, decisive }] : [];
-    if (probe.offline) return [];
-    const standIn = "so --registry-config was used, and the cluster's own credentials were not tried";
-    if (probe.ownCredentials) return [{ input, reason: `${reason}, ${standIn}`, remedy, endsInCommand, decisive }];
-    const bringOwn = "Run where it can be read, or give your own credentials with --registry-config FILE.";
-    return [{ input, reason, remedy: bringOwn, decisive }];
-  });
+  return probe.unreadSettings.flatMap(
+    ({ affects, input, reason, remedy, endsInCommand, denied, unsaved }): RawGap[] => {
+      const decisive = matters[affects];
+      if (affects !== "credentials")
+        return decisive ? [{ input, reason, remedy, endsInCommand, denied, unsaved, decisive }] : [];
+      if (probe.offline) return [];
+      const standIn = "so --registry-config was used, and the cluster's own credentials were not tried";
+      if (probe.ownCredentials) return [{ input, reason: `${reason}, ${standIn}`, remedy, endsInCommand, decisive }];
+      const bringOwn = "Run where it can be read, or give your own credentials with --registry-config FILE.";
+      return [{ input, reason, remedy: bringOwn, decisive }];
+    },
+  );
 }
 
 /** What stands between a probe with no fault and a pass. */

@@ -42,7 +42,10 @@ export function capacity({ pool, members, maxUnavailable }: PoolState, { now }: 
   if (maxUnavailable === undefined || !first) return undefined;
   const held = holders.reduce((sum, node) => sum + slotsHeld(node, pool), 0);
   const free = maxUnavailable - held;
-  const named = listOf(holders.map((node) => `${nameOf(node)} (${whyHeld(node)})`));
+  const named = listOf(
+    holders.map((node) => `${nameOf(node)} (${whyHeld(node)})`),
+    free > 0 ? 2 : 5,
+  );
   const use = `${named} ${holders.length === 1 ? "uses" : "use"} ${free > 0 ? held : "all"} of its maxUnavailable of ${maxUnavailable}`;
   const cordonedOnly = holders.filter((node) => whyHeld(node) === "cordoned").map(nameOf);
   const deferred = isDeferred(pool);

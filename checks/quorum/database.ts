@@ -35,12 +35,19 @@ export function databaseGaps({ input, items, shortfall, absent }: Reading<EtcdMe
   const hasSizes = items.some(({ databaseBytes }) => databaseBytes !== undefined);
   const hasSpeeds = items.some(({ fsyncSeconds, commitSeconds }) => (fsyncSeconds ?? commitSeconds) !== undefined);
   if (absent || (hasSizes && hasSpeeds && !shortfall)) return [];
-  const { reason, remedy, denied }: Shortfall = shortfall ?? {
+  const { reason, remedy, denied, unsaved }: Shortfall = shortfall ?? {
     reason: "there are no samples",
     remedy: "On the live cluster, look at etcd in the web console, under Observe > Targets.",
   };
   return [
-    { input, reason: `etcd's ${hasSizes ? "" : "size and "}speed, as ${reason}`, remedy, denied, decisive: false },
+    {
+      input,
+      reason: `etcd's ${hasSizes ? "" : "size and "}speed, as ${reason}`,
+      remedy,
+      denied,
+      unsaved,
+      decisive: false,
+    },
   ];
 }
 

@@ -1,16 +1,17 @@
 import { exitCodes } from "../engine/exit-codes.ts";
 import { describeFailure, UserError } from "../util/errors.ts";
 import { runExitTasks } from "../util/exit-tasks.ts";
-import { printable, withoutCredentials } from "../util/wording.ts";
+import { withoutCredentials } from "../util/wording.ts";
 import { withoutSecretArguments } from "./flags/kubectl.ts";
 import { offerInterrupt } from "./interrupts.ts";
 import { isClosedTerminal, releaseClosedTerminals } from "./output/hang-up.ts";
 import { flushStdout, isClosedPipe } from "./output/stdout.ts";
+import { writeToStderr } from "./output/terminal.ts";
 import { runProgram } from "./program.ts";
 
 function fail(error: unknown): number {
   const message = withoutCredentials(withoutSecretArguments(describeFailure(error), process.argv));
-  process.stderr.write(`error: ${printable(message)}\n`);
+  writeToStderr("error: ", message);
   return exitCodes.couldNotRun;
 }
 

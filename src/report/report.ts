@@ -131,6 +131,10 @@ export const reportSchema = z
       masters: z.int().nullable(),
       workers: z.int().nullable(),
       observedAt: z.string().describe("When the state was read or saved (RFC 3339). Ages count from here."),
+      unfinishedPools: z
+        .array(z.object({ name: z.string(), updated: z.int(), total: z.int(), paused: z.boolean() }))
+        .optional()
+        .describe("The MachineConfigPools that have nodes left to update, if any has."),
     }),
     target: release.nullable().describe("Null when the cluster is up to date, or when its offers are not known."),
     via: release.nullable().describe("With --via: the first hop, until the cluster has made it."),

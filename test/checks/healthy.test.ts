@@ -5,6 +5,7 @@ import { renderText } from "../../src/render/text/report.ts";
 import { Cluster, topologies } from "../fixtures/cluster.ts";
 import { report } from "../fixtures/judge.ts";
 import { monitoringOf } from "../fixtures/monitoring.ts";
+import { rowsOf } from "../fixtures/rows.ts";
 
 const alarms = (judged) =>
   [...findingsOf(judged.checks, "blocker"), ...findingsOf(judged.checks, "warning")].map(({ message }) => message);
@@ -24,14 +25,13 @@ describe.each(topologies)("a healthy %s cluster", (shape) => {
   );
 });
 
-it("gives a healthy cluster a line a check, and at most seven more", async () => {
+it("fits a healthy cluster's report on a screen of 80 by 24", async () => {
   const cluster = new Cluster();
   for (const team of ["a", "b", "c", "d", "e"]) cluster.addApp(`${team}/db`, ["worker-0"]);
   const judged = await report(cluster, { target: { latest: true }, inputs: monitoringOf(cluster) });
   expect(judged.checks).toHaveLength(checks.length);
   expect(findingsOf(judged.checks, "note").length).toBeGreaterThan(5);
-  // No registry is asked here. The line that says so takes the place of payload's, and the command is one more.
-  expect(renderText(judged, { colour: false }).trimEnd().split("\n").length + 1).toBeLessThanOrEqual(checks.length + 7);
+  expect(rowsOf(renderText(judged, { colour: false, columns: 80 }), 80)).toBeLessThanOrEqual(24);
 });
 
 it.each(["standard", "compact", "two-node", "arbiter"])(

@@ -5,7 +5,7 @@ import jsYaml from "js-yaml";
 import { expect, it } from "vitest";
 import { Cluster } from "../fixtures/cluster.ts";
 import { GB, object } from "../fixtures/objects.ts";
-import { documentsOf, plugin, root } from "../fixtures/plugin.ts";
+import { documentsOf, piped, plugin, root } from "../fixtures/plugin.ts";
 
 const folder = path.join(root, "plugin/example");
 
@@ -26,7 +26,7 @@ it("the example cluster is current", async () => {
 });
 
 it("the report on it reads as recorded", async () => {
-  const { stdout } = await plugin(["--from", folder, "--skip", "payload"]);
+  const { stdout } = await plugin(["--from", folder, "--skip", "payload"], piped);
   await expect(stdout).toMatchFileSnapshot(path.join(folder, "report.txt"));
 });
 
@@ -37,5 +37,7 @@ it("the README quotes that report", () => {
 });
 
 it("the plan for it reads as recorded", async () => {
-  await expect((await plugin(["plan", "--from", folder])).stdout).toMatchFileSnapshot(path.join(folder, "plan.txt"));
+  await expect((await plugin(["plan", "--from", folder], piped)).stdout).toMatchFileSnapshot(
+    path.join(folder, "plan.txt"),
+  );
 });

@@ -61,7 +61,7 @@ it("makes one root of a dead master, with its guards, member, pool and operators
   );
 
   const text = renderText(judged, { colour: false });
-  expect(text).toMatch(/\n\nFix first: master-1 has been NotReady for 2 h\./);
+  expect(text).toMatch(/\n\nFix first: nodes\/not-ready, on Node master-1\./);
   expect(text.match(/Fix: /g)).toHaveLength(1);
   expect(text).toContain(
     `BLOCKED: ${problem.symptoms.filter(({ severity }) => severity === "blocker").length + 1} blockers`,

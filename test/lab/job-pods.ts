@@ -3,7 +3,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdirSync, writeFileSync } from "node:fs";
 import path from "node:path";
-import { entry } from "../fixtures/plugin.ts";
+import { entry, unwrapped } from "../fixtures/plugin.ts";
 import { runningStatus } from "./pod-runner.ts";
 import { tethered } from "./processes.ts";
 import { podPath } from "./stand-ins/kinds.ts";
@@ -23,7 +23,7 @@ export async function runJobPod(lab, pod) {
   }
   const token = await lab.serviceAccountToken(namespace, pod.spec.serviceAccountName);
   const child = spawn(...tethered([process.execPath, entry, ...args]), {
-    env: { KUBECONFIG: lab.kubeconfig("user-a", { user: { token } }) },
+    env: { KUBECONFIG: lab.kubeconfig("user-a", { user: { token } }), ...unwrapped },
   });
   const closed = once(child, "close");
   let log = "";

@@ -24,7 +24,8 @@ export function tethered(argv: readonly string[]): [string, string[]] {
 
 /** Nothing but PATH is inherited: a developer's proxy or kubeconfig must not lead a test off this machine. */
 function isolated(env: Env): Env {
-  return { PATH: process.env.PATH, ...env };
+  // Wide, so that a test can match a whole sentence of the plugin's.
+  return { PATH: process.env.PATH, COLUMNS: "10000", ...env };
 }
 
 /** It is killed at `deadlineMs`. */

@@ -5,7 +5,7 @@ import path from "node:path";
 import { expect, it } from "vitest";
 import type { Cluster } from "../fixtures/cluster.ts";
 import { watchdog } from "../fixtures/monitoring.ts";
-import { plugin, save, saveCluster } from "../fixtures/plugin.ts";
+import { piped, plugin, save, saveCluster } from "../fixtures/plugin.ts";
 
 /** What a `state.ts` exports. */
 interface State {
@@ -20,13 +20,14 @@ interface State {
 
 /** Leaves out the advisory checks that have nothing to say, so that a new check or input changes no other's golden. */
 function withoutSilentChecks(text: string, json: string) {
-  const uncounted = (report: string) => report.replace(/\d+ other kinds/, "N other kinds");
+  const uncounted = (report: string) => report.replace(/\d+(?=\sother\skinds)/, "N");
   const report = JSON.parse(uncounted(json));
   const silent = report.checks.filter(({ essential, findings, gaps }) => !essential && !findings[0] && !gaps[0]);
-  const isSilent = (line: string) => silent.some(({ id }) => line.startsWith(`${id} `, 2));
+  const isSilent = (line: string) =>
+    /^(✔ passed|- skipped): /.test(line) || silent.some(({ id }) => line.startsWith(`${id} `, 2));
   const checks = report.checks.filter((check) => !silent.includes(check));
   return {
-    text: uncounted(text).replace(/^.*\n/gm, (line) => (isSilent(line) ? "" : line)),
+    text: uncounted(text).replace(/^[✔-] .*\n(?:(?: {2}| {12,})\S.*\n)*/gm, (lines) => (isSilent(lines) ? "" : lines)),
     json: `${JSON.stringify({ ...report, checks }, null, 2)}\n`,
   };
 }
@@ -41,7 +42,7 @@ it.for(Object.keys(states).map((file) => path.basename(path.dirname(file))))("%s
   // The paths are relative because reports quote them.
   const files = ["--from", "cluster.json", "--from", "alerts.json", "--report", "json=report.json"];
   const skip = checksPayload ? [] : ["--skip", "payload"];
-  const { code, stdout, stderr } = await plugin([...files, ...skip, ...flags], { cwd });
+  const { code, stdout, stderr } = await plugin([...files, ...skip, ...flags], { cwd, ...piped });
 
   expect(stderr).toBe("");
   const { text, json } = withoutSilentChecks(stdout, readFileSync(path.join(cwd, "report.json"), "utf8"));

@@ -1,5 +1,6 @@
 import { exitCodes } from "../../engine/exit-codes.ts";
 import { command } from "../command.ts";
+import { terminalOf } from "../output/terminal.ts";
 
 export const explain = command({
   name: "explain",
@@ -7,7 +8,7 @@ export const explain = command({
   argument: ["[check|code]", "for example drains or drains/budget-allows-none"],
   flags: {},
   async run(_flags, _config, { args: [topic] }) {
-    process.stdout.write((await import("../run/explain.ts")).explain(topic));
+    process.stdout.write((await import("../run/explain.ts")).explain(topic, terminalOf(process.stdout)));
     return exitCodes.ready;
   },
 });

@@ -78,6 +78,7 @@ export function outputFlag<const Format extends string>(
 
 export const reportFlags = group("Output:", {
   files: flag("--report <format=file>", "also write it to a file, in any format of -o (repeatable)", reportFile),
+  all: flag<true>("--all", "in text, show every check, finding and gap by itself, in full"),
   baseline: flag("--baseline <file>", "mark findings as new, unchanged or gone since this JSON report"),
   namespaces: flag(
     "-n, --namespace <names>",

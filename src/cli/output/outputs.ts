@@ -15,6 +15,7 @@ export interface ReportRequest extends JudgeRequest {
   format: Format;
   files?: ReportFile[];
   baseline?: string;
+  all?: boolean;
   notify?: string;
 }
 
@@ -36,12 +37,12 @@ export function invocationOf({ exitPolicy }: JudgeRequest): Invocation {
 
 /** A file that fails costs neither stdout nor the other files. */
 export async function deliver<F extends string>(
-  { format, files = [] }: { format: F; files?: { format: F; file: string }[] },
+  { format, files = [], all }: { format: F; all?: boolean; files?: { format: F; file: string }[] },
   renderers: Renderers<NoInfer<F>>,
 ): Promise<void> {
-  process.stdout.write(await renderers[format](terminalOf(process.stdout)));
+  process.stdout.write(await renderers[format]({ ...terminalOf(process.stdout), all }));
   const results = await Promise.allSettled(
-    files.map(async ({ format, file }) => writeReportFile(file, await renderers[format]({ colour: false }))),
+    files.map(async ({ format, file }) => writeReportFile(file, await renderers[format]({ ...terminalOf(), all }))),
   );
   for (const result of results) if (result.status === "rejected") throw result.reason;
 }

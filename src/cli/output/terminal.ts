@@ -1,6 +1,23 @@
-import type { Terminal } from "../../render/text/page.ts";
+import { Page, type SizedTerminal } from "../../render/text/page.ts";
 
-export function terminalOf(stream: NodeJS.WriteStream): Terminal {
-  if (!stream.isTTY || process.env.TERM === "dumb") return { colour: false };
-  return { colour: !process.env.NO_COLOR, columns: stream.columns || 80 };
+const defaultColumns = 80;
+
+/** Whether a person watches it, and it can be redrawn. */
+export function isInteractive(stream: NodeJS.WriteStream): boolean {
+  return Boolean(stream.isTTY) && process.env.TERM !== "dumb";
+}
+
+/** Without a stream, for a file. */
+export function terminalOf(stream?: NodeJS.WriteStream): SizedTerminal {
+  const asked = Number(process.env.COLUMNS);
+  return {
+    colour: stream !== undefined && isInteractive(stream) && !process.env.NO_COLOR,
+    columns: Number.isInteger(asked) && asked > 0 ? asked : stream?.columns || defaultColumns,
+  };
+}
+
+export function writeToStderr(label: string, text: string): void {
+  const page = new Page(terminalOf(process.stderr));
+  page.text(text, { label });
+  process.stderr.write(page.toString());
 }

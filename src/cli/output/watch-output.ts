@@ -4,7 +4,7 @@ import { renderJsonLine } from "../../render/data.ts";
 import { renderEventLines, renderSummary } from "../../render/text/watch-lines.ts";
 import { renderScreen, type Screen } from "../../render/text/watch-screen.ts";
 import type { EventOf, WatchEvent } from "../../report/events.ts";
-import { terminalOf } from "./terminal.ts";
+import { isInteractive, terminalOf } from "./terminal.ts";
 
 export interface Output {
   show(event: WatchEvent): void;
@@ -20,13 +20,15 @@ const [home, clearLine, clearBelow] = ["\u001b[H", "\u001b[K", "\u001b[J"];
 export function openOutput(format: "text" | "json", state: () => Omit<Screen, "started">): Output {
   const { stdout } = process;
   if (format === "json") return { show: (event) => stdout.write(renderJsonLine(event)), close() {} };
-  if (terminalOf(stdout).columns === undefined)
-    return { show: (event) => stdout.write(renderEventLines(event)), close() {} };
+  if (!isInteractive(stdout))
+    return { show: (event) => stdout.write(renderEventLines(event, terminalOf(stdout))), close() {} };
 
   let started: EventOf<"started"> | undefined;
   let timer: NodeJS.Timeout | undefined;
   function draw(): void {
-    const { colour, columns = 80 } = terminalOf(stdout);
+    const { colour, columns: asked } = terminalOf(stdout);
+    // COLUMNS may be left over from a wider window, and a row that folds would scroll the screen.
+    const columns = Math.min(asked, stdout.columns || asked);
     const lines = renderScreen({ ...state(), started }, { colour, columns: columns - 1 }, stdout.rows || 24);
     // Clearing at the very end of a row would take its last character, so that is a space.
     const padded = lines.map((line) => (line.length >= columns ? `${line} ` : line));

@@ -22,6 +22,7 @@ import { ignoreHangUps, takeOverInterrupts } from "../interrupts.ts";
 import { isClosedTerminal, outputOutlastsTerminal } from "../output/hang-up.ts";
 import { openWebhook } from "../output/notify.ts";
 import { flushStdout, isClosedPipe, stdoutLost } from "../output/stdout.ts";
+import { terminalOf } from "../output/terminal.ts";
 import { openOutput } from "../output/watch-output.ts";
 import { type JudgeRequest, questionOf } from "./judge.ts";
 
@@ -109,7 +110,7 @@ async function watch(request: WatchRequest, alarms: Alarms | undefined): Promise
     const exitCode = isCutShort && guard.pauses.held().length > 0 ? exitCodes.pauseHeld : outcome.exitCode;
     const closing = summary.closing(guard, { ...outcome, exitCode }, asked.clusterFlags, link.now());
     tell(closing);
-    if (await flushStdout()) process.stderr.write(renderSummary(closing, { colour: false }));
+    if (await flushStdout()) process.stderr.write(renderSummary(closing, terminalOf(process.stderr)));
     return exitCode;
   } finally {
     output.close();

@@ -1,4 +1,5 @@
 // What saved files do not hold has one cause and one fix, so people are told of it once.
+import { kubeletInput } from "../../cluster/inputs/kubelet.ts";
 import type { Gap } from "../../report/report.ts";
 
 export interface MissingInputs {
@@ -12,10 +13,14 @@ export interface MissingInputs {
 
 export const collectCommand = "oc upgrade-preflight collect-script > collect.sh && sh collect.sh";
 
+function nameOf(input: string): string {
+  return input === kubeletInput ? "kubelet stats" : (input.split(".")[0] ?? "");
+}
+
 export function missingIn(gaps: readonly Gap[]): MissingInputs | undefined {
   const unsaved = gaps.filter((gap) => gap.unsaved);
   if (unsaved.length === 0) return undefined;
-  const namesOf = (some: readonly Gap[]): string[] => [...new Set(some.map(({ input }) => input.split(".")[0] ?? ""))];
+  const namesOf = (some: readonly Gap[]): string[] => [...new Set(some.map(({ input }) => nameOf(input)))];
   const decisive = unsaved.filter((gap) => gap.decisive);
   const needed = namesOf(decisive);
   return {

@@ -68,14 +68,25 @@ export function describeTarget(target: Report["target"]): string {
     : "No target: judging whether the cluster could take any update.";
 }
 
+/** As `describeTarget`, but pools may still be rolling after the cluster has reached its version. */
+export function describeAim({ cluster: { unfinishedPools = [] }, target }: Heading): string {
+  if (target || unfinishedPools.length === 0) return describeTarget(target);
+  const pools = unfinishedPools.map(
+    ({ name, updated, total, paused }) =>
+      `${name} has updated ${updated} of ${count(total, "node")}${paused ? " and is paused" : ""}`,
+  );
+  return `Mid-rollout: pool ${listOf(pools, 3)}.`;
+}
+
 function toTheMinute(time: string): string {
   return time.replace(/T(\d\d:\d\d).*Z$/, " $1 UTC");
 }
 
 /** A document is read later, so it says when. */
-export function describeCluster({ cluster, target, verification }: Heading): string {
+export function describeCluster(heading: Heading): string {
+  const { cluster, verification } = heading;
   const nodes = describeNodes(cluster);
-  return `As of ${toTheMinute(cluster.observedAt)}${nodes && `, with ${nodes}`}. ${verification ? describeComparison(verification) : describeTarget(target)}`;
+  return `As of ${toTheMinute(cluster.observedAt)}${nodes && `, with ${nodes}`}. ${verification ? describeComparison(verification) : describeAim(heading)}`;
 }
 
 export function stepLines({ steps }: Report): string[] {

@@ -1,16 +1,17 @@
 import type { Fleet } from "../../report/fleet.ts";
 import { count, listOf } from "../../util/wording.ts";
-import { abridged, type FleetOutline, fleetOutlineOf, type Section } from "../shared/fleet-outline.ts";
+import { abridged, entryOf, type FleetOutline, fleetOutlineOf, type Section } from "../shared/fleet-outline.ts";
 import { legend, marks } from "../shared/phrases.ts";
+import { colours, writeAdvice } from "./findings.ts";
+import { writeNext } from "./gaps.ts";
 import { Page, type Terminal } from "./page.ts";
-import { colours, writeAdvice } from "./report.ts";
 
 export function renderFleetText(fleet: Fleet, terminal: Terminal): string {
   const page = new Page(terminal);
   const outline = fleetOutlineOf(fleet);
   const { sections, commands, tally } = outline;
   writeMatrix(page, outline);
-  for (const section of sections) writeSection(page, section);
+  for (const section of sections) writeSection(page, section, terminal.all ?? false);
   page.blank();
   for (const command of commands) page.command("Start it with: ", command, 0);
   page.text(`: ${tally}`, { label: fleet.verdict.toUpperCase(), labelColour: colours[fleet.verdict] });
@@ -31,19 +32,24 @@ function writeMatrix(page: Page, { columns, rows }: FleetOutline): void {
   if (columns.length > 0) page.text(legend, { colour: "dim" });
 }
 
-function writeSection(page: Page, section: Section): void {
+function writeSection(page: Page, section: Section, all: boolean): void {
   const { tone, label, subject, clusters } = section;
-  const { shown, rest } = abridged(section, 5);
+  const { shown, rest } = all
+    ? { shown: section.entries.map((entry) => entryOf(entry)), rest: "" }
+    : abridged(section, 5);
   page.blank();
   page.text(`${subject ? `${subject}, in ` : ""}${count(clusters, "cluster")}`, {
     label: `${label}: `,
     labelColour: tone === "plain" ? "bold" : colours[tone],
   });
   for (const { contexts, text, advice, next, more } of shown) {
-    page.text(`${listOf(contexts, 8)}: ${text}`, { indent: 2, label: "- " });
+    page.text(`${listOf(contexts, all || tone === "blocker" ? contexts.length : 8)}: ${text}`, {
+      indent: 2,
+      label: "- ",
+    });
     writeAdvice(page, advice, 6);
     if (more) page.text(more, { indent: 6, colour: "dim" });
-    if (next) page.command("Next: ", next);
+    if (next) writeNext(page, next, 6);
   }
   if (rest) page.text(rest, { indent: 2 });
 }

@@ -2,8 +2,9 @@ import type { Plan, PoolPlan } from "../../report/plan.ts";
 import type { CheckResult } from "../../report/report.ts";
 import { groupBy } from "../../util/collections.ts";
 import { describePool, describeStep, range } from "../shared/rollout.ts";
+import { writeChecks } from "./checks.ts";
 import { Page, type Terminal } from "./page.ts";
-import { type Invocation, writeChecks, writeHeader, writeVerdict, writeWaiverRemarks } from "./report.ts";
+import { type Invocation, writeHeader, writeVerdict, writeWaiverRemarks } from "./report.ts";
 import { writeWindows } from "./windows.ts";
 
 export function renderPlanText(

@@ -2,11 +2,12 @@
 
 import type { EventBody, WatchEvent } from "../../report/events.ts";
 import { commandLine, duration } from "../../util/wording.ts";
-import { adviceLines, adviceOn } from "../shared/advice.ts";
+import { adviceOn } from "../shared/advice.ts";
+import { entriesOf } from "../shared/entries.ts";
 import { range } from "../shared/rollout.ts";
 import { describeWaiver } from "../shared/waivers.ts";
+import { writeEntries } from "./findings.ts";
 import { type Colour, Page, type Terminal } from "./page.ts";
-import { writeFinding } from "./report.ts";
 
 export const eventColours: Partial<Record<string, Colour>> = {
   paused: "red",
@@ -16,20 +17,25 @@ export const eventColours: Partial<Record<string, Colour>> = {
   resumed: "green",
 } satisfies Partial<Record<WatchEvent["type"], Colour>>;
 
-export function renderEventLines(event: WatchEvent): string {
-  const page = new Page({ colour: false });
-  const line = (type: string, text: string): void =>
-    page.text(`${event.time.replace(/\.\d+/, "")} ${type.padEnd(12)} ${text}`);
+export function renderEventLines(event: WatchEvent, terminal: Terminal = { colour: false }): string {
+  const page = new Page(terminal);
+  const labelFor = (type: string): string => `${event.time.replace(/\.\d+/, "")} ${type.padEnd(12)} `;
+  const line = (type: string, text: string): void => page.text(text, { label: labelFor(type) });
   if (event.type === "finding" && event.finding.waiver)
     line("waived", `${event.message} [${event.finding.code}] ${describeWaiver(event.finding.waiver)}`);
   else if (event.type === "finding") {
     line(event.finding.severity, `${event.message} [${event.finding.code}]`);
-    for (const text of adviceLines(adviceOn(event.finding))) line("", text);
+    for (const { label, text, commands, undo } of adviceOn(event.finding)) {
+      line("", `${label}: ${text}`);
+      for (const command of commands) page.command(labelFor(""), `  ${command}`, 0);
+      if (undo.length > 0) line("", "Undo:");
+      for (const command of undo) page.command(labelFor(""), `  ${command}`, 0);
+    }
   } else if (event.type === "cleared") line(event.type, event.finding.id);
   else if (event.type === "progress" && event.timeLeft && event.phase !== "waiting")
     line(event.type, `${event.message}; ${range(event.timeLeft)} left`);
   else line(event.type, event.message);
-  return page.toString() + (event.type === "finished" ? `\n${renderSummary(event, { colour: false })}` : "");
+  return page.toString() + (event.type === "finished" ? `\n${renderSummary(event, terminal)}` : "");
 }
 
 export function renderSummary(
@@ -50,10 +56,10 @@ export function renderSummary(
     page.text(text, { indent: 2, label: `${time.slice(11, 19)} `, labelColour: eventColours[type] });
   const lasting = open.filter(({ severity }) => severity !== "note");
   if (lasting.length > 0) heading("Open", "");
-  for (const finding of lasting.slice(0, 20)) writeFinding(page, finding);
+  writeEntries(page, entriesOf(lasting));
   page.blank();
   if (resumeCommand)
-    page.command(`Still paused: ${heldPools.join(", ")}. To lift that: `, commandLine(resumeCommand), 0);
+    page.text(`${heldPools.join(", ")}. To lift that: ${commandLine(resumeCommand)}`, { label: "Still paused: " });
   page.text(`: ${message}`, {
     label: result.toUpperCase().replace("-", " "),
     labelColour: result === "finished" ? "green" : "red",
