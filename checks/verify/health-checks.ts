@@ -50,7 +50,8 @@ export const healthChecksCheck = defineVerifyCheck({
         ...(isOld && { reminder: true }),
       };
     });
-    const gaps = needs(machineHealthChecks);
+    // Their controller acts in no other namespace.
+    const gaps = needs(machineHealthChecks, ["openshift-machine-api"]);
     const among = count(machineHealthChecks.items.length, "MachineHealthCheck");
     const whole = `${among}, none paused for the update`;
     return { summary: summaryOf(findings, gaps, { whole, among, troubles: "still paused" }), findings, gaps };
