@@ -160,7 +160,10 @@ function degraded(node: Node): Found | undefined {
   };
 }
 
-function kubeletSkew(nodes: readonly Node[], { update: { target }, secondHop, version }: Context): Found | undefined {
+export function kubeletSkew(
+  nodes: readonly Node[],
+  { update: { target }, secondHop, version }: Context,
+): Found | undefined {
   const release = minorOf(secondHop?.version ?? target?.version ?? version);
   const current = minorOf(version);
   if (!release || !current) return undefined;

@@ -5,7 +5,9 @@ import { nameOf } from "../../src/cluster/meta.ts";
 import { type Context, ref } from "../../src/engine/check.ts";
 import { explainPause, type PauseExplanation } from "../../src/platform/nodes/pauses.ts";
 import { isRequiredForUpgrade, poolChange } from "../../src/platform/nodes/pools.ts";
+import { oc } from "../../src/platform/oc.ts";
 import { manual } from "../../src/platform/proposals.ts";
+import { pauseReason } from "../../src/platform/release/hops.ts";
 import { atLeast } from "../../src/platform/release/versions.ts";
 import { count } from "../../src/util/wording.ts";
 
@@ -44,7 +46,7 @@ export function pauseFirst(pool: Pool): Found {
     severity: "note",
     objects: [ref("MachineConfigPool", pool)],
     message: `The ${nameOf(pool)} pool is to be paused before the first hop, or its nodes reboot in both.`,
-    remedy: [{ title: "Pause it", risk: "manual", changes: [poolChange(pool, "paused", true)] }],
+    remedy: [manual("Pause it", oc`upgrade-preflight pause ${nameOf(pool)} --reason ${pauseReason}`)],
     evidence: { nodes: pool.status.machineCount ?? 0 },
   };
 }

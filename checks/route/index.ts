@@ -1,6 +1,7 @@
 // What each hop of a route needs, foreseen from today's objects. It is no check of the preflight, but shares their rules.
 import type { InputId, Inputs } from "../../src/cluster/snapshot.ts";
-import { type Context, needs } from "../../src/engine/check.ts";
+import type { Context } from "../../src/engine/check.ts";
+import { whereOwned } from "../../src/engine/owned-fixes.ts";
 import { identify } from "../../src/engine/runner.ts";
 import { stepsOfHops } from "../../src/engine/steps.ts";
 import { hazardInputs } from "../../src/platform/release/hazards/hazard.ts";
@@ -8,11 +9,14 @@ import { poolsThatWait } from "../../src/platform/release/hops.ts";
 import type { Target } from "../../src/platform/release/target.ts";
 import { hasOffers } from "../../src/platform/release/update-state.ts";
 import { kubernetesOf, updateKind } from "../../src/platform/release/versions.ts";
-import { kubeletMinorOf, workerReboots } from "../../src/platform/release/worker-reboots.ts";
+import { kubeletMinorOf, mustCatchUp, workerReboots } from "../../src/platform/release/worker-reboots.ts";
 import type { Finding, Gap, Step } from "../../src/report/report.ts";
-import { callsRemovedBy } from "../removed-apis.ts";
+import { addonInputs } from "../addons/index.ts";
+import { whatHopsNeed } from "./needs.ts";
 
-export const routeInputs: readonly InputId[] = [...hazardInputs, "requestCounts", "namespaces", "operators"];
+export const routeInputs: readonly InputId[] = [
+  ...new Set<InputId>([...hazardInputs, ...addonInputs, "requestCounts", "namespaces"]),
+];
 
 export interface RouteHop {
   from: string;
@@ -49,42 +53,53 @@ export function judgeRoute(
   if (!first) return { hops: [], gaps: [], closingSteps: [] };
   const hosted = context.topology === "External";
   const offered = inputs.clusterVersion.items.some(hasOffers);
-  const targets = route.map(
-    ({ from, to, image }): Target => ({
-      version: to,
-      image,
-      kind: updateKind(from, to),
-      chosenBy: "flag",
-      stage: "planned",
-      offer: "none",
-      namedByImage: !offered && image !== null,
-    }),
-  );
+  const planned = route.map((hop) => ({ ...hop, target: targetOf(hop, offered) }));
+  const { hops, gaps } = whatHopsNeed(planned, inputs, context);
+
+  // With no pool to pause, as on a compact or single-node cluster, the workloads' nodes reboot in every hop.
   const canWait = hosted || poolsThatWait(inputs.pools.items, inputs.nodes.items).length > 0;
-  const kubelet = Math.min(kubernetesOf(first.from), ...inputs.nodes.items.map(kubeletMinorOf));
-  const legs = route.map((hop) => ({ ...hop, needsUnpausedBefore: false, forbidsPause: !canWait }));
-  const reboots = workerReboots(legs, kubelet, hosted);
-  const calls = callsRemovedBy(targets, first.from, inputs);
-  const channels = [inputs.clusterVersion.items[0]?.spec.channel, ...route.map(({ channel }) => channel)];
+  const present = kubernetesOf(first.from);
+  const oldest = Math.min(present, ...inputs.nodes.items.map(kubeletMinorOf));
+  const catchesUpFirst = hops[0] !== undefined && mustCatchUp(oldest, hops[0], hosted);
+  const reboots = canWait ? workerReboots(hops, catchesUpFirst ? present : oldest, hosted) : hops.map(() => true);
+
+  // A cluster with no update service has no use for a channel.
+  let channel = inputs.clusterVersion.items[0]?.spec.channel;
   const steps = stepsOfHops(inputs, {
     clusterFlags,
     hosted,
-    hops: targets.map((target, index) => ({
-      target,
-      workersWait: !reboots[index],
-      channel: (offered && channels[index + 1] !== channels[index] && channels[index + 1]) || undefined,
-    })),
+    catchesUpFirst,
+    hops: hops.map((hop, index) => {
+      const isNew = offered && hop.channel !== null && hop.channel !== channel;
+      if (isNew) channel = hop.channel ?? undefined;
+      const isRisky = hop.recommended === false || hop.recommended === null;
+      return { target: hop.target, workersWait: !reboots[index], channel: isNew ? channel : undefined, isRisky };
+    }),
   });
+  const placed = whereOwned(inputs);
   return {
-    hops: route.map((_, index) => ({
+    hops: hops.map(({ findings }, index) => ({
       workersReboot: reboots[index] ?? true,
       findings: identify(
-        calls.filter(({ evidence }) => evidence.hop === index + 1),
+        findings.map((found) => ({ ...found, remedy: placed(found.remedy) })),
         clusterFlags,
       ),
       steps: steps.hops[index] ?? [],
     })),
-    gaps: [inputs.nodes, inputs.pools, inputs.requestCounts].flatMap((reading) => needs(reading)),
+    gaps,
     closingSteps: steps.closing,
+  };
+}
+
+function targetOf({ from, to, image }: RouteHop, offered: boolean): Target {
+  const namedByImage = !offered && image !== null;
+  return {
+    version: to,
+    image,
+    kind: updateKind(from, to),
+    chosenBy: "flag",
+    stage: "planned",
+    offer: "none",
+    namedByImage,
   };
 }

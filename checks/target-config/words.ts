@@ -5,6 +5,7 @@ import type { Hazard } from "../../src/platform/release/hazards/hazard.ts";
 import type { ObjectRef } from "../../src/report/report.ts";
 import { count, excerpt, listOf } from "../../src/util/wording.ts";
 import type { Found, Origin } from "./codes.ts";
+import { gateFinding, type Place, type SeenGate } from "./gate-words.ts";
 
 type Of<Type> = Extract<Hazard, { type: Type }>;
 
@@ -16,8 +17,9 @@ function poolNames(pools: readonly string[]): string {
   return `${pools.length > 1 ? "pools" : "pool"} ${listOf(pools)}`;
 }
 
-/** `target` names the release that the hop leads to. */
-export function findingOf(hazard: Hazard, target: string, origin: Origin): Found {
+export function findingOf(hazard: Hazard | SeenGate, place: Place): Found {
+  const { origin } = place;
+  const target = place.hop.to ?? "the target";
   switch (hazard.type) {
     case "runc":
       return runc(hazard, target, origin);
@@ -117,6 +119,8 @@ export function findingOf(hazard: Hazard, target: string, origin: Origin): Found
         remedy: "Choose 4.15.49 or later, or update with no pool paused.",
         evidence: origin,
       };
+    default:
+      return gateFinding(hazard, place);
   }
 }
 

@@ -7,7 +7,7 @@ import { covers } from "../../src/cluster/reading.ts";
 import { ref } from "../../src/engine/check.ts";
 import type { Observation } from "../../src/engine/codes.ts";
 import { describeRef } from "../../src/engine/findings.ts";
-import { type Change, manual, type Proposal, type Remedy } from "../../src/engine/fixes.ts";
+import { manual, type Proposal } from "../../src/engine/fixes.ts";
 import { oc } from "../../src/platform/oc.ts";
 import { type OpenGate, openGates } from "../../src/platform/release/admin-gates.ts";
 import {
@@ -22,6 +22,7 @@ import { groupBy } from "../../src/util/collections.ts";
 import { excerpt, listOf } from "../../src/util/wording.ts";
 import type { codes, Found } from "./codes.ts";
 import { type Hop, onVersion } from "./hop.ts";
+import { acknowledge, acksRef } from "./remedies.ts";
 
 const refused = "The cluster refuses a minor update";
 
@@ -51,13 +52,6 @@ export function gateFindings(hop: Hop): Found[] {
 function closedGates({ adminGates, adminAcks, context }: Hop): OpenGate[] {
   if (!covers(adminGates) || !covers(adminAcks)) return [];
   return openGates(adminGates.items[0]?.data ?? {}, adminAcks.items[0]?.data ?? {}, context.version);
-}
-
-/** `acks` is the data of the admin-acks ConfigMap. */
-export function acknowledge(key: string, acks: Record<string, string> = {}): Remedy {
-  const object = { kind: "ConfigMap", namespace: "openshift-config", name: "admin-acks" };
-  const change: Change = { object, path: ["data", key], seen: acks[key] ?? null, wanted: "true" };
-  return [{ title: "Do what it asks, then acknowledge it", risk: "manual", changes: [change], stays: true }];
 }
 
 function notUpgradeable(version: ClusterVersion, causes: readonly Condition[]): Found[] {
@@ -108,7 +102,6 @@ function adminGates(hop: Hop): Found[] {
   const { adminGates, adminAcks } = hop;
   if (!covers(adminGates) || !covers(adminAcks)) return [];
   const gatesRef = { kind: "ConfigMap", namespace: "openshift-config-managed", name: "admin-gates" };
-  const acksRef = { kind: "ConfigMap", namespace: "openshift-config", name: "admin-acks" };
   const [[gates], [acks]] = [adminGates.items, adminAcks.items];
   const broken = (object: typeof gatesRef, fault: string, key?: string): Found => ({
     code: "update-path/admin-gates-broken",

@@ -1,32 +1,31 @@
 // What can be known of the second hop of an EUS-to-EUS update while the cluster has yet to make the first.
 
-import { upgradeableToAnnotation } from "../../src/cluster/inputs/cloud-credential.ts";
 import type { Inputs } from "../../src/cluster/snapshot.ts";
-import { ref, wants } from "../../src/engine/check.ts";
+import { wants } from "../../src/engine/check.ts";
 import { manual } from "../../src/engine/fixes.ts";
 import { oc } from "../../src/platform/oc.ts";
 import { openGates } from "../../src/platform/release/admin-gates.ts";
+import { manualCredentials } from "../../src/platform/release/hazards/gate-causes.ts";
 import { type Target, targetName } from "../../src/platform/release/target.ts";
 import {
   endsTwoHops,
   isNextMinor,
   isStopover,
   minorName,
-  minorsBetween,
   newest,
   nextMinors,
 } from "../../src/platform/release/versions.ts";
 import type { Gap } from "../../src/report/report.ts";
 import { excerpt, listOf, shell } from "../../src/util/wording.ts";
 import type { Found } from "./codes.ts";
-import { acknowledge } from "./gates.ts";
 import { type Hop, onVersion } from "./hop.ts";
+import { acknowledge, acksRef, credentialsFor } from "./remedies.ts";
 
 type FirstHop = Hop & Pick<Inputs, "secondHopPayload" | "cloudCredential">;
 
 export function judgeSecondHop(hop: FirstHop, second: Target): { findings: Found[]; gaps: Gap[] } {
   const { target: first, cloudCredential } = hop;
-  const findings = [wrongHops, wrongRelease, gatesAhead, manualCredentials].flatMap((rule) => rule(hop, second));
+  const findings = [wrongHops, wrongRelease, gatesAhead, credentialsAhead].flatMap((rule) => rule(hop, second));
   const unnamed = [first, second].filter(({ version }) => !version);
   const gaps: Gap[] = [
     ...unnamed.map((target) => ({
@@ -37,8 +36,8 @@ export function judgeSecondHop(hop: FirstHop, second: Target): { findings: Found
     })),
     {
       input: "second hop",
-      reason: `whether ${targetName(second)} is offered after ${targetName(first)}, with which risks and gates, shows only between the hops`,
-      remedy: "Run again once the first hop is made.",
+      reason: `whether ${targetName(second)} is offered after ${targetName(first)}, and with which risks, shows only between the hops`,
+      remedy: "Ask the update graph with oc upgrade-preflight route, or run again once the first hop is made.",
       decisive: false,
     },
     ...wants(cloudCredential),
@@ -93,47 +92,35 @@ function notAPredecessor({ version, secondHopPayload, target: first }: FirstHop)
   });
 }
 
-function gatesAhead({ adminGates, adminAcks, target: first }: Hop): Found[] {
-  return openGates(adminGates.items[0]?.data ?? {}, adminAcks.items[0]?.data ?? {}, first.version)
+/** The acknowledgements that admin-gates already lists for a minor that the cluster has yet to reach. */
+export function acksAhead(
+  { adminGates, adminAcks }: Pick<Inputs, "adminGates" | "adminAcks">,
+  leaving: string | null,
+  hop: number,
+): Found[] {
+  return openGates(adminGates.items[0]?.data ?? {}, adminAcks.items[0]?.data ?? {}, leaving)
     .filter(({ broken }) => !broken)
     .map(({ key, text }) => ({
       code: "update-path/gate-between-hops",
       qualifier: key,
       severity: "note",
-      objects: [{ kind: "ConfigMap", namespace: "openshift-config", name: "admin-acks" }],
-      message: `The second hop needs the acknowledgement of ${key}: ${excerpt(text)}.`,
+      objects: [acksRef],
+      message: `Leaving ${minorName(leaving)} needs the acknowledgement of ${key}: ${excerpt(text)}.`,
       remedy: acknowledge(key, adminAcks.items[0]?.data),
-      evidence: { hop: 2, betweenHops: true, gate: key },
+      evidence: { hop, betweenHops: true, gate: key },
     }));
 }
 
-function manualCredentials({ cloudCredential, target: first }: FirstHop, { version }: Target): Found[] {
-  const [config] = cloudCredential.items;
-  if (config?.spec.credentialsMode !== "Manual" || !version) return [];
-  const preparedFor = config.metadata.annotations[upgradeableToAnnotation];
-  if (minorsBetween(first.version, preparedFor) > 0) return [];
-  return [
-    {
-      code: "update-path/gate-between-hops",
-      severity: "note",
-      objects: [ref("CloudCredential", config)],
-      message: `Cloud credentials are managed by hand, and the second hop needs those of ${minorName(version)}.`,
-      remedy: [
-        {
-          title: "Create them, then set upgradeable-to",
-          risk: "manual",
-          changes: [
-            {
-              object: ref("CloudCredential", config),
-              path: ["metadata", "annotations", upgradeableToAnnotation],
-              seen: preparedFor ?? null,
-              wanted: version,
-            },
-          ],
-          stays: true,
-        },
-      ],
-      evidence: { hop: 2, betweenHops: true, preparedFor: preparedFor ?? null },
-    },
-  ];
+function gatesAhead(hop: Hop): Found[] {
+  return acksAhead(hop, hop.target.version, 2);
+}
+
+function credentialsAhead(hop: FirstHop, { version }: Target): Found[] {
+  if (!version || hop.context.topology === "External") return [];
+  return manualCredentials(hop, { from: hop.target.version }).map(({ preparedFor }) => ({
+    ...credentialsFor(version, preparedFor),
+    code: "update-path/gate-between-hops",
+    severity: "note",
+    evidence: { hop: 2, betweenHops: true, preparedFor },
+  }));
 }

@@ -9,6 +9,7 @@ import { crds, type ShippedCrd } from "./inputs/crds.ts";
 import { etcdBackups } from "./inputs/etcd-backups.ts";
 import type { EtcdInfo } from "./inputs/etcd-info.ts";
 import { guardEvents } from "./inputs/events.ts";
+import { gateResources } from "./inputs/gate-settings.ts";
 import { imageConfig, mirrorKinds } from "./inputs/image-config.ts";
 import { infrastructure } from "./inputs/infrastructure.ts";
 import type { Kubelet } from "./inputs/kubelet.ts";
@@ -29,7 +30,7 @@ import { requestCounts } from "./inputs/request-counts.ts";
 import { roleResources } from "./inputs/roles.ts";
 import { sccs } from "./inputs/sccs.ts";
 import { apiServices, endpointSlices, services } from "./inputs/services.ts";
-import { featureGate } from "./inputs/signatures.ts";
+import { featureGate, imagePolicies } from "./inputs/signatures.ts";
 import { virtualMachines } from "./inputs/virtual-machines.ts";
 import { csiNodes, pvcs, volumes } from "./inputs/volumes.ts";
 import { mutatingWebhooks, validatingWebhooks } from "./inputs/webhooks.ts";
@@ -104,6 +105,8 @@ export const resources = {
   imageConfig,
   imageRegistry,
   imageStreams,
+  imagePolicies,
+  ...gateResources,
   ...mirrorKinds,
   ...roleResources,
   ...olmResources,

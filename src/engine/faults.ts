@@ -55,6 +55,8 @@ export interface Links {
   acceptedBy?: "--allow-explicit-upgrade" | "--allow-not-recommended" | "--allow-upgrade-with-warnings" | "--force";
   /** It is a step between the hops of an EUS-to-EUS update. */
   betweenHops?: true;
+  /** As a blocker it says that the hops themselves are impossible, so no steps are printed for them. */
+  noWay?: true;
   shows?: readonly Fault[];
   /** The most basic first, since a symptom is shown under its first cause. */
   symptomOf?: readonly Fault[];

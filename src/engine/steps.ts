@@ -3,8 +3,9 @@
 import type { Pool } from "../cluster/inputs/pools.ts";
 import { nameOf } from "../cluster/meta.ts";
 import type { Inputs } from "../cluster/snapshot.ts";
+import { explainPause } from "../platform/nodes/pauses.ts";
 import { channelOfMinor, endsBefore } from "../platform/release/channels.ts";
-import { poolsThatWait } from "../platform/release/hops.ts";
+import { pauseReason, poolsThatWait } from "../platform/release/hops.ts";
 import { type Target, targetName } from "../platform/release/target.ts";
 import { hasOffers, updateUnderWay } from "../platform/release/update-state.ts";
 import { endsTwoHops } from "../platform/release/versions.ts";
@@ -65,16 +66,30 @@ export function stepsOfHops(
 ): { hops: Step[][]; closing: Step[] } {
   const oc = (verb: string, ...args: string[]): string =>
     commandLine(["oc", ...verb.split(" "), ...clusterFlags, ...args]);
-  const setPaused = (pool: Pool, paused: boolean): string =>
-    oc("patch", "machineconfigpool", nameOf(pool), "--type", "merge", "-p", JSON.stringify({ spec: { paused } }));
   const pools = poolsThatWait(inputs.pools.items, inputs.nodes.items);
-  /** Each pool that is paused at this point, with the command that unpauses it. */
-  const paused = new Map(pools.filter(({ spec }) => spec.paused).map((pool) => [pool, setPaused(pool, false)]));
+  /** Each pool that is paused at this point, and by whom. */
+  const paused = new Map(
+    pools.flatMap((pool) => {
+      const by = explainPause(pool)?.by;
+      return by ? [[pool, by] as const] : [];
+    }),
+  );
 
   function pause(): Step[] {
-    const running = pools.filter((pool) => !paused.has(pool));
-    for (const pool of running) paused.set(pool, setPaused(pool, false));
-    return running.map((pool) => ({ description: `Pause the ${nameOf(pool)} pool.`, command: setPaused(pool, true) }));
+    // A guard would lift its own pause in the middle of a hop.
+    const loose = pools.filter((pool) => (paused.get(pool) ?? "guard") === "guard");
+    for (const pool of loose) paused.set(pool, "person");
+    const names = loose.map(nameOf);
+    const description = `Pause the ${listOf(names)} ${names.length > 1 ? "pools" : "pool"}.`;
+    const command = oc("upgrade-preflight pause", ...names, "--reason", pauseReason);
+    return names.length > 0 ? [{ description, command }] : [];
+  }
+
+  function unpause(pool: Pool): string {
+    const isOwn = paused.get(pool) === "person" || paused.get(pool) === "guard";
+    return isOwn
+      ? oc("upgrade-preflight resume", nameOf(pool))
+      : oc("patch", "machineconfigpool", nameOf(pool), "--type", "merge", "-p", '{"spec":{"paused":false}}');
   }
 
   function updateWorkers(release: string): Step[] {
@@ -85,7 +100,7 @@ export function stepsOfHops(
         description: `Judge the ${nameOf(pool)} pool, unpause it and follow its nodes.`,
         command: [
           oc("upgrade-preflight", "--pool", nameOf(pool)),
-          paused.get(pool),
+          unpause(pool),
           oc("upgrade-preflight", "--watch", "--pool", nameOf(pool)),
         ].join(" && "),
       }));
@@ -165,6 +180,8 @@ export function stepsOf(
   if (!controlPlaneOnly || topology === "External" || "unknown" in update) return [];
   const findings = judgement.checks.flatMap((check) => check.findings);
   const linksOf = ({ id }: Finding): Links => judgement.links.get(id) ?? {};
+
+  if (findings.some((found) => linksOf(found).noWay && found.severity === "blocker" && !found.waiver)) return [];
 
   const hops: PlannedHop[] = [];
   if (update.target) {

@@ -22,16 +22,16 @@ export type GrantId = "read" | ExtraGrantId;
 
 const watched: ReadonlySet<string> = watchedInputs(checks);
 const core = { apiGroups: [""] };
-const { machineConfigs, nodes, pods, pools } = resources;
+const { machineConfigs, nodes, pods, pools, routes } = resources;
 
 export const grants: Readonly<Record<GrantId, Grant>> = {
   read: {
     purpose: "Lists and watches what the checks and the guard judge. It writes nothing and reads no Secret.",
-    risk: "It shows every pod's spec, with any literal environment value, and the proxy's URL, with any password.",
+    risk: "It shows every pod's spec, with any literal environment value, and the proxy's URL and the monitoring config, with any password.",
     without: "Nothing can be judged.",
     rules: [
       ...Object.entries(resources)
-        .filter(([, resource]) => resource.kind !== machineConfigs.kind)
+        .filter(([, resource]) => resource.kind !== machineConfigs.kind && resource !== routes)
         .flatMap(([id, resource]) => (watched.has(id) ? readAndWatchRules(resource) : readRules(resource))),
       ...settingResources.flatMap(readRules),
       { ...core, namespace: caNamespace, resources: ["configmaps"], verbs: ["get"] },
@@ -60,6 +60,12 @@ export const grants: Readonly<Record<GrantId, Grant>> = {
     risk: "Their bodies hold the pull secret.",
     without: "machines is unknown, which leaves the verdict alone, and target-config sees less.",
     rules: readRules(machineConfigs),
+  },
+  routes: {
+    purpose: "Lists Routes on 4.15 and older, to find the SHA-1 certificates that 4.16 rejects.",
+    risk: "A Route can hold its certificate's private key.",
+    without: "target-config and route name that gate as a gap.",
+    rules: readRules(routes),
   },
   "workload-secrets": {
     purpose: "Reads the pull secrets that pods name, for --workload-images.",

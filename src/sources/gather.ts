@@ -15,7 +15,7 @@ import { chooseHops } from "../platform/release/hops.ts";
 import { isMinor } from "../platform/release/image-reference.ts";
 import { cached } from "../util/collections.ts";
 import type { GraphAccess } from "./graph/read-graph.ts";
-import { narrowings } from "./narrowing.ts";
+import { readNarrowed } from "./narrowing.ts";
 import { metadataIn, type PayloadOrder, readPayload, readSecondHopPayload, sizesIn } from "./payload.ts";
 import { readingOnce, type Source } from "./source.ts";
 
@@ -58,11 +58,7 @@ export async function gather(source: Source, asked: Order): Promise<Snapshot> {
     return Object.fromEntries(await Promise.all(ids.map(async (id) => [id, await start(id)])));
   }
   async function readResource(id: ResourceId, resource: Resource): Promise<Reading<KubeObject>> {
-    const narrowing = narrowings[id];
-    if (!narrowing) return shared.read(resource);
-    const namespaces = [...new Set(await narrowing(awaited))];
-    if (namespaces.length === 0) return { input: resourceName(resource), items: [] };
-    return source.read(resource.namespaced ? { ...resource, namespaces } : resource);
+    return (await readNarrowed(id, resource, source, awaited)) ?? shared.read(resource);
   }
   const readings = new Map<ResourceId, Promise<Reading<KubeObject>>>();
   function start(id: ResourceId): Promise<Reading<KubeObject>> {

@@ -16,3 +16,8 @@ export function cached<Key, T>(cache: Map<Key, T>, key: Key, make: () => T): T {
   cache.set(key, value);
   return value;
 }
+
+/** The first item of each key, in their order. */
+export function firstOfEach<T>(items: Iterable<T>, keyOf: (item: T) => unknown): T[] {
+  return [...groupBy(items, keyOf).values()].map(([first]) => first);
+}

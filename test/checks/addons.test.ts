@@ -1,8 +1,11 @@
-import { describe, expect, it } from "vitest";
-import { addAddon, addInstallPlan } from "../fixtures/addons.ts";
+import { describe, expect, it, vi } from "vitest";
+import { addonInputs } from "../../checks/addons/index.ts";
+import { gather } from "../../src/sources/gather.ts";
+import { addAddon, addCatalog, addInstallPlan, addPackage } from "../fixtures/addons.ts";
 import { Cluster } from "../fixtures/cluster.ts";
 import { judgeWith, report, resultIn } from "../fixtures/judge.ts";
 import { object } from "../fixtures/objects.ts";
+import { sourceOf } from "../fixtures/source.ts";
 
 const judge = judgeWith("addons");
 const minor = { target: { latest: true } };
@@ -193,4 +196,81 @@ it("does not apply without OLM, and is unknown but leaves the verdict alone when
   expect((await judge(new Cluster())).status).toBe("skipped");
   const judged = await report(new Cluster(), { unread: ["clusterserviceversions"] });
   expect([resultIn(judged, "addons").status, judged.verdict]).toEqual(["unknown", "ready"]);
+});
+
+describe("the catalog", () => {
+  const own = { "stable-1": { version: "1.0.0", max: "4.18" } };
+  const newer = (head) => ({ ...own, "stable-2": { version: "2.0.0", skips: ">=1.0.0 <2.0.0", ...head } });
+  const switching = `patch subscriptions.operators.coreos.com logging --type merge -p '{"spec":{"channel":"stable-2"}}'`;
+
+  it.each([
+    [newer({ max: "4.20" }), "stable-2 has logging.v2.0.0, which supports up to 4.20.", switching],
+    [newer({ max: "4.20", skips: undefined, older: ["1.0.0"] }), "supports up to 4.20.", switching],
+    [newer({ max: "4.20", skips: ">=1.5.0" }), "No direct upgrade to it shows", " edit "],
+    [newer({}), "does not show whether it supports 4.19", " edit "],
+    [newer({ max: "4.18" }), "has no channel that lifts that", " edit "],
+    [newer({ max: "4.20", minKubeVersion: "1.32.0" }), "has no channel that lifts that", " edit "],
+    [newer({ version: "0.9.0" }), "has no channel that lifts that", " edit "],
+    [{ ...newer({ max: "4.20" }), "stable-1": { version: "1.1.0", max: "4.19" } }, "stable-1 has", " describe "],
+  ])("with %j says that it %s", async (heads, says, remedy) => {
+    const { cluster, addon } = having(["4.18"]);
+    addPackage(cluster, addon, heads);
+    expect((await judge(cluster, minor)).findings).toMatchObject([
+      { message: expect.stringContaining(says), remedy: expect.stringContaining(remedy) },
+    ]);
+  });
+
+  it("likely lifts a limit that its author no longer writes", async () => {
+    const { cluster, addon } = having(["4.18"]);
+    addon.csv.metadata.annotations["olm.properties"] = '[{"type":"olm.maxOpenShiftVersion","value":"4.18"}]';
+    addPackage(cluster, addon, newer({}));
+    expect((await judge(cluster, minor)).findings[0].message).toContain("likely has no limit");
+  });
+
+  it("is the subscription's own, and unknown when it cannot be read", async () => {
+    const { cluster, addon } = having(["4.18"]);
+    addon.subscription.spec.source = "mirror";
+    addPackage(cluster, addon, newer({ max: "4.20" }));
+    expect((await judge(cluster, minor)).findings[0].message).toContain("its upgrades are unknown");
+    expect((await judge(cluster, { ...minor, unread: ["packagemanifests"] })).gaps).toMatchObject([
+      { input: "packagemanifests.packages.operators.coreos.com", decisive: false },
+    ]);
+  });
+
+  it("is asked only for the packages of add-ons with a limit, one by one", async () => {
+    const { cluster, addon } = having(["4.18"]);
+    for (const one of [addon, addAddon(cluster, "free")]) addPackage(cluster, one, own);
+    const source = sourceOf(cluster);
+    const read = vi.fn(source.read);
+    await gather({ ...source, read }, { inputs: new Set(addonInputs), target: {} });
+    expect(read.mock.calls.flat().filter(({ kind }) => kind === "PackageManifest")).toMatchObject([
+      {
+        labelSelector: "catalog=redhat-operators,catalog-namespace=openshift-marketplace",
+        fieldSelector: "metadata.name=logging",
+      },
+    ]);
+  });
+
+  it.each([
+    ["cs-redhat", "mirror.invalid:8443/redhat/redhat-operator-index:v4.18", true],
+    ["redhat-operators", "mirror.invalid/redhat/redhat-operator-index:v4.16", true],
+    ["redhat-operators", "registry.redhat.io/redhat/redhat-operator-index:v4.18", false],
+    ["cs-redhat", "mirror.invalid/redhat/redhat-operator-index:v4.19", false],
+    ["own", "mirror.invalid/own-index:latest", false],
+    ["own", "mirror.invalid/storage-operator:v4.2", false],
+  ])("%s at %s stays behind: %s", async (name, image, isPinned) => {
+    const { cluster } = having([]);
+    addCatalog(cluster, name, image);
+    expect((await judge(cluster, minor)).found).toEqual(isPinned ? [`note catalog-pinned ${name}`] : []);
+    expect((await judge(cluster)).found).toEqual([]);
+  });
+
+  it("redhat-marketplace ends with 4.22", async () => {
+    const found = async (version) => {
+      const { cluster, addon } = having([], version);
+      addPackage(cluster, addon, own, "redhat-marketplace");
+      return (await judge(cluster, minor)).found;
+    };
+    expect([await found("4.20.9"), await found("4.21.9")]).toEqual([[], ["warning catalog-retired logging"]]);
+  });
 });

@@ -1,9 +1,14 @@
 import { gzipSync } from "node:zlib";
 import { describe, expect, it } from "vitest";
-import { hazardsOf } from "../../src/platform/release/hazards/table.ts";
+import { foresee } from "../../checks/target-config/foresee.ts";
+import { identify } from "../../src/engine/runner.ts";
+import { hazardInputs } from "../../src/platform/release/hazards/hazard.ts";
+import { hazardsOf, hazardTable } from "../../src/platform/release/hazards/table.ts";
+import { gather } from "../../src/sources/gather.ts";
 import { crdsIn } from "../../src/sources/registry/crd-manifests.ts";
 import { captureOf, reopen, reportFrom } from "../fixtures/capture.ts";
 import { Cluster } from "../fixtures/cluster.ts";
+import { certificates, cgroups, gates, monitoring, nextOf, route } from "../fixtures/gates.ts";
 import { judgeWith, resultIn, snapshotOf } from "../fixtures/judge.ts";
 import { config, mco, object } from "../fixtures/objects.ts";
 
@@ -107,7 +112,10 @@ describe("runc", () => {
     const cluster = new Cluster({ version: okd(18) });
     runtimeConfig(cluster, "runc");
     const { findings } = await judge(cluster, { target: { version: okd(20), via: okd(19) } });
-    expect(findings).toMatchObject([{ severity: "warning", evidence: { hop: 2 } }]);
+    expect(findings).toMatchObject([
+      { severity: "warning", evidence: { hop: 2 } },
+      { code: "target-config/acknowledgement" },
+    ]);
     const { inputs } = await snapshotOf(cluster);
     const rows = (from, to) => hazardsOf({ from, to }, inputs).map(({ row }) => row.id);
     expect([rows(okd(18), okd(19)), rows(okd(19), okd(20))]).toEqual([[], ["okd-has-no-runc"]]);
@@ -260,5 +268,89 @@ ${versions.map((version) => `  - schema:\n      openAPIV3Schema:\n        descri
 
   it("is not cleared by manifests that cannot be parsed", () => {
     expect(crdsIn("a.yaml", Buffer.from(`${manifest({}, "v1")}\n[`))).toBeUndefined();
+  });
+});
+
+describe("a gate", () => {
+  const having = (minor, change, options) => {
+    const cluster = new Cluster({ version: `${minor}.9`, ...options });
+    change(cluster);
+    return cluster;
+  };
+
+  it.each(gates)("%s is met on leaving %s, and not by its twin or a patch", async (id, minor, code, cause, twin) => {
+    const met = async (change, to) => {
+      const { inputs } = await snapshotOf(having(minor, change));
+      const hop = { from: `${minor}.9`, to };
+      // As a later hop, where nothing is left to the cluster.
+      const { met } = foresee([{ from: "4.1.0", to: "4.1.1" }, hop], inputs);
+      return identify(met.filter(({ row }) => row.id === id).map(({ found }) => found));
+    };
+    expect(await met(cause, nextOf(minor))).toMatchObject([
+      { code: `target-config/${code}`, severity: "warning", evidence: { source: expect.stringContaining("operator") } },
+    ]);
+    expect([await met(twin, nextOf(minor)), await met(cause, `${minor}.10`)]).toEqual([[], []]);
+  });
+
+  it("has a case above, unless every cluster meets it or no object shows it", () => {
+    const untested = hazardTable.filter(({ id, gate }) => gate && !gates.some(([row]) => row === id));
+    expect(untested.map(({ id }) => id).filter((id) => !id.startsWith("apis-removed"))).toEqual([
+      "sha1-default-certificate",
+      "vsphere-versions",
+    ]);
+  });
+
+  it.each([...new Map(gates.map((row) => [row[2], row])).values()].filter((row) => row[2] !== "acknowledgement"))(
+    "%s is found by the preflight for its own hop",
+    async (_, minor, code, cause) => {
+      const { findings } = await judge(having(minor, cause), { target: { version: nextOf(minor) } });
+      expect(findings.map((finding) => finding.code)).toEqual([`target-config/${code}`]);
+    },
+  );
+
+  it("blocks where the operator shows another reason, and is not said again where it shows this one", async () => {
+    const cluster = having("4.18", cgroups("v1"));
+    const hold = (reason) => cluster.set(cluster.operator("machine-config"), "Upgradeable", "False", { reason });
+    hold("DegradedPool");
+    expect(await found(cluster, "4.19.3")).toEqual(["blocker cgroup-v1 cluster"]);
+    hold("ClusterOnCgroupV1");
+    expect(await found(cluster, "4.19.3")).toEqual([]);
+  });
+
+  it("is behind an update that is under way, and of machine-config is none for a hosted cluster", async () => {
+    const moving = having("4.18", cgroups("v1"));
+    moving.startUpdate("4.19.3");
+    expect(await found(moving, "4.19.3")).toEqual([]);
+    expect(await found(having("4.18", cgroups("v1"), { shape: "hosted" }), "4.19.3")).toEqual([]);
+  });
+
+  it("of the second hop of --via is no blocker, and may be unknown", async () => {
+    const via = async (cluster, version) =>
+      (await judge(cluster, { target: { version, via: nextOf(cluster.version.status.desired.version.slice(0, 4)) } }))
+        .found;
+    expect(await via(having("4.14", route({ certificate: certificates.sha1 })), "4.16.9")).toEqual([
+      "warning sha1-routes web",
+      "note acknowledgement admin-acks",
+    ]);
+    expect(await via(new Cluster({ version: "4.22.3" }), "5.1.2")).toEqual(["warning gates-unknown version"]);
+  });
+
+  it("keeps no key and no value of a config in a capture, and is found there again", async () => {
+    const key = "-----BEGIN EC KEY-----\nhunter2\n-----END EC KEY-----";
+    const cluster = having("4.15", route({ certificate: `${certificates.sha1}\n${key}`, key }));
+    monitoring("telemeterClient: { token: hunter2 }\nprometheusK8s: { externalLabels: { cluster: hunter2 } }")(cluster);
+    const target = { version: "4.16.9" };
+    const capture = await captureOf(cluster, { target });
+    expect(capture).not.toContain("hunter2");
+    const { inputs } = await gather(await reopen(capture), { inputs: new Set(hazardInputs), target });
+    const rows = (from, to) => hazardsOf({ from, to }, inputs).map(({ row }) => row.id);
+    expect(rows("4.15.9", "4.16.9")).toContain("sha1-routes");
+    expect(rows("4.19.9", "4.20.9")).toContain("reserved-external-labels");
+  });
+
+  it("costs no list of routes past 4.15", async () => {
+    const lacks = async (version) =>
+      (await snapshotOf(new Cluster({ version }), { unread: ["routes"] })).inputs.routes.shortfall;
+    expect([await lacks("4.15.9"), await lacks("4.16.9")]).toEqual([expect.anything(), undefined]);
   });
 });

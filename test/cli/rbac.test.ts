@@ -27,7 +27,16 @@ const permissions = (rules) =>
 describe.concurrent("rbac", () => {
   it("prints each grant as roles of its own, with what is lost without it, and binds nobody", async () => {
     const { stdout, objects, ids } = await printed();
-    expect(ids).toEqual(["read", "node-proxy", "monitoring", "pull-secret", "machine-configs", "pause", "probe"]);
+    expect(ids).toEqual([
+      "read",
+      "node-proxy",
+      "monitoring",
+      "pull-secret",
+      "machine-configs",
+      "routes",
+      "pause",
+      "probe",
+    ]);
     expect(new Set(objects.map(({ kind }) => kind))).toEqual(new Set(["ClusterRole", "Role"]));
     for (const id of ids) expect(stdout).toContain(`# Without it: ${grants[id].without}`);
     expect(JSON.parse((await plugin(["rbac", "-o", "json"])).stdout).items).toEqual(objects);

@@ -12,8 +12,12 @@ const found = ({ checks }) =>
     id === "workloads" || id === "quorum" ? [] : findings.map(({ severity, code }) => `${severity} ${code}`),
   );
 
+const ack = "ack-4.19-admissionregistration-v1beta1-api-removals-in-4.20";
+
+/** Its acknowledgement for the second hop is given. */
 function paused(options) {
   const cluster = new Cluster(options);
+  cluster.get("ConfigMap", "admin-acks").data[ack] = "true";
   cluster.pool("worker").spec.paused = true;
   return cluster;
 }
@@ -43,14 +47,15 @@ it("lists the steps in order, from pausing to --pool", async () => {
   const judged = await report(cluster, { target });
   expect(judged.verdict).toBe("ready");
   expect(commands(judged)).toEqual([
-    `oc patch machineconfigpool worker --type merge -p '{"spec":{"paused":true}}'`,
+    "oc upgrade-preflight pause worker --reason 'Control Plane Only update'",
     "oc adm upgrade --to 4.19.3",
     "oc upgrade-preflight --watch --to 4.19.3",
+    `oc -n openshift-config patch configmap admin-acks --type merge -p '{"data":{"${ack}":"true"}}'`,
     "oc adm upgrade channel stable-4.20",
     "oc upgrade-preflight --to 4.20.5 --via auto",
     "oc adm upgrade --to 4.20.5",
     "oc upgrade-preflight --watch --to 4.20.5",
-    `oc upgrade-preflight --pool worker && oc patch machineconfigpool worker --type merge -p '{"spec":{"paused":false}}' && oc upgrade-preflight --watch --pool worker`,
+    `oc upgrade-preflight --pool worker && oc upgrade-preflight resume worker && oc upgrade-preflight --watch --pool worker`,
   ]);
 });
 
@@ -147,6 +152,16 @@ it.each([
 });
 
 describe("the steps", () => {
+  it("unpause by hand what was paused by hand", async () => {
+    expect(commands(await report(paused(), { target })).at(-1)).toContain(
+      `worker --type merge -p '{"spec":{"paused":false}}'`,
+    );
+  });
+
+  it("are none for hops that cannot follow each other", async () => {
+    expect((await report(paused(), { target: { version: "4.22.1", via: "auto" } })).steps).toEqual([]);
+  });
+
   it("do not start with the update when an essential check was left out", async () => {
     const [first] = (await report(paused(), { target })).steps;
     expect(first).toEqual({ description: expect.stringContaining("payload"), command: null });

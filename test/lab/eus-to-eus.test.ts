@@ -1,8 +1,9 @@
 // --via against the real API server, registry and oc.
 import { afterAll, beforeAll, expect, it } from "vitest";
-import { addAddon, addInstallPlan, addRequestCount } from "../fixtures/addons.ts";
+import { addAddon, addInstallPlan, addPackage, addRequestCount } from "../fixtures/addons.ts";
 import { resultIn } from "../fixtures/judge.ts";
 import { clusterOffering, startLive } from "../fixtures/live.ts";
+import { config } from "../fixtures/objects.ts";
 import { run } from "../fixtures/plugin.ts";
 import { signed } from "../fixtures/release-key.ts";
 import { minimalCrd } from "./crds.ts";
@@ -33,7 +34,8 @@ describeLab("two hops", () => {
   /** As an administrator would paste it. */
   async function paste(command) {
     const words = await run("sh", ["-c", `printf '%s\\n' ${command.replace(/^.*?\boc /, "")}`]);
-    const { code, stderr } = await live.oc(words.stdout.trimEnd().split("\n"));
+    const argv = words.stdout.trimEnd().split("\n");
+    const { code, stderr } = await (argv[0] === "upgrade-preflight" ? live.preflight(argv.slice(1)) : live.oc(argv));
     expect(code, stderr).toBe(0);
   }
 
@@ -62,8 +64,35 @@ describeLab("two hops", () => {
     ]);
     await paste(unpaused.steps[0].command);
 
-    const { upgradeCommand } = await live.judge(args);
+    await paste(unpaused.steps.find(({ description }) => description.includes("acknowledgement")).command);
+
+    const { upgradeCommand, steps } = await live.judge(args);
+    expect(steps.filter(({ description }) => /Pause|acknowledgement/.test(description))).toEqual([]);
     expect((await live.oc(upgradeCommand.slice(1))).stdout).toContain("Requested update to 4.19.12");
+
+    await paste(steps.at(-1).command.split(" && ")[1]);
+    expect((await live.get(cluster.pool("worker"))).spec.paused).toBe(false);
+  });
+
+  it("reads a gate's cause and an add-on's package, and oc accepts their fixes", async () => {
+    const kinds = [
+      minimalCrd("config.openshift.io/v1", { kind: "Node" }),
+      minimalCrd("packages.operators.coreos.com/v1", { kind: "PackageManifest", namespaced: true, noStatus: true }),
+    ];
+    await live.apply(kinds);
+    const cluster = offering();
+    const addon = addAddon(cluster, "mesh", "4.18");
+    addPackage(cluster, addon, { "stable-2": { version: "2.0.0", max: "4.20", older: ["1.0.0"] } });
+    await live.load(cluster);
+    const nodeConfig = config("Node", "cluster", { spec: { cgroupMode: "v1" } });
+    await live.apply([nodeConfig]);
+
+    const judged = await live.judge(["--to", "4.19.12"]);
+    const found = ["target-config", "addons"].flatMap((id) => resultIn(judged, id).findings);
+    expect(found.map(({ code }) => code)).toEqual(["target-config/cgroup-v1", "addons/version-limit"]);
+    for (const { remedy } of found) await paste(remedy);
+    expect((await live.get(nodeConfig)).spec.cgroupMode).toBe("v2");
+    expect((await live.get(addon.subscription)).spec.channel).toBe("stable-2");
   });
 
   it("judges the second release once --to-image names it", async () => {

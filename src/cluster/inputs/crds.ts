@@ -5,6 +5,11 @@ import { defineResource } from "../resource.ts";
 
 const versions = list(z.object({ name: text, storage: flag }));
 
+export const gatewayAnnotations = {
+  version: "gateway.networking.k8s.io/bundle-version",
+  channel: "gateway.networking.k8s.io/channel",
+};
+
 export function isFromRelease({ metadata }: KubeObject): boolean {
   return Object.keys(metadata.annotations).some((key) => key.startsWith("include.release.openshift.io/"));
 }
@@ -13,7 +18,7 @@ export const crds = defineResource("apiextensions.k8s.io/v1", "CustomResourceDef
   // The API cannot give a status without the schemas, which are huge. A target may also take over one of these groups.
   wholeIf: (crd) => isFromRelease(crd) || /(openshift|k8s)\.io$/.test(crd.metadata.name),
   schema: z.object({
-    metadata: metadata(["include.release.openshift.io/*"]),
+    metadata: metadata(["include.release.openshift.io/*", ...Object.values(gatewayAnnotations)]),
     spec: struct({ versions }),
     status: struct({ storedVersions: words }),
   }),

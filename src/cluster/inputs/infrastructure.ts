@@ -5,7 +5,13 @@ import { defineResource } from "../resource.ts";
 
 const schema = z.object({
   metadata: metadata(),
-  status: struct({ infrastructureName: text, apiServerURL: text, controlPlaneTopology: text }),
+  status: struct({
+    infrastructureName: text,
+    apiServerURL: text,
+    controlPlaneTopology: text,
+    platform: text,
+    platformStatus: struct({ type: text, azure: struct({ cloudName: text }) }),
+  }),
 });
 export type Infrastructure = z.output<typeof schema>;
 

@@ -15,7 +15,11 @@ export const pvcs = defineResource("v1", "PersistentVolumeClaim", {
 
 const volume = z.object({
   metadata: metadata(),
-  spec: struct({ nodeAffinity: struct({ required: nodeSelectorTerms }), csi: struct({ driver: text }) }),
+  spec: struct({
+    nodeAffinity: struct({ required: nodeSelectorTerms }),
+    csi: struct({ driver: text }),
+    vsphereVolume: optional(struct({})),
+  }),
   status: struct({ phase: text }),
 });
 export type Volume = z.output<typeof volume>;

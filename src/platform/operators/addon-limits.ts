@@ -1,6 +1,7 @@
 // The last OpenShift minor that an add-on says it supports, read as the Operator Lifecycle Manager reads it.
 import * as z from "zod";
 import { parseJson } from "../../util/json.ts";
+import { minorsBetween } from "../release/versions.ts";
 
 /** An invalid limit stops every minor update. */
 export type AddonLimit = { max: string } | { invalid: string };
@@ -11,6 +12,10 @@ const properties = z.object({ properties: z.array(z.object({ type: z.string(), v
 export function incompatibleBundlesIn(message = ""): { bundle: string; extension: string }[] {
   const matches = message.matchAll(/bundle "([^"]*)" for ClusterExtension "([^"]+)"/g);
   return [...matches].map(([, bundle = "", extension = ""]) => ({ bundle, extension }));
+}
+
+export function stops(limit: AddonLimit | undefined, version: string | null): boolean {
+  return limit !== undefined && ("invalid" in limit || minorsBetween(limit.max, version) > 0);
 }
 
 export function limitIn(annotation: string | undefined): AddonLimit | undefined {

@@ -111,6 +111,9 @@ function pickFirstHop(reading: Reading<ClusterVersion>): UpdateChoice {
   return { target: null, unknown: { input: reading.input, ...shortfall } };
 }
 
+/** What `status` and the preflight say of such a pause. */
+export const pauseReason = "Control Plane Only update";
+
 /** The pools that sit both hops out. */
 export function poolsThatWait(pools: readonly Pool[], nodes: readonly Node[]): Pool[] {
   const occupied = new Set(nodes.map((node) => membershipOf(node, pools).pool));

@@ -22,6 +22,9 @@ export const successors: Readonly<Record<string, readonly string[]>> = {
 /** Those with an eus-X.Y channel. Source: the kubelet skew controller above, which also calls 4.23 EUS; it has none. */
 export const eusMinors: readonly string[] = ["4.12", "4.14", "4.16", "4.18", "4.20", "4.22", "5.2", "5.5", "5.8"];
 
+/** The last minor whose gates are in hazards/table.ts. */
+export const lastKnownMinor = "5.0";
+
 const flowControl = (version: string): string[] =>
   ["flowschemas", "prioritylevelconfigurations"].map((plural) => `${plural}.${version}.flowcontrol.apiserver.k8s.io`);
 
@@ -74,6 +77,8 @@ export const firstMinor = {
   refusesGiantHops: "4.19",
   /** A hosted cluster's NodePools may lag by three minors, not two. hypershift, support/supportedversion */
   nodePoolsLagByThree: "4.21",
+  /** redhat-marketplace is no default catalog. operator-framework/operator-marketplace, defaults/ */
+  lacksMarketplaceCatalog: "4.22",
   /** An unmanaged override only warns on a patch update. The same folder's upgradeable.go */
   patchesDespiteOverrides: "4.22",
 } as const;

@@ -53,7 +53,7 @@ export function liveSource(client: ApiClient, groups: readonly string[]): Source
     const reading = joinParts(resource, parts);
     if (resource.kind === clusterVersion.kind && !reading.shortfall && reading.items.length === 0)
       throw notOpenShift(client.server);
-    if (resource.kind === nodes.kind) knownNodes = reading.items as readonly KubeObject[] as Node[];
+    if (resourceName(resource) === nodes.plural) knownNodes = reading.items as readonly KubeObject[] as Node[];
     return reading;
   }
 

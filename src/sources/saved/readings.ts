@@ -266,6 +266,8 @@ function saveIt(resource: Resource, then = "add the file to --from"): Shortfall[
 const namesOnly = String.raw`{{range .items}}{"apiVersion":"{{.apiVersion}}","kind":"{{.kind}}","metadata":{"name":"{{.metadata.name}}"}}{{"\n"}}{{end}}`;
 
 function fileFor(resource: Resource): string {
+  // It must not replace the nodes' own file.
+  if (resource.name && resource.plural === nodes.plural) return "node-config.json";
   if (resource.name) return `${resource.namespaced ? resource.name : resource.plural}.json`;
   // The platform alone has these in several namespaces.
   const isPlainlyWhole = !resource.namespaced || resource === pods || resource === budgets;

@@ -1,6 +1,7 @@
 // What a row of the table of hazards is, and what its test may return.
 import type { ShippedCrd } from "../../../cluster/inputs/crds.ts";
 import type { Inputs } from "../../../cluster/snapshot.ts";
+import type { Gate } from "./gate.ts";
 
 export const hazardInputs = [
   "clusterVersion",
@@ -12,6 +13,25 @@ export const hazardInputs = [
   "sourceConfigs",
   "runtimeConfigs",
   "crds",
+  "infrastructure",
+  "operators",
+  "adminGates",
+  "adminAcks",
+  "cloudCredential",
+  "networkOperator",
+  "nodeConfig",
+  "storageOperator",
+  "volumes",
+  "routes",
+  "ingressControllers",
+  "monitoringConfig",
+  "userMonitoringConfig",
+  "machineConfiguration",
+  "provisioning",
+  "digestMirrors",
+  "contentSourcePolicies",
+  "imagePolicies",
+  "selinuxConflicts",
 ] as const;
 export type HazardInput = (typeof hazardInputs)[number];
 export type HazardInputs = Pick<Inputs, HazardInput>;
@@ -71,8 +91,19 @@ export interface Row {
   okd?: boolean;
   /** It is about what a cluster with a hosted control plane does not have. */
   standalone?: true;
+  /** Infrastructure's platform types. Left out, or where that was not read, it holds for all. */
+  platforms?: readonly string[];
+  /**
+   * The platform holds a minor update back for it, once the cluster is at `from`: until this key is acknowledged, or by
+   * an operator's Upgradeable=False, whose reason or message then matches.
+   */
+  gate?: { ack: string } | { operator: string; says: RegExp };
+  /** The remedy reboots or replaces the workers, so they cannot stay paused up to this hop. */
+  rebootsWorkers?: true;
+  /** No pool may be paused during this hop. */
+  forbidsPause?: true;
   /** What the test cannot do without. */
   reads: readonly HazardInput[];
-  find(inputs: HazardInputs, hop: Hop): Hazard[];
+  find(inputs: HazardInputs, hop: Hop): (Hazard | Gate)[];
   source: string;
 }
