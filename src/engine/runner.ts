@@ -2,6 +2,7 @@ import type { Snapshot } from "../cluster/snapshot.ts";
 import type { TargetRequest } from "../cluster/target-request.ts";
 import { isArbiter, isMaster } from "../platform/nodes/nodes.ts";
 import { topologyOf } from "../platform/nodes/topology.ts";
+import { unfinishedPoolsIn } from "../platform/nodes/unfinished-pools.ts";
 import { chooseHops } from "../platform/release/hops.ts";
 import type { Target } from "../platform/release/target.ts";
 import { currentVersion } from "../platform/release/update-state.ts";
@@ -238,6 +239,7 @@ function describeCluster({ inputs, observedAt }: Snapshot, { version, topology }
   const infrastructure = inputs.infrastructure.items[0]?.status;
   const nameInUrl = /^https:\/\/api\.([^.]+)\./.exec(infrastructure?.apiServerURL ?? "")?.[1];
   const nodes = inputs.nodes.items;
+  const unfinishedPools = unfinishedPoolsIn(inputs);
   const masters = nodes.filter(isMaster).length;
   const workers = nodes.filter((node) => !isMaster(node) && !isArbiter(node)).length;
   return {
@@ -248,5 +250,6 @@ function describeCluster({ inputs, observedAt }: Snapshot, { version, topology }
     masters: nodes.length > 0 ? masters : null,
     workers: nodes.length > 0 ? workers : null,
     observedAt: new Date(observedAt).toISOString(),
+    ...(unfinishedPools && { unfinishedPools }),
   };
 }

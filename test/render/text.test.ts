@@ -53,6 +53,17 @@ it("quotes the error that ends a long condition of several lines", async () => {
   expect(quoted(`at ${"ab12".repeat(8)}`)).toBe(`at ${"ab12".repeat(8)}`);
 });
 
+it("says that pools are still rolling, where there is no target", async () => {
+  const cluster = new Cluster();
+  cluster.version.status.availableUpdates = [];
+  expect(renderText(await report(cluster), terminal)).toContain("No target");
+  cluster.renderConfigs();
+  cluster.advance("worker-0", "draining");
+  const text = renderText(await report(cluster), { colour: false });
+  expect(text).toMatch(/^Mid-rollout: .*worker has updated 0 of 3 nodes/m);
+  expect(text).not.toContain("No target");
+});
+
 it.each([
   ["Save it: oc get --raw /api/v1/pods > pods.json", ["Save it:", "oc get --raw /api/v1/pods > pods.json"]],
   [

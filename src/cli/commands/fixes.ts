@@ -14,14 +14,15 @@ export const fixes = command({
     dir: flag("--dir <dir>", "write fix.sh and undo.sh there"),
     overwrite: flag<true>("--overwrite", "replace an undo.sh that is already there"),
     format: outputFlag(plainFormats),
+    all: reportFlags.all,
     ...judgeFlags,
   },
   // Ignored, they would promise a script that keeps to some namespaces.
   refuses: [reportFlags.namespaces, reportFlags.namespaceSelector],
-  async run({ accept, dir, overwrite = false, format, ...flags }, config) {
+  async run({ accept, dir, overwrite = false, format, all, ...flags }, config) {
     if (dir === "") throw new UserError("--dir is empty. Name a folder, such as --dir .");
     if (overwrite && !dir) throw new UserError("--overwrite goes with --dir. Add that, or leave it out.");
     const { runFixes } = await import("../run/fixes.ts");
-    return runFixes({ ...judgeRequest(flags, config), accept: accept ?? "none", dir, overwrite, format });
+    return runFixes({ ...judgeRequest(flags, config), accept: accept ?? "none", dir, overwrite, format, all });
   },
 });

@@ -2,7 +2,7 @@ import { InvalidArgumentError } from "commander";
 import { parseDuration } from "../../util/duration.ts";
 import { command } from "../command.ts";
 import { flag } from "../flags/flag.ts";
-import { checkFlags, judgeFlags, judgeRequest, outputFlag, sourceFlags } from "../flags/groups.ts";
+import { checkFlags, judgeFlags, judgeRequest, outputFlag, reportFlags, sourceFlags } from "../flags/groups.ts";
 import { plainFormats, poolBudgets } from "../flags/parsers.ts";
 
 /** The unit is needed: a bare 4 could be hours or minutes. */
@@ -23,11 +23,18 @@ export const plan = command({
       windowLength,
     ),
     format: outputFlag(plainFormats),
+    all: reportFlags.all,
     ...judgeFlags,
   },
   // It always runs the same checks, and neither disk nor payload is among them.
   refuses: [checkFlags.only, checkFlags.skip, sourceFlags.probeNode],
   unlisted: [checkFlags.diskNeed, sourceFlags.online, sourceFlags.registryConfig],
-  run: async ({ maxUnavailable = [], windowMinutes, format, ...flags }, config) =>
-    (await import("../run/plan.ts")).runPlan({ ...judgeRequest(flags, config), maxUnavailable, windowMinutes, format }),
+  run: async ({ maxUnavailable = [], windowMinutes, format, all, ...flags }, config) =>
+    (await import("../run/plan.ts")).runPlan({
+      ...judgeRequest(flags, config),
+      maxUnavailable,
+      windowMinutes,
+      format,
+      all,
+    }),
 });

@@ -5,8 +5,9 @@ import { gather, type Order } from "../../sources/gather.ts";
 import type { Connection } from "../../sources/live/connection.ts";
 import type { ConnectionFlags } from "../../sources/live/kubeconfig.ts";
 import type { Source } from "../../sources/source.ts";
-import { listOf, printable } from "../../util/wording.ts";
+import { listOf } from "../../util/wording.ts";
 import { startSpinner } from "../output/spinner.ts";
+import { writeToStderr } from "../output/terminal.ts";
 import { checkSource, registryAccess, type SourceRequest } from "./registry-access.ts";
 
 export interface ConnectionRequest extends ConnectionFlags {
@@ -46,7 +47,7 @@ export async function readClusterWith<T>(
   const spinner = ofFleet ? undefined : await startSpinner("Reading the cluster");
   const tell = (line: string): void => {
     spinner?.clear();
-    process.stderr.write(`${printable(line)}\n`);
+    writeToStderr("", line);
   };
   try {
     const registry = registryAccess(source, connection, timeoutMs, tell);

@@ -10,6 +10,7 @@ import { describeFailure } from "../../util/errors.ts";
 import { beforeExit } from "../../util/exit-tasks.ts";
 import { count } from "../../util/wording.ts";
 import type { ReportRequest } from "./outputs.ts";
+import { writeToStderr } from "./terminal.ts";
 
 /** The receiver that --notify or the environment names, if any. The process waits a little for it before it exits. */
 export async function openWebhook({ notify, source }: ReportRequest): Promise<Webhook | undefined> {
@@ -17,7 +18,7 @@ export async function openWebhook({ notify, source }: ReportRequest): Promise<We
   const address = notify ?? ((!source.savedState && process.env.UPGRADE_PREFLIGHT_NOTIFY) || undefined);
   if (address === undefined) return undefined;
   const { Webhook } = await import("../../notify/webhook.ts");
-  const webhook = new Webhook(address, (line) => process.stderr.write(`warning: ${line}\n`));
+  const webhook = new Webhook(address, (line) => writeToStderr("warning: ", line));
   beforeExit(() => webhook.close());
   return webhook;
 }

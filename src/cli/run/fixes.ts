@@ -17,6 +17,7 @@ interface FixesRequest extends JudgeRequest {
   dir?: string;
   overwrite: boolean;
   format: PlainFormat;
+  all?: boolean;
 }
 
 export function fixTerms(accept: FixTerms["accept"]): FixTerms {
@@ -45,6 +46,6 @@ export async function runFixes(request: FixesRequest): Promise<number> {
     files = scriptFilesIn(dir, overwrite);
     writeScripts(files, { fix: renderFixScript(source), undo: renderUndoScript(source) });
   }
-  await print(request.format, list, (terminal) => renderFixesText(list, terminal, files));
+  await print(request.format, list, (terminal) => renderFixesText(list, { ...terminal, all: request.all }, files));
   return exitCodeOf(solution.after.report, request.exitPolicy);
 }

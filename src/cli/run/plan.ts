@@ -15,6 +15,7 @@ interface PlanRequest extends JudgeRequest {
   maxUnavailable: [pool: string, value: number | string][];
   windowMinutes?: number;
   format: PlainFormat;
+  all?: boolean;
 }
 
 /** A rollout also stops on a node that the operator will not pick, which no drain shows. */
@@ -30,7 +31,7 @@ export async function runPlan(given: PlanRequest): Promise<number> {
   const options = { windowMinutes: request.windowMinutes, poolsAsTheyAre: snapshot.inputs.pools };
   const plan = planOf(report(view, question), view.inputs, view.context, options);
   await print(request.format, plan, (terminal) =>
-    renderPlanText(plan, terminal, invocationOf(request), question.clusterFlags),
+    renderPlanText(plan, { ...terminal, all: request.all }, invocationOf(request), question.clusterFlags),
   );
   return exitCodeOf(plan, request.exitPolicy);
 }

@@ -22,8 +22,11 @@ function linesOf(condition: Condition | undefined): string[] {
 /** Every line, as the cause often comes last. But a static pod that never started explains the rest. */
 export function wholeComplaint(condition: Condition): string {
   const lines = [...new Set(linesOf(condition))];
-  const clauses = lines.map((line) => line.trim().replace(/[.;,]$/, ""));
-  return lines.find((line) => missingPodsIn(line).length > 0) ?? clauses.join("; ").replaceAll(":; ", ": ");
+  const clauses = lines.map((line) => line.trim().replace(/(?<!\.)[.;,]$/, ""));
+  return (
+    lines.find((line) => missingPodsIn(line).length > 0) ??
+    clauses.join("; ").replaceAll(":; ", ": ").replaceAll("; )", ")")
+  );
 }
 
 export function complaintsIn(

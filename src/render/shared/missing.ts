@@ -1,9 +1,10 @@
 // What saved files do not hold has one cause and one fix, so people are told of it once.
 import { kubeletInput } from "../../cluster/inputs/kubelet.ts";
 import type { Gap } from "../../report/report.ts";
+import { groupBy } from "../../util/collections.ts";
 
 export interface MissingInputs {
-  /** Those that leave a check unknown, as `oc get` calls them. */
+  /** Those that leave a check unknown, as `oc get` calls them. What most checks need comes first. */
   needed: string[];
   /** Those that would only refine an answer. */
   wanted: string[];
@@ -20,7 +21,8 @@ function nameOf(input: string): string {
 export function missingIn(gaps: readonly Gap[]): MissingInputs | undefined {
   const unsaved = gaps.filter((gap) => gap.unsaved);
   if (unsaved.length === 0) return undefined;
-  const namesOf = (some: readonly Gap[]): string[] => [...new Set(some.map(({ input }) => nameOf(input)))];
+  const namesOf = (some: readonly Gap[]): string[] =>
+    [...groupBy(some, ({ input }) => nameOf(input))].sort(([, a], [, b]) => b.length - a.length).map(([name]) => name);
   const decisive = unsaved.filter((gap) => gap.decisive);
   const needed = namesOf(decisive);
   return {

@@ -70,12 +70,12 @@ export function describeTarget(target: Report["target"]): string {
 
 /** As `describeTarget`, but pools may still be rolling after the cluster has reached its version. */
 export function describeAim({ cluster: { unfinishedPools = [] }, target }: Heading): string {
-  if (target || unfinishedPools.length === 0) return describeTarget(target);
+  if (target?.chosenBy === "under-way" || unfinishedPools.length === 0) return describeTarget(target);
   const pools = unfinishedPools.map(
     ({ name, updated, total, paused }) =>
       `${name} has updated ${updated} of ${count(total, "node")}${paused ? " and is paused" : ""}`,
   );
-  return `Mid-rollout: pool ${listOf(pools, 3)}.`;
+  return `Mid-rollout: pool ${listOf(pools, 3)}.${target ? ` ${describeTarget(target)}` : ""}`;
 }
 
 function toTheMinute(time: string): string {

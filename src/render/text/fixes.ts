@@ -1,8 +1,10 @@
 import type { FixList } from "../../report/fixes.ts";
 import type { Finding } from "../../report/report.ts";
 import { commandLine, count, listOf, shellWord } from "../../util/wording.ts";
+import { entriesOf } from "../shared/entries.ts";
+import { colours, writeEntries } from "./findings.ts";
 import { Page, type Terminal } from "./page.ts";
-import { colours, writeFinding, writeHeader } from "./report.ts";
+import { writeHeader } from "./report.ts";
 
 /** `scripts` are the files that --dir wrote. */
 export function renderFixesText(list: FixList, terminal: Terminal, scripts?: { fix: string; undo: string }): string {
@@ -16,8 +18,8 @@ export function renderFixesText(list: FixList, terminal: Terminal, scripts?: { f
     for (const argv of undo) page.command("Undo: ", commandLine(argv), 4);
     page.blank();
   }
-  writeLeft(page, "Left to you:", left);
-  writeLeft(page, "May still stall:", mayStall);
+  writeLeft(page, "Left to you:", left, terminal.all);
+  writeLeft(page, "May still stall:", mayStall, terminal.all);
   for (const { id, gaps } of unknown) {
     const gap = gaps.find(({ decisive }) => decisive);
     page.text(gap ? `${gap.reason}.` : "", { label: `${id} is unknown: `, labelColour: "magenta" });
@@ -36,10 +38,10 @@ export function renderFixesText(list: FixList, terminal: Terminal, scripts?: { f
   return page.toString();
 }
 
-function writeLeft(page: Page, heading: string, findings: readonly Finding[]): void {
+function writeLeft(page: Page, heading: string, findings: readonly Finding[], all = false): void {
   if (findings.length === 0) return;
   page.text(heading, { colour: "bold" });
-  for (const finding of findings) writeFinding(page, finding, 2);
+  writeEntries(page, entriesOf(findings, all), all, 2);
   page.blank();
 }
 

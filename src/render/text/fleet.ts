@@ -10,7 +10,7 @@ export function renderFleetText(fleet: Fleet, terminal: Terminal): string {
   const page = new Page(terminal);
   const outline = fleetOutlineOf(fleet);
   const { sections, commands, tally } = outline;
-  writeMatrix(page, outline);
+  writeMatrix(page, outline, terminal);
   for (const section of sections) writeSection(page, section, terminal.all ?? false);
   page.blank();
   for (const command of commands) page.command("Start it with: ", command, 0);
@@ -19,12 +19,14 @@ export function renderFleetText(fleet: Fleet, terminal: Terminal): string {
 }
 
 /** The names of the checks go down a staircase, and the contexts last, so that the marks fit any terminal. */
-function writeMatrix(page: Page, { columns, rows }: FleetOutline): void {
-  for (const [index, id] of columns.entries()) page.row([["│ ".repeat(index), "dim"], [id]]);
+function writeMatrix(page: Page, { columns, rows }: FleetOutline, terminal: Terminal): void {
   const width = Math.max(...rows.map(({ context }) => context.length));
+  const words = " incomplete  ".length + width + 2 + Math.max(...rows.map(({ update }) => update.length));
+  const gap = 2 * columns.length + words <= (terminal.columns ?? Number.POSITIVE_INFINITY) ? " " : "";
+  for (const [index, id] of columns.entries()) page.row([[`│${gap}`.repeat(index), "dim"], [id]]);
   for (const { context, verdict, update, cells } of rows)
     page.row([
-      ...cells.map(({ status }) => [`${marks[status]} `, colours[status]] as const),
+      ...cells.map(({ status }) => [marks[status] + gap, colours[status]] as const),
       [` ${verdict.padEnd("incomplete".length)}  `, colours[verdict]],
       [context.padEnd(width), "bold"],
       [`  ${update}`],

@@ -24,7 +24,7 @@ export function renderPlanText(
   }
   const applications = plan.checks.find(({ id }) => id === "workloads");
   const others = plan.checks.filter((check) => check !== applications);
-  writeChecks(page, others);
+  writeChecks(page, others, { all: terminal.all });
   if (applications?.findings.length) writeApplications(page, applications);
   page.blank();
   writeWaiverRemarks(page, plan);
