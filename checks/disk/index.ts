@@ -6,6 +6,7 @@ import { nameOf } from "../../src/cluster/meta.ts";
 import type { Reading, Shortfall } from "../../src/cluster/reading.ts";
 import type { Inputs } from "../../src/cluster/snapshot.ts";
 import { type Context, defineCheck, needs, needsSome, ref, unknown } from "../../src/engine/check.ts";
+import type { RawGap } from "../../src/engine/fixes.ts";
 import { manual } from "../../src/engine/fixes.ts";
 import { exportedStats, hasKubeletConfig, possibleConfigs } from "../../src/platform/disk/exported-disks.ts";
 import type { Range } from "../../src/platform/disk/need.ts";
@@ -13,7 +14,7 @@ import { sizedNeeds } from "../../src/platform/disk/release-needs.ts";
 import { assessDisks, type DiskAssessment } from "../../src/platform/disk/room.ts";
 import { isInFlight, machineConfigNote } from "../../src/platform/nodes/nodes.ts";
 import { type PendingNode, pendingNodes } from "../../src/platform/nodes/rollout.ts";
-import { oc } from "../../src/platform/oc.ts";
+import { byRunning, oc } from "../../src/platform/oc.ts";
 import type { Gap } from "../../src/report/report.ts";
 import { groupBy } from "../../src/util/collections.ts";
 import { count, excerpt, listOf, size } from "../../src/util/wording.ts";
@@ -205,7 +206,7 @@ function failedStaging(node: Node): Found | undefined {
 }
 
 /** One gap for each cause, however many nodes share it. */
-function kubeletGaps(results: readonly NodeResult[]): Gap[] {
+function kubeletGaps(results: readonly NodeResult[]): RawGap[] {
   const lacking = results.filter(
     ({ kubelet, disks, isExported }) =>
       (isExported ? disks.some((disk) => disk.dependsOnReclaim) : kubelet.shortfall) ||
@@ -215,7 +216,7 @@ function kubeletGaps(results: readonly NodeResult[]): Gap[] {
   const causeOf = ({ node, kubelet: { stats, config, shortfall, refusedWith } }: NodeResult): string =>
     [isInFlight(node), !stats, !config, !shortfall, shortfall?.failed, refusedWith].join();
   return [...groupBy(lacking, causeOf).values()].map(([first, ...others]) => {
-    const { reason, remedy, denied, unsaved }: Shortfall = first.kubelet.shortfall ?? {
+    const { reason, remedy, endsInCommand, denied, unsaved }: Shortfall = first.kubelet.shortfall ?? {
       reason: "the kubelet left some filesystem figures out",
       remedy: "Run again in a minute: a kubelet that has just started has none yet.",
     };
@@ -226,6 +227,7 @@ function kubeletGaps(results: readonly NodeResult[]): Gap[] {
       input: kubeletInput,
       reason: `${reason}, for ${scope}`,
       remedy,
+      endsInCommand,
       denied,
       unsaved,
       decisive: !isInFlight(first.node),
@@ -233,19 +235,21 @@ function kubeletGaps(results: readonly NodeResult[]): Gap[] {
   });
 }
 
-function prometheusGaps(results: readonly NodeResult[], { input, shortfall, absent }: Reading<Filesystem>): Gap[] {
+function prometheusGaps(results: readonly NodeResult[], { input, shortfall, absent }: Reading<Filesystem>): RawGap[] {
   const unseen = results.filter(
     ({ filesystems, disks }) => disks.length === 0 || !areOsPartitionsMeasured(filesystems),
   );
   if (unseen.length === 0 || absent) return [];
   const what = unseen.some(({ disks }) => disks.length === 0) ? "Prometheus' disk figures" : "/boot and /sysroot";
   const names = unseen.map(({ node }) => nameOf(node));
-  const { reason, remedy, denied, unsaved }: Shortfall = shortfall ?? {
+  const { reason, remedy, endsInCommand, denied, unsaved }: Shortfall = shortfall ?? {
     reason: `there are no recent samples of ${listOf(names, 3)}`,
-    remedy:
-      "Look at their exporters: oc -n openshift-monitoring get pods -o wide -l app.kubernetes.io/name=node-exporter",
+    ...byRunning(
+      "Look at their exporters",
+      oc`-n openshift-monitoring get pods -o wide -l app.kubernetes.io/name=node-exporter`,
+    ),
   };
-  return [{ input, reason: `${what}, as ${reason}`, remedy, denied, unsaved, decisive: false }];
+  return [{ input, reason: `${what}, as ${reason}`, remedy, endsInCommand, denied, unsaved, decisive: false }];
 }
 
 function reclaimGaps(undecided: readonly NodeResult[], podGaps: Gap[], input: string): Gap[] {

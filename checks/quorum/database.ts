@@ -4,11 +4,12 @@ import { type EtcdMemberMetrics, syncWindowMinutes } from "../../src/cluster/inp
 import type { Node } from "../../src/cluster/inputs/nodes.ts";
 import { nameOf } from "../../src/cluster/meta.ts";
 import type { Reading, Shortfall } from "../../src/cluster/reading.ts";
+import type { RawGap } from "../../src/engine/fixes.ts";
 import { manual } from "../../src/engine/fixes.ts";
 import { etcdRef } from "../../src/platform/control-plane/etcd.ts";
 import { oc } from "../../src/platform/oc.ts";
 import { behaves } from "../../src/platform/release/versions.ts";
-import type { Gap, ObjectRef } from "../../src/report/report.ts";
+import type { ObjectRef } from "../../src/report/report.ts";
 import { excerpt, listOf, size } from "../../src/util/wording.ts";
 import type { Found } from "./codes.ts";
 
@@ -31,11 +32,11 @@ export function judgeDatabase(
   );
 }
 
-export function databaseGaps({ input, items, shortfall, absent }: Reading<EtcdMemberMetrics>): Gap[] {
+export function databaseGaps({ input, items, shortfall, absent }: Reading<EtcdMemberMetrics>): RawGap[] {
   const hasSizes = items.some(({ databaseBytes }) => databaseBytes !== undefined);
   const hasSpeeds = items.some(({ fsyncSeconds, commitSeconds }) => (fsyncSeconds ?? commitSeconds) !== undefined);
   if (absent || (hasSizes && hasSpeeds && !shortfall)) return [];
-  const { reason, remedy, denied, unsaved }: Shortfall = shortfall ?? {
+  const { reason, remedy, endsInCommand, denied, unsaved }: Shortfall = shortfall ?? {
     reason: "there are no samples",
     remedy: "On the live cluster, look at etcd in the web console, under Observe > Targets.",
   };
@@ -44,6 +45,7 @@ export function databaseGaps({ input, items, shortfall, absent }: Reading<EtcdMe
       input,
       reason: `etcd's ${hasSizes ? "" : "size and "}speed, as ${reason}`,
       remedy,
+      endsInCommand,
       denied,
       unsaved,
       decisive: false,
