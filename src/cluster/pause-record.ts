@@ -39,7 +39,11 @@ const cause = z.object({
 });
 export type Cause = z.output<typeof cause>;
 
-const windowCause = z.object({ until: z.iso.datetime() });
+const windowCause = z.object({
+  until: z.iso.datetime(),
+  /** What was allowed for a node, if that was measured. The next window begins with it. */
+  nodeSeconds: z.number().positive().optional(),
+});
 export type WindowCause = z.output<typeof windowCause>;
 
 const soakCause = z.object({
@@ -64,12 +68,16 @@ export interface Causes {
   people?: readonly PersonCause[];
 }
 
-function isForHazardsOnly({ window, soak, people }: Causes): boolean {
-  return !window && !soak && !people?.length;
+export const causeKinds = ["hazard", "window", "soak", "person"] as const;
+export type CauseKind = (typeof causeKinds)[number];
+
+export function kindsOf({ causes, window, soak, people }: Causes): CauseKind[] {
+  const present = { hazard: causes.length, window, soak, person: people?.length };
+  return causeKinds.filter((kind) => present[kind]);
 }
 
 export function isEmpty(all: Causes): boolean {
-  return all.causes.length === 0 && isForHazardsOnly(all);
+  return kindsOf(all).length === 0;
 }
 
 const pauseRecord = z
@@ -91,7 +99,9 @@ const overrideRecord = z.object({
   formatVersion: z.literal(1),
   from: z.string(),
   causes: z.array(cause),
-  window: windowCause.optional(),
+  /** With `followedBy`, it was not a person who set it aside, but the guard of that later window. */
+  window: windowCause.extend({ followedBy: z.string().optional() }).optional(),
+  soak: soakCause.optional(),
 });
 
 const soakedRecord = z.object({ formatVersion: z.literal(1), release: z.string() });
@@ -181,10 +191,17 @@ function isToolsPause(pool: Pool): boolean {
   return holdOf(pool) === "own" || isHeldByPerson(pool);
 }
 
-export type Overrides = Pick<Causes, "causes" | "window">;
+export interface Overrides extends Pick<Causes, "causes" | "soak"> {
+  window?: z.output<typeof overrideRecord>["window"];
+}
 
-function merged(all: readonly (Overrides | undefined)[]): Overrides {
-  return { causes: all.flatMap((each) => each?.causes ?? []), window: all.findLast((each) => each?.window)?.window };
+export function merged(all: readonly (Overrides | undefined)[]): Overrides {
+  const windows = all.flatMap((each) => each?.window ?? []).sort((a, b) => Date.parse(a.until) - Date.parse(b.until));
+  return {
+    causes: all.flatMap((each) => each?.causes ?? []),
+    window: windows.at(-1),
+    soak: all.findLast((each) => each?.soak)?.soak,
+  };
 }
 
 /**
@@ -203,9 +220,9 @@ export interface PoolPatch {
 
 /** Every write is refused if the pool has changed since it was judged. */
 function patchOf(pool: Pool, notes: PoolPatch["metadata"]["annotations"], overridden?: Overrides): PoolPatch {
-  const { causes, window } = merged([overridesOf(pool), overridden]);
-  const record = { formatVersion: 1, from: pool.status.configuration.name, causes: joined(causes), window };
-  const annotations = { ...notes, [overriddenAnnotation]: causes.length > 0 || window ? JSON.stringify(record) : null };
+  const all = merged([overridesOf(pool), overridden]);
+  const record = { formatVersion: 1, from: pool.status.configuration.name, ...all, causes: joined(all.causes) };
+  const annotations = { ...notes, [overriddenAnnotation]: isEmpty(all) ? null : JSON.stringify(record) };
   return { metadata: { resourceVersion: pool.metadata.resourceVersion, annotations } };
 }
 
@@ -213,19 +230,23 @@ const noPause = { [pausedAnnotation]: null, [heldAnnotation]: null };
 
 /**
  * On a pool that the tool holds already, hazards and people are added, and a window or soak that `change` names is
- * replaced, or dropped if it is undefined.
+ * replaced, or dropped if it is undefined. `hazardsOver` drops the earlier hazards.
  *
  * Older releases must not lift what they do not understand. Their guards leave format 2 alone, and their `resume`
  * knows only the `paused` annotation.
  */
-export function pausePatch(pool: Pool, change: Partial<Causes>, now: number): PoolPatch {
+export function pausePatch(
+  pool: Pool,
+  change: Partial<Causes> & { hazardsOver?: boolean; overrides?: Overrides },
+  now: number,
+): PoolPatch {
   const earlier = isToolsPause(pool) ? recordOf(pool) : undefined;
   const people = [...(earlier?.people ?? []), ...(change.people ?? [])];
   const { window, soak } = { ...earlier, ...change };
-  const causes = joined([...(earlier?.causes ?? []), ...(change.causes ?? [])]);
+  const causes = joined([...(change.hazardsOver ? [] : (earlier?.causes ?? [])), ...(change.causes ?? [])]);
   const all = { causes, window, soak, people: people.length > 0 ? people : undefined };
   const record: PauseRecord = {
-    formatVersion: isForHazardsOnly(all) ? 1 : 2,
+    formatVersion: kindsOf(all).every((kind) => kind === "hazard") ? 1 : 2,
     time: earlier?.time ?? new Date(now).toISOString(),
     ...all,
     from: earlier?.from ?? pool.status.configuration.name,
@@ -237,7 +258,7 @@ export function pausePatch(pool: Pool, change: Partial<Causes>, now: number): Po
     // In the same write, so that no crash and no way of unpausing leads to a second soak.
     ...(soak && { [soakedAnnotation]: JSON.stringify({ formatVersion: 1, release: soak.release }) }),
   };
-  return { ...patchOf(pool, notes), spec: { paused: true } };
+  return { ...patchOf(pool, notes, change.overrides), spec: { paused: true } };
 }
 
 /** `overridden` are the causes that a person lifts it in spite of. */

@@ -3,6 +3,7 @@ import * as z from "zod";
 import { hazardKinds } from "../cluster/pause-record.ts";
 import { failOnLevels } from "../engine/exit-codes.ts";
 import { durationPattern, parseDuration } from "../util/duration.ts";
+import { isWindowEnd, windowEndForms } from "../util/window-end.ts";
 import { optionalHazards } from "../watch/guard/hazards.ts";
 import { faultInCheck, faultInCode } from "./names.ts";
 
@@ -74,6 +75,8 @@ const holdingTimes = z.strictObject({
 const faultInPool = (name: string): string | undefined =>
   name === "master" || name === "arbiter" ? "that pool is never paused. Leave it out." : undefined;
 
+const needsEnd = `must be ${windowEndForms}.`;
+
 const guard = z.strictObject({
   pools: z
     .array(known(faultInPool, word))
@@ -84,6 +87,8 @@ const guard = z.strictObject({
   hazards: z
     .strictObject(Object.fromEntries(hazardKinds.map((kind) => [kind, holdingTimes.partial().optional()])))
     .describe("Holding times, by hazard."),
+  until: z.string(needsEnd).refine(isWindowEnd, needsEnd).describe("As --until. It pauses only with --auto-pause."),
+  soak: duration.describe("As --soak; 0s is none. It pauses only with --auto-pause."),
   timeout: duration.describe("As --timeout."),
 });
 

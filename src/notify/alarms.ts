@@ -1,8 +1,23 @@
 // Picks, from a watch's events, those that should wake a person.
 import type { WatchEvent } from "../report/events.ts";
+import type { Finding } from "../report/report.ts";
+import type { codes } from "../watch/guard/codes.ts";
 import { compose, linesFor, type Message } from "./message.ts";
 
-const always: readonly WatchEvent["type"][] = ["paused", "would-pause", "resumed", "overridden", "finished"];
+const always: readonly WatchEvent["type"][] = [
+  "paused",
+  "pause-changed",
+  "would-pause",
+  "resumed",
+  "overridden",
+  "finished",
+];
+/** Only a person can help, and the night is lost if nobody does. */
+const urgentWarnings: readonly (keyof typeof codes)[] = ["watch/window-overrun", "watch/soak-failing"];
+
+function isUrgent({ severity, code, waiver }: Finding): boolean {
+  return !waiver && (severity === "blocker" || urgentWarnings.some((urgent) => urgent === code));
+}
 
 /** The API server comes and goes in every upgrade. */
 const usualOutageMs = 120_000;
@@ -27,7 +42,7 @@ export class Alarms {
     if (event.type === "started") this.#cluster = event.cluster.name;
     else if (event.type === "disconnected") this.#awaitReturn(event);
     else if (event.type === "reconnected" && this.#endOutage()) this.#raise(event);
-    else if (event.type === "finding" && event.finding.severity === "blocker" && !event.finding.waiver) {
+    else if (event.type === "finding" && isUrgent(event.finding)) {
       if (this.#blockers.push(event) === 1) setImmediate(() => this.#raiseBlockers());
     } else if (always.includes(event.type)) this.#raise(event);
     if (event.type === "finished") this.#endOutage();

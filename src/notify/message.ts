@@ -52,7 +52,10 @@ export function compose(
 }
 
 export function linesFor(event: WatchEvent): string[] {
-  if (event.type === "finding") return [`Blocker [${event.finding.code}]: ${event.message}`];
+  if (event.type === "finding")
+    return [
+      `${event.finding.severity === "blocker" ? "Blocker" : "Warning"} [${event.finding.code}]: ${event.message}`,
+    ];
   if (event.type !== "finished") return [event.message];
   const { message, exitCode, heldPools, resumeCommand, verified } = event;
   const lift = resumeCommand && commandLine(resumeCommand);

@@ -1,6 +1,6 @@
 // What `--watch -o json` prints, one a line. It is a contract: docs/events.schema.json is generated from this.
 import * as z from "zod";
-import { hazardKinds } from "../cluster/pause-record.ts";
+import { causeKinds, hazardKinds } from "../cluster/pause-record.ts";
 import { findingSchema, reportSchema } from "./report.ts";
 
 const phases = ["waiting", "requested", "operators", "nodes", "settling"] as const;
@@ -40,11 +40,23 @@ export type Progress = z.output<typeof progress>;
 
 const aboutPause = z.object({
   pool: z.string(),
-  hazard: z.enum(hazardKinds).nullable().describe("Of the first cause; null if a later release wrote the pause."),
+  hazard: z
+    .enum(hazardKinds)
+    .nullable()
+    .describe("The first; null if the pause is for no hazard, or a later release wrote it."),
   node: z.string().nullable(),
+  causes: z.array(z.enum(causeKinds)).optional().describe("The kinds of cause that the pause has, or had."),
 });
 
-const results = ["finished", "unhealthy", "refused", "superseded", "timed-out", "interrupted"] as const;
+const results = [
+  "finished",
+  "unhealthy",
+  "refused",
+  "superseded",
+  "window-closed",
+  "timed-out",
+  "interrupted",
+] as const;
 
 const verified = z.object({
   verdict: reportSchema.shape.verdict.describe("blocked: something that worked at the start does not now."),
@@ -73,6 +85,9 @@ export const eventSchema = z
         .array(z.string())
         .describe("With --auto-pause, proved by a dry run; else those that it would protect."),
       excusedPools: z.array(z.string()).describe("Paused by others, and not waited for."),
+      until: z.string().optional().describe("When the maintenance window ends, in UTC."),
+      untilLocal: z.string().optional().describe("The same for people, in the guard's zone."),
+      soakSeconds: z.number().optional(),
     }),
     event("progress", progress.shape),
     event("finding", { finding: findingSchema }),
@@ -81,6 +96,7 @@ export const eventSchema = z
       ...aboutPause.shape,
       adopted: z.boolean().describe("Another guard, or an earlier one, wrote it."),
     }),
+    event("pause-changed", aboutPause.shape),
     event("would-pause", aboutPause.shape),
     event("resumed", aboutPause.shape),
     event("overridden", aboutPause.shape),
@@ -94,6 +110,12 @@ export const eventSchema = z
       open: z.array(findingSchema),
       verified: verified.optional().describe("The comparison with the watch's start, once the upgrade has ended."),
       actions: z.array(z.object({ time: z.string(), type: z.string(), pool: z.string(), message: z.string() })),
+      nodesLeft: z
+        .array(
+          z.object({ pool: z.string(), done: z.int(), waiting: z.array(z.string()), inFlight: z.array(z.string()) }),
+        )
+        .optional()
+        .describe("With the result window-closed, each pool that has nodes."),
       heldPools: z.array(z.string()).describe("The guard's pauses, which stay."),
       excusedPools: z.array(z.string()),
       resumeCommand: z.array(z.string()).nullable(),

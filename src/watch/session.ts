@@ -80,6 +80,10 @@ export class Session {
     if (reading && !reading.shortfall) this.#tell(this.#guard.pauses.update(reading.items));
   }
 
+  #clockAheadMs(): number {
+    return Math.round((this.#link.now() - Date.now()) / 1000) * 1000;
+  }
+
   #tell(events: readonly EventBody[]): void {
     for (const item of events) this.#options.tell(item);
   }
@@ -113,7 +117,7 @@ export class Session {
     ]);
     if (expiresAt)
       this.#guard.note("credentials", expiringCredentials(expiresAt, this.#link.now(), assessment.progress));
-    this.#tell([opening(assessment, protectedPools, this.#options.autoPause)]);
+    this.#tell([opening(assessment, protectedPools, this.#options, this.#clockAheadMs())]);
     this.#cluster = cluster;
     return cluster;
   }
@@ -156,6 +160,7 @@ export class Session {
       await this.#judge(cluster);
       void this.#pollKubelets(cluster);
     }
+    this.#guard.schedule.clockAheadMs = this.#clockAheadMs();
     const { events, writes, ending } = this.#guard.step(this.#link.now(), (pool) => this.#isFree(pool));
     this.#tell(events);
     for (const write of writes) this.#write(cluster, write);

@@ -14,6 +14,7 @@ const elsewhere = {
   "test/checks/quorum-etcd.test.ts": ["quorum/database-near-quota", "quorum/slow-disk", "quorum/take-backup"],
   "test/watch/guard/cleared.test.ts": ["watch/input-unread"],
   "test/watch/guard/other-rollout.test.ts": ["watch/other-rollout"],
+  "test/watch/guard/schedule.test.ts": ["watch/soak-failing", "watch/window-overrun"],
   "test/watch/guard/hazards.test.ts": [
     "watch/blind",
     "watch/node-slipped-through",

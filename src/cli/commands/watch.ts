@@ -1,3 +1,7 @@
+import { InvalidArgumentError } from "commander";
+import { parseDuration } from "../../util/duration.ts";
+import { UserError } from "../../util/errors.ts";
+import { type WindowEnd, windowEndForms, windowEndOf } from "../../util/window-end.ts";
 import type { OptionalHazard } from "../../watch/guard/hazards.ts";
 import { command } from "../command.ts";
 import { flag, group } from "../flags/flag.ts";
@@ -6,8 +10,33 @@ import { listFrom, milliseconds } from "../flags/parsers.ts";
 
 export const pauseOnChoices: readonly OptionalHazard[] = ["etcd", "operators"];
 
+/** The unit is needed: a bare 30 would be seconds elsewhere, and is meant as minutes here. */
+function soakLength(value: string): number {
+  const parsed = parseDuration(value);
+  if (parsed) return parsed;
+  throw new InvalidArgumentError("Give a duration above zero, with its unit, such as 30m or 1h30m.");
+}
+
+function windowEnd(source: string, text: string | undefined): WindowEnd | undefined {
+  const end = text === undefined ? undefined : windowEndOf(text, Date.now());
+  if (!end || !("fault" in end)) return end;
+  const given = `${source} "${text}"`;
+  switch (end.fault) {
+    case "unreadable":
+      throw new UserError(`Cannot read ${given}. Give ${windowEndForms}.`);
+    case "no-such-time":
+      throw new UserError(`${given} does not exist: there is no such day, or the clocks skip it. Give another time.`);
+    case "past":
+      throw new UserError(`${given} is in the past, as ${end.label}. Give a later time.`);
+    case "just-passed":
+      throw new UserError(`${given} has just passed. If the next is meant, give --until ${end.tomorrow}`);
+  }
+}
+
 export const guardFlags = group("Guard:", {
   autoPause: flag<true>("--auto-pause", "pause a pool to keep a hazard from spreading, and resume it once fixed"),
+  until: flag("--until <time>", "start no worker that would not be back by then, as 05:00, a timestamp or 4h; exit 4"),
+  soak: flag("--soak <duration>", "hold each pool until its first nodes have been healthy this long", soakLength),
   pauseOn: flag(
     "--pause-on <hazards>",
     "also pause for etcd (a member down) or operators (degraded)",
@@ -48,6 +77,8 @@ export const watch = command({
         pauseOn: guard.pauseOn ?? config.guard?.pauseOn ?? [],
         graceMs: guard.grace ?? config.guard?.grace,
         holdingTimes: guard.grace === undefined ? config.guard?.hazards : undefined,
+        windowEnd: windowEnd("--until", guard.until) ?? windowEnd("guard.until", config.guard?.until),
+        soakMs: guard.soak ?? config.guard?.soak,
         guardedPools: config.guard?.pools,
       },
       timeoutMs: guard.timeout ?? config.guard?.timeout,

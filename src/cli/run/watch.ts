@@ -106,7 +106,7 @@ async function watch(request: WatchRequest, alarms: Alarms | undefined): Promise
     // A closing terminal sends two, the shell's and the kernel's. The second must not cut the summary short.
     ignoreHangUps();
     await session.stop();
-    const isCutShort = outcome.result === "timed-out" || outcome.result === "interrupted";
+    const isCutShort = ["timed-out", "interrupted", "window-closed"].includes(outcome.result);
     const exitCode = isCutShort && guard.pauses.held().length > 0 ? exitCodes.pauseHeld : outcome.exitCode;
     const closing = summary.closing(guard, { ...outcome, exitCode }, asked.clusterFlags, link.now());
     tell(closing);
@@ -120,6 +120,7 @@ async function watch(request: WatchRequest, alarms: Alarms | undefined): Promise
 async function ended(session: Session, comparison: Comparison, isBinding: boolean): Promise<Outcome> {
   const ending = await session.run();
   if (!ending) return new Promise(() => {});
+  if (ending.result === "window-closed") return { ...ending, exitCode: exitCodes.timedOut };
   const outcome = { ...ending, exitCode: ending.result === "finished" ? exitCodes.ready : exitCodes.blocked };
   const hasRolled = ending.result === "finished" || ending.result === "unhealthy";
   return hasRolled ? withComparison(outcome, await comparison.conclude(), isBinding) : outcome;

@@ -11,6 +11,7 @@ import { type Colour, Page, type Terminal } from "./page.ts";
 
 export const eventColours: Partial<Record<string, Colour>> = {
   paused: "red",
+  "pause-changed": "yellow",
   "would-pause": "yellow",
   overridden: "yellow",
   disconnected: "magenta",

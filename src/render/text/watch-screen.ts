@@ -53,6 +53,7 @@ function topLines(
       colour: "dim",
     });
   }
+  if (started?.untilLocal) page.text(`The window ends at ${started.untilLocal}`, { colour: "dim" });
   if (outage)
     page.text(`for ${duration((now - outage.since) / 60_000)}: ${excerpt(outage.reason, twoRows - 20)}`, {
       label: "STALE ",

@@ -24,6 +24,7 @@ import type { PauseTracker } from "./pause-tracker.ts";
 import type { PoolSituation } from "./policy.ts";
 import { type PoolView, poolViewsOf } from "./pool-views.ts";
 import { progressOf } from "./progress.ts";
+import { type ScheduleFacts, scheduleFactsOf } from "./schedule-facts.ts";
 import { StandingFindings } from "./standing-findings.ts";
 
 const isPausedPool = withCode(poolCodes, "pools/paused");
@@ -33,6 +34,7 @@ export interface Assessment {
   goal: Goal;
   pools: PoolView[];
   situations: PoolSituation[];
+  schedule: ScheduleFacts;
   findings: Finding[];
   status: UpgradeStatus;
   progress: Progress;
@@ -123,6 +125,15 @@ export class Assessor {
     this.#crashedBefore = hazards.crashing.onOldNodes;
     const moving = isWaiting && goal.kind !== "pools" ? other?.kind : goal.kind;
     const situations = pools.map((pool) => this.#situationOf(pool, hazards, moving));
+    const standings = pools.map((each) => ({
+      view: each,
+      mayPause: this.mayPause(each.pool),
+      // A request may be accepted at any moment, also after the window.
+      isRolling: this.#isMoving(each, stage === "requested" ? "release" : moving),
+      overridden: this.#pauses.overridden(each.pool).window,
+    }));
+    const isIdle = !moving && stage !== "requested";
+    const schedule = scheduleFactsOf(rolling.view, standings, { isIdle, brokenBefore: this.#crashedBefore });
     const excused = this.#stillExcused(pools);
     const present = situations.flatMap((pool) => pool.hazards);
     const status = statusOf({ view, goal, pools, excused, hazards: present, hasBegun: this.#hasBegun });
@@ -150,7 +161,8 @@ export class Assessor {
       ...this.#standing.update(judged.checks).filter((finding) => finding.severity !== "note" && !isExcused(finding)),
       ...identify(own, this.#options.question.clusterFlags),
     ];
-    return { cluster: judged.cluster, goal, pools, situations, findings, status, progress, excused: [...excused] };
+    const { cluster } = judged;
+    return { cluster, goal, pools, situations, schedule, findings, status, progress, excused: [...excused] };
   }
 
   /** With no target, the checks pass over a paused pool. One that was paused in mid-rollout still has its troubles. */
@@ -175,23 +187,26 @@ export class Assessor {
     return reported;
   }
 
+  /** While nothing rolls, and while someone else holds the pool, there is nothing for a pause to prevent. */
+  #isMoving({ name, hold }: PoolView, moving: Goal["kind"] | undefined): boolean {
+    return (
+      hold === "own" || (hold === "none" && (moving === "release" || (moving === "pools" && this.#rolled.has(name))))
+    );
+  }
+
   /** `moving` is what is being rolled out, if anything. */
   #situationOf(view: PoolView, hazards: Hazards, moving: Goal["kind"] | undefined): PoolSituation {
     const { name, pool, hold, waiting } = view;
     if (hasNewConfig(pool)) this.#rolled.add(name);
-    const overridden = new Set(this.#pauses.overridden(pool).map(keyOf));
-    // While nothing rolls, and while someone else holds the pool, there is nothing for a pause to prevent.
-    const isMoving =
-      hold === "own" || (hold === "none" && (moving === "release" || (moving === "pools" && this.#rolled.has(name))));
+    const overridden = new Set(this.#pauses.overridden(pool).causes.map(keyOf));
+    const record = hold === "own" ? recordOf(pool) : undefined;
     return {
       name,
       hold,
       pausable: this.mayPause(pool) && waiting.length > 0,
-      hazards: isMoving ? hazards.of(view).filter((hazard) => !overridden.has(keyOf(hazard))) : [],
-      causes:
-        hold === "own"
-          ? (recordOf(pool)?.causes ?? []).map((cause) => ({ ...cause, recovery: hazards.recoveryOf(cause) }))
-          : [],
+      hazards: this.#isMoving(view, moving) ? hazards.of(view).filter((hazard) => !overridden.has(keyOf(hazard))) : [],
+      causes: (record?.causes ?? []).map((cause) => ({ ...cause, recovery: hazards.recoveryOf(cause) })),
+      isScheduled: Boolean(record?.window ?? record?.soak),
     };
   }
 

@@ -8,6 +8,8 @@ export const codes = {
   "watch/node-slipped-through": code(),
   "watch/pause-needs-a-person": code(),
   "watch/pause-holds-new-config": code<{ pausedAt: string; rendered: string }>(),
+  "watch/window-overrun": code<{ until: string }>(),
+  "watch/soak-failing": code(),
   "watch/cannot-pause": code(),
   "watch/other-writer": code<{ writers: string[] }>(),
   "watch/other-rollout": code<{ underWay: string | null }>(),

@@ -151,7 +151,7 @@ export interface Clocks {
 export const freshClocks: Clocks = { hasLooked: false, excusedUntil: 0 };
 
 export interface Ending {
-  result: "finished" | "unhealthy" | "refused" | "superseded";
+  result: "finished" | "unhealthy" | "refused" | "superseded" | "window-closed";
   message: string;
   /** It follows the message, with the run's connection flags. */
   command?: readonly string[];

@@ -7,6 +7,7 @@ import { ref } from "../../engine/check.ts";
 import type { Observation } from "../../engine/codes.ts";
 import { manual, ocOn } from "../../engine/fixes.ts";
 import type { View } from "../../engine/runner.ts";
+import { resumeCommand } from "../../platform/nodes/pauses.ts";
 import { writersOf } from "../../platform/nodes/pool-writers.ts";
 import { oc } from "../../platform/oc.ts";
 import { targetName } from "../../platform/release/target.ts";
@@ -24,10 +25,6 @@ type Found = Observation<typeof codes>;
 
 const clusterRef = { kind: "ClusterVersion", name: "version" };
 const poolRef = (name: string): ObjectRef => ({ kind: "MachineConfigPool", name });
-
-export function resumeCommand(pool: string): string[] {
-  return oc`upgrade-preflight resume ${pool}`;
-}
 
 /** With `autoPause`, a pause by hand would be one that the guard never lifts. */
 export function hazardFindings({ name, hazards, pausable, hold }: PoolSituation, autoPause: boolean): Found[] {
@@ -83,7 +80,7 @@ export function pauseFindings(
     });
   }
   // The update's own config may first be rendered during a pause, and is no fix.
-  if (record && record.to !== record.from && record.to !== pool.spec.configuration.name) {
+  if (record?.causes.length && record.to !== record.from && record.to !== pool.spec.configuration.name) {
     findings.push({
       code: "watch/pause-holds-new-config",
       ...about,
@@ -92,13 +89,15 @@ export function pauseFindings(
       evidence: { pausedAt: record.to, rendered: pool.spec.configuration.name },
     });
   }
+  // A soak takes such a node into its batch.
+  if (record?.soak && record.causes.length === 0) return findings;
   for (const node of inFlight.filter((candidate) => pickedBefore?.has(nameOf(candidate)) === false)) {
     findings.push({
       code: "watch/node-slipped-through",
       severity: "warning",
       objects: [ref("Node", node), poolRef(name)],
       message: `${nameOf(node)} was picked just as the ${name} pool was paused. A pause does not stop it, so it will be updated.`,
-      remedy: "Expect the same trouble on it.",
+      remedy: causes.length > 0 ? "Expect the same trouble on it." : "It may not be back before the window ends.",
       evidence: {},
     });
   }

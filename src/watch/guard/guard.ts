@@ -1,24 +1,29 @@
 // The watch's whole state, with no I/O: snapshots and the clock go in, events and pool writes come out.
 
-import { keyOf, overridePatch, type PoolPatch, pausePatch, resumePatch } from "../../cluster/pause-record.ts";
+import { type Causes, keyOf, overridePatch, type PoolPatch } from "../../cluster/pause-record.ts";
 import type { Snapshot } from "../../cluster/snapshot.ts";
 import { type Observation, withCode } from "../../engine/codes.ts";
 import { identify } from "../../engine/runner.ts";
 import type { EventBody } from "../../report/events.ts";
+import type { WindowEnd } from "../../util/window-end.ts";
 import { duration } from "../../util/wording.ts";
 import { type Assessment, Assessor, type AssessorOptions } from "./assessment.ts";
 import { codes } from "./codes.ts";
 import { advance, type Clocks, type Ending, freshClocks, withCommand } from "./ending.ts";
 import { blind, cannotPause } from "./findings.ts";
 import { OpenFindings } from "./open-findings.ts";
+import { pauseChange, type Wishes } from "./pause-changes.ts";
 import { aboutPause, PauseTracker } from "./pause-tracker.ts";
-import { type Action, decide, type History, type HoldingTimes } from "./policy.ts";
+import { decide, type History, type HoldingTimes } from "./policy.ts";
 import type { PoolView } from "./pool-views.ts";
 import { describeProgress } from "./progress.ts";
+import { Schedule } from "./schedule.ts";
 
 export interface GuardOptions extends AssessorOptions {
   graceMs?: number;
   holdingTimes?: HoldingTimes;
+  windowEnd?: WindowEnd;
+  soakMs?: number;
 }
 
 export interface PoolWrite {
@@ -43,9 +48,10 @@ function isCertain(finding: { code: string }): boolean {
 }
 
 export class Guard {
-  readonly pauses = new PauseTracker();
+  readonly pauses: PauseTracker;
   readonly assessor: Assessor;
   readonly findings: OpenFindings;
+  readonly schedule: Schedule;
   /** The latest, which may be stale. */
   assessment?: Assessment;
   outage?: { reason: string; since: number };
@@ -61,7 +67,10 @@ export class Guard {
 
   constructor(options: GuardOptions) {
     this.#options = options;
+    this.pauses = new PauseTracker(options.question.clusterFlags);
     this.assessor = new Assessor(options, this.pauses);
+    const allowanceMs = options.question.settings.rebootAllowanceMinutes * 60_000;
+    this.schedule = new Schedule({ ...options, allowanceMs });
     this.findings = new OpenFindings(Math.min(10_000, Math.max(3000, options.graceMs ?? 10_000)));
   }
 
@@ -88,6 +97,7 @@ export class Guard {
     this.outage = { reason, since: this.outage?.since ?? now };
     this.#history = decide(this.#history, undefined, now).history;
     this.#clocks = advance(this.#clocks, undefined, now).clocks;
+    this.schedule.blind();
     const minutes = (now - this.outage.since) / 60_000;
     const isOverdue = minutes > this.#options.question.settings.rebootAllowanceMinutes;
     this.note("blind", isOverdue ? [blind(minutes, reason)] : []);
@@ -99,6 +109,8 @@ export class Guard {
     const { assessment } = this;
     if (!assessment) return { events: [], writes: [] };
     const { graceMs, holdingTimes } = this.#options;
+    const scheduled = this.schedule.step(assessment.schedule, now);
+    this.note("schedule", scheduled.findings);
     const events = [
       ...this.#reconnection(now),
       ...this.#pauseEvents.splice(0),
@@ -106,12 +118,18 @@ export class Guard {
       ...this.#findingEvents(now),
     ];
     const { history, actions } = decide(this.#history, assessment.situations, now, graceMs, holdingTimes);
-    const { clocks, ending } = advance(this.#clocks, assessment.status, now, graceMs);
+    const { clocks, ending = scheduled.ending } = advance(this.#clocks, assessment.status, now, graceMs);
     this.#history = history;
     this.#clocks = clocks;
-    events.push(...this.#wouldPause(actions));
+    const wishes = new Map(
+      assessment.situations.map(({ name, hazards }): [string, Wishes] => {
+        const action = actions.find(({ pool }) => pool === name);
+        return [name, { ...scheduled.changes.get(name), action, hasHazard: hazards.length > 0 }];
+      }),
+    );
+    events.push(...this.#wouldPause(assessment.pools, wishes));
     const writable = assessment.pools.filter(({ name }) => this.#options.autoPause && isFree(name));
-    const writes = this.#writesFor(writable, actions, now);
+    const writes = this.#writesFor(writable, wishes, now);
     return { events, writes, ending: ending && withCommand(ending, this.#options.question.clusterFlags) };
   }
 
@@ -140,32 +158,40 @@ export class Guard {
     return this.findings.update([...judged, ...own], now, (finding) => isFirst || isCertain(finding));
   }
 
-  #wouldPause(actions: readonly Action[]): EventBody[] {
+  #wouldPause(pools: readonly PoolView[], wishes: ReadonlyMap<string, Wishes>): EventBody[] {
     const announced = new Set<string>();
-    const events = actions.flatMap((action) => {
-      if (action.type !== "pause" || (this.#options.autoPause && !this.#unwritable.has(action.pool))) return [];
+    const events = pools.flatMap(({ name, hold }) => {
+      if (hold !== "none" || (this.#options.autoPause && !this.#unwritable.has(name))) return [];
       const hindrance = this.#options.autoPause ? "could it write to it" : "with --auto-pause";
-      return action.hazards.flatMap((hazard): EventBody[] => {
-        const key = `${action.pool} ${keyOf(hazard)}`;
+      const announce = (what: string, causes: Causes, why: string): EventBody[] => {
+        const key = `${name} ${what}`;
         announced.add(key);
-        const message = `Would pause the ${action.pool} pool, ${hindrance}. ${hazard.message}`;
-        return this.#announced.has(key) ? [] : [{ type: "would-pause", ...aboutPause(action.pool, [hazard]), message }];
-      });
+        const message = `Would pause the ${name} pool, ${hindrance}. ${why}`;
+        return this.#announced.has(key) ? [] : [{ type: "would-pause", ...aboutPause(name, causes), message }];
+      };
+      const { action, window, soak } = wishes.get(name) ?? {};
+      return [
+        ...(action?.type === "pause" ? action.hazards : []).flatMap((hazard) =>
+          announce(keyOf(hazard), { causes: [hazard] }, hazard.message),
+        ),
+        ...(window?.type === "set" ? announce("window", { causes: [], window: window.cause }, window.message) : []),
+        ...(soak?.type === "set" ? announce("soak", { causes: [], soak: soak.cause }, soak.message) : []),
+      ];
     });
     this.#announced = announced;
     return events;
   }
 
-  #writesFor(pools: readonly PoolView[], actions: readonly Action[], now: number): PoolWrite[] {
+  #writesFor(pools: readonly PoolView[], wishes: ReadonlyMap<string, Wishes>, now: number): PoolWrite[] {
     return pools.flatMap((view): PoolWrite[] => {
-      const { name, pool } = view;
+      const { name, pool, hold } = view;
       const unrecorded = this.pauses.unrecorded(pool);
-      if (unrecorded.length > 0) return [{ pool: name, patch: overridePatch(pool, { causes: unrecorded }) }];
-      const action = actions.find((candidate) => candidate.pool === name);
-      if (!action) return [];
-      if (action.type === "resume") return [{ pool: name, patch: resumePatch(pool) }];
-      if (action.type === "pause") this.pauses.asking(view, action.hazards, now);
-      return [{ pool: name, patch: pausePatch(pool, { causes: action.hazards }, now) }];
+      if (unrecorded) return [{ pool: name, patch: overridePatch(pool, unrecorded) }];
+      const wished = wishes.get(name);
+      const change = wished && pauseChange(pool, wished, now);
+      if (!change) return [];
+      if (hold === "none") this.pauses.asking(view, change.reasons, now);
+      return [{ pool: name, patch: change.patch }];
     });
   }
 }

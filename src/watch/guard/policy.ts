@@ -41,13 +41,16 @@ export interface PoolSituation {
   pausable: boolean;
   /** Those that are present, less those that a person has overridden. */
   hazards: readonly Hazard[];
-  /** Why the guard holds it. Empty if it does not, or if the record cannot be read. */
+  /** The hazards that the guard holds it for. Empty if it does not, or if the record cannot be read. */
   causes: readonly (Cause & { recovery: Recovery })[];
+  /** It holds it for a window or a soak, perhaps as well. */
+  isScheduled?: boolean;
 }
 
 /** Since when each hazard has been present, or each cause fixed, without a break. */
 export type History = ReadonlyMap<string, number>;
 
+/** `resume` says that the hazards are over. The pause may have other causes. */
 export type Action =
   { type: "pause" | "add-causes"; pool: string; hazards: Hazard[] } | { type: "resume"; pool: string };
 
@@ -67,7 +70,7 @@ export function decide(
 ): Decision {
   const history = new Map<string, number>();
   const actions: Action[] = [];
-  for (const { name, hold, pausable, hazards, causes } of pools ?? []) {
+  for (const { name, hold, pausable, hazards, causes, isScheduled } of pools ?? []) {
     const hasLasted = (step: "pause" | "resume", cause: Cause): boolean => {
       const key = `${step} ${name} ${keyOf(cause)}`;
       const since = Math.min(earlier.get(key) ?? now, now);
@@ -76,7 +79,7 @@ export function decide(
     };
     const due = hazards.filter((hazard) => hasLasted("pause", hazard));
     if (hold === "none" && pausable && due.length > 0) actions.push({ type: "pause", pool: name, hazards: due });
-    if (hold !== "own" || causes.length === 0) continue;
+    if (hold !== "own" || (causes.length === 0 && !isScheduled)) continue;
 
     const isPresent = (cause: Cause): boolean => hazards.some((hazard) => keyOf(hazard) === keyOf(cause));
     const fixed = causes.filter(
@@ -84,7 +87,8 @@ export function decide(
     );
     const further = due.filter((hazard) => !causes.some((cause) => includesCause(cause, hazard)));
     if (further.length > 0) actions.push({ type: "add-causes", pool: name, hazards: further });
-    else if (fixed.length === causes.length && hazards.length === 0) actions.push({ type: "resume", pool: name });
+    else if (fixed.length > 0 && fixed.length === causes.length && hazards.length === 0)
+      actions.push({ type: "resume", pool: name });
   }
   return { history, actions };
 }

@@ -1,14 +1,16 @@
+import { nameOf } from "../../cluster/meta.ts";
 import type { EventBody, EventOf, Phase, WatchEvent } from "../../report/events.ts";
-import { count, listOf } from "../../util/wording.ts";
+import { count, duration, listOf } from "../../util/wording.ts";
 import type { Assessment } from "./assessment.ts";
-import type { Guard } from "./guard.ts";
+import type { Guard, GuardOptions } from "./guard.ts";
 
 type Finished = EventOf<"finished">;
 
 export function opening(
   { cluster, goal, excused }: Assessment,
   protectedPools: string[],
-  autoPause: boolean,
+  { autoPause, windowEnd, soakMs }: Pick<GuardOptions, "autoPause" | "windowEnd" | "soakMs">,
+  clockAheadMs = 0,
 ): EventBody {
   const target = goal.kind === "release" ? goal.target : null;
   const what = target
@@ -22,6 +24,11 @@ export function opening(
     autoPause
       ? `Pools that the guard can protect: ${pools}.`
       : `It writes nothing; pools that --auto-pause would protect: ${pools}.`,
+    windowEnd && `The window ends at ${windowEnd.label}.`,
+    windowEnd?.isDuration === false &&
+      Math.abs(clockAheadMs) >= 60_000 &&
+      `The cluster's clock is ${duration(Math.abs(clockAheadMs) / 60_000)} ${clockAheadMs > 0 ? "ahead of" : "behind"} this machine's, and the first to get there counts.`,
+    soakMs && `Each pool's first nodes soak for ${duration(soakMs / 60_000)}.`,
     excused.length > 0 && `Paused by others, and not waited for: ${listOf(excused, 20)}.`,
   ];
   return {
@@ -31,8 +38,22 @@ export function opening(
     autoPause,
     protectedPools,
     excusedPools: excused,
+    until: windowEnd && new Date(windowEnd.until).toISOString(),
+    untilLocal: windowEnd?.label,
+    soakSeconds: soakMs && soakMs / 1000,
     message: sentences.filter(Boolean).join(" "),
   };
+}
+
+function nodesLeft(pools: Assessment["pools"]): Finished["nodesLeft"] {
+  return pools
+    .filter(({ members }) => members.length > 0)
+    .map(({ name, updated, waiting, inFlight }) => ({
+      pool: name,
+      done: updated.length,
+      waiting: waiting.map(nameOf),
+      inFlight: inFlight.map(nameOf),
+    }));
 }
 
 const mostActions = 200;
@@ -73,6 +94,7 @@ export class Summary {
       open: guard.findings.open(),
       verified,
       actions: this.actions,
+      nodesLeft: result === "window-closed" ? nodesLeft(guard.assessment?.pools ?? []) : undefined,
       heldPools,
       excusedPools,
       resumeCommand: heldPools.length > 0 ? ["oc", "upgrade-preflight", "resume", ...heldPools, ...clusterFlags] : null,

@@ -1,0 +1,129 @@
+// What a window and a soak are decided on, as plain data.
+import type { Node } from "../../cluster/inputs/nodes.ts";
+import { nameOf } from "../../cluster/meta.ts";
+import {
+  type Causes,
+  type Hold,
+  recordOf,
+  type SoakCause,
+  soakedReleaseOf,
+  type WindowCause,
+} from "../../cluster/pause-record.ts";
+import type { View } from "../../engine/runner.ts";
+import { cordonedAt, isInFlight, updateStepOf } from "../../platform/nodes/nodes.ts";
+import { effectiveMaxUnavailable, isRequiredForUpgrade } from "../../platform/nodes/pools.ts";
+import { type Minutes, paceOf } from "../../rehearsal/duration.ts";
+import { forecastOf } from "../../rehearsal/forecast.ts";
+import { estimateOf, poolRolloutsOf, stagesOf } from "../../rehearsal/schedule.ts";
+import type { PoolView } from "./pool-views.ts";
+import { type SoakHealth, soakHealthOf } from "./soak-health.ts";
+
+type NodeId = SoakCause["nodes"][number];
+
+export interface PoolFacts {
+  name: string;
+  hold: Hold;
+  /** Of the guard's own pause, if it can be read. */
+  record?: Causes;
+  isControlPlane: boolean;
+  mayPause: boolean;
+  /** Its waiting nodes will be picked with no further request, unless it is paused. */
+  isRolling: boolean;
+  atOnce: number;
+  waiting: readonly string[];
+  /** Without those that have failed, which no wait brings back. */
+  inFlight: readonly (NodeId & { startedAt?: number })[];
+  updated: readonly NodeId[];
+  /** The most that a node is expected to take, before any has been measured. */
+  estimate: { ms: number; basis: "given" | "recorded" | "assumed" };
+  /** The end of the latest window that was set aside in this rollout. */
+  overriddenUntil?: number;
+  soakedRelease?: string;
+  soakHealth?: SoakHealth;
+}
+
+export interface ScheduleFacts {
+  release: string;
+  /** Nothing has been requested, and nothing rolls. */
+  isIdle: boolean;
+  pools: readonly PoolFacts[];
+  /** Undefined once it has no node left. */
+  controlPlaneLeft(): Minutes | undefined;
+}
+
+export interface PoolStanding extends Pick<PoolFacts, "mayPause" | "isRolling"> {
+  view: PoolView;
+  /** The latest window that was set aside in this rollout. */
+  overridden?: WindowCause;
+}
+
+function idOf({ metadata: { name, uid } }: Node): NodeId {
+  return { name, uid: uid || undefined };
+}
+
+/** As far as the node itself tells. */
+function startOf(node: Node, now: number): number | undefined {
+  return Date.parse(cordonedAt(node) ?? "") || (updateStepOf(node) === "picked" ? now : undefined);
+}
+
+function estimateFor(
+  members: readonly Node[],
+  atOnce: number,
+  givenMinutes?: number,
+  recordedSeconds?: number,
+): PoolFacts["estimate"] {
+  if (givenMinutes) return { ms: givenMinutes * 60_000, basis: "given" };
+  if (recordedSeconds) return { ms: recordedSeconds * 1000, basis: "recorded" };
+  // The last reboots may have been for a small change, so they only ever lengthen the assumption.
+  const minutes = Math.max(paceOf([], atOnce).highMinutes, paceOf(members, atOnce).highMinutes);
+  return { ms: minutes * 60_000, basis: "assumed" };
+}
+
+export function scheduleFactsOf(
+  view: View,
+  pools: readonly PoolStanding[],
+  { isIdle, brokenBefore }: { isIdle: boolean; brokenBefore: ReadonlySet<string> },
+): ScheduleFacts {
+  const { version = "", image = "" } = view.inputs.clusterVersion.items[0]?.status.desired ?? {};
+  return {
+    release: version || image,
+    isIdle,
+    pools: pools.map((pool) => poolFactsOf(pool, view, brokenBefore)),
+    controlPlaneLeft() {
+      const { inputs, context } = view;
+      const rollouts = poolRolloutsOf(forecastOf(inputs, context), inputs, context);
+      const stages = stagesOf(rollouts, inputs, context)
+        .map((stage) => ({ ...stage, tracks: stage.tracks.filter(({ isControlPlane }) => isControlPlane) }))
+        .filter(({ tracks }) => tracks.length > 0);
+      return estimateOf(stages) ?? undefined;
+    },
+  };
+}
+
+function poolFactsOf(
+  { view: pool, overridden, ...standing }: PoolStanding,
+  view: View,
+  brokenBefore: ReadonlySet<string>,
+): PoolFacts {
+  const { name, hold, members } = pool;
+  const record = hold === "own" ? recordOf(pool.pool) : undefined;
+  const atOnce = effectiveMaxUnavailable(pool.pool.spec.maxUnavailable, members.length) ?? 1;
+  const [given, recorded] = [view.context.settings.nodeMinutes?.high, (record?.window ?? overridden)?.nodeSeconds];
+  return {
+    ...standing,
+    name,
+    hold,
+    record,
+    atOnce,
+    isControlPlane: isRequiredForUpgrade(pool.pool),
+    waiting: pool.waiting.map(nameOf),
+    inFlight: pool.inFlight
+      .filter(isInFlight)
+      .map((node) => ({ ...idOf(node), startedAt: startOf(node, view.context.now) })),
+    updated: pool.updated.map(idOf),
+    estimate: estimateFor(members, atOnce, given, recorded),
+    overriddenUntil: overridden && Date.parse(overridden.until),
+    soakedRelease: soakedReleaseOf(pool.pool),
+    soakHealth: record?.soak && soakHealthOf(record.soak, view, brokenBefore),
+  };
+}
