@@ -120,6 +120,7 @@ function progressing(operator: ClusterOperator, updating: boolean, { now }: Cont
     severity: stuck ? "warning" : "note",
     objects: [ref("ClusterOperator", operator)],
     message: `${nameOf(operator)} has been progressing for ${duration(minutes)}: ${why(condition)}.`,
+    links: { sharedCause: `progressing ${nameOf(operator)}` },
     remedy: stuck ? remedyFor(operator, condition) : "Let its rollout finish.",
     evidence: {
       since: condition.lastTransitionTime,

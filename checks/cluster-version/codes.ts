@@ -2,6 +2,7 @@ import type { ClusterVersion } from "../../src/cluster/inputs/cluster-version.ts
 import type { Condition } from "../../src/cluster/meta.ts";
 import { ref } from "../../src/engine/check.ts";
 import { code, type Observation } from "../../src/engine/codes.ts";
+import type { ReleaseWait } from "../../src/platform/progress/release.ts";
 
 /** Empty where no condition says it. */
 type Reported = { condition?: string; reason?: string; since?: string };
@@ -17,6 +18,9 @@ export const codes = {
   "cluster-version/updating": code<Reported>(),
   "cluster-version/already-updating": code<Reported>(),
   "cluster-version/update-slow": code<{ elapsedMinutes: number | null; usualMinutes: number | null }>(),
+  "cluster-version/update-stuck": code<{ minutes: number | null; usualMinutes: number; waitsFor: ReleaseWait["on"] }>({
+    symptomOf: ["operator-down", "node-failing", "operand-down", "pod-trouble", "pool-stopped"],
+  }),
   "cluster-version/request-pending": code<Reported>(),
   "cluster-version/request-refused": code<Reported>(),
   "cluster-version/request-ignored": code<{ version: string; why: "current-image" | "not-offered" }>(),

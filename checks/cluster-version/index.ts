@@ -1,12 +1,15 @@
 import page from "../../docs/checks/cluster-version.md";
 import type { ClusterVersion } from "../../src/cluster/inputs/cluster-version.ts";
 import type { ClusterOperator } from "../../src/cluster/inputs/operators.ts";
-import { conditionAt, conditionOf, minutesSince, nameOf } from "../../src/cluster/meta.ts";
-import { type Context, defineCheck, needs, ref, unknown, wholeMinutes } from "../../src/engine/check.ts";
-import { awaitedOperators, failureIn, isHealthy, severityAfter } from "../../src/platform/operators/health.ts";
+import { conditionAt, minutesSince, nameOf } from "../../src/cluster/meta.ts";
+import { type Context, defineCheck, needs, unknown, wholeMinutes } from "../../src/engine/check.ts";
+import { undatedProgress } from "../../src/engine/progress-gaps.ts";
+import { failureIn, isHealthy, severityAfter } from "../../src/platform/operators/health.ts";
+import { rolloutWaits } from "../../src/platform/progress/pools.ts";
+import { releaseWaits } from "../../src/platform/progress/release.ts";
 import { manual, ocIn, type Proposal } from "../../src/platform/proposals.ts";
 import { targetName } from "../../src/platform/release/target.ts";
-import { lastUpdateMinutes, pendingRequest, updateUnderWay } from "../../src/platform/release/update-state.ts";
+import { pendingRequest, updateUnderWay } from "../../src/platform/release/update-state.ts";
 import {
   type OperatorState,
   statusLag,
@@ -17,6 +20,7 @@ import { atLeast } from "../../src/platform/release/versions.ts";
 import type { Gap, Severity } from "../../src/report/report.ts";
 import { duration, explanation } from "../../src/util/wording.ts";
 import { about, codes, type Found } from "./codes.ts";
+import { slow, stuck } from "./progress.ts";
 import { clearRequest, forced, request } from "./request.ts";
 
 const showUpdate = ["oc", "adm", "upgrade"];
@@ -26,7 +30,7 @@ export const clusterVersionCheck = defineCheck({
   id: "cluster-version",
   essential: true,
   page,
-  inputs: ["clusterVersion", "operators", "pods", "deployments"],
+  inputs: ["clusterVersion", "operators", "pools", "nodes", "pods", "deployments"],
   codes,
   run(inputs, context) {
     const { clusterVersion, operators } = inputs;
@@ -35,12 +39,15 @@ export const clusterVersionCheck = defineCheck({
     const operator = versionOperatorState(inputs, context.now);
     const halt = stopped(operator);
     const failure = failing(version, operators.items, context);
-    const delay = slow(version, awaitedOperators(operators.items, version), context);
+    const waits = releaseWaits(inputs, context);
+    const delay = slow(version, waits, context.now);
+    const isStuck = [...waits, ...rolloutWaits(inputs, context)].some(({ pace }) => pace === "stuck");
     const findings = [
       halt,
       invalid(version),
       failure,
-      updating(version, context, !halt && !failure && !delay),
+      updating(version, context, !halt && !failure && !delay && !isStuck),
+      ...waits.map((wait) => stuck(version, wait)),
       delay,
       request(version, context),
       forced(version),
@@ -52,6 +59,7 @@ export const clusterVersionCheck = defineCheck({
       findings,
       gaps: [
         ...needs(clusterVersion),
+        ...undatedProgress(operators.input, waits),
         ...staleStatus(version, clusterVersion.input, statusLag(version, operator, context.now) === "stale"),
       ],
     };
@@ -180,26 +188,6 @@ function updating(version: ClusterVersion, { update }: Context, isMoving: boolea
       ),
       ...(update.target?.kind === "patch" ? [retarget(targetName(update.target))] : []),
     ],
-  };
-}
-
-function slow(version: ClusterVersion, operators: readonly ClusterOperator[], { now }: Context): Found | undefined {
-  const entry = updateUnderWay(version);
-  if (!entry) return undefined;
-  const elapsed = minutesSince(entry.startedTime, now);
-  const usual = lastUpdateMinutes(version) ?? 60;
-  const quietFor = Math.min(
-    ...operators.map((operator) => minutesSince(conditionOf(operator, "Progressing")?.lastTransitionTime, now)),
-  );
-  const waiting = conditionAt(version, "Failing", "Unknown");
-  if (!waiting && (elapsed <= usual + 10 || quietFor < 30)) return undefined;
-  return {
-    code: "cluster-version/update-slow",
-    severity: "warning",
-    objects: [ref("ClusterVersion", version)],
-    message: `The update has run for ${duration(elapsed)}, where about ${duration(usual)} is usual${waiting ? `: ${explanation(waiting)}` : ""}.`,
-    remedy: [manual("See which operator it waits for", showUpdate, listOperators)],
-    evidence: { elapsedMinutes: wholeMinutes(elapsed), usualMinutes: wholeMinutes(usual) },
   };
 }
 

@@ -17,7 +17,9 @@ export const codes = {
     shows: ["node-degraded", "node-unavailable"],
     symptomOf: ["rendered-config-gone"],
   }),
-  "nodes/update-stuck": code<{ minutes: number | null }>(),
+  "nodes/update-stuck": code<{ minutes: number | null; step: string }>({
+    symptomOf: ["drain-stalled", "node-failing"],
+  }),
   "nodes/kubelet-skew": code<{ kubeletVersions: string[]; oldestSupported: string }>(),
 };
 export type Found = Observation<typeof codes>;

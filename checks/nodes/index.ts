@@ -4,6 +4,7 @@ import type { Pool } from "../../src/cluster/inputs/pools.ts";
 import { type Condition, conditionOf, minutesSince, nameOf } from "../../src/cluster/meta.ts";
 import type { Reading } from "../../src/cluster/reading.ts";
 import { type Context, defineCheck, needsSome, ref, unknown, wholeMinutes } from "../../src/engine/check.ts";
+import { undatedProgress } from "../../src/engine/progress-gaps.ts";
 import {
   badCondition,
   hasFailedToDrain,
@@ -16,6 +17,7 @@ import {
 } from "../../src/platform/nodes/nodes.ts";
 import { isDeferred, membershipOf } from "../../src/platform/nodes/pools.ts";
 import { byRunning, oc } from "../../src/platform/oc.ts";
+import { absenceTiming, rolloutWaits } from "../../src/platform/progress/pools.ts";
 import { manual, ocIn, ocOn, uncordon } from "../../src/platform/proposals.ts";
 import { allowedKubeletLag, kubernetesMinor, minorOf } from "../../src/platform/release/versions.ts";
 import type { Gap, Severity } from "../../src/report/report.ts";
@@ -41,13 +43,13 @@ export const nodesCheck = defineCheck({
         degraded(node),
       ];
     });
-    const stuck = all.map((node) => stuckUpdate(node, all, pools.items, context));
+    const waits = rolloutWaits({ nodes, pools }, context).filter((wait) => wait.on === "node");
     const inFlight = all.filter(isInFlight).length;
     const ready = all.filter((node) => notReadyReasons(node).length === 0 && !isDegraded(node) && !isInFlight(node));
     return {
       summary: `${ready.length} of ${count(all.length, "node")} ready${inFlight > 0 ? `, ${inFlight} being updated` : ""}`,
-      findings: [...findings, ...stuck, kubeletSkew(all, context)],
-      gaps: [...needsSome(nodes), ...silentNodes(nodes)],
+      findings: [...findings, ...waits.map(stuckUpdate), kubeletSkew(all, context)],
+      gaps: [...needsSome(nodes), ...silentNodes(nodes), ...undatedProgress(nodes.input, waits)],
     };
   },
 });
@@ -90,7 +92,9 @@ function readiness(node: Node, stake: Stake, { now, update, settings }: Context)
     stake.severity === "blocker" || isWindows(node)
       ? stake.effect
       : "Operators that run a pod on every node may wait for it.";
-  if (rebooting) effect = "It has not come back from its update, and holds its pool.";
+  if (rebooting && absenceTiming(node, { now, settings }).pace === "slow")
+    [severity, effect] = ["warning", "It is late in coming back from its update."];
+  else if (rebooting) effect = "It has not come back from its update, and holds its pool.";
   else if (isJoining(node, now)) [severity, effect] = ["note", "It is still joining the cluster."];
   else if (update.target?.stage === "under-way" && minutes < 5) severity = "warning";
   const state = condition.type === "Ready" ? "NotReady" : "without its network";

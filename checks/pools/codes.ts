@@ -20,6 +20,9 @@ export const codes = {
   "pools/left-paused": code<{ since: string | null } & Causes>(),
   "pools/invalid-max-unavailable": code<{ maxUnavailable: Pool["spec"]["maxUnavailable"] }>(),
   "pools/no-capacity": code<Capacity>({ ...short, shows: ["pool-short-of-capacity", "pool-stopped"] }),
+  "pools/update-stuck": code<{ minutes: number | null; nodesLeft: number }>({
+    symptomOf: ["pool-stopped", "pool-short-of-capacity"],
+  }),
   "pools/capacity-reduced": code<Capacity>(short),
   "pools/master-endangers-quorum": code<{ maxUnavailable: number; members: number; quorum: number }>(),
   "pools/all-nodes-at-once": code<{ maxUnavailable: number; nodes: number }>(),

@@ -1,10 +1,12 @@
 import page from "../../docs/checks/pools.md";
 import { conditionAt, nameOf } from "../../src/cluster/meta.ts";
 import { defineCheck, needsSome, ref, unknown } from "../../src/engine/check.ts";
+import { undatedProgress } from "../../src/engine/progress-gaps.ts";
 import { poolsToPause } from "../../src/engine/steps.ts";
 import { eachNode } from "../../src/engine/subjects.ts";
 import { isArbiter } from "../../src/platform/nodes/nodes.ts";
 import { effectiveMaxUnavailable, membershipOf, nodesBlamedIn } from "../../src/platform/nodes/pools.ts";
+import { rolloutWaits } from "../../src/platform/progress/pools.ts";
 import { manual, ocOn } from "../../src/platform/proposals.ts";
 import type { Gap } from "../../src/report/report.ts";
 import { explanation } from "../../src/util/wording.ts";
@@ -12,6 +14,7 @@ import { codes, type Found, type PoolState } from "./codes.ts";
 import { allAtOnce, capacity, invalid, quorumRisk, unknownPace } from "./pace.ts";
 import { paused, pauseFirst } from "./pauses.ts";
 import { emptySelector, invalidSelector, isStranded, judgeCount, misplaced } from "./selection.ts";
+import { stuckRollout } from "./stuck-rollouts.ts";
 
 export const poolsCheck = defineCheck({
   id: "pools",
@@ -33,6 +36,7 @@ export const poolsCheck = defineCheck({
     });
     const arbiters = nodes.items.filter(isArbiter).length;
     const counts = states.map((state) => judgeCount(state, { pools, nodes }, context.now));
+    const waits = rolloutWaits({ nodes, pools }, context).filter((wait) => wait.on === "pool");
     const findings = [
       ...states.flatMap((state) => [
         invalidSelector(state),
@@ -44,6 +48,7 @@ export const poolsCheck = defineCheck({
         quorumRisk(state, arbiters),
         allAtOnce(state),
       ]),
+      ...waits.map(stuckRollout),
       ...counts.map(({ found }) => found),
       ...poolsToPause({ pools, nodes }, context).map(pauseFirst),
       ...(pools.shortfall ? [] : memberships.filter((one) => !isStranded(one, pools.items)).map(misplaced)),
@@ -57,7 +62,12 @@ export const poolsCheck = defineCheck({
     return {
       summary: isStopped ? "no pool can start a node" : summary,
       findings,
-      gaps: [...needsSome(pools), ...needsSome(nodes), ...counts.flatMap(({ gap }) => gap ?? [])],
+      gaps: [
+        ...needsSome(pools),
+        ...needsSome(nodes),
+        ...counts.flatMap(({ gap }) => gap ?? []),
+        ...undatedProgress(pools.input, waits),
+      ],
       behindBlockers: [
         ...states.flatMap((state) => unknownPace(state, pools.input)),
         ...(isStopped ? [uncounted(pools.input)] : []),
@@ -75,6 +85,7 @@ const standstills: Partial<Record<Found["code"], string>> = {
   "pools/degraded": "degraded",
   "pools/empty-node-selector": "selects no node",
   "pools/nodes-uncounted": "does not count all its nodes",
+  "pools/update-stuck": "stands still",
   "pools/no-capacity": "can start no node",
   "pools/invalid-max-unavailable": "can start no node",
 };

@@ -60,9 +60,11 @@ it("ignores an old Partial entry and the force of a finished update", async () =
   expect((await judge(cluster)).found).toEqual([]);
 });
 
-it("calls an update slow only when no operator moves, or the cluster says so", async () => {
+it("calls an update slow or stuck only when no operator moves, or the cluster says so", async () => {
   const cluster = new Cluster();
   cluster.startUpdate("4.18.10", 200);
+  expect((await judge(cluster)).found).toContain("blocker update-stuck version");
+  cluster.set(cluster.operator("network"), "Progressing", "True", { minutes: 50 });
   expect((await judge(cluster)).found).toContain("warning update-slow version");
   cluster.set(cluster.operator("network"), "Progressing", "True", { minutes: 4 });
   expect((await judge(cluster)).status).toBe("pass");

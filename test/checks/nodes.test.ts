@@ -37,6 +37,8 @@ it("gives an updating node its reboot allowance, and no more", async () => {
   const node = cluster.advance("worker-0", "rebooting");
   expect((await judge(cluster)).found).toEqual([]);
   cluster.set(node, "Ready", "Unknown", { minutes: 31 });
+  expect((await judge(cluster)).found).toEqual(["warning not-ready worker-0"]);
+  cluster.set(node, "Ready", "Unknown", { minutes: 60 });
   expect((await judge(cluster)).found).toEqual(["blocker not-ready worker-0"]);
 });
 
@@ -96,5 +98,5 @@ it("dates a node that was picked and never started by its pool's silence", async
   cluster.advance("worker-0", "draining").spec.unschedulable = false;
   expect((await judge(cluster)).found).toEqual([]);
   cluster.set(cluster.pool("worker"), "Updated", "False", { minutes: 600 });
-  expect((await judge(cluster)).found).toEqual(["warning update-stuck worker-0"]);
+  expect((await judge(cluster)).found).toEqual(["blocker update-stuck worker-0"]);
 });

@@ -3,6 +3,7 @@ import { pausedAnnotation } from "../../src/cluster/inputs/pools.ts";
 import { Cluster } from "../fixtures/cluster.ts";
 import { judgeWith } from "../fixtures/judge.ts";
 import { mco } from "../fixtures/objects.ts";
+import { roll } from "../fixtures/stalls.ts";
 
 const judge = judgeWith("pools");
 
@@ -176,4 +177,12 @@ it.each([
     status,
     found: status === "block" ? ["blocker nodes-uncounted worker"] : [],
   });
+});
+
+it("blocks on a pool that picks no node, under the node that takes its slot if there is one", async () => {
+  const cluster = roll(new Cluster(), "worker", 90);
+  expect(await judge(cluster)).toMatchObject({ found: ["blocker update-stuck worker"], findings: [{ causedBy: [] }] });
+  cluster.node("worker-2").spec.unschedulable = true;
+  const [capacity, stuck] = (await judge(cluster)).findings;
+  expect(stuck.causedBy).toEqual([capacity.id]);
 });

@@ -15,14 +15,13 @@ const expected = {
   "4.14.1-degraded": [
     2,
     "cluster-version/failing",
-    "cluster-version/update-slow",
     "quorum/member-down",
     "operators/unavailable",
     "operators/degraded",
     "operators/progressing",
   ],
   "4.14.1-paused-worker-pool": [3, "pools/paused"],
-  "4.15.0-ec2-early": [3, "cluster-version/update-slow", "operators/progressing"],
+  "4.15.0-ec2-early": [2, "cluster-version/update-stuck", "operators/progressing"],
   "4.16.0-compact": [3],
   "4.14.1-workers-started-updating-multiple-pools": [3],
   "4.16.0-ec2-control-plane-updated-pdb-prohibits-draining": [
