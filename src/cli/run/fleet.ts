@@ -1,5 +1,4 @@
 // Judges several kubeconfig contexts side by side. Whatever goes wrong with one costs only its own row.
-import pLimit from "p-limit";
 import { exitCodeOf, exitCodes } from "../../engine/exit-codes.ts";
 import { fleetOf } from "../../engine/fleet.ts";
 import type { Webhook } from "../../notify/webhook.ts";
@@ -14,26 +13,21 @@ import { renderFleetText } from "../../render/text/fleet.ts";
 import type { Fleet, Member } from "../../report/fleet.ts";
 import type { Report } from "../../report/report.ts";
 import { gather } from "../../sources/gather.ts";
-import { whileAnswering } from "../../sources/live/heartbeat.ts";
-import { contextNames } from "../../sources/live/kubeconfig.ts";
-import { describeFailure, UserError } from "../../util/errors.ts";
-import { wildcardMatcher } from "../../util/wildcards.ts";
+import { describeFailure } from "../../util/errors.ts";
 import { withoutCredentials } from "../../util/wording.ts";
+import type { FleetChoice } from "../flags/fleet.ts";
 import { readFleetBaseline } from "../input/baseline-file.ts";
-import { readClusterWith, requestTimeoutOf } from "../input/read-cluster.ts";
+import { readClusterWith } from "../input/read-cluster.ts";
 import { readCredentials } from "../input/registry-access.ts";
-import { type FleetTerminal, openFleetTerminal } from "../output/fleet-terminal.ts";
+import type { FleetTerminal } from "../output/fleet-terminal.ts";
 import { announceFleet, announcingFailure, openWebhook } from "../output/notify.ts";
 import { figuresOf } from "../output/outlook.ts";
 import { deliver, type ReportRequest, shownOf, writes } from "../output/outputs.ts";
 import { requireWritable } from "../output/report-files.ts";
+import { chooseContexts, eachContext, withConnection } from "./contexts.ts";
 import { judgeCluster, type Preflight } from "./judge.ts";
 
-interface FleetRequest extends ReportRequest {
-  /** Names or patterns. */
-  contexts: string[];
-  concurrency: number;
-}
+type FleetRequest = ReportRequest & FleetChoice;
 
 export async function runFleet(request: FleetRequest): Promise<number> {
   requireWritable(request);
@@ -61,7 +55,7 @@ async function judgeFleet(
   webhook: Webhook | undefined,
 ): Promise<{ fleet: Fleet; charts: Map<string, Charts>; outlooks: Map<string, Outlook> }> {
   const { connection, source, exitPolicy, baseline } = request;
-  const contexts = chooseContexts(contextNames(connection), request.contexts);
+  const contexts = chooseContexts(connection, request.contexts);
   const baselines = baseline === undefined ? undefined : readFleetBaseline(baseline, request, contexts);
   // A bad file is the run's fault, and not each cluster's.
   if (source.registryConfig !== undefined) readCredentials(source.registryConfig);
@@ -69,11 +63,9 @@ async function judgeFleet(
   const outlooks = new Map<string, Outlook>();
   // As they were before -n took findings out.
   const wholeReports = new Map<string, Report>();
-  const terminal = await openFleetTerminal(contexts.length);
 
-  async function memberOf(context: string): Promise<Member> {
+  async function memberOf(context: string, terminal: FleetTerminal): Promise<Member> {
     const outcome = await judgeContext({ ...request, connection: { ...connection, context } }, terminal);
-    terminal.advance();
     if ("error" in outcome) {
       const exitCode = exitPolicy.failOn === "never" ? exitCodes.ready : exitCodes.incomplete;
       return { context, verdict: "incomplete", exitCode, error: outcome.error, report: null };
@@ -87,24 +79,10 @@ async function judgeFleet(
     const report = shownOf(outcome, baselines?.get(context), request);
     return { context, verdict: report.verdict, exitCode: exitCodeOf(outcome.report, exitPolicy), error: null, report };
   }
-  const limit = pLimit(request.concurrency);
-  const members = Promise.all(contexts.map((context) => limit(memberOf, context)));
-  const fleet = fleetOf(await members.finally(() => terminal.close()));
+  const fleet = fleetOf(await eachContext(contexts, request.concurrency, memberOf));
   const unnarrowed = fleet.clusters.map((member) => ({ ...member, report: wholeReports.get(member.context) ?? null }));
   announceFleet(webhook, exitPolicy, unnarrowed);
   return { fleet, charts, outlooks };
-}
-
-/** A pattern that matches nothing is an error, or a typo would drop a cluster from the gate. */
-function chooseContexts(known: readonly string[], patterns: readonly string[]): string[] {
-  const next = "See what it has with: oc config get-contexts";
-  if (known.length === 0) throw new UserError(`The kubeconfig has no contexts. ${next}`);
-  const chosen = patterns.flatMap((pattern) => {
-    const matches = known.includes(pattern) ? [pattern] : known.filter(wildcardMatcher([pattern])).sort();
-    if (matches.length > 0) return matches;
-    throw new UserError(`--contexts: the kubeconfig has no context that matches "${pattern}". ${next}`);
-  });
-  return [...new Set(chosen)];
 }
 
 async function judgeContext(request: ReportRequest, terminal: FleetTerminal): Promise<Preflight | { error: string }> {
@@ -112,11 +90,7 @@ async function judgeContext(request: ReportRequest, terminal: FleetTerminal): Pr
   try {
     return await judgeCluster(request, async (own, inputs) => {
       isSound = true;
-      const connection = await terminal.connect(own.connection);
-      const reading = readClusterWith(gather, own, inputs, connection);
-      return whileAnswering(connection, requestTimeoutOf(own.connection), reading).finally(() =>
-        connection.agent.destroy(),
-      );
+      return withConnection(terminal, own.connection, (connection) => readClusterWith(gather, own, inputs, connection));
     });
   } catch (error) {
     if (!isSound) throw error;
