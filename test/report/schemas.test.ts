@@ -7,6 +7,7 @@ import { fleetSchema } from "../../src/report/fleet.ts";
 import { planSchema } from "../../src/report/plan.ts";
 import { reportSchema } from "../../src/report/report.ts";
 import { routeSchema } from "../../src/report/route.ts";
+import { fleetStatusSchema, statusSchema } from "../../src/report/status.ts";
 
 it.each([
   ["report", reportSchema, {}],
@@ -15,6 +16,8 @@ it.each([
   ["route", routeSchema, {}],
   ["events", eventSchema, {}],
   ["fleet", fleetSchema, {}],
+  ["status", statusSchema, {}],
+  ["fleet-status", fleetStatusSchema, {}],
   ["config", configSchema, { target: "draft-7" }],
 ])("publishes the current %s schema", async (name, schema, options) => {
   const published = z.toJSONSchema(schema, { io: "input", ...options });

@@ -7,4 +7,5 @@ export { pause } from "./pause.ts";
 export { plan } from "./plan.ts";
 export { rbac } from "./rbac.ts";
 export { resume } from "./resume.ts";
+export { status } from "./status.ts";
 export { verify } from "./verify.ts";

@@ -20,6 +20,13 @@ export const preflight = (...args) => ({
   isDone: isWholeJudgement,
 });
 
+export const status = (nodes) => ({
+  name: "`oc upgrade-preflight status`",
+  argv: () => [process.execPath, entry, "status", "-o", "json"],
+  isDone: ({ code, stdout }) =>
+    code === 0 && JSON.parse(stdout).pools.reduce((sum, { total }) => sum + total, 0) >= nodes,
+});
+
 export const ocGetPods = (pods) => ({
   name: "`oc get pods -A`",
   argv: () => [tool("oc"), "get", "pods", "-A"],

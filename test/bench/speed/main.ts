@@ -4,7 +4,7 @@ import { cpus, loadavg } from "node:os";
 import { parseArgs } from "node:util";
 import { Workspace } from "../../lab/workspace.ts";
 import { startUpRow } from "../startup/measure.ts";
-import { curl, ocGetPods, preflight } from "./contenders.ts";
+import { curl, ocGetPods, preflight, status } from "./contenders.ts";
 import { startLoadedLab } from "./load.ts";
 import { race, tableOf } from "./race.ts";
 import { startReleases } from "./release.ts";
@@ -78,6 +78,15 @@ const rows = {
         `Without the payload, which curl does not fetch: ${ratio(withoutPayload.seconds, bytes.seconds)} times curl's time (aim: 2).`,
       ];
       return { lines, met: ours.seconds <= oc.seconds / 3 && ours.megabytes <= 400 };
+    },
+  ],
+  status: [
+    "`status`, 500 nodes and 30,000 pods",
+    async () => {
+      const contenders = [status(500 * flags.scale), ocGetPods(30_000 * flags.scale)];
+      const [ours, oc] = await race(await labOf(500, 30_000), contenders, flags.runs);
+      const verdict = `${ratio(ours.seconds, oc.seconds)} of oc's time (target: at most a tenth).`;
+      return { lines: [...tableOf([ours, oc]), verdict], met: ours.seconds <= oc.seconds / 10 };
     },
   ],
   watch: ["`--watch`, 500 nodes and 30,000 pods", async () => watchRow(await labOf(500, 30_000), flags.minutes)],
