@@ -672,6 +672,18 @@ apiVersion: discovery.k8s.io/v1
 kind: EndpointSliceList
 items: []
 ---
+apiVersion: v1
+kind: ServiceList
+items: []
+---
+apiVersion: discovery.k8s.io/v1
+kind: EndpointSliceList
+items: []
+---
+apiVersion: kubevirt.io/v1
+kind: VirtualMachineList
+items: []
+---
 apiVersion: security.openshift.io/v1
 kind: SecurityContextConstraintsList
 items: []
@@ -706,6 +718,22 @@ items: []
 ---
 apiVersion: image.openshift.io/v1
 kind: ImageStreamList
+items: []
+---
+apiVersion: config.openshift.io/v1
+kind: ClusterImagePolicyList
+items: []
+---
+apiVersion: operator.openshift.io/v1
+kind: IngressControllerList
+items: []
+---
+apiVersion: metal3.io/v1alpha1
+kind: ProvisioningList
+items: []
+---
+apiVersion: route.openshift.io/v1
+kind: RouteList
 items: []
 ---
 apiVersion: config.openshift.io/v1
@@ -750,6 +778,18 @@ items: []
 ---
 apiVersion: olm.operatorframework.io/v1
 kind: ClusterExtensionList
+items: []
+---
+apiVersion: packages.operators.coreos.com/v1
+kind: PackageManifestList
+items: []
+---
+apiVersion: operators.coreos.com/v1alpha1
+kind: CatalogSourceList
+items: []
+---
+apiVersion: olm.operatorframework.io/v1
+kind: ClusterCatalogList
 items: []
 ---
 apiVersion: kubevirt.io/v1
