@@ -113,7 +113,7 @@ describeLab("--watch on a healthy upgrade", () => {
     const lists = requests.filter(({ verb, responseStatus }) => verb === "list" && responseStatus?.code !== 429);
     // What only the comparison with the start reads is listed then, and once more at the end.
     const watched = watchedInputs(checks);
-    const unwatched = [...verifyInputs()].filter((id) => resources[id] && !watched.has(id) && id !== "allServices");
+    const unwatched = [...verifyInputs()].filter((id) => resources[id] && !watched.has(id));
     const uris = lists.map(({ requestURI }) => requestURI);
     for (const id of unwatched) {
       const last = uris.findLastIndex((uri) => uri.startsWith(`${apiPath(resources[id])}?`));

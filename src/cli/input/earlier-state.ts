@@ -53,8 +53,7 @@ export async function readEarlierState(paths: string[], inputs: ReadonlySet<Inpu
   try {
     const request = { connection: {}, source: { savedState: paths }, target: noTarget };
     const { snapshot, provenance } = await readState(request, inputs);
-    const assumptions = snapshot.assumptions.map((assumption) => `Of --before: ${assumption}`);
-    return { inventory: inventoryOf(snapshot), provenance, assumptions };
+    return { inventory: inventoryOf(snapshot), provenance, assumptions: snapshot.assumptions };
   } catch (error) {
     // The readers of saved state know only the one flag.
     throw error instanceof UserError ? new UserError(error.message.replace(/(?<!\S)--from\b/g, "--before")) : error;

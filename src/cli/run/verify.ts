@@ -31,7 +31,17 @@ async function verifyCluster(request: VerifyRequest): Promise<Judgement> {
   if (inputs.length === 0)
     throw new UserError("The chosen checks compare with an earlier state. Give it with --before.");
   const { snapshot, provenance } = await readState(request, new Set([...inputs, "namespaces"]));
-  const doubts = earlier ? [...checkComparable(earlier.provenance, provenance), ...earlier.assumptions] : [];
+  const assumptions = earlier
+    ? [
+        ...checkComparable(earlier.provenance, provenance),
+        ...labelled("Of --before", earlier.assumptions),
+        ...labelled("Of the state to verify", snapshot.assumptions),
+      ]
+    : snapshot.assumptions;
   const question = questionOf({ ...request, target: noTarget }, [], leftOut);
-  return verification({ ...snapshot, assumptions: [...doubts, ...snapshot.assumptions] }, expectation, question);
+  return verification({ ...snapshot, assumptions }, expectation, question);
+}
+
+function labelled(label: string, assumptions: readonly string[]): string[] {
+  return assumptions.length > 0 ? [`${label}: ${assumptions.join(" ")}`] : [];
 }
