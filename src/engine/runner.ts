@@ -153,7 +153,7 @@ function resultOf(
   const unseen = (findings.some(isBlocker) && outcome.behindBlockers) || [];
   const isBlocked = standing.some(isBlocker);
   const addressed = (all: readonly RawGap[]): Gap[] => all.map((gap) => addressedGap(gap, clusterFlags));
-  const gaps = withLostReads(distinct(addressed([...outcome.gaps, ...(isBlocked ? [] : unseen)])), addressed(lost));
+  const gaps = withLostReads(distinctGaps(addressed([...outcome.gaps, ...(isBlocked ? [] : unseen)])), addressed(lost));
   return {
     id: check.id,
     essential: check.essential,
@@ -224,7 +224,7 @@ export function identify(observations: readonly Observation[], clusterFlags: rea
 }
 
 /** One gap for each cause, decisive if any part of the check needed it. */
-function distinct(gaps: readonly Gap[]): Gap[] {
+export function distinctGaps(gaps: readonly Gap[]): Gap[] {
   const byCause = new Map<string, Gap>();
   for (const { input, reason, remedy, decisive, denied, namespacesOnly, unsaved } of gaps) {
     const key = `${input} ${reason}`;
@@ -235,7 +235,7 @@ function distinct(gaps: readonly Gap[]): Gap[] {
   return [...byCause.values()];
 }
 
-function describeCluster({ inputs, observedAt }: Snapshot, { version, topology }: Context): Report["cluster"] {
+export function describeCluster({ inputs, observedAt }: Snapshot, { version, topology }: Context): Report["cluster"] {
   const infrastructure = inputs.infrastructure.items[0]?.status;
   const nameInUrl = /^https:\/\/api\.([^.]+)\./.exec(infrastructure?.apiServerURL ?? "")?.[1];
   const nodes = inputs.nodes.items;

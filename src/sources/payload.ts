@@ -16,7 +16,7 @@ import type { Shortfall } from "../cluster/reading.ts";
 import { type Reading, unread } from "../cluster/reading.ts";
 import type { InputId, Inputs } from "../cluster/snapshot.ts";
 import type { TargetRequest } from "../cluster/target-request.ts";
-import { isWindows } from "../platform/nodes/nodes.ts";
+import { architecturesOf } from "../platform/nodes/nodes.ts";
 import { topologyOf } from "../platform/nodes/topology.ts";
 import { byRunning, oc } from "../platform/oc.ts";
 import { chooseHops } from "../platform/release/hops.ts";
@@ -118,11 +118,6 @@ async function probeTarget(
   probe.unreadSettings.push(...unknownArchitectures(nodes, architectures));
   if (!probe.offline) order.onProof?.(question, probe);
   return { input: payloadInput, items: [probe] };
-}
-
-function architecturesOf(nodes: readonly Node[]): string[] {
-  const named = nodes.filter((node) => !isWindows(node)).map(({ status }) => status.nodeInfo.architecture);
-  return [...new Set(named.filter((name) => /^[a-z0-9]+$/.test(name)))].sort();
 }
 
 function unknownArchitectures({ input, shortfall }: Reading<Node>, known: readonly string[]): UnreadSetting[] {

@@ -2,7 +2,7 @@
 
 /** After a colon a command runs to the end of its sentence. Within one it ends where the prose goes on. */
 const commands = [
-  /(?<=: )(?:oc|kubectl|sh|for \w+ in \$\(oc) .*?(?=\. [A-Z[]|[;,] (?:or|and|then) |$)/,
+  /(?<=: )(?:oc|kubectl|curl|sh|for \w+ in \$\(oc) .*?(?=\. [A-Z[]|[;,] (?:or|and|then) |$)/,
   /(?<![\w/.-])(?:oc|kubectl) .*?(?=[.,;:)] |`| (?:again|and|as|does|first|for|if|in|is|or|so|then|to|with) |$)/,
 ];
 const unbreakable = new RegExp(

@@ -7,5 +7,6 @@ export { pause } from "./pause.ts";
 export { plan } from "./plan.ts";
 export { rbac } from "./rbac.ts";
 export { resume } from "./resume.ts";
+export { route } from "./route.ts";
 export { status } from "./status.ts";
 export { verify } from "./verify.ts";

@@ -1,12 +1,14 @@
 // `--to X.Y` with `--via`. The cluster's offers end at the first hop, so the second comes from the update graph.
+
+import type { Shortfall } from "../../cluster/reading.ts";
 import { resources } from "../../cluster/snapshot.ts";
 import type { TargetRequest } from "../../cluster/target-request.ts";
+import { byRunning, oc } from "../../platform/oc.ts";
 import { graphInput, howToSave } from "../../platform/release/graph/graph.ts";
 import { chooseHops } from "../../platform/release/hops.ts";
 import { isVersion } from "../../platform/release/image-reference.ts";
 import { chooseUpdate } from "../../platform/release/target.ts";
 import { isNextMinor, minorName } from "../../platform/release/versions.ts";
-import { shell } from "../../util/wording.ts";
 import type { Source } from "../source.ts";
 import type { GraphAccess } from "./read-graph.ts";
 import { searchRoute } from "./search-route.ts";
@@ -34,12 +36,12 @@ export async function withSecondHop(
   const { update, secondHop } = chooseHops(reading, { via, version: `${minor}.0` });
   if (!secondHop) return request;
   if ("unknown" in update) return { ...request, unresolved: update.unknown };
-  const unresolved = (reason: string, remedy: string): TargetRequest => ({
+  const unresolved = (reason: string, advice: Omit<Shortfall, "reason">): TargetRequest => ({
     ...request,
-    unresolved: { input: graphInput, reason, remedy },
+    unresolved: { input: graphInput, reason, ...advice },
   });
   const first = update.target?.version;
-  if (!first) return unresolved("the first hop's version is not known", "Give --to a whole version.");
+  if (!first) return unresolved("the first hop's version is not known", { remedy: "Give --to a whole version." });
   if (!isNextMinor(first, minor)) return request;
 
   // The newest offer may have no update onward yet, so auto may take an older one.
@@ -53,15 +55,14 @@ export async function withSecondHop(
   const searched = await searchRoute(source, facts, { clusterVersion, from, to: minor, allows }, access);
   const { hops = [], fault, saveCommand } = searched;
   if (fault)
-    return unresolved(
-      `the newest release of ${minor} is not known: ${fault}`,
-      `Give --to a whole version, or the update graph. ${howToSave(saveCommand)}`,
-    );
+    return unresolved(`the newest release of ${minor} is not known: ${fault}`, {
+      remedy: `Give --to a whole version, or give the graph. ${howToSave(saveCommand)}`,
+    });
   const last = hops.at(-1);
   if (!last || !hops.every(({ recommended }) => recommended))
     return unresolved(
       `the update graph shows no recommended second hop to ${minor}${isOpen ? "" : ` from ${first}`}`,
-      shell`See the hops: oc upgrade-preflight route --to ${minor}`,
+      byRunning("See the hops", oc`upgrade-preflight route --to ${minor}`),
     );
   return { ...request, version: last.to, via: last.from === first ? via : last.from };
 }

@@ -3,6 +3,9 @@
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { cpus, loadavg, tmpdir } from "node:os";
 import path from "node:path";
+import { resources } from "../../../src/cluster/snapshot.ts";
+import { graphReply, joinGraphs } from "../../../src/platform/release/graph/graph.ts";
+import { findRoute } from "../../../src/platform/release/graph/route.ts";
 import { Cluster } from "../../fixtures/cluster.ts";
 import { inChannel, replyOf, riskOf } from "../../fixtures/graph.ts";
 import { documentsOf, plugin } from "../../fixtures/plugin.ts";
@@ -64,6 +67,12 @@ try {
     }
   }
 
+  const graph = joinGraphs([{ reply: graphReply.parse(reply) }]);
+  const clusterVersion = resources.clusterVersion.schema.parse(new Cluster({ version: from }).version);
+  const start = performance.now();
+  await findRoute({ graph, clusterVersion, from, to }, async (queries) => queries.map(() => true));
+  const searchSeconds = (performance.now() - start) / 1000;
+
   console.log(`${cpus().length} × ${cpus()[0]?.model}, Node ${process.version}, medians of ${rounds} alternating runs`);
   console.log(
     `${versions.length} releases, ${edges.length} edges, ${groups.size} risks, ${(bytes / 1e6).toFixed(1)} MB`,
@@ -72,6 +81,9 @@ try {
   const extra = median(cases[1].seconds) - median(cases[0].seconds);
   console.log(
     `${extra.toFixed(2)} s more: ${extra < targetSeconds ? "within" : "MISSES"} the target of ${targetSeconds} s`,
+  );
+  console.log(
+    `${searchSeconds.toFixed(2)} s for the search alone, where every risk applies and is asked about in turn`,
   );
   console.log(`load average ${loadavg()[0].toFixed(1)}`);
   if (extra >= targetSeconds) process.exitCode = 1;

@@ -1,5 +1,6 @@
 // A cluster's route through the update graph: the search, with the cluster's channel and exposure put to it.
 import type { ClusterVersion } from "../../../cluster/inputs/cluster-version.ts";
+import type { Shortfall } from "../../../cluster/reading.ts";
 import { cached } from "../../../util/collections.ts";
 import { isMinor } from "../image-reference.ts";
 import { compareMinors, isOlder, minorName } from "../versions.ts";
@@ -39,8 +40,11 @@ export function isPast(from: string, to: string): boolean {
   return compareMinors(from, to) > 0 || isOlder(to, from);
 }
 
-/** Puts queries to the cluster. An answer for each, in their order. */
-export type Ask = (queries: readonly string[]) => Promise<Answer[]>;
+/** Puts queries to the cluster. It gives an answer for each, in their order, or why it can answer none at all. */
+export type Ask = (queries: readonly string[]) => Promise<Answer[] | Shortfall>;
+
+/** Undefined for a query that has not been asked. */
+type Answers = (query: string) => Answer | undefined;
 
 /**
  * A joined graph holds hundreds of queries, some of them heavy, so only those on the best route so far are asked.
@@ -48,21 +52,20 @@ export type Ask = (queries: readonly string[]) => Promise<Answer[]>;
  */
 export async function findRoute(question: RouteQuestion, ask: Ask): Promise<FoundRoute> {
   const answers = new Map<string, Answer>();
+  let refusal: Shortfall | undefined;
+  const known: Answers = (query) => answers.get(query) ?? refusal;
   for (;;) {
-    const { hops, unasked } = routeBy(question, answers);
-    if (unasked.length === 0) return withPassedOver(hops, question, answers);
+    const { hops, unasked } = routeBy(question, known);
+    if (unasked.length === 0) return withPassedOver(hops, question, known);
     const given = await ask(unasked);
-    for (const [index, query] of unasked.entries()) answers.set(query, given[index] ?? unanswered);
+    if (!Array.isArray(given)) refusal = given;
+    else for (const [index, query] of unasked.entries()) answers.set(query, given[index] ?? unanswered);
   }
 }
 
 const unanswered = { reason: "its query was not answered", remedy: "Run again." };
 
-function withPassedOver(
-  hops: GraphHop[] | undefined,
-  question: RouteQuestion,
-  answers: ReadonlyMap<string, Answer>,
-): FoundRoute {
+function withPassedOver(hops: GraphHop[] | undefined, question: RouteQuestion, answers: Answers): FoundRoute {
   if (!hops?.every(({ recommended }) => recommended)) return { hops };
   const hopeful = routeBy(question, answers, "hopeful").hops;
   if (!hopeful?.some(({ recommended }) => recommended === null)) return { hops };
@@ -72,7 +75,7 @@ function withPassedOver(
 
 function routeBy(
   { graph, clusterVersion, from, to, allows }: RouteQuestion,
-  answers: ReadonlyMap<string, Answer>,
+  answers: Answers,
   mood?: "hopeful",
 ): { hops?: GraphHop[]; unasked: string[] } {
   const start = graph.get(from);
@@ -87,7 +90,7 @@ function routeBy(
   const beyondTier = new Map<GraphRelease, boolean>();
   const exposures = new Map<readonly DeclaredRisk[], Exposure>();
   const judgeOnce = (risks: readonly DeclaredRisk[]): Exposure =>
-    cached(exposures, risks, () => exposureTo(risks, (query) => answers.get(query) ?? false));
+    cached(exposures, risks, () => exposureTo(risks, (query) => answers(query) ?? false));
   function objectionTo(a: GraphRelease, b: GraphRelease): Objection | "barred" | undefined {
     if (allows && !allows(a.version, b.version)) return "barred";
     const { recommended } = exposureOf(a, b, judgeOnce);
@@ -102,8 +105,8 @@ function routeBy(
 
   const unasked = new Set<string>();
   function answerTo(query: string): Answer {
-    if (!answers.has(query)) unasked.add(query);
-    return answers.get(query) ?? false;
+    if (answers(query) === undefined) unasked.add(query);
+    return answers(query) ?? false;
   }
   const channels = channelsOfHops(clusterVersion, [start, ...way]);
   const hops = way.map((release, index): GraphHop => {
