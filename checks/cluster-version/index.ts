@@ -4,6 +4,7 @@ import type { ClusterOperator } from "../../src/cluster/inputs/operators.ts";
 import { conditionAt, minutesSince, nameOf } from "../../src/cluster/meta.ts";
 import { type Context, defineCheck, needs, unknown, wholeMinutes } from "../../src/engine/check.ts";
 import { undatedProgress } from "../../src/engine/progress-gaps.ts";
+import { byRunning, oc } from "../../src/platform/oc.ts";
 import { failureIn, isHealthy, severityAfter } from "../../src/platform/operators/health.ts";
 import { rolloutWaits } from "../../src/platform/progress/pools.ts";
 import { releaseWaits } from "../../src/platform/progress/release.ts";
@@ -82,9 +83,11 @@ function staleStatus({ metadata, status }: ClusterVersion, input: string, isStal
   const reason = isBlank
     ? "ClusterVersion reports no conditions"
     : `its status describes generation ${status.observedGeneration}, but its spec is at ${metadata.generation}`;
-  const remedy =
-    "Run again in five minutes. If it stays so, look at the operator: oc -n openshift-cluster-version get pods";
-  return [{ input, reason, remedy, decisive: true }];
+  const look = byRunning(
+    "Run again in five minutes. If it stays so, look at the operator",
+    oc`-n openshift-cluster-version get pods`,
+  );
+  return [{ input, reason, ...look, decisive: true }];
 }
 
 /** Its pod is replaced in every update, and whenever its master is drained. */
