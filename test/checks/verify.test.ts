@@ -2,7 +2,9 @@ import { createReadStream } from "node:fs";
 import { createGunzip } from "node:zlib";
 import { describe, expect, it } from "vitest";
 import { verifyInputs } from "../../checks/verify/index.ts";
+import { linesFor } from "../../src/notify/message.ts";
 import { inventoryOf } from "../../src/platform/inventory/inventory.ts";
+import { renderSummary } from "../../src/render/text/watch-lines.ts";
 import { openCapture } from "../../src/sources/capture/read.ts";
 import { record } from "../../src/sources/capture/record.ts";
 import { verifiedBy, withComparison } from "../../src/watch/guard/regressions.ts";
@@ -379,6 +381,17 @@ describe("a capture as the earlier state", () => {
 });
 
 describe("the end of a watch", () => {
+  it("tells of a regression in its summary and its notification", async () => {
+    const { cluster, web } = shop();
+    const { report } = await across(cluster, () => web.down(), { regressionsOnly: true });
+    const lists = { phases: [], found: [], open: [], actions: [], heldPools: [] };
+    const event = { type: "finished", ...lists, ...withComparison(finished, verifiedBy(report), false) };
+    for (const text of [renderSummary(event, { colour: false }), linesFor(event).join(" ")]) {
+      expect(text).toContain("Deployment shop/web has 0 of 2 pods ready");
+      expect(text).not.toContain("healthy");
+    }
+  });
+
   const finished = {
     result: "finished",
     exitCode: 0,

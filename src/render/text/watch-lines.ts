@@ -3,7 +3,7 @@
 import type { EventBody, WatchEvent } from "../../report/events.ts";
 import { commandLine, duration } from "../../util/wording.ts";
 import { adviceOn } from "../shared/advice.ts";
-import { entriesOf } from "../shared/entries.ts";
+import { entriesOf, problemEntries } from "../shared/entries.ts";
 import { range } from "../shared/rollout.ts";
 import { describeWaiver } from "../shared/waivers.ts";
 import { writeEntries } from "./findings.ts";
@@ -40,7 +40,17 @@ export function renderEventLines(event: WatchEvent, terminal: Terminal = { colou
 }
 
 export function renderSummary(
-  { result, message, phases, found, open, actions, heldPools, resumeCommand }: Extract<EventBody, { type: "finished" }>,
+  {
+    result,
+    message,
+    phases,
+    found,
+    open,
+    actions,
+    heldPools,
+    resumeCommand,
+    verified,
+  }: Extract<EventBody, { type: "finished" }>,
   terminal: Terminal,
 ): string {
   const page = new Page(terminal);
@@ -58,12 +68,20 @@ export function renderSummary(
   const lasting = open.filter(({ severity }) => severity !== "note");
   if (lasting.length > 0) heading("Open", "");
   writeEntries(page, entriesOf(lasting));
+  const regressions = problemEntries(verified ? [verified] : []);
+  if (verified)
+    heading(
+      "Broke",
+      regressions.length > 0 ? "" : verified.verdict === "ready" ? "nothing that worked at the start" : "unknown",
+    );
+  writeEntries(page, regressions);
   page.blank();
   if (resumeCommand)
     page.text(`${heldPools.join(", ")}. To lift that: ${commandLine(resumeCommand)}`, { label: "Still paused: " });
   page.text(`: ${message}`, {
     label: result.toUpperCase().replace("-", " "),
-    labelColour: result === "finished" ? "green" : "red",
+    labelColour:
+      result !== "finished" ? "red" : regressions.length > 0 || verified?.verdict === "incomplete" ? "yellow" : "green",
   });
   return page.toString();
 }
