@@ -7,6 +7,9 @@ parameters:
   - { name: IMAGE, required: true, description: The image built from plugin/Containerfile }
   - { name: SCHEDULE, value: "17 3 * * *", description: When it runs }
   - { name: CONFIG, value: "{}", description: The text of a config file }
+  - name: PUSH_URL
+    value: ""
+    description: Where to put the metrics, such as http://pushgateway:9091/metrics/job/upgrade-preflight/instance/prod
 objects:
   - apiVersion: v1
     kind: ServiceAccount
@@ -40,7 +43,7 @@ objects:
               containers:
                 - name: preflight
                   image: ${IMAGE}
-                  args: [--config=/etc/upgrade-preflight/config.yaml]
+                  args: [--config=/etc/upgrade-preflight/config.yaml, --report=prometheus=/metrics/preflight.prom]
                   env:
                     - name: UPGRADE_PREFLIGHT_NOTIFY
                       valueFrom: { secretKeyRef: { name: upgrade-preflight-notify, key: url, optional: true } }
@@ -50,5 +53,26 @@ objects:
                     capabilities: { drop: [ALL] }
                     readOnlyRootFilesystem: true
                   terminationMessagePolicy: FallbackToLogsOnError
-                  volumeMounts: [{ name: config, mountPath: /etc/upgrade-preflight }]
-              volumes: [{ name: config, configMap: { name: upgrade-nightly } }]
+                  volumeMounts:
+                    - { name: config, mountPath: /etc/upgrade-preflight }
+                    - { name: metrics, mountPath: /metrics }
+                # Beside the preflight, since a pod runs nothing after an init container that exits 2.
+                - name: push
+                  image: ${IMAGE}
+                  command:
+                    - sh
+                    - -c
+                    - |
+                      [ -n "$PUSH_URL" ] || exit 0
+                      until [ -f /metrics/preflight.prom ]; do sleep 2; done
+                      curl -fsS --max-time 30 --retry 3 -X PUT --data-binary @/metrics/preflight.prom "$PUSH_URL" || exit 1
+                  env: [{ name: PUSH_URL, value: "${PUSH_URL}" }]
+                  resources: { requests: { cpu: 10m, memory: 16Mi } }
+                  securityContext:
+                    allowPrivilegeEscalation: false
+                    capabilities: { drop: [ALL] }
+                    readOnlyRootFilesystem: true
+                  volumeMounts: [{ name: metrics, mountPath: /metrics, readOnly: true }]
+              volumes:
+                - { name: config, configMap: { name: upgrade-nightly } }
+                - { name: metrics, emptyDir: {} }

@@ -8,14 +8,15 @@ import { runningStatus } from "./pod-runner.ts";
 import { tethered } from "./processes.ts";
 import { podPath } from "./stand-ins/kinds.ts";
 
-/** The pod's own arguments, ConfigMaps and service account. Deleting the pod sends SIGTERM. */
+/** The first container, with its arguments, volumes and service account. Deleting the pod sends SIGTERM. */
 export async function runJobPod(lab, pod) {
   const { namespace, uid } = pod.metadata;
   const [container] = pod.spec.containers;
   let { args } = container;
   for (const { name, mountPath } of container.volumeMounts) {
     const { configMap } = pod.spec.volumes.find((volume) => volume.name === name);
-    const { data } = await lab.get({ apiVersion: "v1", kind: "ConfigMap", metadata: { namespace, ...configMap } });
+    const metadata = { namespace, ...configMap };
+    const { data } = configMap ? await lab.get({ apiVersion: "v1", kind: "ConfigMap", metadata }) : { data: {} };
     const folder = path.join(lab.dir, uid, name);
     mkdirSync(folder, { recursive: true });
     for (const [file, content] of Object.entries(data)) writeFileSync(path.join(folder, file), content);

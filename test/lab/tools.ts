@@ -35,6 +35,7 @@ const sources = {
   "docker-registry": { from: "debian", package: "docker-registry" },
   tinyproxy: { from: "debian", package: "tinyproxy-bin" },
   prometheus: { from: "debian", package: "prometheus" },
+  promtool: { from: "debian", package: "prometheus" },
   containerd: { from: "debian", package: "containerd" },
   "containerd-shim-runc-v2": { from: "debian", package: "containerd" },
   runc: { from: "debian", package: "runc" },
