@@ -83,7 +83,8 @@ export function describeDuration(outlook?: Outlook): string {
 function factsOf(report: Report, outlook: Outlook, { byHand }: FixOrder): Fact[] {
   const { cluster, via, target, targetStage, narrowed } = report;
   const release = (hop: Report["target"]): string => hop?.version ?? hop?.image ?? "no target";
-  const time = via ? "First hop takes" : targetStage === "under-way" ? "Time left" : "Expected duration";
+  // With no target, only the nodes' part is known.
+  const time = !target ? "The nodes would take" : targetStage === "under-way" ? "Time left" : "Expected duration";
   const fixes = (outlook.fixed?.list.fixes.length ?? 0) + byHand;
   const scope = narrowed ? " here" : "";
   return [
@@ -98,10 +99,8 @@ function factsOf(report: Report, outlook: Outlook, { byHand }: FixOrder): Fact[]
 
 function durationBasis({ verdict }: Report, { rollout }: Outlook): string[] {
   if (!rollout?.duration) return [];
-  const paused = rollout.pools.filter((pool) => pool.paused).map(({ name }) => name);
   const sentences = [
     `The duration is from ${rollout.duration.basis}${verdict === "ready" ? "" : ", with every stall fixed"}.`,
-    paused.length > 0 && `It leaves out what is paused: ${listOf(paused)}.`,
     rollout.partial && "Not all that it depends on was read.",
   ];
   return [sentences.filter(Boolean).join(" ")];

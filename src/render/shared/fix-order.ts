@@ -60,10 +60,10 @@ function fixItem({ title, risk, commands, undo, findings }: FixList["fixes"][num
 }
 
 /** Where the fixes lead. */
-export function describeOutcome({ fixes, verdictAfter }: FixList, { items }: FixOrder): string {
+export function describeOutcome({ fixes, verdict, verdictAfter }: FixList, { items }: FixOrder): string {
   const rest = items.length - fixes.length;
-  if (fixes.length === 0) return `${rest === 1 ? "It needs" : "Each needs"} a person, so no script makes it.`;
+  if (fixes.length === 0) return rest === 1 ? "This one needs a person." : "These all need a person.";
   const which = fixes.length === 1 ? "Fix 1 was" : `Fixes 1 to ${fixes.length} were`;
   const others = rest > 0 ? ` The other ${count(rest, "needs", "need").replace(/^1 /, "")} a person.` : "";
-  return `${which} tried on a copy of the cluster, whose verdict was then ${verdictAfter.toUpperCase()}.${others}`;
+  return `${which} tried on a copy of the cluster, which was then ${verdictAfter === verdict ? "still " : ""}${verdictAfter.toUpperCase()}.${others}`;
 }

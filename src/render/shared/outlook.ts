@@ -5,7 +5,7 @@ import type { CheckResult } from "../../report/report.ts";
 
 export interface Outlook {
   /** Absent if the rollout was not rehearsed. */
-  rollout?: { duration: Estimate | null; partial: boolean; pools: readonly { name: string; paused: boolean }[] };
+  rollout?: { duration: Estimate | null; partial: boolean };
   /** What `fixes --accept downtime` lists, and the checks once those are made. Absent with -n. */
   fixed?: { list: FixList; checks: readonly CheckResult[] };
   /** The flags that make another run address the same cluster, judge the same update, and keep the same policy. */

@@ -26,7 +26,7 @@ export const legend = (["pass", "warn", "block", "unknown", "skipped"] as const)
   .join(", ");
 
 const origins: Record<NonNullable<Report["target"]>["chosenBy"], string> = {
-  flag: "named on the command line",
+  flag: "named by a flag or the config file",
   requested: "the update that is requested",
   "under-way": "the update that is under way",
   "newest-patch": "the newest recommended patch",
