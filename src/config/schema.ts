@@ -6,6 +6,7 @@ import { durationPattern, parseDuration } from "../util/duration.ts";
 import { isWindowEnd, windowEndForms } from "../util/window-end.ts";
 import { optionalHazards } from "../watch/guard/hazards.ts";
 import { faultInCheck, faultInCode } from "./names.ts";
+import { contextTarget } from "./targets.ts";
 
 export const formatVersion = 1;
 
@@ -133,6 +134,10 @@ export const configSchema = z
       .optional()
       .describe("Whether nodes reach the source registries and signature stores. By default it is inferred."),
     guard: guard.partial().nullish(),
+    targets: z
+      .array(contextTarget)
+      .nullish()
+      .describe("The first that matches the context counts. A target flag wins."),
     waivers: z.array(waiver).nullish(),
   })
   .meta({ title: "upgrade-preflight config" });

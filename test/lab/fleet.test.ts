@@ -114,6 +114,23 @@ describeLab("a fleet", () => {
     });
   });
 
+  it("gives each context the target of the config file, unless a flag names one", async () => {
+    const config = save("fleet.yaml", { targets: [{ contexts: ["prod-b", "prdo-c"], to: "4.19.3" }] });
+    const flags = ["--contexts", "prod-?", "--only", "operators", "--config", config, "-o", "prometheus"];
+    const targetsIn = ({ stdout }) => stdout.match(/(?<=target=")[^"]*/g);
+    const filed = await preflight(flags);
+    expect([targetsIn(filed), filed.stderr]).toEqual([["4.18.10", "4.19.3"], expect.stringContaining('"prdo-c"')]);
+    expect(targetsIn(await preflight([...flags, "--to", "4.18.10"]))).toEqual(["4.18.10", "4.18.10"]);
+  });
+
+  it("keeps a cluster that could not be judged in its metrics", async () => {
+    const { stdout } = await preflight(["--contexts", "prod-a,expired", "--only", "operators", "-o", "prometheus"]);
+    expect(stdout.match(/(?<=^upgrade_preflight_judged).*/gm)).toEqual([
+      '{cluster="prod-a"} 1',
+      '{cluster="expired"} 0',
+    ]);
+  });
+
   it("matches globs, names each context in its command, and ignores the context's namespace", async () => {
     const waivers = ["disk/no-room", "drains/budget-allows-none"].flatMap((code) => ["--waive", code]);
     const flags = ["--contexts", "prod-?,*/kube:*,prod-a", ...waivers];

@@ -13,10 +13,12 @@ import { renderFleetText } from "../../render/text/fleet.ts";
 import type { Fleet, Member } from "../../report/fleet.ts";
 import type { Report } from "../../report/report.ts";
 import { gather } from "../../sources/gather.ts";
+import { contextNames } from "../../sources/live/kubeconfig.ts";
 import { describeFailure } from "../../util/errors.ts";
-import { withoutCredentials } from "../../util/wording.ts";
+import { printable, withoutCredentials } from "../../util/wording.ts";
 import type { FleetChoice } from "../flags/fleet.ts";
 import { readFleetBaseline } from "../input/baseline-file.ts";
+import { strayTargets } from "../input/context-target.ts";
 import { readClusterWith } from "../input/read-cluster.ts";
 import { readCredentials } from "../input/registry-access.ts";
 import type { FleetTerminal } from "../output/fleet-terminal.ts";
@@ -56,6 +58,8 @@ async function judgeFleet(
 ): Promise<{ fleet: Fleet; charts: Map<string, Charts>; outlooks: Map<string, Outlook> }> {
   const { connection, source, exitPolicy, baseline } = request;
   const contexts = chooseContexts(connection, request.contexts);
+  for (const line of strayTargets(request.contextTargets ?? [], contextNames(connection)))
+    process.stderr.write(`warning: ${printable(line)}\n`);
   const baselines = baseline === undefined ? undefined : readFleetBaseline(baseline, request, contexts);
   // A bad file is the run's fault, and not each cluster's.
   if (source.registryConfig !== undefined) readCredentials(source.registryConfig);
