@@ -54,7 +54,7 @@ holding:
         namespace: shop
         name: db-0
     message: "The worker pool would stop at worker-1, node 2 of 3. shop/db-0 cannot be evicted: PDB shop/db wants 1 of 1 pods available. The pod's owner is StatefulSet db."
-    remedy: 'Run 2 replicas if they can work side by side: oc -n shop scale statefulset/db --replicas=2 --context east; or relax the budget, and accept an outage: oc -n shop patch poddisruptionbudget db --type merge -p ''{"spec":{"minAvailable":0}}'' --context east; or have PDB db select no pod until the update is over: oc -n shop patch poddisruptionbudget db --type merge -p ''{"spec":{"selector":{"matchLabels":{"upgrade-preflight/set-aside":"true"}}}}'' --context east'
+    remedy: "Run 2 replicas if they can work side by side: oc -n shop scale statefulset/db --replicas=2 --context east; or relax the budget, and accept an outage: oc -n shop patch poddisruptionbudget db --type merge -p '{\"spec\":{\"minAvailable\":0}}' --context east; or have PDB db select no pod until the update is over: oc -n shop patch poddisruptionbudget db --type merge -p '{\"spec\":{\"selector\":{\"matchLabels\":{\"upgrade-preflight/set-aside\":\"true\"}}}}' --context east"
     fixes:
       - title: Run 2 replicas if they can work side by side
         commands:
