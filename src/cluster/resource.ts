@@ -22,6 +22,8 @@ export interface Resource<T extends KubeObject = KubeObject> {
   wholeIf?: (object: KubeObject) => boolean;
   /** What the schema drops may be secret, so nobody is told to save it. */
   holdsSecrets?: true;
+  /** A whole list is too large to ask for, so nobody is told to save one. */
+  onlyBySelector?: true;
   /** The fields that are kept. */
   schema: z.ZodType<T>;
 }

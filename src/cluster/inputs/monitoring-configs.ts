@@ -50,6 +50,7 @@ function configIn(namespace: string, name: string): Resource<MonitoringConfig> {
     namespaced: true,
     namespaces: [namespace],
     name,
+    holdsSecrets: true,
     schema,
   });
 }

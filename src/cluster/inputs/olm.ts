@@ -73,6 +73,7 @@ export const olmResources = {
   extensions: defineResource("olm.operatorframework.io/v1", "ClusterExtension", { schema: extension }),
   packageManifests: defineResource("packages.operators.coreos.com/v1", "PackageManifest", {
     namespaced: true,
+    onlyBySelector: true,
     schema: packageManifest,
   }),
   catalogSources: defineResource("operators.coreos.com/v1alpha1", "CatalogSource", {

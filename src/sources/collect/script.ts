@@ -144,7 +144,9 @@ exit 3`;
 /** Of some kinds only a few items of a list are safe to keep, which the script cannot tell apart. */
 function collected(): Resource[] {
   const declared: Resource[] = [...Object.values(resources), ...settingResources];
-  return declared.filter(({ holdsSecrets, kind }) => !holdsSecrets && kind !== "Secret");
+  return declared.filter(
+    ({ holdsSecrets, onlyBySelector, kind }) => !holdsSecrets && !onlyBySelector && kind !== "Secret",
+  );
 }
 
 function argumentsFor(resource: Resource, file: string, keys: readonly string[]): string[] {

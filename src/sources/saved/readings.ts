@@ -124,7 +124,7 @@ export class Readings {
     /** With no better account of why, the files merely lack it. */
     const lacking = (what: string, credible: readonly Scope[], told?: Shortfall): Extent => {
       const extent = short(coverage.lack ?? told?.reason ?? what, credible, told?.remedy);
-      const isPlain = coverage.doubts.length === 0 && !told && !resource.holdsSecrets;
+      const isPlain = coverage.doubts.length === 0 && !told && !resource.holdsSecrets && !resource.onlyBySelector;
       return isPlain && extent.shortfall ? { ...extent, shortfall: { ...extent.shortfall, unsaved: true } } : extent;
     };
     if (coverage.spoiled) return short(coverage.spoiled, proven, saveIt(resource, "give it to --from in its place"));
@@ -260,6 +260,7 @@ function describePart({ plural }: Resource, covered: readonly string[], items: r
 
 function saveIt(resource: Resource, then = "add the file to --from"): Shortfall["remedy"] {
   if (resource.holdsSecrets) return "Take a capture of the cluster, which keeps none of their secrets.";
+  if (resource.onlyBySelector) return "Take a capture of the cluster, which asks only for those that matter.";
   return `Save it, and ${then}: ${saveCommand(resource)}`;
 }
 
