@@ -65,7 +65,10 @@ function collecting() {
     expect(stderr.match(/(?<=^not saved: )[\w-]+/gm)).toEqual(["alerts", "node_filesystem-metrics", "etcd-metrics"]);
     expect(code).toBe(3);
     const report = await judge(folder);
-    expect(outcome(report)).toEqual(outcome(await live.judge(flags)));
+    const expected = await live.judge(flags);
+    // The one difference, which the report names: the bodies of MachineConfigs hold secrets, and are not saved.
+    expected.checks.find(({ id }) => id === "target-config").summary += " in what was read";
+    expect(outcome(report)).toEqual(outcome(expected));
     expect(resultIn(report, "drains").found).toContainEqual(expect.stringMatching(/^blocker .* db$/));
     expect(report.checks.flatMap(({ gaps }) => gaps.filter(({ decisive }) => decisive))).toEqual([]);
     for (const file of readdirSync(folder))

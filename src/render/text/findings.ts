@@ -27,6 +27,7 @@ export const colours: Record<CheckResult["status"] | Finding["severity"] | Repor
 const shownPerCode = 5;
 const shownRows = 20;
 const shownNames = 8;
+const longestSymptom = 240;
 
 export function writeFinding(
   page: Page,
@@ -111,12 +112,15 @@ export function writeEntries(
   }
 }
 
-/** A symptom has no fix of its own, so its objects' names stand for it. */
+/** A symptom has no fix of its own. Where they are many or long, their objects' names stand for them. */
 function writeSymptoms(page: Page, symptoms: readonly Finding[], all: boolean, indent: number): void {
   const keyOf = (one: Finding): unknown => (all ? one : `${one.code} ${labelOf(one)} ${subjectOf(one).kind}`);
-  for (const alike of groupBy(symptoms, keyOf).values()) {
-    const [first] = alike;
-    page.text(`${all ? first.message : `${subjectOf(first).kind} ${namesOf(alike)}`} [${first.code}]`, {
+  const kinds = [...groupBy(symptoms, keyOf).values()];
+  for (const [first, ...others] of kinds) {
+    const isTold = all || (kinds.length <= shownPerCode && first.message.length <= longestSymptom);
+    const likewise = others.length > 0 ? ` Likewise ${namesOf(others)}.` : "";
+    const text = isTold ? first.message + likewise : `${subjectOf(first).kind} ${namesOf([first, ...others])}`;
+    page.text(`${text} [${first.code}]`, {
       indent,
       label: `↳ ${labelOf(first)}: `,
       labelColour: colours[first.severity],
