@@ -83,7 +83,7 @@ export function writeHeader(page: Page, report: Heading & Pick<Report, "assumpti
   if (report.verification) page.text(describeComparison(report.verification), { colour: "dim" });
   // Whoever named the target need not be told where it came from.
   else if (target?.chosenBy !== "flag") page.text(describeAim(report), { colour: "dim" });
-  if (assumptions.length > 0) page.text(assumptions.join(" "), { colour: "dim" });
+  for (const assumption of assumptions) page.text(assumption, { colour: "dim" });
   page.blank();
 }
 

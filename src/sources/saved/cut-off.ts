@@ -58,6 +58,8 @@ export function lostEnd(document: Fields, isAlone: boolean): string | undefined 
   // After other objects it may as well be a cut, which would hide all that followed.
   if (isAlone && declared.kind === operators.kind && hasNeverRun(document)) return undefined;
   const needsStatus = alwaysWithStatus.test(String(apiVersion)) && "spec" in kept;
+  // config.openshift.io has a Node too, which has no status.
+  if (declared.kind === "Node" && declared.group !== "") return undefined;
   const late = lateFields[declared.kind] ?? (needsStatus ? "status" : undefined);
   return late === undefined || has(document, late) ? undefined : late.replace(".last.", "[].");
 }
