@@ -1,5 +1,6 @@
 // The document that `route` prints: the hops that the graph gave, each with what stands in its way.
 import type { ClusterVersion } from "../../src/cluster/inputs/cluster-version.ts";
+import type { InputId, Inputs } from "../../src/cluster/snapshot.ts";
 import { needsSome } from "../../src/engine/check.ts";
 import { severityRank } from "../../src/engine/findings.ts";
 import { addressedGap } from "../../src/engine/fixes.ts";
@@ -11,7 +12,7 @@ import { updateUnderWay } from "../../src/platform/release/update-state.ts";
 import type { Gap } from "../../src/report/report.ts";
 import type { Hop, Route } from "../../src/report/route.ts";
 import { count } from "../../src/util/wording.ts";
-import { judgeRoute } from "./index.ts";
+import { judgeRoute, routeInputs } from "./index.ts";
 import { lackOfSaved, whyNoRoute } from "./no-route.ts";
 import { notOffered, riskFindings, riskGaps } from "./risks.ts";
 
@@ -114,9 +115,20 @@ function alongHops(
         `a shorter or newer route, of ${other}, depends on`,
         false,
       ),
-      ...judged.gaps,
+      ...withFailedReads(judged.gaps, inputs),
     ],
   };
+}
+
+/** Reading MachineConfigs takes a grant that many withhold, and a catalog only refines an add-on's remedy. */
+const dispensable: readonly InputId[] = ["machineConfigs", "sourceConfigs", "packageManifests"];
+
+/** Saved files may simply leave a kind out. A read that the cluster refused or lost may have hidden a gate. */
+function withFailedReads(gaps: readonly Gap[], inputs: Inputs): Gap[] {
+  const failed = routeInputs
+    .filter((id) => inputs[id].shortfall?.[dispensable.includes(id) ? "transient" : "failed"])
+    .map((id) => inputs[id].input);
+  return gaps.map((gap) => (failed.includes(gap.input) ? { ...gap, decisive: true } : gap));
 }
 
 function summaryOf(hops: readonly Hop[]): string {

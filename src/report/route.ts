@@ -8,7 +8,7 @@ const hop = z.object({
   from: z.string(),
   to: z.string(),
   image: z.string(),
-  channel: z.string().nullable().describe("One that offers this hop. Null if the graph names none."),
+  channel: z.string().nullable().describe("One that offers this hop. Null if none holds both its ends."),
   recommended: z.boolean().nullable().describe("False if a known risk applies, null if one could not be evaluated."),
   risks: z.array(
     z.object({

@@ -129,6 +129,17 @@ describe("a saved graph", () => {
   });
 });
 
+it.each([
+  ["clusterserviceversions", true, "incomplete"],
+  ["clusterserviceversions", false, "ready"],
+  ["machineconfigs", true, "ready"],
+  ["clusterversions", true, "incomplete"],
+])("without %s, of a live cluster: %s, a route is %s", async (plural, isLive, verdict) => {
+  const options = { ...saved(replyOf(["4.17.1 4.18.1"])), unread: [plural], isLive };
+  const route = await routeTo("4.18", clusterAt("4.17.1"), options);
+  expect([route.verdict, route.gaps.some(({ input }) => input.startsWith(plural))]).toEqual([verdict, true]);
+});
+
 describe("a route's risks", () => {
   const risky = replyOf(["4.16.1 4.16.2", ["4.16.2 4.17.1", riskOf("Leak", "leak")]]);
   const judge = (options, shape) => routeTo("4.17", clusterAt("4.16.1", { shape }), { ...saved(risky), ...options });

@@ -19,7 +19,7 @@ function tallyOf(findings: readonly Finding[]): string[] {
 }
 
 export function describeOutcome({ summary, hops, gaps }: Route): string {
-  const unread = hops.length > 0 && gaps.some(({ decisive }) => decisive) ? ["not all could be read"] : [];
+  const unread = hops.length > 0 && gaps.length > 0 ? ["not all was seen"] : [];
   const rest = [...tallyOf(hops.flatMap(({ findings }) => findings)), ...unread];
   return [summary, rest.join(", ")].filter(Boolean).join("; ");
 }

@@ -24,18 +24,17 @@ export function renderRouteText(route: Route, terminal: Terminal, all = false): 
   });
   const basis = basisOf(route);
   if (basis.length > 0) page.text(basis.join(" "), { colour: "dim" });
-  page.blank();
   if (hops.length > 0) {
+    page.blank();
     const { columns, rows } = overviewOf(route);
     page.table(
       columns.map((column) => column.toUpperCase()),
       rows,
       0,
     );
-    page.blank();
   }
   for (const [index, hop] of hops.entries()) {
-    page.text(hopHeading(hop, index), { colour: "bold" });
+    writeHeading(page, hopHeading(hop, index));
     page.command("", hop.image, 2);
     const cleared = describeClearedRisks(hop);
     if (cleared) page.text(cleared, { indent: 2, colour: "dim" });
@@ -43,7 +42,7 @@ export function renderRouteText(route: Route, terminal: Terminal, all = false): 
     writeSteps(page, hop.steps);
   }
   if (closingSteps.length > 0) {
-    page.text("After the last hop", { colour: "bold" });
+    writeHeading(page, "After the last hop");
     writeSteps(page, closingSteps);
   }
   writeVerdict(page, route, all);
@@ -54,7 +53,7 @@ export function renderRouteText(route: Route, terminal: Terminal, all = false): 
 export function renderRouteVerdict(route: Route, terminal: Terminal): string {
   const page = new Page(terminal);
   writeVerdict(page, route, false);
-  return page.toString();
+  return page.toString().trimStart();
 }
 
 function writeSteps(page: Page, steps: readonly Step[]): void {
@@ -62,7 +61,11 @@ function writeSteps(page: Page, steps: readonly Step[]): void {
     page.text(description, { label: `${String(index + 1).padStart(3)}. `, hanging: true });
     if (command) page.command("", command, 7);
   }
+}
+
+function writeHeading(page: Page, heading: string): void {
   page.blank();
+  page.text(heading, { colour: "bold" });
 }
 
 function writeVerdict(page: Page, route: Route, all: boolean): void {
@@ -70,7 +73,7 @@ function writeVerdict(page: Page, route: Route, all: boolean): void {
   const ofGraph = route.gaps.find(({ input }) => input === graphInput);
   const gaps = route.gaps.filter((gap) => gap !== ofGraph);
   const own = gaps.filter(({ denied, unsaved }) => !denied && (all || !unsaved));
-  if (ofGraph || own.length > 0) page.text("What was not read", { colour: "bold" });
+  if (ofGraph || own.length > 0) writeHeading(page, "What was not read");
   if (ofGraph && graph) {
     page.text(`${ofGraph.reason}.`, { indent: 4, label: "unknown: ", labelColour: "magenta" });
     writeNext(page, `${saveGraph}:`, 6);
@@ -78,7 +81,7 @@ function writeVerdict(page: Page, route: Route, all: boolean): void {
   }
   writeGaps(page, own, new Set());
   writeSharedGaps(page, gaps);
-  if (route.gaps.length > 0) page.blank();
+  page.blank();
   page.text(`: ${describeOutcome(route)}`, { label: verdict.toUpperCase(), labelColour: colours[verdict] });
   if (remedy) writeNext(page, remedy, 2);
 }

@@ -8,7 +8,7 @@ import { graphReply, joinGraphs } from "../../../src/platform/release/graph/grap
 import { findRoute } from "../../../src/platform/release/graph/route.ts";
 import { Cluster } from "../../fixtures/cluster.ts";
 import { inChannel, replyOf, riskOf } from "../../fixtures/graph.ts";
-import { documentsOf, plugin } from "../../fixtures/plugin.ts";
+import { documentsOf, entry, run } from "../../fixtures/plugin.ts";
 import { median } from "../median.ts";
 
 const [firstMinor, minors, patches, rounds, targetSeconds] = [11, 10, 100, 7, 1];
@@ -45,23 +45,17 @@ try {
   }
 
   const cases = [
-    { name: "reading the cluster", to: from, hops: 0, seconds: [] },
-    { name: `and the route to ${to}`, to, hops: minors - 1, seconds: [] },
+    { name: "reading the cluster", to: from, hops: 0, seconds: [], cpu: [] },
+    { name: `and the route to ${to}`, to, hops: minors - 1, seconds: [], cpu: [] },
   ];
   for (let round = 0; round < rounds; round++) {
     for (const one of cases) {
       const start = performance.now();
-      const { stdout, stderr } = await plugin([
-        "route",
-        "--from",
-        cluster,
-        "--graph",
-        dir,
-        "--to",
-        one.to,
-        "-o",
-        "json",
-      ]);
+      const args = ["route", "--from", cluster, "--graph", dir, "--to", one.to, "-o", "json"];
+      const { stdout, stderr } = await run("sh", ["-c", '"$@"; times >&2', "sh", process.execPath, entry, ...args]);
+      // The last two figures are the child's user and system time.
+      const times = [...stderr.matchAll(/(\d+)m([\d.]+)s/g)].slice(-2);
+      one.cpu.push(times.reduce((sum, [, minutes, seconds]) => sum + minutes * 60 + Number(seconds), 0));
       one.seconds.push((performance.now() - start) / 1000);
       if (JSON.parse(stdout || "{}").hops?.length !== one.hops) throw new Error(`${one.name}: ${stderr || stdout}`);
     }
@@ -77,7 +71,8 @@ try {
   console.log(
     `${versions.length} releases, ${edges.length} edges, ${groups.size} risks, ${(bytes / 1e6).toFixed(1)} MB`,
   );
-  for (const { name, seconds } of cases) console.log(`${name.padEnd(24)} ${median(seconds).toFixed(2)} s`);
+  for (const { name, seconds, cpu } of cases)
+    console.log(`${name.padEnd(24)} ${median(seconds).toFixed(2)} s, ${median(cpu).toFixed(2)} s of CPU`);
   const extra = median(cases[1].seconds) - median(cases[0].seconds);
   console.log(
     `${extra.toFixed(2)} s more: ${extra < targetSeconds ? "within" : "MISSES"} the target of ${targetSeconds} s`,

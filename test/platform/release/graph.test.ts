@@ -155,6 +155,12 @@ describe("channels", () => {
     expect(hops.map((hop) => hop.channel).join(" ")).toBe(names);
   });
 
+  it("are the usual ones where the graph names none", async () => {
+    const bare = { ...far, nodes: far.nodes.map(({ version, payload }) => ({ version, payload })) };
+    const { hops } = await search(graphOf(bare), "4.14.8", "4.16");
+    expect(hops.map((hop) => hop.channel)).toEqual(["stable-4.14", "stable-4.15", "stable-4.16"]);
+  });
+
   it("differ for each release that oc-mirror is to mirror", () => {
     const hops = ["4.14.8", "4.14.50", "4.15.40"].map((to) => ({ to }));
     const names = channelsToMirror(versionOf("4.13.1"), graphOf(far), hops);

@@ -1,6 +1,6 @@
 // Which channels a route needs, and which of them each hop is made in.
 import type { ClusterVersion } from "../../../cluster/inputs/cluster-version.ts";
-import { channelOfMinor, parseChannel } from "../channels.ts";
+import { channelOfMinor, endsBefore, parseChannel } from "../channels.ts";
 import { compareMinors, isEus, minorName, nextMinors } from "../versions.ts";
 import type { Graph, GraphRelease } from "./graph.ts";
 
@@ -42,8 +42,12 @@ export function channelsToJoin(clusterVersion: ClusterVersion, to: string): stri
   const minors = minorsOnTheWay(status.desired.version, to);
   // Only the EUS channel beyond an odd target leads there from a late EUS patch.
   const beyond = tier === "eus" && !isEus(to) ? nextMinors(to).filter(isEus) : [];
-  const names = [...minors, ...beyond].map((minor) => channelOfMinor(`${tier}-${minor}`, minor));
+  const names = [...minors, ...beyond].map((minor) => usualChannel(tier, minor));
   return [...new Set([spec.channel, ...names])].filter(Boolean);
+}
+
+function usualChannel(tier: string, version: string): string {
+  return channelOfMinor(`${tier}-${minorName(version)}`, version);
 }
 
 function rankOf(channel: string, tier: string): number {
@@ -67,7 +71,7 @@ export function inOrderOfChoice(channels: Iterable<string>, tier: string): strin
 
 /**
  * A channel offers a hop if it holds both its ends. The cluster stays in one for as long as it does, and then takes
- * the one of its tier that offers the most hops. Null where the graph names none.
+ * the one of its tier that offers the most hops. Null where no channel holds both.
  */
 export function channelsOfHops(clusterVersion: ClusterVersion, releases: readonly GraphRelease[]): (string | null)[] {
   const tier = tierOf(clusterVersion);
@@ -79,6 +83,12 @@ export function channelsOfHops(clusterVersion: ClusterVersion, releases: readonl
       return (end < 0 ? ahead.length : end) - 1;
     };
     if (current && reach(current) > 0) return current;
+    const to = ahead[1] ?? from;
+    // A graph that was put together by hand may name none.
+    if (from.channels.size === 0 || to.channels.size === 0) {
+      if (!current || endsBefore(current, to.version)) current = usualChannel(tier, to.version);
+      return current;
+    }
     const choices = inOrderOfChoice(from.channels, tier).filter((name) => reach(name) > 0);
     const alike = choices.filter((name) => rankOf(name, tier) === rankOf(choices[0] ?? name, tier));
     current = alike.sort((a, b) => reach(b) - reach(a))[0] ?? null;
@@ -99,7 +109,7 @@ export function channelsToMirror(
   const taken = new Set<string>();
   return hops.map(({ to }) => {
     const listed = inOrderOfChoice(graph.get(to)?.channels ?? [], tier);
-    const own = channelOfMinor(`${tier}-${minorName(to)}`, to);
+    const own = usualChannel(tier, to);
     const choices = listed.length === 0 ? [own] : listed.includes(own) ? [own, ...listed] : listed;
     const channel = choices.find((name) => !taken.has(name));
     if (channel) taken.add(channel);
