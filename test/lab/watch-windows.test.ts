@@ -12,7 +12,7 @@ describeLab("a maintenance window", () => {
   const labWith = sharedLabs(2);
 
   it.concurrent("spreads a rollout over three, with no node in flight at any close", async (context) => {
-    const lab = await labWith(context, workersToRoll(8));
+    const lab = await labWith(context, workersToRoll(12));
     const open = (length) => lab.watch([...guarding, "--until", length]);
     // The lab's nodes take seconds, which only a measurement can say.
     const window = { until: minutesAgo(60), nodeSeconds: 7 };
@@ -20,7 +20,13 @@ describeLab("a maintenance window", () => {
     const paused = { metadata: { annotations: { [pausedNote]: JSON.stringify(record) } }, spec: { paused: true } };
     await lab.view.pools.write("PATCH", `${poolPath("worker")}?fieldManager=upgrade-preflight`, paused);
     const rollout = rollWorkers(lab, { timings: { rebootMs: 4000 } });
-    for (const length of ["20s", "20s"]) {
+    // A duration counts from the process's start, which takes a while on a busy machine.
+    const spawnedAt = Date.now();
+    const trial = lab.watch();
+    await trial.sees("started");
+    const length = `${Date.now() - spawnedAt + 17_000}ms`;
+    await trial.stop();
+    for (const _ of ["first", "second"]) {
       const watcher = open(length);
       const closesAt = Date.parse((await watcher.sees("started")).until);
       const end = await watcher.ends();
@@ -33,7 +39,7 @@ describeLab("a maintenance window", () => {
       expect(watcher.actions().at(-1)).toBe("paused worker");
       expect(watcher.all("paused")[0].adopted).toBe(true);
     }
-    expect(rollout.at("done").length).toBeGreaterThan(0);
+    expect(rollout.at("done").length).toBeGreaterThan(1);
     const { checks } = await lab.judge(["--only", "pools"]);
     const messages = checks.flatMap(({ findings }) => findings.map(({ message }) => message));
     expect(messages).toEqual([expect.stringContaining("for the maintenance window ending at")]);

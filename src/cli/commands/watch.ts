@@ -1,7 +1,6 @@
-import { InvalidArgumentError } from "commander";
 import { parseDuration } from "../../util/duration.ts";
 import { UserError } from "../../util/errors.ts";
-import { type WindowEnd, windowEndForms, windowEndOf } from "../../util/window-end.ts";
+import { type WindowEnd, windowEndOf } from "../../util/window-end.ts";
 import type { OptionalHazard } from "../../watch/guard/hazards.ts";
 import { command } from "../command.ts";
 import { flag, group } from "../flags/flag.ts";
@@ -11,25 +10,24 @@ import { listFrom, milliseconds } from "../flags/parsers.ts";
 export const pauseOnChoices: readonly OptionalHazard[] = ["etcd", "operators"];
 
 /** The unit is needed: a bare 30 would be seconds elsewhere, and is meant as minutes here. */
-function soakLength(value: string): number {
-  const parsed = parseDuration(value);
+function soakLength(text: string): number {
+  const parsed = parseDuration(text);
   if (parsed) return parsed;
-  throw new InvalidArgumentError("Give a duration above zero, with its unit, such as 30m or 1h30m.");
+  throw new UserError(`Cannot soak for "${text}". Give a duration with its unit, such as 30m.`);
 }
 
 function windowEnd(source: string, text: string | undefined): WindowEnd | undefined {
   const end = text === undefined ? undefined : windowEndOf(text, Date.now());
   if (!end || !("fault" in end)) return end;
-  const given = `${source} "${text}"`;
   switch (end.fault) {
     case "unreadable":
-      throw new UserError(`Cannot read ${given}. Give ${windowEndForms}.`);
+      throw new UserError(`Cannot read ${source} "${text}". Give 05:00, a timestamp or 4h.`);
     case "no-such-time":
-      throw new UserError(`${given} does not exist: there is no such day, or the clocks skip it. Give another time.`);
+      throw new UserError(`${source} names no real day, or a time that DST skips. Give another.`);
     case "past":
-      throw new UserError(`${given} is in the past, as ${end.label}. Give a later time.`);
+      throw new UserError(`${source} is in the past: ${end.label}.`);
     case "just-passed":
-      throw new UserError(`${given} has just passed. If the next is meant, give --until ${end.tomorrow}`);
+      throw new UserError(`${source} ${text} has just passed. For the next, give ${end.tomorrow}`);
   }
 }
 
