@@ -28,11 +28,18 @@ export interface ModelNode {
   successor?: ModelNode;
 }
 
+/** Pods with the same `selection` select the same nodes, and those with the same `tolerance` bear the same taints. */
+export interface Signature {
+  selection: number;
+  tolerance: number;
+}
+
 /** The nodes that a pod's own rules allow, whatever runs on them. Pods with the same rules share one. */
 export class EligibleNodes {
   /** The pod names its node, and no scheduler is asked. */
   readonly pinned: boolean;
   readonly toleratesCordon: boolean;
+  readonly signature: Signature;
   readonly #all: readonly ModelNode[];
   readonly #spec: PodSpec;
   readonly #pinnedTo: string;
@@ -41,7 +48,14 @@ export class EligibleNodes {
   #rejections?: readonly (Rejection | undefined)[];
   #nodes?: readonly ModelNode[];
 
-  constructor(all: readonly ModelNode[], spec: PodSpec, pinnedTo: string, ties: readonly VolumeTie[]) {
+  constructor(
+    all: readonly ModelNode[],
+    spec: PodSpec,
+    pinnedTo: string,
+    ties: readonly VolumeTie[],
+    signature: Signature = { selection: -1, tolerance: -1 },
+  ) {
+    this.signature = signature;
     this.pinned = pinnedTo !== "";
     this.toleratesCordon = this.pinned || tolerates(spec.tolerations, cordonTaint);
     this.#all = all;

@@ -6,12 +6,12 @@ import type { Pod } from "../../cluster/inputs/pods.ts";
 import { nameOf } from "../../cluster/meta.ts";
 import { ObjectIndex } from "../../cluster/object-index.ts";
 import type { Admission, Admitted } from "../../platform/admission/admission.ts";
-import { tieOf, type VolumeTie } from "../../platform/nodes/node-fit.ts";
+import { cordonTaint, tieOf, type VolumeTie } from "../../platform/nodes/node-fit.ts";
 import { type Amounts, podAmounts, raiseTo } from "../../platform/workloads/requests.ts";
 import { hasLabels } from "../../platform/workloads/selectors.ts";
 import { pvcNamesOf } from "../../platform/workloads/workloads.ts";
 import { cached } from "../../util/collections.ts";
-import { EligibleNodes } from "./eligible-nodes.ts";
+import { EligibleNodes, type Signature } from "./eligible-nodes.ts";
 import type { HostPort, ModelNode, ModelPod, Owner, RehearsalInputs, Relations, Requirements } from "./model.ts";
 import type { PodSets } from "./relations.ts";
 
@@ -21,7 +21,7 @@ type Storage = Pick<Requirements, "attachments" | "exclusivePvcs" | "unplaceable
 interface Rules {
   spec: PodSpec;
   pinnedTo: string;
-  signature: string;
+  signature: Signature;
   relations: Relations;
   hostPorts: HostPort[];
   /** For a pod that no volume ties down. */
@@ -49,6 +49,9 @@ export function requirementsBuilder(
   const pvcs = new ObjectIndex(inputs.pvcs.items);
   const volumes = new Map(inputs.volumes.items.map((volume) => [nameOf(volume), volume]));
   const eligibleByRules = new Map<string, EligibleNodes>();
+  const taintKeys = new Set(["", cordonTaint.key, ...nodes.flatMap(({ taints }) => taints.map(({ key }) => key))]);
+  const numbers = new Map<string, number>();
+  const numberOf = (value: unknown): number => cached(numbers, JSON.stringify(value), () => numbers.size);
   const lastByOwner = new Map<Owner, { pod: Pod; revision: Revision; storage: Storage; built: PodRequirements }>();
 
   function requirementsOf(pod: Pod, owner: Owner | undefined): PodRequirements {
@@ -128,7 +131,10 @@ export function requirementsBuilder(
     return {
       spec,
       pinnedTo,
-      signature: JSON.stringify([pinnedTo, spec.nodeSelector, required, spec.tolerations]),
+      signature: {
+        selection: numberOf([pinnedTo, spec.nodeSelector, required]),
+        tolerance: numberOf(spec.tolerations.filter(({ key }) => taintKeys.has(key))),
+      },
       relations: podSets.relationsOf(spec, metadata.namespace, metadata.labels),
       withoutVolumes: undefined,
       hostPorts: ports
@@ -144,8 +150,8 @@ export function requirementsBuilder(
   function eligibleFor(rules: Rules, ties: readonly VolumeTie[]): EligibleNodes {
     if (ties.length === 0 && rules.withoutVolumes) return rules.withoutVolumes;
     const { spec, pinnedTo, signature } = rules;
-    const key = ties.length > 0 ? signature + JSON.stringify(ties) : signature;
-    const eligible = cached(eligibleByRules, key, () => new EligibleNodes(nodes, spec, pinnedTo, ties));
+    const key = `${signature.selection} ${signature.tolerance} ${ties.length > 0 ? JSON.stringify(ties) : ""}`;
+    const eligible = cached(eligibleByRules, key, () => new EligibleNodes(nodes, spec, pinnedTo, ties, signature));
     if (ties.length === 0) rules.withoutVolumes = eligible;
     return eligible;
   }

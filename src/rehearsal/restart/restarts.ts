@@ -38,7 +38,7 @@ export class Restarts {
     this.#pvcs = new ObjectIndex(inputs.pvcs.items);
     this.#state = new ClusterState(model);
     // A node that is out of service comes back, or is a finding of its own.
-    for (const host of this.#state.hosts) Object.assign(host, { cordoned: false, down: false });
+    for (const host of this.#state.hosts) this.#state.changeHost(host, { cordoned: false, down: false });
     for (const modelPod of model.pods) {
       const { node, pod, start } = modelPod;
       if (!node || start !== "placed") continue;

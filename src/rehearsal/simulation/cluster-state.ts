@@ -6,6 +6,7 @@ import { type BudgetCounts, countsOf, needsScale } from "../../platform/workload
 import { cached, groupBy } from "../../util/collections.ts";
 import type { Model, ModelBudget, ModelNode, ModelPod, PodSet, Requirements, Term, Workload } from "../model/model.ts";
 import type { SyncFailure, Unplaceable } from "../model/reasons.ts";
+import { domainOf, type NodeRule, PodCounts, tally } from "./pod-counts.ts";
 
 export interface SimPod {
   modelPod: ModelPod;
@@ -29,58 +30,23 @@ export function pullFaultOf({ modelPod: { pullFaults }, isReplacement, host }: S
   return faults.find(({ cause }) => cause.certain) ?? faults[0];
 }
 
-/** A node during one run. As in kube-scheduler, the node that a pod is bound to is its `host`. */
 /** A pod that no budget or quota counts, to try where it would go. */
 export function simPodOf(modelPod: ModelPod, isReplacement: boolean): SimPod {
   return { modelPod, requirements: modelPod.requirements, host: undefined, ready: false, isReplacement };
 }
 
+/** A node during one run. As in kube-scheduler, the node that a pod is bound to is its `host`. */
 export interface SimNode {
   node: ModelNode;
   used: Float64Array;
   pods: Set<SimPod>;
-  cordoned: boolean;
-  down: boolean;
+  readonly cordoned: boolean;
+  readonly down: boolean;
   /** False before it joins, and once it is destroyed. It is then down as well. */
-  exists: boolean;
+  readonly exists: boolean;
   /** The operator taints a node that awaits its turn, so that pods prefer those that have had it. */
   awaitsUpdate: boolean;
 }
-
-/** A count of zero leaves the map, whose keys are then what is present. */
-function tally<Key>(counts: Map<Key, number>, key: Key, change: number): void {
-  const total = (counts.get(key) ?? 0) + change;
-  if (total === 0) counts.delete(key);
-  else counts.set(key, total);
-}
-
-/** How many of some pods each node has. */
-export class PodCounts {
-  readonly byHost = new Map<SimNode, number>();
-  /** Goes up with every change. */
-  version = 0;
-
-  add(host: SimNode, change: number): void {
-    tally(this.byHost, host, change);
-    this.version++;
-  }
-
-  /** By the value of a node label. Nodes without it are in no domain. */
-  byDomain(topologyKey: string, counts: (host: SimNode) => boolean = () => true): Map<string, number> {
-    const domains = new Map<string, number>();
-    for (const [host, total] of this.byHost) {
-      const domain = domainOf(host, topologyKey);
-      if (domain !== undefined && counts(host)) tally(domains, domain, total);
-    }
-    return domains;
-  }
-}
-
-export function domainOf(host: SimNode, topologyKey: string): string | undefined {
-  return host.node.object.metadata.labels[topologyKey];
-}
-
-export type Domain = [name: string | undefined, hosts: SimNode[]];
 
 export type BudgetStatus = BudgetCounts & { failure?: SyncFailure };
 
@@ -102,7 +68,10 @@ export class ClusterState {
   readonly #podCounts = new Map<PodSet | Term, PodCounts>();
   readonly #budgets: (BudgetState | undefined)[];
   readonly #readyByWorkload: Int32Array;
-  readonly #domains = new Map<string, Domain[]>();
+  readonly #domains = new Map<string, SimNode[][]>();
+  readonly #domainCounts = new Map<string, { version: number; count: number }>();
+  /** How often a node has changed in any way, and how often one has joined or gone. */
+  readonly hostChanges = { any: 0, membership: 0 };
   readonly #terminating: ModelPod[] = [];
 
   constructor(model: Model) {
@@ -138,8 +107,23 @@ export class ClusterState {
     return cached(this.#podCounts, group, () => new PodCounts());
   }
 
-  domains(topologyKey: string): Domain[] {
-    return cached(this.#domains, topologyKey, () => [...groupBy(this.hosts, (host) => domainOf(host, topologyKey))]);
+  changeHost(host: SimNode, change: Partial<Pick<SimNode, "cordoned" | "down" | "exists">>): void {
+    this.hostChanges.any++;
+    if ((change.exists ?? host.exists) !== host.exists) this.hostChanges.membership++;
+    Object.assign(host, change);
+  }
+
+  /** How many values of a node label have a node that counts. */
+  domainCount(topologyKey: string, { key, version, counts }: NodeRule): number {
+    const known = this.#domainCounts.get(key);
+    if (known?.version === version) return known.count;
+    const domains = cached(this.#domains, topologyKey, () => {
+      const labelled = this.hosts.filter((host) => domainOf(host, topologyKey) !== undefined);
+      return [...groupBy(labelled, (host) => domainOf(host, topologyKey)).values()];
+    });
+    const count = domains.filter((hosts) => hosts.some(counts)).length;
+    this.#domainCounts.set(key, { version, count });
+    return count;
   }
 
   readyIn(workload: Workload): number {

@@ -4,7 +4,8 @@ import { cordonTaint, tolerates } from "../../platform/nodes/node-fit.ts";
 import { type HostPort, type PodSet, podsResource, type Requirements, type Spread, type Term } from "../model/model.ts";
 import type { Rejection } from "../model/reasons.ts";
 import { noRelations } from "../model/relations.ts";
-import { type ClusterState, type Domain, domainOf, type SimNode, type SimPod } from "./cluster-state.ts";
+import type { ClusterState, SimNode, SimPod } from "./cluster-state.ts";
+import { domainOf, type NodeRule } from "./pod-counts.ts";
 
 /** Undefined if the node can take the pod, so that a node that passes costs no allocation. */
 export type Filter = (host: SimNode) => Rejection | undefined;
@@ -19,7 +20,7 @@ export function filterFor(state: ClusterState, pod: SimPod): Filter {
     : [
         ...antiAffinity(state, pod),
         ...affinity(state, pod),
-        ...relations.spreads.map((one) => spreading(state, pod, one)),
+        ...relations.spreads.map((one, index) => spreading(state, pod, one, index)),
       ];
   const isPvcTaken = exclusivePvcs.some((pvc) => state.pvcsInUse.get(pvc));
   return (host) => {
@@ -99,8 +100,11 @@ function affinity(state: ClusterState, { modelPod, requirements }: SimPod): Filt
   });
 }
 
-function spreading(state: ClusterState, { modelPod, requirements }: SimPod, spread: Spread): Filter {
-  const { topologyKey, maxSkew, minDomains, podSet, nodeAffinityPolicy, nodeTaintsPolicy } = spread;
+/** The nodes that count for a spread. Many pods share their requirements, and are placed many times. */
+const spreadRules = new WeakMap<Requirements, Omit<NodeRule, "version">[]>();
+
+function spreadRuleOf(requirements: Requirements, spread: Spread): Omit<NodeRule, "version"> {
+  const { topologyKey, nodeAffinityPolicy, nodeTaintsPolicy } = spread;
   const { eligible, tolerations, relations } = requirements;
   const isTolerated = (host: SimNode): boolean =>
     !host.down &&
@@ -113,15 +117,35 @@ function spreading(state: ClusterState, { modelPod, requirements }: SimPod, spre
     (nodeAffinityPolicy === "Ignore" || eligible.selects(host.node)) &&
     (nodeTaintsPolicy !== "Honor" || isTolerated(host)) &&
     relations.spreads.every((other) => domainOf(host, other.topologyKey) !== undefined);
-  const domains = state.podCountsOf(podSet).byDomain(topologyKey, counts);
-  const isEmpty = ([domain, hosts]: Domain): boolean =>
-    domain !== undefined && !domains.has(domain) && hosts.some(counts);
-  const hasEmptyDomain = state.domains(topologyKey).some(isEmpty);
-  const minimum = hasEmptyDomain || domains.size < Math.max(1, minDomains) ? 0 : Math.min(...domains.values());
+  const key = [
+    topologyKey,
+    nodeAffinityPolicy !== "Ignore" && eligible.signature.selection,
+    nodeTaintsPolicy === "Honor" && eligible.signature.tolerance,
+    relations.spreads.map((other) => other.topologyKey),
+  ].join(" ");
+  return { key, counts };
+}
+
+function spreading(state: ClusterState, { modelPod, requirements }: SimPod, spread: Spread, index: number): Filter {
+  const { topologyKey, maxSkew, minDomains, podSet, nodeTaintsPolicy } = spread;
+  const rules = spreadRules.get(requirements) ?? [];
+  spreadRules.set(requirements, rules);
+  rules[index] ??= spreadRuleOf(requirements, spread);
+  const { key, counts } = rules[index];
+  const rule = { key, counts, version: state.hostChanges[nodeTaintsPolicy === "Honor" ? "any" : "membership"] };
+  const domains = state.podCountsOf(podSet).byDomain(topologyKey, rule);
+  const hasEmptyDomain = domains.size < Math.max(1, minDomains, state.domainCount(topologyKey, rule));
+  const minimum = hasEmptyDomain ? 0 : leastOf(domains.values());
   const self = Number(modelPod.podSets.includes(podSet));
   return (host) => {
     const domain = domainOf(host, topologyKey);
     if (domain === undefined) return { kind: "topology-label", name: topologyKey };
     return (domains.get(domain) ?? 0) + self - minimum > maxSkew ? { kind: "spread" } : undefined;
   };
+}
+
+function leastOf(values: Iterable<number>): number {
+  let least = Number.POSITIVE_INFINITY;
+  for (const value of values) if (value < least) least = value;
+  return least;
 }

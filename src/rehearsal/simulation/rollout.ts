@@ -204,7 +204,7 @@ class Rollout {
   }
 
   #cordon(update: NodeUpdate, drained: readonly SimPod[]): void {
-    update.host.cordoned = true;
+    this.#simulation.state.changeHost(update.host, { cordoned: true });
     update.toEvict = new Map(this.#variant.shuffled(drained).map((pod) => [pod, undefined]));
     this.#updates.add(update);
   }
@@ -297,7 +297,7 @@ class Rollout {
 
   /** What the drain left goes with the node, whatever its budget. */
   #destroy(update: NodeUpdate): void {
-    update.host.exists = false;
+    this.#simulation.state.changeHost(update.host, { exists: false });
     const left = [...update.host.pods].map((pod) => ({ update, pod }));
     this.#ask(left, (pod) => void this.#simulation.delete(pod));
   }

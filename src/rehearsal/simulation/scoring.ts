@@ -1,7 +1,8 @@
 // The scheduler's main preferences, at their default weights. They only say which choices are likely.
 import { matchesTerm, type Taint, tolerates } from "../../platform/nodes/node-fit.ts";
 import { cpuResource, memoryResource } from "../model/model.ts";
-import { type ClusterState, domainOf, PodCounts, type SimNode, type SimPod } from "./cluster-state.ts";
+import type { ClusterState, SimNode, SimPod } from "./cluster-state.ts";
+import { domainOf, PodCounts } from "./pod-counts.ts";
 
 const waitingTaint: Taint = { key: "UpdateInProgress", effect: "PreferNoSchedule" };
 const hostname = "kubernetes.io/hostname";

@@ -54,12 +54,12 @@ export class Simulation {
   }
 
   shutDown(host: SimNode): void {
-    host.down = true;
+    this.state.changeHost(host, { down: true });
     for (const pod of host.pods) this.#stop(pod);
   }
 
   bringBack(host: SimNode): void {
-    Object.assign(host, { exists: true, down: false, cordoned: false });
+    this.state.changeHost(host, { exists: true, down: false, cordoned: false });
     this.state.openings.push(host);
     for (const pod of host.pods) this.#start(pod);
   }

@@ -5,10 +5,12 @@ import { rehearsalInputs } from "../../../src/rehearsal/model/model.ts";
 import { gather } from "../../../src/sources/gather.ts";
 import { largeCluster } from "../../fixtures/large-cluster.ts";
 import { sourceOf } from "../../fixtures/source.ts";
+import { shapes } from "./shapes.ts";
 
-const [nodes, pods] = process.argv.slice(2).map(Number);
+const [nodes, pods, shapeIndex] = process.argv.slice(2).map(Number);
+const cluster = () => largeCluster(nodes, pods, { shape: Object.values(shapes)[shapeIndex](nodes) });
 
-gather(sourceOf(largeCluster(nodes, pods)), { inputs: new Set(rehearsalInputs), target: {} }).then(async (snapshot) => {
+gather(sourceOf(cluster()), { inputs: new Set(rehearsalInputs), target: {} }).then(async (snapshot) => {
   const { inputs, context } = viewOf(snapshot, { target: {}, settings: defaultSettings });
   // The garbage of building the cluster is not the rehearsal's.
   globalThis.gc?.();
