@@ -51,6 +51,8 @@ export function makesIncomplete(check: CheckResult): boolean {
   return check.status === "unknown" && (check.essential || hasLostRead(check) || sawOnlySome);
 }
 
+/** Where no check could tell anything, the advisory ones count too: nothing at all is no "ready". */
 export function incompleteChecks(checks: readonly CheckResult[]): string[] {
-  return checks.filter(makesIncomplete).map(({ id }) => id);
+  const ran = checks.filter(({ status }) => status !== "skipped");
+  return (ran.every(({ status }) => status === "unknown") ? ran : ran.filter(makesIncomplete)).map(({ id }) => id);
 }

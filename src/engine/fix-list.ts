@@ -2,7 +2,7 @@
 import type { FixList } from "../report/fixes.ts";
 import type { Finding } from "../report/report.ts";
 import { groupBy } from "../util/collections.ts";
-import { describeRef, findingsOf, makesIncomplete } from "./findings.ts";
+import { describeRef, findingsOf, incompleteChecks } from "./findings.ts";
 import { combined, independent, type Judged, judgeChanged, objectsOf, type Risk, tryFixes } from "./fix-trials.ts";
 import { fixOf, type Proposal } from "./fixes.ts";
 import { findingsOfRehearsal, withRehearsedFixes } from "./rehearsed-fixes.ts";
@@ -102,6 +102,6 @@ export function fixListOf(
     })),
     left: findingsOf(checks, "blocker"),
     mayStall: findingsOf(checks, "warning").filter(terms.mayStall),
-    unknown: checks.filter(makesIncomplete).map(({ id, gaps }) => ({ id, gaps })),
+    unknown: checks.filter(({ id }) => incompleteChecks(checks).includes(id)).map(({ id, gaps }) => ({ id, gaps })),
   };
 }

@@ -1,7 +1,7 @@
 // A suite for each cluster and a case for each check, so that a CI system's history follows stable names.
 
 import { type ExitPolicy, hasWarning } from "../engine/exit-codes.ts";
-import { makesIncomplete } from "../engine/findings.ts";
+import { incompleteChecks } from "../engine/findings.ts";
 import type { Fleet } from "../report/fleet.ts";
 import type { CheckResult, Report } from "../report/report.ts";
 import { commandLine } from "../util/wording.ts";
@@ -58,7 +58,7 @@ function suiteOf(name: string, report: Report, policy: ExitPolicy): Suite {
     name,
     properties: { verdict, version: cluster.version, target: target?.version ?? target?.image },
     observedAt: cluster.observedAt,
-    cases: checks.map((check) => caseOf(check, policy)),
+    cases: checks.map((check) => caseOf(check, policy, incompleteChecks(checks))),
     output: [
       `${cluster.name}  ${describeUpdate(report)}`,
       ...report.assumptions,
@@ -71,7 +71,7 @@ function suiteOf(name: string, report: Report, policy: ExitPolicy): Suite {
   };
 }
 
-function caseOf(check: CheckResult, policy: ExitPolicy): Case {
+function caseOf(check: CheckResult, policy: ExitPolicy, incomplete: readonly string[]): Case {
   const findings = check.findings.flatMap((finding) => [
     `${labelOf(finding)}: ${finding.message} [${finding.code}]`,
     ...finding.causedBy.map((id) => `  Caused by: ${id}`),
@@ -83,18 +83,22 @@ function caseOf(check: CheckResult, policy: ExitPolicy): Case {
   const hidden = describeHidden([check]);
   return {
     name: check.id,
-    outcome: outcomeOf(check, policy),
+    outcome: outcomeOf(check, policy, incomplete),
     message: check.status === "unknown" ? `unknown: ${check.summary}` : check.summary,
     details: [check.summary, ...findings, ...gaps, ...(hidden ? [`Outside the namespace, not shown: ${hidden}.`] : [])],
   };
 }
 
 /** As the exit code, but for `--fail-on never`: that is how a pipeline leaves the failing to this file. */
-function outcomeOf(check: CheckResult, { failOn, allowUnknown = [] }: ExitPolicy): Case["outcome"] {
+function outcomeOf(
+  check: CheckResult,
+  { failOn, allowUnknown = [] }: ExitPolicy,
+  incomplete: readonly string[],
+): Case["outcome"] {
   const { id, status, hidden } = check;
   const warns = hasWarning(check) || hidden?.warning;
   if (status === "block" || (failOn === "warning" && warns)) return "failure";
-  if (status === "unknown") return makesIncomplete(check) && !allowUnknown.includes(id) ? "error" : "skipped";
+  if (status === "unknown") return incomplete.includes(id) && !allowUnknown.includes(id) ? "error" : "skipped";
   return status === "skipped" ? "skipped" : "passed";
 }
 

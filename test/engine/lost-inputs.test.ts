@@ -5,6 +5,7 @@ import { unread } from "../../src/cluster/reading.ts";
 import { exitCodeOf } from "../../src/engine/exit-codes.ts";
 import { defaultSettings } from "../../src/engine/settings.ts";
 import { advisory, blocked, clusterFor, healthy } from "../bench/faults/clusters.ts";
+import { Cluster } from "../fixtures/cluster.ts";
 import { snapshotOf } from "../fixtures/judge.ts";
 import { digestOf, object, releaseOf } from "../fixtures/objects.ts";
 import { reportOf } from "../fixtures/report-of.ts";
@@ -78,4 +79,13 @@ it("a kubelet that fails is a failed read, unless its node is rebooting", async 
     ["ready", 0],
     ["incomplete", 1],
   ]);
+});
+
+it("is incomplete when every chosen check is unknown, although each is advisory", async () => {
+  const snapshot = await snapshotOf(new Cluster(), { unread: ["machines"] });
+  const verdictOf = (...only) => {
+    const leftOut = new Map(checks.flatMap(({ id }) => (only.includes(id) ? [] : [[id, "--only"]])));
+    return reportOf(snapshot, { checks, leftOut, target: {}, settings: defaultSettings, clusterFlags: [] }).verdict;
+  };
+  expect([verdictOf("machines"), verdictOf("machines", "nodes")]).toEqual(["incomplete", "ready"]);
 });

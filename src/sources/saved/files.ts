@@ -1,5 +1,5 @@
 import { createReadStream, type Dirent, readFileSync, statSync } from "node:fs";
-import { readdir, stat } from "node:fs/promises";
+import { readdir, realpath, stat } from "node:fs/promises";
 import path from "node:path";
 import { codeOf, messageOf, UserError } from "../../util/errors.ts";
 import { asDamage } from "./damage.ts";
@@ -19,6 +19,8 @@ export interface SavedFile {
   modified?: () => Promise<number | undefined>;
   /** Why it is left unopened, to follow its name. */
   withheld?: string;
+  /** A link that is not followed. It may have led to a folder, so it is reported whatever its name. */
+  isLink?: true;
   open(): AsyncIterable<Buffer>;
 }
 
@@ -37,14 +39,29 @@ export async function* savedFiles(paths: readonly string[]): AsyncGenerator<Save
       const cause = codeOf(error) === "ENOENT" ? "there is no such file or folder" : messageOf(error);
       throw new UserError(`Cannot read ${from}: ${cause}. Check the path given to --from.`);
     });
-    if (stats.isDirectory()) yield* walk(from, from);
+    if (stats.isDirectory()) yield* filesUnder(from);
     else yield { ...onDisk(from, from), named: true, seekable: stats.isFile() };
   }
 }
 
-async function* walk(folder: string, origin: string): AsyncGenerator<SavedFile> {
+/** Links to folders come last, so that a folder is read once, and under its own name if it can be. */
+async function* filesUnder(origin: string): AsyncGenerator<SavedFile> {
+  const [top, seen, links] = [await realpath(origin), new Set<string>(), [] as string[]];
+  yield* walk(origin, origin, seen, links);
+  for (const link of links) {
+    const target = await realpath(link);
+    if (top.startsWith(path.join(target, path.sep)))
+      yield { ...onDisk(link, origin), isLink: true, withheld: "is a link to a folder above, and is not followed" };
+    else yield* walk(link, origin, seen, links);
+  }
+}
+
+async function* walk(folder: string, origin: string, seen: Set<string>, links: string[]): AsyncGenerator<SavedFile> {
   let entries: Dirent[];
   try {
+    const real = await realpath(folder);
+    if (seen.has(real)) return;
+    seen.add(real);
     entries = await readdir(folder, { withFileTypes: true });
   } catch (error) {
     yield { ...onDisk(folder, origin), named: true, withheld: asDamage(error).message };
@@ -53,10 +70,10 @@ async function* walk(folder: string, origin: string): AsyncGenerator<SavedFile> 
   for (const entry of entries.sort((a, b) => (a.name < b.name ? -1 : 1))) {
     if (isHidden(entry.name)) continue;
     const file = path.join(folder, entry.name);
-    // A link to a file is read, as a mounted ConfigMap has only those. One to a folder could loop.
     const target = entry.isSymbolicLink() ? await stat(file).catch(() => undefined) : entry;
-    if (entry.isDirectory()) yield* walk(file, origin);
-    else if (!target) yield { ...onDisk(file, origin), withheld: "is a link that leads nowhere" };
+    if (entry.isDirectory()) yield* walk(file, origin, seen, links);
+    else if (!target) yield { ...onDisk(file, origin), isLink: true, withheld: "is a link that leads nowhere" };
+    else if (target.isDirectory()) links.push(file);
     else if (target.isFile()) yield onDisk(file, origin);
   }
 }

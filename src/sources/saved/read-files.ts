@@ -42,12 +42,15 @@ export async function readFiles(
     const placed = { path, route, origin, named, place };
     if (file.withheld) {
       const damage = new Damage(file.withheld);
-      if (isExpected(placed)) state.faults.push({ file: placed, damage, kinds: [], isContained: !named });
+      if (isExpected(placed) || file.isLink)
+        state.faults.push({ file: placed, damage, kinds: [], isContained: !named });
       return;
     }
     const at: Visit = { file, placed, sorter: new Sorter(state, placed), packings: [...outer] };
     try {
       await read(at, file.open());
+      if (place.role === "loose" && at.sorter.recognised > 0)
+        state.looseFiles.push({ file: placed, clock: at.sorter.clock, modified: await file.modified?.() });
     } catch (damage) {
       if (!(damage instanceof Damage)) throw damage;
       const { kinds, recognised } = at.sorter;

@@ -1,7 +1,7 @@
 import type { KubeObject } from "../../cluster/meta.ts";
 
 interface Dated extends KubeObject {
-  status?: { conditions?: { lastHeartbeatTime?: string; lastTransitionTime?: string }[] };
+  status?: { conditions?: { status?: string; lastHeartbeatTime?: string; lastTransitionTime?: string }[] };
 }
 
 /** A node's heartbeat is written this seldom. */
@@ -52,7 +52,8 @@ export class SavedClock {
   noteObject({ metadata, status }: Dated): void {
     this.noteEvent(metadata.creationTimestamp);
     for (const condition of status?.conditions ?? []) {
-      this.#heartbeat = later(this.#heartbeat, condition.lastHeartbeatTime);
+      // A silent node's last heartbeat says nothing of when it was saved.
+      if (condition.status !== "Unknown") this.#heartbeat = later(this.#heartbeat, condition.lastHeartbeatTime);
       this.noteEvent(condition.lastTransitionTime);
     }
   }

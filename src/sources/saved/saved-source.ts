@@ -6,8 +6,9 @@ import type { Reading } from "../../cluster/reading.ts";
 import { type Resource, resourceName } from "../../cluster/resource.ts";
 import { groupBy } from "../../util/collections.ts";
 import { UserError } from "../../util/errors.ts";
-import { count, duration, listOf } from "../../util/wording.ts";
+import { count, listOf } from "../../util/wording.ts";
 import type { Source } from "../source.ts";
+import { describeAges } from "./ages.ts";
 import { saveAgain, TableGiven } from "./damage.ts";
 import { describeFault, Faults, refusalOf } from "./faults.ts";
 import type { SavedFile } from "./files.ts";
@@ -19,7 +20,6 @@ import { newerKubelet } from "./newest.ts";
 import { readFiles } from "./read-files.ts";
 import { Readings } from "./readings.ts";
 import { SavedClock } from "./saved-clock.ts";
-import type { SavedState } from "./saved-state.ts";
 
 const saveKubelets =
   "Save them, and add the file to --from: for n in $(oc get nodes -o name | cut -d/ -f2); do for p in stats/summary configz; do oc get --raw /api/v1/nodes/$n/proxy/$p; done; done > kubelets.json";
@@ -80,7 +80,7 @@ export async function openSavedSource(
 
   const assumptions = (): string[] => [
     `Ages count from ${moment(time)}, ${basis}.`,
-    ...spreadOf(state),
+    ...describeAges(state),
     ...faults.lines(),
     ...(assumed.size > 0 ? [`The files are taken to hold all ${describeKinds([...assumed])}.`] : []),
     ...(assumedNone.size > 0
@@ -109,20 +109,4 @@ function describeKinds(plurals: readonly string[]): string {
   if (plurals.length <= shownKinds + 1) return listOf(plurals, plurals.length);
   const rest = count(plurals.length - shownKinds, "other kind");
   return `${plurals.slice(0, shownKinds).join(", ")}, and all of ${rest} that appear in them`;
-}
-
-/** A kind that only the oldest path holds is judged as it was then. */
-function spreadOf(state: SavedState): string[] {
-  const paths = [...state.clocks];
-  // Pods or kubelet stats that were added later do not say when they were saved, but do show that it was later.
-  const [newest] = paths.map(([path, clock]) => ({ path, time: clock.notBefore() })).sort((a, b) => b.time - a.time);
-  const [oldest] = [
-    ...paths.flatMap(([path, clock]) => (clock.savedAt() ? [{ path, time: clock.notBefore() }] : [])),
-    ...state.dumps,
-    ...state.captures.map(({ file, source }) => ({ path: file.path, time: source.observedAt() })),
-  ].sort((a, b) => a.time - b.time);
-  const minutes = oldest && newest ? (newest.time - oldest.time) / 60_000 : 0;
-  if (!oldest || !newest || minutes < 60) return [];
-  const later = oldest.path.startsWith(newest.path.replace(/\/?$/, "/")) ? `the rest of ${newest.path}` : newest.path;
-  return [`${oldest.path} was saved ${duration(minutes)} before ${later}, and is taken to be still true.`];
 }

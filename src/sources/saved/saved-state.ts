@@ -58,6 +58,8 @@ export class SavedState {
   captures: { file: PlacedFile; source: CaptureSource }[] = [];
   /** By --from path. */
   readonly clocks = new Map<string, SavedClock>();
+  /** Each that was saved by hand may be of another day. */
+  readonly looseFiles: { file: PlacedFile; clock: SavedClock; modified?: number }[] = [];
   /** How many files each Insights archive has in `config/clusteroperator`, by its top folder. */
   readonly operatorRecords = new Map<string, number>();
   /** How many documents were of use, or at least Kubernetes objects. */

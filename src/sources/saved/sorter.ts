@@ -10,6 +10,7 @@ import { lostEnd } from "./cut-off.ts";
 import { CutOff, Damage, MalformedKubelet } from "./damage.ts";
 import { isReadIn, type Kind, kindsNamedBy, kindsOfType, typeOf } from "./kinds.ts";
 import type { Extra } from "./layouts.ts";
+import { SavedClock } from "./saved-clock.ts";
 import type { Holding, PlacedFile, SavedState } from "./saved-state.ts";
 import { type DocumentEnd, type DocumentSink, type Fields, isFields } from "./text/splitter.ts";
 
@@ -25,6 +26,8 @@ function itemTypeOf({ apiVersion, kind }: Fields): Fields | undefined {
 
 export class Sorter implements DocumentSink {
   readonly kinds = new Set<Kind>();
+  /** Of this file alone. */
+  readonly clock = new SavedClock();
   recognised = 0;
   /** Whether it holds any mapping or array, rather than a few stray words. */
   isStructured = false;
@@ -138,7 +141,7 @@ export class Sorter implements DocumentSink {
       if (!object) continue;
       holding.objects.push(object);
       this.#recognise();
-      this.#state.clockOf(this.#file).noteObject(object);
+      for (const clock of [this.clock, this.#state.clockOf(this.#file)]) clock.noteObject(object);
     }
   }
 
@@ -152,7 +155,7 @@ export class Sorter implements DocumentSink {
     this.#kubelet = stats && { node: stats.node.nodeName, stats };
     if (!this.#kubelet) return;
     this.#state.kubelets.push({ file: this.#file, kubelet: this.#kubelet });
-    this.#state.clockOf(this.#file).noteEvent(stats?.node.fs.time);
+    for (const clock of [this.clock, this.#state.clockOf(this.#file)]) clock.noteEvent(stats?.node.fs.time);
     this.#recognise();
   }
 
