@@ -21,7 +21,7 @@ Exit codes:
   1  could not run
   2  blocked; with --watch, the release was refused or the cluster ended unhealthy
   3  incomplete: an essential check is unknown
-  4  the watch was cut short while the guard holds a pool paused
+  4  the watch stopped for --until, or was cut short, and holds a pool paused
   5  the watch timed out`;
 
 const watchFlag = flag<true>(watch.name, `${watch.description}; its flags: --watch --help`);
