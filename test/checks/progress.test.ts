@@ -143,6 +143,7 @@ describe("a pool's rollout, with no update of the version", () => {
     expect(await stalls(cluster)).toEqual([]);
     cluster.set(node, "Ready", "True");
     expect(await stalls(cluster)).toEqual(["blocker worker-1"]);
+    expect(await stalls(cluster, { settings: { nodeMinutes: { low: 60, high: 90 } } })).toEqual([]);
   });
 
   it.each([

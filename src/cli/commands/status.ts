@@ -1,7 +1,15 @@
 import { command } from "../command.ts";
 import { valuesOf } from "../flags/flag.ts";
 import { fleetChoiceOf, fleetFlags } from "../flags/fleet.ts";
-import { configFlags, connectionFlags, judgeFlags, judgeRequest, outputFlag, sourceFlags } from "../flags/groups.ts";
+import {
+  checkFlags,
+  configFlags,
+  connectionFlags,
+  judgeFlags,
+  judgeRequest,
+  outputFlag,
+  sourceFlags,
+} from "../flags/groups.ts";
 import { plainFormats } from "../flags/parsers.ts";
 
 export const status = command({
@@ -10,15 +18,17 @@ export const status = command({
   flags: {
     format: outputFlag(plainFormats),
     savedState: sourceFlags.savedState,
+    nodeMinutes: checkFlags.nodeMinutes,
     config: configFlags.file,
     connection: connectionFlags,
     fleet: fleetFlags,
   },
   // It asks no registry and no node, and no waiver makes an update move.
   refuses: [sourceFlags.probeNode, configFlags.waive],
-  async run({ format, savedState, connection, fleet }, config, { given }) {
+  async run({ format, savedState, nodeMinutes, connection, fleet }, config, { given }) {
+    const unset = valuesOf(judgeFlags, {});
     const request = {
-      ...judgeRequest({ ...valuesOf(judgeFlags, {}), connection }, config),
+      ...judgeRequest({ ...unset, checks: { ...unset.checks, nodeMinutes }, connection }, config),
       source: { savedState },
       format,
     };

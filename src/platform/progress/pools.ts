@@ -114,14 +114,14 @@ function rolloutOf(pool: Pool | undefined, members: readonly Node[], { update }:
 export function absenceTiming(node: Node, { now, settings }: Pick<ProgressQuestion, "now" | "settings">): Timing {
   const allowance = settings.rebootAllowanceMinutes;
   const down = badCondition(node, "Ready") ?? badCondition(node, "NetworkUnavailable");
-  const stuckMinutes = Math.max(allowance, Math.min(leastStuckMinutes, 2 * allowance));
+  const stuckMinutes = Math.max(allowance, Math.min(leastStuckMinutes, 2 * allowance), settings.nodeMinutes?.high ?? 0);
   return timingOf(latest([down?.lastTransitionTime]), now, allowance, stuckMinutes);
 }
 
 function nodeTiming(node: Node, { began, lastProgress, undatedMinutes }: Rollout, question: ProgressQuestion): Timing {
   if (badCondition(node, "Ready")) return absenceTiming(node, question);
-  const { now, topology } = question;
-  const usual = longestUpdateMinutes / 2;
+  const { now, topology, settings } = question;
+  const usual = Math.max(longestUpdateMinutes / 2, settings.nodeMinutes?.high ?? 0);
   const cordoned = cordonedAt(node);
   const hasDrained = isPastDrain(node) || updateStepOf(node) === "returning" || topology === "SingleReplica";
   const returned = hasDrained ? readyChangedAt(node) : undefined;

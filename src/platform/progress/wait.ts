@@ -6,7 +6,7 @@ export type ProgressInputs = Pick<Inputs, "clusterVersion" | "operators" | "pool
 
 export interface ProgressQuestion extends Pick<RolloutQuestion, "update" | "topology" | "unpausing"> {
   now: number;
-  settings: { rebootAllowanceMinutes: number };
+  settings: { rebootAllowanceMinutes: number; nodeMinutes?: { high: number } };
 }
 
 export interface Timing {
