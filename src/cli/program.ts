@@ -20,6 +20,7 @@ Exit codes:
   0  ready; with --watch, the upgrade has finished
   1  could not run
   2  blocked; with --watch, the release was refused or the cluster ended unhealthy
+     with verify or --verify, the update is unfinished or something broke
   3  incomplete: an essential check is unknown
   4  the watch stopped for --until, or was cut short, and holds a pool paused
   5  the watch timed out`;

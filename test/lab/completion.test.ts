@@ -59,7 +59,7 @@ function completion() {
     const commands = stdout
       .split("Commands:")[1]
       .split("\n\n")[0]
-      .match(/(?<=^ {2})[a-z]+/gm);
+      .match(/(?<=^ {2})[a-z][a-z-]*/gm);
     expect(await complete("")).toEqual([...commands, noFiles]);
   });
 
