@@ -102,6 +102,9 @@ describe("a saved graph", () => {
     [JSON.stringify(far).slice(0, 200), "is cut off"],
     [{ kind: "missing_params", value: "channel" }, "missing_params: channel"],
     [{ ...far, edges: [[0, 99]] }, "a node that does not exist"],
+    [{ ...far, edges: [null] }, "edges: expected pairs"],
+    [{ nodes: [] }, "edges: expected pairs"],
+    [{ ...far, conditionalEdges: [{ edges: [[0, 1]] }] }, "conditionalEdges.0.edges: expected versions"],
     [{ nodes: [{ version: "latest", payload: "a" }], edges: [] }, "nodes.0.version: not a version"],
     [foreign, "another architecture"],
   ])("is refused with its fault: %#", async (reply, fault) => {

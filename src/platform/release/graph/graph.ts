@@ -23,15 +23,26 @@ const risk = z.object({
   matchingRules: list(z.object({ type: text, promql: struct({ promql: text }) })),
 });
 
+/** Tested in place: a joined graph has some 100,000 edges, and a schema would copy each. */
+function edgeList<T>(isEdge: (edge: T) => boolean, expected: string): z.ZodType<T[]> {
+  return z.custom<T[]>((all) => Array.isArray(all) && all.every((edge) => edge && isEdge(edge)), expected);
+}
+const indexPairs = edgeList<[number, number]>(
+  (edge) => Array.isArray(edge) && edge.length === 2 && edge.every(Number.isInteger),
+  "expected pairs of indexes",
+);
+const versionPairs = edgeList<{ from: string; to: string }>(
+  ({ from, to }) => typeof from === "string" && typeof to === "string",
+  "expected versions under from and to",
+);
+
 export const graphReply = z
   .object({
     nodes: z.array(node),
-    edges: z.array(z.tuple([z.number(), z.number()])),
-    conditionalEdges: list(
-      z.object({ edges: list(z.object({ from: z.string(), to: z.string() })), risks: list(risk) }),
-    ),
+    edges: indexPairs,
+    conditionalEdges: list(z.object({ edges: versionPairs.nullish(), risks: list(risk) })),
   })
-  .refine(({ nodes, edges }) => edges.every(([from, to]) => nodes[from] && nodes[to]), {
+  .refine(({ nodes, edges }) => edges.every((ends) => nodes[ends[0]] && nodes[ends[1]]), {
     path: ["edges"],
     message: "one names a node that does not exist",
   });
@@ -118,7 +129,7 @@ function addConditionalEdges(releases: Graph, { conditionalEdges }: GraphReply):
     const risks = group.risks.map(declared);
     const isUsable = risks.length > 0 && risks.every(({ rules }) => rules.length > 0);
     const joined = new Map<readonly DeclaredRisk[], readonly DeclaredRisk[]>();
-    for (const edge of group.edges) {
+    for (const edge of group.edges ?? []) {
       const [from, to] = [releases.get(edge.from), releases.get(edge.to)];
       if (!from || !to) continue;
       const targets = cached(seen, from, () => new Set());
