@@ -43,6 +43,11 @@ export const causeChecks: readonly Check[] = [
   machinesCheck,
 ];
 
+/** MachineConfigs are large, hold the pull secret and take a grant of their own. */
+export const causeInputs: readonly InputId[] = causeChecks
+  .flatMap(({ inputs }) => inputs)
+  .filter((id) => id !== "machineConfigs");
+
 export function waitsOf({ inputs, context }: View): Wait[] {
   return [...releaseWaits(inputs, context), ...rolloutWaits(inputs, context)];
 }

@@ -8,7 +8,7 @@ import type { Status } from "../../report/status.ts";
 import { gather, type Order } from "../../sources/gather.ts";
 import { readingOnce, type Source } from "../../sources/source.ts";
 import { isDraining } from "../../status/holding.ts";
-import { causeChecks, progressChecks, progressInputs, statusOf, waitsOf } from "../../status/status.ts";
+import { causeChecks, causeInputs, progressChecks, progressInputs, statusOf, waitsOf } from "../../status/status.ts";
 import { isLongDrain, lastinglyClosed, looksRefused } from "../../status/suspect-drains.ts";
 
 export interface StatusQuestion extends Pick<Question, "settings" | "clusterFlags"> {
@@ -28,7 +28,7 @@ export async function readStatus(opened: Source, order: Order, { isLive, ...aske
   const view = await viewWith(progressInputs);
   const status = statusOf(view, { ...question, checks: progressChecks });
   if (status.state !== "stuck" && !(await hasRefusedDrain(source, view, isLive))) return status;
-  const whole = await viewWith(causeChecks.flatMap(({ inputs }) => inputs));
+  const whole = await viewWith(causeInputs);
   return statusOf(whole, { ...question, checks: causeChecks });
 }
 
