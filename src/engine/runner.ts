@@ -173,10 +173,12 @@ function withUncovered(
   const observations = [...foremost];
   const keys = new Set(foremost.map(keyOf));
   const hidden: Observation[] = [];
+  const nextId = numbering();
   // It grows on the way, as what is uncovered may be waived too.
   for (const front of observations) {
+    const id = nextId(front);
     if (!front.behind?.length) continue;
-    const isWaived = waivers.accepts({ ...front, id: keyOf(front) });
+    const isWaived = waivers.accepts({ ...front, id });
     for (const found of front.behind) {
       if (keys.has(keyOf(found))) continue;
       (isWaived ? observations : hidden).push(found);
@@ -201,16 +203,23 @@ function keyOf({ code, objects: [{ kind, namespace, name }], qualifier }: Observ
   return [code, [kind, namespace, name].filter(Boolean).join("/"), qualifier].filter(Boolean).join(":");
 }
 
-export function identify(observations: readonly Observation[], clusterFlags: readonly string[] = []): Finding[] {
+/** Gives each of one check's findings its id, in their order. */
+function numbering(): (observation: Observation) => string {
   const seen = new Map<string, number>();
-  return observations.map((observation) => {
-    const { code, severity, objects, message, remedy, evidence, reminder } = observation;
+  return (observation) => {
     const key = keyOf(observation);
     const occurrence = (seen.get(key) ?? 0) + 1;
     seen.set(key, occurrence);
-    const id = occurrence === 1 ? key : `${key}#${occurrence}`;
+    return occurrence === 1 ? key : `${key}#${occurrence}`;
+  };
+}
+
+export function identify(observations: readonly Observation[], clusterFlags: readonly string[] = []): Finding[] {
+  const nextId = numbering();
+  return observations.map((observation) => {
+    const { code, severity, objects, message, remedy, evidence, reminder } = observation;
     return {
-      id,
+      id: nextId(observation),
       code,
       severity,
       objects,

@@ -254,3 +254,26 @@ it("says which objects a waiver by id covers without naming them", async () => {
   expect(waiverRemarks(report)).toEqual([expect.stringContaining("also covers Node worker-2")]);
   expect((await waiving(cluster, [waiver(id, { objects: [{ name: "worker-0" }] })])).waivers[0].state).toBe("unused");
 });
+
+it("uncovers what stands behind a finding whose id is numbered", async () => {
+  const found = (code, behind) => ({
+    code,
+    severity: "blocker",
+    objects: [{ kind: "Node", name: "a" }],
+    message: "",
+    remedy: "",
+    behind,
+  });
+  const findings = [found("twice/front"), found("twice/front", [found("twice/behind")])];
+  const check = {
+    id: "twice",
+    essential: true,
+    inputs: [],
+    codes: {},
+    run: () => ({ summary: "", findings, gaps: [] }),
+  };
+  const all = ["twice/front:Node/a", "twice/front:Node/a#2"].map((id) => waiver(id));
+  const question = { checks: [check], leftOut: new Map(), target: {}, settings: defaultSettings, clusterFlags: [] };
+  const { verdict, checks } = reportOf(await snapshotOf(new Cluster()), { ...question, waivers: { all, today: 0 } });
+  expect([verdict, checks[0].findings.at(-1).code]).toEqual(["blocked", "twice/behind"]);
+});
