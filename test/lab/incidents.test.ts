@@ -201,7 +201,7 @@ describeLab("oc upgrade-preflight", () => {
     cluster.node("worker-0").spec.unschedulable = true;
     await expectBlocked(cluster, [
       "PDB shop/db wants 1 of 1 pods available",
-      "worker-0 uses all of its maxUnavailable of 1",
+      "worker-0 (cordoned) uses all of its maxUnavailable of 1",
       "oc adm uncordon worker-0",
     ]);
   });

@@ -1,4 +1,5 @@
 // What makes two findings of one code the same trouble, and the figures that then tell their objects apart.
+import type { codes as alerts } from "../../../checks/alerts/codes.ts";
 import type { codes as disk } from "../../../checks/disk/codes.ts";
 import type { codes as drains, StallEvidence } from "../../../checks/drains/codes.ts";
 import type { codes as nodes } from "../../../checks/nodes/codes.ts";
@@ -14,9 +15,17 @@ export interface Likeness<Evidence> {
   cause(evidence: Evidence, subject: ObjectRef): unknown;
   /** By heading. They follow the object's namespace and name. */
   cells?(evidence: Evidence): Record<string, string | number | undefined>;
+  /** Where the name of its object would not say what it is. */
+  title?(evidence: Evidence): string;
 }
 
-type Declared = typeof disk & typeof drains & typeof nodes & typeof operators & typeof platformPods & typeof workloads;
+type Declared = typeof alerts &
+  typeof disk &
+  typeof drains &
+  typeof nodes &
+  typeof operators &
+  typeof platformPods &
+  typeof workloads;
 type EvidenceOf<Id extends keyof Declared> = NonNullable<Declared[Id]["evidence"]>;
 
 function lasted({ minutes }: Timed): { for?: string } {
@@ -50,7 +59,16 @@ const outage: Likeness<EvidenceOf<"workloads/one-replica">> = {
   cells: (evidence) => ({ workloads: listOf(evidence.workloads, 3) }),
 };
 
+const firing: Likeness<EvidenceOf<"alerts/critical">> = {
+  cause: ({ alert, alertSeverity }) => [alert, alertSeverity],
+  cells: lasted,
+  title: ({ alert }) => alert,
+};
+
 const byCode: { [Id in keyof Declared]?: Likeness<EvidenceOf<Id>> } = {
+  "alerts/critical": firing,
+  "alerts/update-risk": firing,
+  "alerts/application": firing,
   "drains/budget-allows-none": stall,
   "drains/budget-unhealthy": stall,
   "drains/replacement-cannot-start": stall,

@@ -5,6 +5,7 @@ import { groupBy } from "../../util/collections.ts";
 import { count, listOf } from "../../util/wording.ts";
 import { type Advice, adviceOn, asksForFix } from "../shared/advice.ts";
 import { type FindingEntry, type ProblemEntry, subjectName, subjectOf } from "../shared/entries.ts";
+import { likenessOf } from "../shared/likeness.ts";
 import { type Labelled, labelOf } from "../shared/phrases.ts";
 import type { Colour, Page } from "./page.ts";
 
@@ -114,18 +115,23 @@ export function writeEntries(
 
 /** A symptom has no fix of its own. Where they are many or long, their objects' names stand for them. */
 function writeSymptoms(page: Page, symptoms: readonly Finding[], all: boolean, indent: number): void {
-  const keyOf = (one: Finding): unknown => (all ? one : `${one.code} ${labelOf(one)} ${subjectOf(one).kind}`);
+  const keyOf = (one: Finding): unknown => (all ? one : `${one.code} ${labelOf(one)} ${kindOf(one)}`);
   const kinds = [...groupBy(symptoms, keyOf).values()];
   for (const [first, ...others] of kinds) {
     const isTold = all || (kinds.length <= shownPerCode && first.message.length <= longestSymptom);
     const likewise = others.length > 0 ? ` Likewise ${namesOf(others)}.` : "";
-    const text = isTold ? first.message + likewise : `${subjectOf(first).kind} ${namesOf([first, ...others])}`;
+    const text = isTold ? first.message + likewise : `${kindOf(first)} ${namesOf([first, ...others])}`;
     page.text(`${text} [${first.code}]`, {
       indent,
       label: `↳ ${labelOf(first)}: `,
       labelColour: colours[first.severity],
     });
   }
+}
+
+function kindOf(finding: Finding): string {
+  const title = likenessOf(finding.code).title?.(finding.evidence);
+  return `${title ? `${title}, on ` : ""}${subjectOf(finding).kind}`;
 }
 
 export function writeGone(page: Page, gone: readonly PastFinding[], all = false): void {

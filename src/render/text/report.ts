@@ -17,8 +17,6 @@ import { type Detail, writeChecks } from "./checks.ts";
 import { colours, writeGone } from "./findings.ts";
 import { Page, type Terminal } from "./page.ts";
 
-export { colours, writeAdvice, writeFinding } from "./findings.ts";
-
 const screenRows = 24;
 
 /** What the flags said that a report does not record. */

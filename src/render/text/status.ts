@@ -8,8 +8,8 @@ import { groupBy } from "../../util/collections.ts";
 import { commandLine, count, duration, excerpt, listOf } from "../../util/wording.ts";
 import { adviceOn } from "../shared/advice.ts";
 import { range } from "../shared/rollout.ts";
+import { writeAdvice } from "./findings.ts";
 import { type Colour, Page, type Terminal } from "./page.ts";
-import { writeAdvice } from "./report.ts";
 
 /** One row is left for the prompt. */
 const screenRows = 23;
