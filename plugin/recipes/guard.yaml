@@ -1,4 +1,4 @@
-# A Job that guards one upgrade from inside the cluster. docs/pipelines.md shows how to start it.
+# A Job that guards one upgrade from inside the cluster. docs/guides/pipelines.md shows how to start it.
 apiVersion: template.openshift.io/v1
 kind: Template
 metadata:

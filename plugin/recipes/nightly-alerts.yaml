@@ -1,4 +1,4 @@
-# Prometheus alert rules for a nightly run with -o prometheus. docs/pipelines.md shows how to install them.
+# Prometheus alert rules for a nightly run with -o prometheus. docs/guides/pipelines.md shows how to install them.
 groups:
   - name: upgrade-preflight
     rules:

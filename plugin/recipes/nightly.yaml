@@ -1,4 +1,4 @@
-# A CronJob that judges the cluster's next update each night. docs/pipelines.md shows how to install it.
+# A CronJob that judges the cluster's next update each night. docs/guides/pipelines.md shows how to install it.
 apiVersion: template.openshift.io/v1
 kind: Template
 metadata:

@@ -80,7 +80,7 @@ describe.concurrent("rbac", () => {
   });
 
   it("is described in the manual in its own words", () => {
-    const manual = readFileSync(`${root}/docs/usage.md`, "utf8").replaceAll("`", "");
+    const manual = readFileSync(`${root}/docs/reference/usage.md`, "utf8").replaceAll("`", "");
     for (const { without } of Object.values(grants)) expect(manual).toContain(without.replace(/\.$/, ""));
   });
 });

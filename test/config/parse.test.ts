@@ -11,7 +11,7 @@ const waiver = (lines) => `waivers:\n  - code: nodes/cordoned\n    reason: RMA\n
 
 it("has a published schema that takes the manual's example as the plugin does", async () => {
   const schema = JSON.parse(readFileSync(schemaFile, "utf8"));
-  const [, example] = /```yaml\n(.*?)```/s.exec(readFileSync(path.join(root, "docs/config.md"), "utf8"));
+  const [, example] = /```yaml\n(.*?)```/s.exec(readFileSync(path.join(root, "docs/reference/config.md"), "utf8"));
   const validate = new Ajv({ validateFormats: false }).compile(schema);
   expect([validate(parse(example)), validate.errors]).toEqual([true, null]);
   expect(validate({ guard: { pool: ["worker"] } })).toBe(false);

@@ -1,4 +1,4 @@
-// The recipes of plugin/recipes/, run as docs/pipelines.md says to.
+// The recipes of plugin/recipes/, run as docs/guides/pipelines.md says to.
 import { readFileSync } from "node:fs";
 import path from "node:path";
 import { expect, it } from "vitest";

@@ -1,4 +1,4 @@
-// The lines of a capture: a header, sections that each count their items, and an end. See docs/capture.md.
+// The lines of a capture: a header, sections that each count their items, and an end. See docs/reference/capture.md.
 import * as z from "zod";
 import type { EtcdInfo } from "../../cluster/inputs/etcd-info.ts";
 import { kubeletConfig, kubeletStats } from "../../cluster/inputs/kubelet.ts";

@@ -3,7 +3,7 @@ import { UserError } from "../../util/errors.ts";
 const MiB = 2 ** 20;
 const GiB = 2 ** 30;
 
-/** docs/saved-state.md lists these. */
+/** docs/reference/saved-state.md lists these. */
 export const defaultLimits = {
   unpackedBytes: 100 * GiB,
   entries: 1_000_000,
