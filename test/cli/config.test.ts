@@ -123,3 +123,16 @@ describe("a waiver", () => {
     });
   });
 });
+
+it("lets a node be away for as long as its given pace, unless the reboot allowance is set too", async () => {
+  const cluster = new Cluster();
+  cluster.startUpdate("4.18.10", 90);
+  cluster.renderConfigs();
+  cluster.set(cluster.advance("worker-0", "rebooting"), "Ready", "Unknown", { minutes: 40 });
+  async function found(thresholds) {
+    const args = ["--from", saveCluster(cluster), "--only", "nodes", "-o", "json", ...configured({ thresholds })];
+    return resultIn(JSON.parse((await plugin(args)).stdout), "nodes").found;
+  }
+  expect(await found({ nodeMinutes: "20-45" })).toEqual([]);
+  expect(await found({ nodeMinutes: 45, rebootAllowance: "30m" })).toEqual(["warning not-ready worker-0"]);
+});

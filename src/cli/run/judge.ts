@@ -95,7 +95,11 @@ function settingsOf(thresholds: JudgeRequest["thresholds"]): Settings {
     ...defaultSettings,
     diskNeeds: { ...diskNeeds, ...thresholds.diskNeed },
     nodeMinutes: thresholds.nodeMinutes,
-    rebootAllowanceMinutes: minutes(thresholds.rebootAllowance, rebootAllowanceMinutes),
+    // A node that keeps to the given pace is not overdue.
+    rebootAllowanceMinutes: minutes(
+      thresholds.rebootAllowance,
+      Math.max(rebootAllowanceMinutes, thresholds.nodeMinutes?.high ?? 0),
+    ),
     operatorToleranceMinutes: {
       unavailable: minutes(thresholds.operatorUnavailable, operatorToleranceMinutes.unavailable),
       degraded: minutes(thresholds.operatorDegraded, operatorToleranceMinutes.degraded),
