@@ -1,4 +1,5 @@
 // What each hop of a route needs, foreseen from today's objects. It is no check of the preflight, but shares their rules.
+import { conditionOf } from "../../src/cluster/meta.ts";
 import type { InputId, Inputs } from "../../src/cluster/snapshot.ts";
 import type { Context } from "../../src/engine/check.ts";
 import { whereOwned } from "../../src/engine/owned-fixes.ts";
@@ -52,7 +53,10 @@ export function judgeRoute(
   const [first] = route;
   if (!first) return { hops: [], gaps: [], closingSteps: [] };
   const hosted = context.topology === "External";
-  const offered = inputs.clusterVersion.items.some(hasOffers);
+  // VersionNotFound is the service's own answer, so the right channel brings offers, and their risks with them.
+  const offered = inputs.clusterVersion.items.some(
+    (version) => hasOffers(version) || conditionOf(version, "RetrievedUpdates")?.reason === "VersionNotFound",
+  );
   const planned = route.map((hop) => ({ ...hop, target: targetOf(hop, offered) }));
   const { hops, gaps } = whatHopsNeed(planned, inputs, context);
 

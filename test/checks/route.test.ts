@@ -121,6 +121,17 @@ describe("the steps", () => {
     ]);
   });
 
+  it("switch channel, and name versions, where only the channel lacks the cluster's version", async () => {
+    const astray = (cluster) => {
+      cluster.version.spec.channel = "stable-4.20";
+      cluster.set(cluster.version, "RetrievedUpdates", "False", { reason: "VersionNotFound" });
+    };
+    expect((await route("4.16.9 4.17.40", astray)).commands.filter((command) => command.startsWith("oc adm"))).toEqual([
+      "oc adm upgrade channel stable-4.17",
+      "oc adm upgrade --to 4.17.40",
+    ]);
+  });
+
   it("name images where the cluster has no offers", async () => {
     const offline = (cluster) => cluster.set(cluster.version, "RetrievedUpdates", "False", { reason: "RemoteFailed" });
     const { commands } = await route("4.16.9 4.17.40 4.18.30", offline);
