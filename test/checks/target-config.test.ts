@@ -118,7 +118,10 @@ describe("runc", () => {
     ]);
     const { inputs } = await snapshotOf(cluster);
     const rows = (from, to) => hazardsOf({ from, to }, inputs).map(({ row }) => row.id);
-    expect([rows(okd(18), okd(19)), rows(okd(19), okd(20))]).toEqual([[], ["okd-has-no-runc"]]);
+    expect([rows(okd(18), okd(19)), rows(okd(19), okd(20))]).toEqual([
+      ["apis-removed-after-4.18"],
+      ["okd-has-no-runc", "apis-removed-after-4.19"],
+    ]);
   });
 
   it("is all that is kept of a MachineConfig's files", async () => {
