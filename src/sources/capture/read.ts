@@ -1,9 +1,10 @@
 // A capture as a source. It answers only what was asked when it was taken.
-import type * as z from "zod";
+import * as z from "zod";
 import { checked } from "../../cluster/fields.ts";
 import { etcdInfoInput } from "../../cluster/inputs/etcd-info.ts";
 import { pullSecret } from "../../cluster/inputs/image-config.ts";
 import { type Kubelet, kubeletInput } from "../../cluster/inputs/kubelet.ts";
+import { nodes } from "../../cluster/inputs/nodes.ts";
 import { type PayloadProbe, payloadInput, payloadProbe } from "../../cluster/inputs/payload.ts";
 import { settingResources } from "../../cluster/inputs/release-settings.ts";
 import { imageAnswer, imageAnswersInput } from "../../cluster/inputs/workload-images.ts";
@@ -11,8 +12,10 @@ import { type KubeObject, nameOf } from "../../cluster/meta.ts";
 import { captureAgain, covers, type Lacking, type Reading, type Shortfall, unread } from "../../cluster/reading.ts";
 import { type Resource, resourceName } from "../../cluster/resource.ts";
 import { shapeOf } from "../../cluster/shape.ts";
+import { withPartsOf } from "../../util/equal-parts.ts";
 import { parseJson } from "../../util/json.ts";
 import { listOf } from "../../util/wording.ts";
+import { limitHeapGrowth } from "../memory.ts";
 import type { ProofQuestion, Source } from "../source.ts";
 import { fieldsBeyond } from "./field-list.ts";
 import { type Request, savedEtcdInfo, savedKubelet } from "./format.ts";
@@ -23,6 +26,8 @@ const noSecret = {
   remedy: "Give your own credentials with --registry-config FILE.",
 };
 
+const worthCompiling = 200;
+
 export interface CaptureSource extends Source {
   /** Why nothing is taken from it, to follow its name. */
   fault?: string;
@@ -30,6 +35,7 @@ export interface CaptureSource extends Source {
 
 export async function openCapture(path: string, chunks: AsyncIterable<Buffer>): Promise<CaptureSource> {
   const { header, sections, fault } = await splitCapture(path, chunks);
+  limitHeapGrowth(sections.find(({ input }) => input === resourceName(nodes))?.items ?? 0);
   const assumptions = new Set(header.assumptions);
   if (fault) assumptions.add(`The capture ${path} ${fault}, so nothing is taken from it.`);
 
@@ -46,9 +52,11 @@ export async function openCapture(path: string, chunks: AsyncIterable<Buffer>): 
     const fields = section.items > 0 ? fieldsBeyond(section.fields, shapeOf(schema)) : [];
     const lacking = fields.length > 0 ? { fields, capture } : undefined;
     const items: T[] = [];
+    const parser = section.items >= worthCompiling ? z.compile(schema) : schema;
     for (const line of section.lines) {
-      const item = checked(schema, parseJson(line));
-      if ("data" in item) items.push(item.data);
+      const item = checked(parser, parseJson(line));
+      // Neighbours are mostly replicas, which share their parts as those of a live list do.
+      if ("data" in item) items.push(withPartsOf(items.at(-1), item.data));
       else if (lacking) return unread(input, lacks(`what ${input} must have (${item.mismatch})`));
       else return unread(input, broken(`is damaged (${input}: ${item.mismatch})`));
     }

@@ -6,9 +6,10 @@ import { BytesCutOff } from "../saved/damage.ts";
 import { streamText } from "../text-file.ts";
 import { end, type Header, header, type SectionHead, sectionHead } from "./format.ts";
 import { formatVersion } from "./marker.ts";
+import { PackedLines } from "./packed-lines.ts";
 
 export interface Section extends SectionHead {
-  lines: string[];
+  lines: PackedLines;
 }
 
 export interface CaptureFile {
@@ -36,7 +37,7 @@ export async function splitCapture(path: string, chunks: AsyncIterable<Buffer>):
     else {
       const value = parseJson(line);
       const head = sectionHead.safeParse(value).data;
-      if (head && sections.length < mostSections) sections.push({ ...head, lines: [] });
+      if (head && sections.length < mostSections) sections.push({ ...head, lines: new PackedLines() });
       else if (end.safeParse(value).data?.sections === sections.length) ended = true;
       else throw new Error(`line ${sections.reduce((sum, { items }) => sum + items + 1, 2)} is out of place`);
     }

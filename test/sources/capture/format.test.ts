@@ -68,6 +68,15 @@ describe("a capture's objects", () => {
     expect(parsed.map((item) => schema.parse(JSON.parse(JSON.stringify(trim(item)))))).toEqual(parsed);
   });
 
+  it("read back as they were from a long section, where replicas share their parts", async () => {
+    const cluster = new Cluster();
+    cluster.addApp("shop/wéb", Array(400).fill("worker-1"));
+    const { items } = await (await reopen(await captureOf(cluster))).read(pods);
+    expect(items).toEqual((await sourceOf(cluster).read(pods)).items);
+    const [first, second] = items.filter(({ metadata }) => metadata.namespace === "shop");
+    expect(second.spec).toBe(first.spec);
+  });
+
   it("keep Kubernetes' own shape, under the list of their fields", async () => {
     const lines = linesIn(await captureOf(stalled()));
     expect(lines.find(({ kind, metadata }) => kind === budgets.kind && metadata.name === "db")).toMatchObject({
