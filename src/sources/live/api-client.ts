@@ -3,10 +3,12 @@ import * as z from "zod";
 import { struct, text } from "../../cluster/fields.ts";
 import { parseJson } from "../../util/json.ts";
 import { excerpt } from "../../util/wording.ts";
-import { get, type Reply, readAll } from "../net/http.ts";
+import { discard } from "../memory.ts";
+import { getWhole, type Reply } from "../net/http.ts";
 import { withRetries } from "../net/retry.ts";
 import type { Connection } from "./connection.ts";
 import { Envelope, protobufType } from "./protobuf/envelope.ts";
+import { withoutPodDetails } from "./stats-text.ts";
 
 const maxReplyBytes = 500e6;
 
@@ -99,9 +101,11 @@ export class ApiClient {
   async #attempt(path: string, accept: string): Promise<Reply<unknown>> {
     const { agent, headers } = this.#connection;
     const options = { agent, headers: { ...headers, accept }, timeoutMs: this.#timeoutMs };
-    const reply = await get(new URL(this.server + path), options, (body) => readAll(body, maxReplyBytes));
+    const reply = await getWhole(new URL(this.server + path), options, maxReplyBytes);
     const isProtobuf = reply.headers["content-type"]?.startsWith(protobufType);
-    const body = isProtobuf ? new Envelope(reply.body) : parseJson(reply.body);
+    const text = path.endsWith("/stats/summary") ? withoutPodDetails(reply.body) : reply.body;
+    const body = isProtobuf ? new Envelope(reply.body) : parseJson(text);
+    if (!isProtobuf) discard(reply.body);
     if (reply.status === 200 && body === undefined)
       throw new Error("the reply is not JSON; a proxy or load balancer may have answered");
     // Discovery is small, so its Date header is as good as the time of arrival.

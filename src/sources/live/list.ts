@@ -3,6 +3,7 @@ import * as z from "zod";
 import { describeMismatch, list, struct, text } from "../../cluster/fields.ts";
 import type { KubeObject } from "../../cluster/meta.ts";
 import { apiPath, type Resource } from "../../cluster/resource.ts";
+import { discard } from "../memory.ts";
 import { type ApiClient, hasStatus, metadataListKind, ShapeError } from "./api-client.ts";
 import { itemsDecoder } from "./protobuf/decoder.ts";
 import { Envelope, fieldsIn, malformed, textIn } from "./protobuf/envelope.ts";
@@ -95,6 +96,7 @@ async function listPages<T extends KubeObject>(
 interface Page<T> {
   continue: string;
   resourceVersion: string;
+  /** To be called once. */
   items(): T[];
 }
 
@@ -110,7 +112,12 @@ function protobufPage<T>(resource: Resource, { kind, message }: Envelope, decode
   requireListOf(resource, kind);
   const [metadata] = fieldsIn(message, 1);
   if (!metadata) throw malformed();
-  return { resourceVersion: textIn(metadata, 2), continue: textIn(metadata, 3), items: () => decode(message) };
+  function items(): T[] {
+    const decoded = decode(message);
+    discard(message);
+    return decoded;
+  }
+  return { resourceVersion: textIn(metadata, 2), continue: textIn(metadata, 3), items };
 }
 
 function requireListOf(resource: Resource, kind: string): void {

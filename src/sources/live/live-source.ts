@@ -7,10 +7,12 @@ import type { Reading, Shortfall } from "../../cluster/reading.ts";
 import { apiPath, permissionFor, type Resource, resourceName } from "../../cluster/resource.ts";
 import { byRunning, oc } from "../../platform/oc.ts";
 import { messageOf } from "../../util/errors.ts";
+import { limitHeapGrowth } from "../memory.ts";
 import type { Source } from "../source.ts";
 import { type ApiClient, ApiError, hasStatus, isTransient } from "./api-client.ts";
 import { clusterTime } from "./clock.ts";
 import { discoverGroups, isGroupAbsent, isResourceAbsent, notOpenShift, servesGroup } from "./discovery.ts";
+import { KubeletConfigs } from "./kubelet-configs.ts";
 import { listAll, listSomeWhole, project } from "./list.ts";
 
 /** Every pod of the cluster passes through it. */
@@ -22,6 +24,7 @@ export async function openLiveSource(client: ApiClient): Promise<Source> {
 
 export function liveSource(client: ApiClient, groups: readonly string[]): Source {
   const discovered = new Map<string, Promise<unknown>>();
+  const configs = new KubeletConfigs();
   let knownNodes: readonly Node[] = [];
   const clock = (): ReturnType<typeof clusterTime> =>
     clusterTime({ server: client.now(), local: Date.now() }, knownNodes);
@@ -53,7 +56,10 @@ export function liveSource(client: ApiClient, groups: readonly string[]): Source
     const reading = joinParts(resource, parts);
     if (resource.kind === clusterVersion.kind && !reading.shortfall && reading.items.length === 0)
       throw notOpenShift(client.server);
-    if (resourceName(resource) === nodes.plural) knownNodes = reading.items as readonly KubeObject[] as Node[];
+    if (resourceName(resource) === nodes.plural) {
+      knownNodes = reading.items as readonly KubeObject[] as Node[];
+      limitHeapGrowth(knownNodes.length);
+    }
     return reading;
   }
 
@@ -70,7 +76,7 @@ export function liveSource(client: ApiClient, groups: readonly string[]): Source
       }
     }
     kubelet.stats = await ask("stats/summary", compiledStats);
-    if (kubelet.stats) kubelet.config = await ask("configz", kubeletConfig);
+    if (kubelet.stats) kubelet.config = await configs.of(node, kubelet.stats, () => ask("configz", kubeletConfig));
     return kubelet;
   }
 

@@ -1,7 +1,9 @@
 import http, { type Agent, type IncomingHttpHeaders, type IncomingMessage } from "node:http";
 import https from "node:https";
 import type { Readable } from "node:stream";
-import { createGunzip } from "node:zlib";
+import { promisify } from "node:util";
+import { createGunzip, gunzip } from "node:zlib";
+import { codeOf } from "../../util/errors.ts";
 import { traced } from "./trace.ts";
 
 export interface GetOptions {
@@ -27,14 +29,30 @@ export class DeadlineError extends Error {
 
 export class TooLargeError extends Error {}
 
+const tooLarge = (maxBytes: number): Error => new TooLargeError(`the reply is larger than ${maxBytes} bytes`);
+
 export function get<Body>(url: URL, options: GetOptions, consume: Consumer<Body>): Promise<Reply<Body>> {
   return send(url, { ...options, method: "GET" }, consume);
+}
+
+/** For large replies. A compressed one is unpacked in one step into one buffer, where a stream would take two. */
+export async function getWhole(url: URL, options: GetOptions, maxBytes: number): Promise<Reply> {
+  const reply = await send(url, { ...options, asSent: true }, (body) => readAll(body, maxBytes));
+  if (reply.headers["content-encoding"] !== "gzip") return reply;
+  // Gzip ends with the length of its content. That is only a hint, and one byte more shows zlib that it is done.
+  const stated = reply.body.length < 4 ? 0 : reply.body.readUInt32LE(reply.body.length - 4);
+  const chunkSize = Math.min(Math.max(stated + 1, 1024), 32e6);
+  try {
+    return { ...reply, body: await promisify(gunzip)(reply.body, { chunkSize, maxOutputLength: maxBytes }) };
+  } catch (error) {
+    throw codeOf(error) === "ERR_BUFFER_TOO_LARGE" ? tooLarge(maxBytes) : error;
+  }
 }
 
 /** One request. `consume` must be done with the body by the deadline; a body that breaks off makes it fail. */
 export function send<Body>(
   url: URL,
-  options: GetOptions & { method?: string; body?: string; alias?: string },
+  options: GetOptions & { method?: string; body?: string; alias?: string; asSent?: true },
   consume: Consumer<Body>,
 ): Promise<Reply<Body>> {
   const { agent, headers, method = "GET", timeoutMs } = options;
@@ -49,7 +67,7 @@ export function send<Body>(
     request.on("error", fail).on("response", (response) => {
       const status = response.statusCode ?? 0;
       response.on("error", fail);
-      consume(method === "HEAD" ? response : decoded(response), status).then((body) => {
+      consume(method === "HEAD" || options.asSent ? response : decoded(response), status).then((body) => {
         resolve({ status, headers: response.headers, body });
         if (!response.complete) request.destroy();
       }, fail);
@@ -71,7 +89,7 @@ export async function readAll(body: Readable, maxBytes: number): Promise<Buffer>
   let length = 0;
   for await (const chunk of body) {
     length += chunk.length;
-    if (length > maxBytes) throw new TooLargeError(`the reply is larger than ${maxBytes} bytes`);
+    if (length > maxBytes) throw tooLarge(maxBytes);
     chunks.push(chunk);
   }
   return Buffer.concat(chunks, length);

@@ -1,7 +1,7 @@
 // Decodes protobuf straight into the fields that a resource's schema keeps, and skips all others unread.
 // The schema decides what is kept; field-numbers.json says only where each field is found.
 import * as z from "zod";
-import { describeMismatch, keptKeys, text } from "../../../cluster/fields.ts";
+import { describeMismatch, flag, integer, keptKeys, text } from "../../../cluster/fields.ts";
 import type { KubeObject } from "../../../cluster/meta.ts";
 import { apiRoot, type Resource } from "../../../cluster/resource.ts";
 import { wildcardMatcher } from "../../../util/wildcards.ts";
@@ -106,8 +106,12 @@ function fieldReader(key: string, schema: z.ZodType, form: string | undefined, t
   const read: ReadValue = valueReaders[type];
   if (form === "list") return list(read, parse);
   if (form === "map") return map(read, wildcardMatcher(keptKeys.get(schema) ?? ["*"]), parse);
-  return single(schema === text && type === "string" ? read : (reader) => parse(read(reader)));
+  if (schema === text && type === "Time") return single((reader) => read(reader) ?? "");
+  return single(schema === keptAsRead[type] ? read : (reader) => parse(read(reader)));
 }
+
+/** These schemas change no value of their type. */
+const keptAsRead: Record<string, z.ZodType | undefined> = { string: text, integer, bool: flag };
 
 function single(read: ReadValue): Read {
   return (reader) => {

@@ -33,6 +33,15 @@ function tuple(reader: PageReader, fields: readonly ReadValue[]): unknown[] {
   return values;
 }
 
+let lastTime = { seconds: Number.NaN, text: "" };
+
+/** As the API server writes it in JSON. An object's conditions mostly change at the same moment. */
+function timeOf(seconds: number): string {
+  if (seconds !== lastTime.seconds)
+    lastTime = { seconds, text: new Date(seconds * 1000).toISOString().replace(".000", "") };
+  return lastTime.text;
+}
+
 export const valueReaders = {
   string,
   integer,
@@ -44,8 +53,7 @@ export const valueReaders = {
   },
   Time(reader) {
     const [seconds] = tuple(reader, [integer]);
-    // As the API server writes it in JSON.
-    return seconds === undefined ? null : new Date(Number(seconds) * 1000).toISOString().replace(".000", "");
+    return seconds === undefined ? null : timeOf(Number(seconds));
   },
 } satisfies Record<string, ReadValue>;
 
