@@ -9,7 +9,10 @@ import type { Gap } from "../report/report.ts";
 import { groupBy } from "../util/collections.ts";
 import { listOf } from "../util/wording.ts";
 import type { Model, RehearsalInputs } from "./model/model.ts";
-import { ownerInput } from "./model/owners.ts";
+import { controllerInputs, ownerInput } from "./model/owners.ts";
+
+/** What a pod that is no virtual machine may point to. */
+const ofPods = [...controllerInputs.values(), "deployments", "pvcs", "volumes"] as const;
 
 /** With no node or no pod read, there is nothing to rehearse. */
 export function isBlind({ nodes, pods }: RehearsalInputs): boolean {
@@ -26,7 +29,9 @@ export function modelGaps(inputs: RehearsalInputs, { pods, budgets, nodes }: Mod
   const point = (reading: Reading<unknown>, namespace?: string): void => {
     if (reading.shortfall) pointedTo.set(reading, (pointedTo.get(reading) ?? new Set()).add(namespace));
   };
+  const isAllRead = ofPods.every((id) => !inputs[id].shortfall);
   for (const { pod, start, role, budgets: own, workload, vm } of pods) {
+    if (isAllRead && !vm) continue;
     if (start === "finished" || start === "leaving" || (role === "resident" && own.length === 0)) continue;
     const { namespace } = pod.metadata;
     const controller = controllerOf(pod);

@@ -12,7 +12,9 @@ export function groupBy<T, Key>(items: Iterable<T>, keyOf: (item: T) => Key): Ma
 
 /** The value under `key`, which is made on first use. */
 export function cached<Key, T>(cache: Map<Key, T>, key: Key, make: () => T): T {
-  const value = cache.get(key) ?? make();
+  const known = cache.get(key);
+  if (known !== undefined && known !== null) return known;
+  const value = make();
   cache.set(key, value);
   return value;
 }

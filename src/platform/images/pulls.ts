@@ -24,8 +24,16 @@ import { holdersIn, listsAllImages } from "./node-caches.ts";
 
 /** What is read for images alone. Without any of them, less is found. */
 export const imageInputs = ["imageConfig", ...mirrorInputs, "imageRegistry", "imageStreams", "imageAnswers"] as const;
-export type PullInputs = PlatformInputs &
-  Pick<Inputs, (typeof imageInputs)[number] | "clusterVersion" | "nodes" | "statefulSets">;
+const pullInputs = [
+  ...imageInputs,
+  "pods",
+  "namespaces",
+  "operators",
+  "clusterVersion",
+  "nodes",
+  "statefulSets",
+] as const;
+export type PullInputs = Pick<Inputs, (typeof pullInputs)[number]>;
 
 export interface PullFault {
   image: string;
@@ -48,8 +56,21 @@ export function workloadPodsOf(inputs: PlatformInputs): Pod[] {
   return inputs.pods.items.filter((pod) => !platform.has(pod) && !isFinished(pod) && controllerOf(pod));
 }
 
-/** Only the pods that have a fault. */
-export function pullFaultsOf(inputs: PullInputs, now: number, target?: string | null): Map<Pod, PullFault[]> {
+type PullFaults = ReadonlyMap<Pod, readonly PullFault[]>;
+
+const lastFound = new WeakMap<PullInputs["pods"], { from: unknown[]; faults: PullFaults }>();
+
+/** Only the pods that have a fault. The trial of a fix seldom changes what they follow from, and then reuses them. */
+export function pullFaultsOf(inputs: PullInputs, now: number, target?: string | null): PullFaults {
+  const from = [now, target, ...pullInputs.map((id) => inputs[id])];
+  const last = lastFound.get(inputs.pods);
+  if (last?.from.every((part, index) => part === from[index])) return last.faults;
+  const faults = findPullFaults(inputs, now, target);
+  lastFound.set(inputs.pods, { from, faults });
+  return faults;
+}
+
+function findPullFaults(inputs: PullInputs, now: number, target?: string | null): PullFaults {
   const search = searchListOf(inputs.imageConfig.items[0]?.spec.registrySources.containerRuntimeSearchRegistries);
   const knowsPolicy = !fieldShortfall(inputs.pods, "spec.containers.imagePullPolicy");
   const knowsSearch = !fieldShortfall(inputs.imageConfig, "spec.registrySources.containerRuntimeSearchRegistries");

@@ -12,7 +12,7 @@ import type { ModelPod, Owner, RehearsalInputs, Workload } from "./model.ts";
 
 type ControllerInput = "replicaSets" | "replicationControllers" | "statefulSets" | "jobs" | "daemonSets";
 
-const controllerInputs = new Map<string, ControllerInput>([
+export const controllerInputs = new Map<string, ControllerInput>([
   ["ReplicaSet", "replicaSets"],
   ["ReplicationController", "replicationControllers"],
   ["StatefulSet", "statefulSets"],
