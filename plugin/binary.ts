@@ -26,10 +26,12 @@ Object.assign(process.env, { TMPDIR: scratch, TEMP: scratch });
 for (const file of [binary, alias]) rmSync(file, { force: true });
 const platform = { darwin: "macos", win32: "win" }[process.platform as string] ?? process.platform;
 const assets = Object.fromEntries(Object.values(shelfFiles).map((file) => [file, path.resolve("dist", file)]));
+// Node 24 lets the young generation grow to 128 MB, which makes no run faster. Node 20 stops at 32, and ignores this.
+const execArgv = ["--max-semi-space-size=16"];
 await pkgSea.default("dist/kubectl-upgrade_preflight.cjs", {
   useLocalNode: true,
   signature: false,
-  seaConfig: { disableExperimentalSEAWarning: true, useSnapshot: false, useCodeCache: true, assets },
+  seaConfig: { disableExperimentalSEAWarning: true, useSnapshot: false, useCodeCache: true, assets, execArgv },
   targets: [{ nodeRange: `node${process.versions.node.split(".")[0]}`, platform, arch: process.arch, output: binary }],
 });
 

@@ -2,7 +2,6 @@
 import { writeFileSync } from "node:fs";
 import path from "node:path";
 import { protobufType } from "../../../src/sources/live/protobuf/envelope.ts";
-import { entry } from "../../fixtures/plugin.ts";
 import { tool } from "../../lab/tools.ts";
 
 /** The cluster has a budget that can never be met, on a pod of the last worker. */
@@ -14,15 +13,15 @@ function isWholeJudgement({ code, stdout }) {
   return !isUnread && blockers.some(({ objects }) => objects[0].name === "stuck");
 }
 
-export const preflight = (...args) => ({
+export const preflightIn = (runtime, ...args) => ({
   name: `\`${["oc upgrade-preflight", ...args].join(" ")}\``,
-  argv: () => [process.execPath, entry, "-o", "json", ...args],
+  argv: () => [...runtime.argv, "-o", "json", ...args],
   isDone: isWholeJudgement,
 });
 
-export const status = (nodes) => ({
+export const status = (runtime, nodes) => ({
   name: "`oc upgrade-preflight status`",
-  argv: () => [process.execPath, entry, "status", "-o", "json"],
+  argv: () => [...runtime.argv, "status", "-o", "json"],
   isDone: ({ code, stdout }) =>
     code === 0 && JSON.parse(stdout).pools.reduce((sum, { total }) => sum + total, 0) >= nodes,
 });

@@ -4,10 +4,11 @@ import { cpus, loadavg } from "node:os";
 import { parseArgs } from "node:util";
 import { Workspace } from "../../lab/workspace.ts";
 import { startUpRow } from "../startup/measure.ts";
-import { curl, ocGetPods, preflight, status } from "./contenders.ts";
+import { curl, ocGetPods, preflightIn, status } from "./contenders.ts";
 import { startLoadedLab } from "./load.ts";
 import { race, tableOf } from "./race.ts";
 import { startReleases } from "./release.ts";
+import { runtimes } from "./runtime.ts";
 import { startSlowLink } from "./slow-link.ts";
 import { watchRow } from "./watch.ts";
 
@@ -19,6 +20,8 @@ function once(make) {
   return () => (made ??= make());
 }
 
+const runtime = once(() => runtimes[values.runtime](workspace));
+const preflight = (...args) => preflightIn(runtime(), ...args);
 const releases = once(() => startReleases(workspace));
 
 /** One lab at a time, since an idle one takes memory and time too. */
@@ -83,7 +86,7 @@ const rows = {
   status: [
     "`status`, 500 nodes and 30,000 pods",
     async () => {
-      const contenders = [status(500 * flags.scale), ocGetPods(30_000 * flags.scale)];
+      const contenders = [status(runtime(), 500 * flags.scale), ocGetPods(30_000 * flags.scale)];
       const [ours, oc] = await race(await labOf(500, 30_000), contenders, flags.runs);
       const verdict = `${ratio(ours.seconds, oc.seconds)} of oc's time (target: at most a tenth).`;
       return { lines: [...tableOf([ours, oc]), verdict], met: ours.seconds <= oc.seconds / 10 };
@@ -106,13 +109,13 @@ const rows = {
       const contenders = [preflight("capture", file, "--judge"), preflight("--from", file)];
       const named = contenders.map((one) => ({ ...one, name: one.name.replace(file, "FILE") }));
       const results = await race(lab, named, Math.min(3, flags.runs));
-      const size = `The file has ${(statSync(file).size / 1e6).toFixed(1)} MB. Target: judged with no API request.`;
-      return { lines: [...tableOf(results), size], met: results[1].requests === 0 };
+      const size = `The file has ${(statSync(file).size / 1e6).toFixed(1)} MB. Target: judged with no API request, in under 1,200 MB.`;
+      return { lines: [...tableOf(results), size], met: results[1].requests === 0 && results[1].megabytes < 1200 };
     },
   ],
 };
 
-const defaults = { rows: Object.keys(rows).join(), runs: "5", minutes: "21", scale: "1" };
+const defaults = { rows: Object.keys(rows).join(), runs: "5", minutes: "21", scale: "1", runtime: "release" };
 const { values } = parseArgs({
   options: Object.fromEntries(
     Object.entries(defaults).map(([name, value]) => [name, { type: "string", default: value }]),
@@ -120,18 +123,21 @@ const { values } = parseArgs({
 });
 const chosen = values.rows.split(",");
 const flags = { runs: Number(values.runs), minutes: Number(values.minutes), scale: Number(values.scale) };
-if (!chosen.every((row) => row in rows) || !Object.values(flags).every((value) => value > 0)) {
+const isKnown = chosen.every((row) => row in rows) && values.runtime in runtimes;
+if (!isKnown || !Object.values(flags).every((value) => value > 0)) {
+  console.error(`--runtime takes ${Object.keys(runtimes).join(" or ")}.`);
   console.error(`--rows takes some of ${defaults.rows}. --runs, --minutes and --scale take a positive number.`);
   process.exit(1);
 }
 
-console.log(`${cpus().length} × ${cpus()[0]?.model}, Node ${process.version}, load ${loadavg()[0].toFixed(1)}`);
+console.log(`${cpus().length} × ${cpus()[0]?.model}, ${runtime().name}, load ${loadavg()[0].toFixed(1)}`);
 console.log(`Medians of ${flags.runs} runs${flags.scale === 1 ? "" : `, at ${flags.scale} of the stated sizes`}`);
 try {
   for (const [row, [title, measure]] of Object.entries(rows)) {
     if (!chosen.includes(row)) continue;
     const { lines, met } = await measure();
-    console.log(["", `## ${title}: ${met ? "met" : "MISSED"}`, "", ...lines].join("\n"));
+    const load = `Load average afterwards: ${loadavg()[0].toFixed(1)}.`;
+    console.log(["", `## ${title}: ${met ? "met" : "MISSED"}`, "", ...lines, load].join("\n"));
     if (!met) process.exitCode = 1;
   }
 } finally {
