@@ -13,7 +13,7 @@ const namespace = "openshift-machine-config-operator";
 
 export function stuckUpdate({ node, pool, step, pace, minutes }: NodeWait): Found | undefined {
   // One that is degraded or NotReady has a finding of its own.
-  if (pace !== "stuck" || step === "degraded" || badCondition(node, "Ready")) return undefined;
+  if (pace === "usual" || pace === "unknown" || step === "degraded" || badCondition(node, "Ready")) return undefined;
   const state = {
     picked: "was picked for its update, which has not begun",
     draining: "has not finished its drain",
@@ -24,7 +24,7 @@ export function stuckUpdate({ node, pool, step, pace, minutes }: NodeWait): Foun
   const controllerFix = step === "draining" ? "Free the pod that cannot be evicted. It is named in" : "See why";
   return {
     code: "nodes/update-stuck",
-    severity: "blocker",
+    severity: pace === "stuck" ? "blocker" : "warning",
     objects: [ref("Node", node), ...(pool ? [ref("MachineConfigPool", pool)] : [])],
     message: `${nameOf(node)} ${state}, with no progress for ${duration(minutes)}. It holds a slot of ${pool ? `the ${nameOf(pool)} pool` : "its NodePool"}, with no error.`,
     remedy: !pool

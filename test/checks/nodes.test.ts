@@ -82,7 +82,8 @@ it("passes without a kubelet version, but not without a Ready condition", async 
 });
 
 it.each([
-  [119, []],
+  [59, []],
+  [119, ["warning update-stuck worker-0"]],
   [120, ["blocker update-stuck worker-0"]],
 ])("excuses a node that was cordoned for its update %i min ago: %j", async (minutes, found) => {
   const cluster = new Cluster();

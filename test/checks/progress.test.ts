@@ -25,6 +25,8 @@ describe("the operators' turn", () => {
     ["etcd", 60, { shape: "single-node" }, ["blocker etcd"]],
     ["network", 120, { shape: "compact" }, ["blocker network"]],
     ["network", 120, { workers: 120 }, []],
+    ["network", 200, { workers: 400 }, []],
+    ["network", 240, { workers: 400 }, ["blocker network"]],
     ["machine-config", 120, {}, ["blocker machine-config"]],
   ])("waits on %s for %i min in %j: %j", async (name, minutes, shape, expected) => {
     expect(await stalls(awaiting([name, "machine-config"], minutes, shape))).toEqual(expected);
@@ -47,6 +49,26 @@ describe("the operators' turn", () => {
     expect(await stalls(cluster)).toEqual([]);
     cluster.set(cluster.version, "Failing", "Unknown", { minutes: 370, message: "waiting on etcd over 30 minutes" });
     expect(await stalls(cluster)).toEqual(["blocker etcd"]);
+  });
+
+  it.each([
+    ["has been Progressing for 3 h", "True", 180, ["blocker network"]],
+    ["has been Progressing for 100 min", "True", 100, []],
+    ["has not begun in 6 h", "False", 360, ["blocker network"]],
+  ])("judges an operator that %s, while certificates rotate", async (_, status, minutes, expected) => {
+    const cluster = awaiting(["network", "machine-config"], minutes);
+    cluster.set(cluster.operator("network"), "Progressing", status, { minutes });
+    cluster.set(cluster.operator("kube-apiserver"), "Progressing", "False", { minutes: 5 });
+    expect(await stalls(cluster)).toEqual(expected);
+  });
+
+  it("late in an update, takes only an operator's arrival for progress, not its coming to rest", async () => {
+    const cluster = new Cluster();
+    cluster.startUpdate("4.18.10", 1440);
+    cluster.set(cluster.operator("kube-apiserver"), "Progressing", "False", { minutes: 10 });
+    expect(await stalls(cluster)).toEqual(["blocker version"]);
+    cluster.operator("kube-apiserver").status.versions[0].version = "4.18.10";
+    expect(await stalls(cluster)).toEqual([]);
   });
 
   it("folds the stall under the operator's fault, where it reports one", async () => {
@@ -143,7 +165,8 @@ describe("a pool's rollout, with no update of the version", () => {
     expect(await stalls(cluster)).toEqual([]);
     cluster.set(node, "Ready", "True");
     expect(await stalls(cluster)).toEqual(["blocker worker-1"]);
-    expect(await stalls(cluster, { settings: { nodeMinutes: { low: 60, high: 90 } } })).toEqual([]);
+    expect(await stalls(cluster, { settings: { nodeMinutes: { low: 60, high: 90 } } })).toEqual(["warning worker-1"]);
+    expect(await stalls(cluster, { settings: { nodeMinutes: { low: 60, high: 140 } } })).toEqual([]);
   });
 
   it.each([

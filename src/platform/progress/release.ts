@@ -30,9 +30,9 @@ const onEveryNode = ["network", "dns", "machine-config", "node-tuning", "image-r
 const onEachMaster = ["etcd", "kube-apiserver", "kube-controller-manager", "kube-scheduler"];
 const followsNodes = [...onEveryNode, "ingress"];
 
-/** For machine-config, without the pools' rollout. */
+/** For machine-config, without the pools' rollout. DaemonSets roll a share of the nodes at once, so size counts only so far. */
 function usualMinutesOf(operator: string, nodes: readonly Node[]): number {
-  if (onEveryNode.includes(operator)) return usualMinutes + 10 + Math.round(nodes.length / 4);
+  if (onEveryNode.includes(operator)) return usualMinutes + 10 + Math.min(80, Math.round(nodes.length / 4));
   return onEachMaster.includes(operator) ? Math.max(usualMinutes, 15 * nodes.filter(isMaster).length) : usualMinutes;
 }
 
@@ -87,11 +87,15 @@ function updateWaits(version: ClusterVersion, inputs: ProgressInputs, question: 
   const mastersDoneAt = isPoolsTurn ? controlPlaneDoneAt(inputs, started) : undefined;
   if (isPoolsTurn && waitsForPools(inputs, question, mastersDoneAt !== undefined)) return [];
 
-  // Operators are also Progressing for reasons of their own: before their turn, and as nodes come and go.
+  // Operators are also Progressing for reasons of their own: before their turn, as nodes come and go, and as
+  // certificates rotate. So the older the update, the fewer of them show progress.
   const isLate = minutesSince(entry.startedTime, now) >= 6 * usualMinutesOf("network", nodes);
-  const showsProgress = (one: ClusterOperator): boolean =>
-    named.includes(one) ||
-    !((named.length > 0 && behind.includes(one)) || (isLate && followsNodes.includes(nameOf(one))));
+  const restless = [...followsNodes, ...(hasGonePastStaticPods(operators, behind, started) ? onEachMaster : [])];
+  const showsProgress = (one: ClusterOperator): boolean => {
+    if (named.includes(one)) return true;
+    if (isLate && restless.includes(nameOf(one))) return false;
+    return !behind.includes(one) || holders.includes(one) || !(named.length > 0 || isLate);
+  };
   const since = latest([started, mastersDoneAt, ...operators.filter(showsProgress).map(progressingChangedAt)]);
 
   const needsPools = holders.some((one) => nameOf(one) === "machine-config");
@@ -101,13 +105,25 @@ function updateWaits(version: ClusterVersion, inputs: ProgressInputs, question: 
   if (holders.length === 0) return [{ ...proven(timingOf(since, now, usualMinutes)), on: "manifest" }];
   return holders.map((operator) => {
     const timing = timingOf(since, now, usualMinutesOf(nameOf(operator), nodes));
-    const began = named.includes(operator) && behind.includes(operator) && awaitedSince(version, operator);
+    const began = behind.includes(operator) && awaitedSince(version, operator);
     return {
       ...proven(began ? despiteFlapping(timing, latest([began, started]), now) : timing),
       on: "operator",
       operator,
     };
   });
+}
+
+/** Their operators come first, after config-operator alone. */
+function hasGonePastStaticPods(
+  operators: readonly ClusterOperator[],
+  behind: readonly ClusterOperator[],
+  started: number | undefined,
+): boolean {
+  const later = operators.filter(
+    (one) => !behind.includes(one) && !["config-operator", ...onEachMaster].includes(nameOf(one)),
+  );
+  return (latest(later.map(progressingChangedAt)) ?? 0) > (started ?? 0);
 }
 
 /** Not for machine-config, whose time includes the masters' reboots. */

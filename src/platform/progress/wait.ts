@@ -45,10 +45,10 @@ export function unproven(timing: Timing): Timing {
 }
 
 /**
- * A condition that flaps looks like progress. So a step that began three times as long ago as would make it stuck
+ * A condition that flaps looks like progress. So a step that began twice as long ago as would make it stuck
  * is dated by that beginning, whatever has changed since.
  */
 export function despiteFlapping(timing: Timing, began: number | undefined, now: number): Timing {
-  const whole = timingOf(began, now, timing.usualMinutes, 6 * timing.usualMinutes);
+  const whole = timingOf(began, now, timing.usualMinutes, 4 * timing.usualMinutes);
   return timing.pace !== "stuck" && whole.pace === "stuck" ? whole : timing;
 }
