@@ -5,8 +5,10 @@ const commands = [
   /(?<=: )(?:oc|kubectl|curl|sh|for \w+ in \$\(oc) .*?(?=\. [A-Z[]|[;,] (?:or|and|then) |$)/,
   /(?<![\w/.-])(?:oc|kubectl) .*?(?=[.,;:)] |`| (?:again|and|as|does|first|for|if|in|is|or|so|then|to|with) |$)/,
 ];
+/** An image whose digest was shortened cannot be copied anyway, so it may break after a slash. */
+const partOfImage = /[^\s/]*\/(?=\S*@sha256:\w+…)/;
 const unbreakable = new RegExp(
-  String.raw` *(?:[(\x60]?(?:${commands.map(({ source }) => source).join("|")})\S*|\S+)`,
+  String.raw` *(?:[(\x60]?(?:${commands.map(({ source }) => source).join("|")})\S*|${partOfImage.source}|\S+)`,
   "g",
 );
 

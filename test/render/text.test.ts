@@ -75,6 +75,15 @@ it.each([
   expect(wrap(text, 20)).toEqual(lines);
 });
 
+it("breaks an image's name only where its digest was shortened", () => {
+  expect(wrap("Pull mirror.test/ocp/release@sha256:abc…", 20)).toEqual([
+    "Pull mirror.test/",
+    "ocp/",
+    "release@sha256:abc…",
+  ]);
+  expect(wrap("Pull mirror.test/ocp/release@sha256:abc", 20)).toHaveLength(2);
+});
+
 it("wraps every page of explain, and loses no word", () => {
   for (const topic of [undefined, ...topics.map(({ id }) => id)]) {
     const text = explain(topic, terminal);

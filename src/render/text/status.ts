@@ -23,17 +23,21 @@ const colours: Record<Status["state"], Colour> = {
   idle: "green",
 };
 
-/** How much is shown. Each is tried in turn, until one fits. */
-const layouts = [
-  { pools: 7, rows: 7, findings: 3, fixes: 2, quote: 900 },
+/** How much is shown. */
+type Layout = Record<"pools" | "rows" | "findings" | "fixes" | "quote", number> & { namesAll?: true };
+
+/** Each is tried in turn, until one fits. */
+const layouts: Layout[] = [
+  { pools: 7, rows: 7, findings: 3, fixes: 2, quote: 900, namesAll: true },
+  { pools: 5, rows: 5, findings: 2, fixes: 2, quote: 900, namesAll: true },
+  { pools: 4, rows: 1, findings: 1, fixes: 2, quote: 900, namesAll: true },
   { pools: 5, rows: 5, findings: 2, fixes: 2, quote: 900 },
   { pools: 4, rows: 3, findings: 1, fixes: 2, quote: 900 },
   { pools: 3, rows: 3, findings: 1, fixes: 1, quote: 600 },
   { pools: 3, rows: 1, findings: 1, fixes: 1, quote: 400 },
   { pools: 1, rows: 1, findings: 1, fixes: 1, quote: 240 },
   { pools: 1, rows: 1, findings: 1, fixes: 0, quote: 240 },
-] as const;
-type Layout = (typeof layouts)[number];
+];
 
 /** `rerun` are the flags that address the same cluster or files. */
 export function renderStatusText(status: Status, terminal: Terminal, rerun: readonly string[]): string {
@@ -140,7 +144,7 @@ function nodeLines(status: Status, rows: number, columns: number): string[] {
 }
 
 /** One finding of each code, and no symptoms. */
-function writeHolding(page: Page, { holding }: Status, { findings, fixes, quote }: Layout): void {
+function writeHolding(page: Page, { holding }: Status, { findings, fixes, quote, namesAll }: Layout): void {
   const causes = holding.filter(({ causedBy }, index) => index === 0 || causedBy.length === 0);
   const shown = [...groupBy(causes, ({ code }) => code).values()].map(([first]) => first).slice(0, findings);
   for (const finding of shown) {
@@ -155,7 +159,11 @@ function writeHolding(page: Page, { holding }: Status, { findings, fixes, quote 
   }
   const subjectOf = ({ objects }: Finding): string => objects.slice(0, 1).map(describeRef).join();
   const others = [...new Set(causes.map(subjectOf))].filter((name) => !shown.map(subjectOf).includes(name));
-  if (others.length > 0) page.text(namesOf(others), { label: "Also held by: ", labelColour: "bold" });
+  if (others.length > 0)
+    page.text(namesAll ? listOf(others, others.length) : namesOf(others), {
+      label: "Also held by: ",
+      labelColour: "bold",
+    });
 }
 
 function namesOf(names: readonly string[]): string {
