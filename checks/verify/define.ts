@@ -36,11 +36,11 @@ export function defineVerifyCheck<Id extends InputId, Declared extends Codes>(
 
 /** Without an earlier state it is skipped, and reads nothing. */
 export function defineComparison<Id extends InputId, Declared extends Codes>(
-  check: Definition<Id, Declared, { before: Inventory }>,
+  check: Definition<Id, Declared, Expectation & { before: Inventory }>,
 ): VerifyCheck {
-  const expecting = ({ before }: Expectation): Check =>
+  const expecting = ({ before, ...rest }: Expectation): Check =>
     before
-      ? { ...check, run: (inputs, context) => check.run(inputs, { ...context, before }) }
+      ? { ...check, run: (inputs, context) => check.run(inputs, { ...context, ...rest, before }) }
       : { ...check, inputs: [], run: () => ({ skipped: "not compared: it needs --before" }) };
   return { ...check, expecting };
 }

@@ -5,7 +5,13 @@ import { minutesSince, nameOf } from "../../src/cluster/meta.ts";
 import { type Context, needsSome, ref, unknown, wants } from "../../src/engine/check.ts";
 import { code, type Observation } from "../../src/engine/codes.ts";
 import { manual, uncordon } from "../../src/engine/fixes.ts";
-import { badCondition, isInFlight, isWindows, machineConfigNote } from "../../src/platform/nodes/nodes.ts";
+import {
+  badCondition,
+  isInFlight,
+  isWindows,
+  machineConfigNote,
+  notReadyReasons,
+} from "../../src/platform/nodes/nodes.ts";
 import { membershipOf } from "../../src/platform/nodes/pools.ts";
 import { oc } from "../../src/platform/oc.ts";
 import { kubernetesOf, minorOf } from "../../src/platform/release/versions.ts";
@@ -42,18 +48,14 @@ export const nodesCheck = defineVerifyCheck({
     const { nodes, pools, machines } = inputs;
     const { before, regressionsOnly, now } = context;
     if (nodes.items.length === 0) return unknown("no nodes were read", needsSome(nodes));
-    const isExcused = (node: Node): boolean => {
-      const past = before?.nodes.get(nameOf(node));
-      return past ? regressionsOnly === true && !past.wasInService : false;
-    };
     const unwell = nodes.items.flatMap((node): Found[] => {
       const found = outOfService(node);
       if (!found) return [];
-      return [
-        isExcused(node) || isComingOrGoing(node, before?.nodes.has(nameOf(node)), now)
-          ? { ...found, severity: "note" }
-          : found,
-      ];
+      const past = before?.nodes.get(nameOf(node));
+      const wasOut = past?.wasInService === false;
+      const isExcused = (regressionsOnly && wasOut) || isComingOrGoing(node, past !== undefined, now);
+      const message = found.message + (wasOut ? " It was out of service before too." : "");
+      return [{ ...found, message, ...(isExcused && { severity: "note" }) }];
     });
     const lagging = regressionsOnly
       ? []
@@ -84,7 +86,7 @@ function isPoolsConcern(node: Node, pools: readonly Pool[]): boolean {
 }
 
 /** It was added minutes ago, or the autoscaler is taking it away. */
-function isComingOrGoing({ metadata, spec }: Node, wasThere: boolean | undefined, now: number): boolean {
+function isComingOrGoing({ metadata, spec }: Node, wasThere: boolean, now: number): boolean {
   const isNew = !wasThere && !spec.unschedulable && minutesSince(metadata.creationTimestamp, now) < 10;
   return isNew || spec.taints.some(({ key }) => key === "ToBeDeletedByClusterAutoscaler");
 }
@@ -92,9 +94,10 @@ function isComingOrGoing({ metadata, spec }: Node, wasThere: boolean | undefined
 function outOfService(node: Node): Found | undefined {
   const name = nameOf(node);
   const about = { severity: "blocker" as const, objects: [ref("Node", node)] satisfies Found["objects"] };
-  const unready = badCondition(node, "Ready");
+  const unready =
+    badCondition(node, "Ready") ?? badCondition(node, "DiskPressure") ?? badCondition(node, "NetworkUnavailable");
   if (unready) {
-    const message = `Node ${name} is NotReady: ${explanation(unready)}.`;
+    const message = `Node ${name} is ${notReadyReasons(node)[0]}: ${explanation(unready)}.`;
     const remedy = [manual("Find out why", oc`describe node ${name}`)];
     return { ...about, code: "verify-nodes/not-ready", message, remedy, evidence: { reason: unready.reason } };
   }

@@ -11,7 +11,7 @@ import { count, explanation } from "../../src/util/wording.ts";
 import { defineVerifyCheck, summaryOf } from "./define.ts";
 
 const codes = {
-  "verify-operators/unhealthy": code<{ faults: string[] }>({ shows: ["operator-down"] }),
+  "verify-operators/unhealthy": code<{ faults: string[]; error: string }>({ shows: ["operator-down"] }),
   "verify-operators/wrong-version": code<{ version: string | null; expected: string }>(),
 };
 type Found = Observation<typeof codes>;
@@ -35,15 +35,16 @@ export const operatorsCheck = defineVerifyCheck({
       const faults = faultsOf(operator);
       if (faults.length === 0)
         return isAwaited && expected && operatorVersion(operator) !== expected ? [behind(operator, expected)] : [];
-      const condition = conditionOf(operator, faults[0] === "unavailable" ? "Available" : "Degraded");
+      const error = explanation(conditionOf(operator, faults[0] === "unavailable" ? "Available" : "Degraded") ?? {});
+      const wasHealthy = before?.operators.get(name);
       return [
         {
           code: "verify-operators/unhealthy",
-          severity: isAwaited || before?.healthyOperators.has(name) ? "blocker" : "note",
+          severity: isAwaited || wasHealthy ? "blocker" : "note",
           objects: [ref("ClusterOperator", operator)],
-          message: `Operator ${name} is ${faults.join(" and ")}: ${explanation(condition ?? {})}.`,
+          message: `Operator ${name} is ${faults.join(" and ")}: ${error}.${wasHealthy === false ? " It was unhealthy before too." : ""}`,
           remedy: [manual("Fix what it reports", oc`describe clusteroperator ${name}`)],
-          evidence: { faults },
+          evidence: { faults, error },
         },
       ];
     });

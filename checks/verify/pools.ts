@@ -17,7 +17,7 @@ type Evidence = { nodes: number; behind: number };
 const codes = {
   "verify-pools/paused": code<Evidence & { pausedBefore: boolean }>(),
   "verify-pools/not-updated": code<Evidence>(),
-  "verify-pools/degraded": code<Evidence>(),
+  "verify-pools/degraded": code<Evidence & { error: string }>(),
   "verify-pools/no-pool": code<{ config: string }>(),
 };
 type Found = Observation<typeof codes>;
@@ -98,12 +98,11 @@ function judge(pool: Pool, members: readonly Node[], pausedBefore: boolean): Fou
     .map((type) => conditionAt(pool, type, "True"))
     .find(Boolean);
   if (!degraded && !isBehind) return undefined;
-  return {
-    code: degraded ? "verify-pools/degraded" : "verify-pools/not-updated",
-    severity: "blocker",
-    objects,
-    message: `The ${name} pool ${degraded ? `is degraded: ${explanation(degraded)}` : `has ${lag}`}.`,
-    remedy: [manual("See what holds it", oc`upgrade-preflight status`)],
-    evidence,
-  };
+  const remedy = [manual("See what holds it", oc`upgrade-preflight status`)];
+  const found = { severity: "blocker", objects, remedy } as const;
+  if (!degraded)
+    return { ...found, code: "verify-pools/not-updated", message: `The ${name} pool has ${lag}.`, evidence };
+  const error = explanation(degraded);
+  const message = `The ${name} pool is degraded: ${error}.`;
+  return { ...found, code: "verify-pools/degraded", message, evidence: { ...evidence, error } };
 }

@@ -9,7 +9,7 @@ import { count } from "../../src/util/wording.ts";
 import { defineComparison, neededBefore, refAt, summaryOf } from "./define.ts";
 import { type Fate, fateOf } from "./workloads.ts";
 
-const codes = {
+export const codes = {
   "verify-services/no-endpoints": code<{ endpointsBefore: number; workloads: string[] }>({
     symptomOf: ["workload-down"],
   }),

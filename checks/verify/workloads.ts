@@ -20,24 +20,30 @@ import {
 import { oc } from "../../src/platform/oc.ts";
 import { crashes, troubleOf } from "../../src/platform/workloads/pod-trouble.ts";
 import { pvcNamesOf } from "../../src/platform/workloads/workloads.ts";
+import type { Gap } from "../../src/report/report.ts";
 import { count, excerpt } from "../../src/util/wording.ts";
 import { defineComparison, neededBefore, neededIf, summaryOf } from "./define.ts";
 
 type Counts = { readyBefore: number; ready: number; wanted: number | null };
+/** `reason` is Kubernetes' word for what ails its pod, or its controller's complaint. */
+type Ailing = Counts & { reason: string | null };
 const links = { shows: ["workload-down"], symptomOf: ["volume-lost", "node-failing"] } as const;
 
-const codes = {
-  "verify-workloads/unavailable": code<Counts>(links),
-  "verify-workloads/fewer-ready": code<Counts>(links),
-  "verify-workloads/starting": code<Counts>({ shows: links.shows }),
-  "verify-workloads/stopped": code<Counts>({ shows: links.shows }),
+export const codes = {
+  "verify-workloads/unavailable": code<Ailing>(links),
+  "verify-workloads/fewer-ready": code<Ailing>(links),
+  "verify-workloads/starting": code<Ailing>({ shows: links.shows }),
+  "verify-workloads/stopped": code<Ailing>({ shows: links.shows }),
   "verify-workloads/scaled-down": code<Counts>(),
   "verify-workloads/deleted": code<Counts>(),
   "verify-workloads/already-down": code<Counts>(),
 };
 type Found = Observation<typeof codes>;
 
-/** What has become of a workload. `unknown` is for want of its pods, or of its own object. */
+/**
+ * What has become of a workload. `unknown` is for want of its pods, or of its own object. `vanished` is another
+ * operator's kind with no pod left: nothing that is read says whether it was deleted.
+ */
 export type Fate =
   | "available"
   | "unavailable"
@@ -46,6 +52,7 @@ export type Fate =
   | "stopped"
   | "scaled-down"
   | "deleted"
+  | "vanished"
   | "already-down"
   | "unknown";
 
@@ -54,8 +61,8 @@ export function fateOf(past: PastWorkload, inputs: AvailabilityInputs, now: numb
   const { kind, namespace } = past.ref;
   const own = declaringInput(inputs, kind);
   const worked = Boolean(past.ready) || past.wasSettling;
-  if (!present?.isDeclared && (own ? covers(own, namespace) : !present && covers(inputs.pods, namespace)))
-    return present?.ready ? "available" : "deleted";
+  if (!present?.isDeclared && own && covers(own, namespace)) return present?.ready ? "available" : "deleted";
+  if (!present && !own && covers(inputs.pods, namespace)) return "vanished";
   if (present?.wanted === 0) return worked && past.wanted !== 0 ? "scaled-down" : "available";
   if (present?.ready === undefined) return "unknown";
   if (present.ready > 0) {
@@ -70,7 +77,7 @@ export function fateOf(past: PastWorkload, inputs: AvailabilityInputs, now: numb
   const hasPods = present.pods.some((pod) => !isFinished(pod));
   if (present.wanted !== undefined || hasPods) return "unavailable";
   if (present.isDeclared) return "stopped";
-  return own ? "unknown" : "deleted";
+  return own ? "unknown" : "vanished";
 }
 
 export const workloadsCheck = defineComparison({
@@ -79,12 +86,10 @@ export const workloadsCheck = defineComparison({
   page,
   inputs: availabilityInputs,
   codes,
-  run(inputs, { before, now }) {
+  run(inputs, { before, regressionsOnly, now }) {
     const workloads = workloadsIn(inputs, now);
     const fates = [...before.workloads].map(([key, past]) => ({ key, past, fate: fateOf(past, inputs, now) }));
-    const findings = fates.flatMap(
-      ({ key, past, fate }) => describe(fate, past, workloads.get(key), inputs, now) ?? [],
-    );
+    const findings = fates.flatMap(({ key, past, fate }) => describe(fate, past, workloads.get(key), now) ?? []);
     const doubted = fates.filter(({ fate, past }) => fate === "unknown" && past.ready !== 0).map(({ past }) => past);
     const undeclared = new Set(doubted.map(({ ref: { kind } }) => declaringInput(inputs, kind)));
     const gaps = [
@@ -92,7 +97,13 @@ export const workloadsCheck = defineComparison({
         doubted.some(({ ref: { namespace } }) => !covers(inputs.pods, namespace)),
         inputs.pods,
       ),
-      ...controllerInputs.flatMap((id) => neededIf(undeclared.has(inputs[id]), inputs[id])),
+      ...[...controllerInputs, "replicaSets" as const].flatMap((id) =>
+        neededIf(undeclared.has(inputs[id]), inputs[id]),
+      ),
+      // A watch ends as the last node returns, and cannot look again.
+      ...(regressionsOnly
+        ? []
+        : stillStarting(fates.filter(({ fate, past }) => fate === "starting" && past.ready).length)),
       ...neededBefore(before, "pods", !showsAllWithoutPods(before)),
     ];
     const worked = fates.filter(({ past }) => past.ready || past.wasSettling);
@@ -103,6 +114,13 @@ export const workloadsCheck = defineComparison({
   },
 });
 
+/** It is not known to be broken, nor to work. */
+function stillStarting(workloads: number): Gap[] {
+  if (workloads === 0) return [];
+  const reason = `whether ${count(workloads, "workload")} will come back, as no pod has finished starting`;
+  return [{ input: "pods", reason, remedy: "Verify again in a few minutes.", decisive: true }];
+}
+
 /** Whatever worked had a ready pod, so the pods alone show it all. So do the controllers together. */
 function showsAllWithoutPods({ read, workloads }: Inventory): boolean {
   return (
@@ -111,21 +129,16 @@ function showsAllWithoutPods({ read, workloads }: Inventory): boolean {
   );
 }
 
-function describe(
-  fate: Fate,
-  past: PastWorkload,
-  present: Workload | undefined,
-  inputs: AvailabilityInputs,
-  now: number,
-): Found | undefined {
-  if (fate === "available" || fate === "unknown") return undefined;
+function describe(fate: Fate, past: PastWorkload, present: Workload | undefined, now: number): Found | undefined {
+  // Other operators' kinds come and go with their work. A Service that is left without endpoints tells of one.
+  if (fate === "available" || fate === "unknown" || fate === "vanished") return undefined;
   const key = keyOf(past.ref);
   const evidence = { readyBefore: past.ready ?? 0, ready: present?.ready ?? 0, wanted: present?.wanted ?? null };
   const { readyBefore, ready, wanted } = evidence;
   const isMachine = past.ref.kind === "VirtualMachine";
   const had = isMachine ? "was running" : `had ${count(readyBefore, "ready pod")}`;
-  const note = (message: string): Found => ({
-    code: `verify-workloads/${fate}`,
+  const note = (kind: "deleted" | "scaled-down" | "already-down", message: string): Found => ({
+    code: `verify-workloads/${kind}`,
     severity: "note",
     objects: [past.ref],
     message,
@@ -133,12 +146,10 @@ function describe(
     evidence,
   });
   if (fate === "deleted" || !present)
-    // Other operators' kinds come and go with their work.
-    return readyBefore > 0 && declaringInput(inputs, past.ref.kind)
-      ? note(`${key} ${had}, and has been deleted.`)
-      : undefined;
-  if (fate === "scaled-down") return note(`${key} ${had}, and has been ${isMachine ? "stopped" : "scaled to 0"}.`);
-  if (fate === "already-down") return note(`${key} is not available, and was not before either.`);
+    return readyBefore > 0 ? note("deleted", `${key} ${had}, and has been deleted.`) : undefined;
+  if (fate === "scaled-down")
+    return note(fate, `${key} ${had}, and has been ${isMachine ? "stopped" : "scaled to 0"}.`);
+  if (fate === "already-down") return note(fate, `${key} is not available, and was not before either.`);
 
   const ailing = ailingPodsOf(present, now);
   const [pod] = ailing;
@@ -158,17 +169,21 @@ function describe(
   const remedies: Record<typeof fate, Remedy> = {
     unavailable: [manual("Find out why", look, ...(isPodTelling ? [] : [oc`-n ${past.ref.namespace} get events`]))],
     "fewer-ready": [manual("Find out why", look)],
-    starting: "Verify again in a few minutes. A pod that is not ready after 10 counts as broken.",
+    starting: "Wait. A pod that is not ready after 10 minutes counts as broken.",
     stopped: [manual("Unless that is as meant, see why", look)],
   };
   const running = ailing.filter((one) => !isFinished(one));
+  const isDown = fate === "unavailable" || (fate === "stopped" && isMachine);
   return {
     code: `verify-workloads/${fate}`,
-    severity: fate === "unavailable" && readyBefore > 0 ? "blocker" : "warning",
+    severity: isDown && readyBefore > 0 ? "blocker" : "warning",
     objects: [past.ref],
     message: messages[fate],
     remedy: remedies[fate],
-    evidence,
+    evidence: {
+      ...evidence,
+      reason: isPodTelling ? (troubleOf(pod)?.reason ?? "Restarting") : complaint ? excerpt(complaint) : null,
+    },
     links: {
       about: {
         workload: [key],

@@ -4,6 +4,7 @@ import { describe, expect, it } from "vitest";
 import { verifyInputs } from "../../checks/verify/index.ts";
 import { linesFor } from "../../src/notify/message.ts";
 import { inventoryOf } from "../../src/platform/inventory/inventory.ts";
+import { entriesOf } from "../../src/render/shared/entries.ts";
 import { renderSummary } from "../../src/render/text/watch-lines.ts";
 import { openCapture } from "../../src/sources/capture/read.ts";
 import { record } from "../../src/sources/capture/record.ts";
@@ -53,6 +54,8 @@ describe("the update itself", () => {
     [(c) => c.set(c.pool("worker"), "Degraded", "True"), ["blocker pools/degraded worker"]],
     [(c) => (c.node("worker-1").spec.unschedulable = true), ["blocker nodes/cordoned worker-1"]],
     [(c) => c.set(c.node("worker-1"), "Ready", "Unknown"), ["blocker nodes/not-ready worker-1"]],
+    [(c) => c.set(c.node("worker-1"), "NetworkUnavailable", "True"), ["blocker nodes/not-ready worker-1"]],
+    [(c) => c.set(c.node("worker-1"), "DiskPressure", "True"), ["blocker nodes/not-ready worker-1"]],
     [(c) => (c.node("worker-1").status.nodeInfo.kubeletVersion = "v1.30.9"), ["blocker nodes/old-kubelet worker-1"]],
     [(c) => addHealthCheck(c, { annotations: paused }), ["blocker health-checks/paused workers"]],
     [(c) => (c.node("worker-1").metadata.labels = {}), ["blocker pools/no-pool worker-1"]],
@@ -67,6 +70,16 @@ describe("the update itself", () => {
     ["4.19.3", ["blocker version/other-version version"]],
   ])("holds the cluster to --to %s", async (version, expected) => {
     expect(await foundAfter(new Cluster(), nothing, { release: { version } })).toEqual(expected);
+  });
+
+  it("fails on a node or an operator that was out of order before, and says that it was", async () => {
+    const cluster = new Cluster();
+    cluster.node("worker-1").spec.unschedulable = true;
+    cluster.set(cluster.operator("ingress"), "Degraded", "True");
+    const { findings } = await across(cluster, nothing);
+    expect(findings).toMatchObject(
+      Array(2).fill({ severity: "blocker", message: expect.stringMatching(/before too/) }),
+    );
   });
 
   it("only notes an old pause of a pool, unless nodes were left behind", async () => {
@@ -109,6 +122,20 @@ describe("workloads", () => {
     expect(findings[0].message).toMatch(new RegExp(`^${kind} shop/web has 0 of 2 pods ready.*CrashLoopBackOff`));
   });
 
+  it("tells as one what broke for one cause, and nothing else", async () => {
+    const { cluster, web } = shop();
+    const [cart, feed] = [addServed(cluster, "cart", "Deployment", ["worker-0"]), addServed(cluster, "feed")];
+    const { findings } = await across(cluster, () => {
+      for (const app of [web, cart]) app.down();
+      feed.down({ waiting: "ImagePullBackOff" });
+      for (const name of ["ingress", "network"])
+        cluster.set(cluster.operator(name), "Degraded", "True", { message: name });
+    });
+    const entries = entriesOf(findings.filter(({ causedBy }) => causedBy.length === 0));
+    const names = entries.map((entry) => entry.findings.map(({ objects }) => objects[0].name).join());
+    expect(names.sort()).toEqual(["feed", "ingress", "network", "web,cart"]);
+  });
+
   it("quotes why no pod can be made", async () => {
     const { cluster, web } = shop();
     const { found, findings } = await across(cluster, () => {
@@ -120,23 +147,44 @@ describe("workloads", () => {
     expect(findings[0].message).toContain("against any SCC");
   });
 
+  it.each([
+    ["ReplicaSet", 2, broken],
+    ["ReplicaSet", 0, ["note workloads/scaled-down web"]],
+    ["Rollout", 2, broken],
+    ["Rollout", 0, ["note workloads/scaled-down web"]],
+  ])("judges a %s that wants %i pods and has none", async (kind, replicas, expected) => {
+    const { cluster, web } = shop("ReplicaSet");
+    if (kind === "Rollout") web.owner.metadata.ownerReferences = ownerOf(object("argoproj.io/v1", kind, "shop/web"));
+    const change = () => [web.down(), cluster.remove(...web.pods), Object.assign(web.owner.spec, { replicas })];
+    expect(await foundAfter(cluster, change)).toEqual(expected);
+  });
+
+  it.each([
+    [true, ["blocker services/no-endpoints web"]],
+    [false, []],
+  ])("misses the pods of another operator's kind, if their Service is left: %s", async (isLeft, expected) => {
+    const { cluster, web } = shop("StrimziPodSet");
+    const change = () => [web.down(), cluster.remove(...web.pods, ...(isLeft ? [] : [web.service]))];
+    expect(await foundAfter(cluster, change)).toEqual(expected);
+  });
+
   function renew(cluster, pod, minutes) {
     pod.metadata.creationTimestamp = cluster.ago(minutes);
     cluster.breakPod(pod, { phase: "Pending", waiting: "ContainerCreating", minutes });
   }
 
   it.each([
-    [1, 2, []],
-    [1, 20, ["warning workloads/fewer-ready web"]],
-    [2, 2, ["warning workloads/starting web"]],
-    [2, 20, broken],
-  ])("with %i of 2 pods being created for %i min", async (pods, minutes, expected) => {
+    [1, 2, "ready", []],
+    [1, 20, "ready", ["warning workloads/fewer-ready web"]],
+    [2, 2, "incomplete", ["warning workloads/starting web"]],
+    [2, 20, "blocked", broken],
+  ])("with %i of 2 pods being created for %i min is %s", async (pods, minutes, verdict, found) => {
     const { cluster, web } = shop();
     const change = () => {
       for (const pod of web.pods.slice(0, pods)) renew(cluster, pod, minutes);
       web.slice.endpoints.splice(0, pods);
     };
-    expect(await foundAfter(cluster, change)).toEqual(expected);
+    expect(await across(cluster, change)).toMatchObject({ found, report: { verdict } });
   });
 
   it("does not take a young pod that was ready, or has no node, for one that is starting", async () => {
@@ -187,7 +235,7 @@ describe("workloads", () => {
   it.each([
     ["Always", ["blocker workloads/unavailable win"]],
     ["Halted", ["note workloads/scaled-down win"]],
-    ["Manual", ["warning workloads/stopped win"]],
+    ["Manual", ["blocker workloads/stopped win"]],
   ])("judges a VM that is off by its runStrategy %s", async (runStrategy, expected) => {
     const cluster = new Cluster();
     const machine = cluster.add(object("kubevirt.io/v1", "VirtualMachine", "vms/win", { spec: { running: true } }));
@@ -323,6 +371,18 @@ describe("budgets", () => {
     owned.budget.metadata.ownerReferences = ownerOf(owned.owner);
     expect(await foundAfter(owned.cluster, (c) => c.remove(owned.budget))).toEqual([]);
   });
+});
+
+it.each([
+  [{ node: "worker-0" }, { node: "worker-1" }, 1],
+  [{ job: "cart" }, { job: "web" }, 1],
+  [{ pod: "web-a", node: "worker-0" }, { pod: "web-b", node: "worker-1" }, 0],
+])("counts an alert that was on %j and is on %j as %i new", async (then, now, expected) => {
+  const firing = (labels) => [
+    { state: "firing", annotations: {}, labels: { alertname: "Down", severity: "critical", ...labels } },
+  ];
+  const cluster = Object.assign(new Cluster(), { alerts: firing(then) });
+  expect(await foundAfter(cluster, () => (cluster.alerts = firing(now)))).toHaveLength(expected);
 });
 
 it("reports the alerts that are new, and one about a broken workload under that", async () => {

@@ -45,6 +45,13 @@ describe("two states", () => {
     cluster.startUpdate("4.18.10");
     const newer = provenanceOf(await stateOf(sourceOf(cluster)), ["b"], false);
     expect(() => checkComparable(newer, older)).toThrow("it is at 4.18.10, and that is at 4.18.9. Swap");
+    // Files without nodes are dated by their last change, which may be long before they were saved.
+    expect(
+      checkComparable(
+        { ...older, observedAt: newer.observedAt + 3_600_000, isTimeExact: false },
+        { ...newer, paths: [] },
+      ),
+    ).toEqual([]);
   });
 
   it("are remarked on if they are one, or if the first names no cluster", async () => {

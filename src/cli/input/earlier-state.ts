@@ -80,6 +80,10 @@ export function provenanceOf(
   };
 }
 
+function hasGonePast({ history: own }: Provenance, { history: other }: Provenance): boolean {
+  return own.slice(1).includes(other[0] ?? "") && !other.includes(own[0] ?? "");
+}
+
 /** Throws if the two cannot be compared. Otherwise gives what the reader must know of the comparison. */
 export function checkComparable(before: Provenance, after: Provenance): string[] {
   const given = `--before ${listOf(before.paths)}`;
@@ -96,11 +100,9 @@ export function checkComparable(before: Provenance, after: Provenance): string[]
     throw other("they have no master in common");
 
   const areTimesExact = before.isTimeExact && after.isTimeExact;
-  const isLater = before.observedAt - after.observedAt > (areTimesExact ? 2000 : 600_000);
-  const isFurther =
-    after.history.length > 0 &&
-    before.history.slice(1).includes(after.history[0] ?? "") &&
-    !after.history.includes(before.history[0] ?? "");
+  const isFurther = hasGonePast(before, after);
+  const lead = before.observedAt - after.observedAt;
+  const isLater = areTimesExact ? lead > 2000 : lead > 600_000 && !hasGonePast(after, before);
   if (isLater || isFurther) {
     const [then, now] = [before, after].map(({ history, observedAt }) =>
       isFurther ? `at ${excerpt(history[0] ?? "", 80)}` : `of ${new Date(observedAt).toISOString()}`,

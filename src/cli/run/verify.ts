@@ -31,11 +31,14 @@ async function verifyCluster(request: VerifyRequest): Promise<Judgement> {
   if (inputs.length === 0)
     throw new UserError("The chosen checks compare with an earlier state. Give it with --before.");
   const { snapshot, provenance } = await readState(request, new Set([...inputs, "namespaces"]));
+  const shared = snapshot.assumptions.filter((one) => earlier?.assumptions.includes(one));
+  const unshared = (all: readonly string[]): string[] => all.filter((one) => !shared.includes(one));
   const assumptions = earlier
     ? [
         ...checkComparable(earlier.provenance, provenance),
-        ...labelled("Of --before", earlier.assumptions),
-        ...labelled("Of the state to verify", snapshot.assumptions),
+        ...labelled("Of --before", unshared(earlier.assumptions)),
+        ...labelled("Of the state to verify", unshared(snapshot.assumptions)),
+        ...labelled("Of both", shared),
       ]
     : snapshot.assumptions;
   const question = questionOf({ ...request, target: noTarget }, [], leftOut);

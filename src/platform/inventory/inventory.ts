@@ -64,7 +64,8 @@ export interface Inventory {
   /** Those that no controller owns. */
   budgets: readonly (Pick<Budget, "spec"> & { namespace: string; name: string; expectedPods: number })[];
   alerts: ReadonlySet<string>;
-  healthyOperators: ReadonlySet<string>;
+  /** Whether each was healthy. */
+  operators: ReadonlyMap<string, boolean>;
   pausedPools: ReadonlySet<string>;
   pausedHealthChecks: ReadonlySet<string>;
 }
@@ -98,7 +99,7 @@ export function inventoryOf({ inputs, observedAt }: Snapshot): Inventory {
         expectedPods: status.expectedPods,
       })),
     alerts: new Set(inputs.alerts.items.map(alertKeyOf)),
-    healthyOperators: new Set(inputs.operators.items.filter(isHealthy).map(nameOf)),
+    operators: new Map(inputs.operators.items.map((one) => [nameOf(one), isHealthy(one)])),
     pausedPools: new Set(inputs.pools.items.filter(({ spec }) => spec.paused).map(nameOf)),
     pausedHealthChecks: new Set(inputs.machineHealthChecks.items.filter(isPaused).map(qualifiedName)),
   };
@@ -196,12 +197,12 @@ function addonsIn(inputs: Inputs): Map<string, PastAddon> {
   );
 }
 
-/** An update renames every pod and may replace nodes, so only the labels that outlast it tell alerts apart. */
+/** An update renames and moves every pod, so only the labels that outlast it tell alerts apart. */
 const lastingLabels = [
   ...["alertname", "severity", "namespace", "name", "container", "deployment", "statefulset", "daemonset"],
-  ...["persistentvolumeclaim", "poddisruptionbudget"],
+  ...["persistentvolumeclaim", "poddisruptionbudget", "job"],
 ];
 
 export function alertKeyOf({ labels }: Alert): string {
-  return lastingLabels.map((label) => labels[label] ?? "").join(" ");
+  return [...lastingLabels, ...(labels.pod ? [] : ["node"])].map((label) => labels[label] ?? "").join(" ");
 }

@@ -51,6 +51,7 @@ export function keyOf({ kind, namespace, name }: Named): string {
 export function declaringInput(inputs: AvailabilityInputs, kind: string): Reading<unknown> | undefined {
   const byKind: Record<string, Reading<unknown>> = {
     Deployment: inputs.deployments,
+    ReplicaSet: inputs.replicaSets,
     StatefulSet: inputs.statefulSets,
     DaemonSet: inputs.daemonSets,
     DeploymentConfig: inputs.replicationControllers,
@@ -157,15 +158,23 @@ function* declared(inputs: AvailabilityInputs): Generator<[Named, KubeObject, Fa
     ];
   }
 
-  const lacksReady = fieldShortfall(replicationControllers, "status.readyReplicas");
-  const top = (one: Controller): Named => topOf("ReplicationController", one);
-  for (const revisions of groupBy(replicationControllers.items, (one) => keyOf(top(one))).values()) {
+  yield* declaredByRevisions("ReplicationController", replicationControllers);
+  yield* declaredByRevisions("ReplicaSet", inputs.replicaSets);
+  yield* declaredMachines(inputs);
+}
+
+/** A DeploymentConfig, an Argo Rollout and the like, whose own objects are not read, or a revision that stands alone. */
+function* declaredByRevisions(kind: string, reading: Reading<Controller>): Generator<[Named, KubeObject, Facts]> {
+  const lacksReady = fieldShortfall(reading, "status.readyReplicas");
+  const own = reading.items.filter((one) => controllerOf(one)?.kind !== "Deployment");
+  for (const revisions of groupBy(own, (one) => keyOf(topOf(kind, one))).values()) {
     const latest = revisions.reduce(laterRevision);
     const ready = lacksReady ? undefined : revisions.reduce((sum, { status }) => sum + status.readyReplicas, 0);
     const [labels, complaint] = [latest.spec.template?.metadata.labels, creationFailureOf(latest)?.message];
-    yield [top(latest), latest, { wanted: deployedReplicas(latest), ready, labels, complaint }];
+    // After a rollout was aborted, an older revision is the one that serves.
+    const wanted = Math.max(...revisions.map(deployedReplicas));
+    yield [topOf(kind, latest), latest, { wanted, ready, labels, complaint }];
   }
-  yield* declaredMachines(inputs);
 }
 
 function* declaredMachines(inputs: AvailabilityInputs): Generator<[Named, KubeObject, Facts]> {

@@ -5,6 +5,8 @@ import type { codes as drains, StallEvidence } from "../../../checks/drains/code
 import type { codes as nodes } from "../../../checks/nodes/codes.ts";
 import type { codes as operators } from "../../../checks/operators.ts";
 import type { codes as platformPods } from "../../../checks/platform-pods/codes.ts";
+import type { codes as verifyServices } from "../../../checks/verify/services.ts";
+import type { codes as verifyWorkloads } from "../../../checks/verify/workloads.ts";
 import type { codes as workloads } from "../../../checks/workloads.ts";
 import type { Timed } from "../../engine/codes.ts";
 import type { Finding, ObjectRef } from "../../report/report.ts";
@@ -25,6 +27,8 @@ type Declared = typeof alerts &
   typeof nodes &
   typeof operators &
   typeof platformPods &
+  typeof verifyServices &
+  typeof verifyWorkloads &
   typeof workloads;
 type EvidenceOf<Id extends keyof Declared> = NonNullable<Declared[Id]["evidence"]>;
 
@@ -65,6 +69,11 @@ const firing: Likeness<EvidenceOf<"alerts/critical">> = {
   title: ({ alert }) => alert,
 };
 
+const regression: Likeness<EvidenceOf<"verify-workloads/unavailable">> = {
+  cause: ({ reason }) => reason,
+  cells: ({ wanted, ready, readyBefore }) => ({ wanted: wanted ?? undefined, ready, before: readyBefore }),
+};
+
 const byCode: { [Id in keyof Declared]?: Likeness<EvidenceOf<Id>> } = {
   "alerts/critical": firing,
   "alerts/update-risk": firing,
@@ -93,6 +102,9 @@ const byCode: { [Id in keyof Declared]?: Likeness<EvidenceOf<Id>> } = {
   "platform-pods/waiting-on-volume": ailment,
   "platform-pods/cannot-start": ailment,
   "platform-pods/stuck-terminating": ailment,
+  "verify-services/no-endpoints": { cause: () => null },
+  "verify-workloads/unavailable": regression,
+  "verify-workloads/fewer-ready": regression,
   "workloads/one-replica": outage,
   "workloads/drained-together": outage,
   "workloads/waits-for-node": outage,
