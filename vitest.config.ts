@@ -18,6 +18,8 @@ export default defineConfig({
           name: "unit",
           include: ["test/**/*.test.ts"],
           exclude: ["test/lab/**"],
+          // Loading the checks anew for each file took a quarter of the time.
+          isolate: false,
           setupFiles: "test/checks/every-code.ts",
           testTimeout: 60_000,
         },

@@ -37,6 +37,8 @@ async function declaredFor(name) {
 
 const testsIn = (task) => task.tasks?.flatMap(testsIn) ?? [task];
 let file;
+// Files share their modules.
+producedCodes.clear();
 
 afterEach(({ task }) => {
   file = task.file;

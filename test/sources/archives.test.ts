@@ -14,13 +14,14 @@ import {
   yamlOf,
   zipOf,
 } from "../fixtures/dumps.ts";
+import { releaseOf } from "../fixtures/objects.ts";
 import { plugin, save, scratch } from "../fixtures/plugin.ts";
 import { signed } from "../fixtures/release-key.ts";
 
 if (!hasXz) console.warn("SKIPPED: the tests that pack with xz need it on PATH.");
 
 describe("an archive", () => {
-  const cluster = signed(withUserStall());
+  const cluster = signed(withUserStall(), releaseOf("4.18.10").image);
   const tree = inspectTree(cluster, image);
   const packers = {
     tar: tarOf,
