@@ -467,18 +467,204 @@ items:
     metadata:
       name: openshift-kube-scheduler-guard-pdb
       namespace: openshift-kube-scheduler
+  - apiVersion: config.openshift.io/v1
+    kind: ClusterOperator
+    metadata:
+      name: monitoring
+      annotations: {include.release.openshift.io/self-managed-high-availability: 'true'}
+    spec: {}
+    status:
+      versions: [{name: operator, version: 4.18.9}]
+      conditions: [{type: Available, status: 'True', reason: AsExpected, message: '', lastTransitionTime: '2026-03-01T09:00:00Z'}, {type: Degraded, status: 'False', reason: AsExpected, message: '', lastTransitionTime: '2026-03-01T09:00:00Z'}, {type: Progressing, status: 'False', reason: AsExpected, message: '', lastTransitionTime: '2026-03-01T09:00:00Z'}]
+      relatedObjects: [{group: '', resource: namespaces, name: openshift-monitoring}]
+  - apiVersion: v1
+    kind: Namespace
+    metadata:
+      name: openshift-monitoring
+      labels: {}
+  - apiVersion: apps/v1
+    kind: StatefulSet
+    metadata:
+      name: prometheus-k8s
+      namespace: openshift-monitoring
+      uid: uid-prometheus-k8s
+    spec:
+      replicas: 2
+      selector: {matchLabels: {app: prometheus-k8s}}
+      template: {metadata: {labels: {app: prometheus-k8s}}, spec: {containers: [{name: main, image: registry.invalid/app:1}]}}
   - apiVersion: v1
     kind: Pod
     metadata:
-      name: uses-images-master-0
-      namespace: platform
+      name: prometheus-k8s-0
+      namespace: openshift-monitoring
       creationTimestamp: '2026-03-01T09:00:00Z'
+      labels: {app: prometheus-k8s}
+      ownerReferences: [{apiVersion: apps/v1, kind: StatefulSet, name: prometheus-k8s, uid: uid-prometheus-k8s, controller: true}]
+    spec:
+      nodeName: worker-0
+      containers: [{name: main, image: registry.invalid/app:1}]
+    status:
+      phase: Running
+      conditions: [{type: Ready, status: 'True', reason: AsExpected, message: '', lastTransitionTime: '2026-03-01T09:00:00Z'}]
+  - apiVersion: v1
+    kind: Pod
+    metadata:
+      name: prometheus-k8s-1
+      namespace: openshift-monitoring
+      creationTimestamp: '2026-03-01T09:00:00Z'
+      labels: {app: prometheus-k8s}
+      ownerReferences: [{apiVersion: apps/v1, kind: StatefulSet, name: prometheus-k8s, uid: uid-prometheus-k8s, controller: true}]
+    spec:
+      nodeName: worker-2
+      containers: [{name: main, image: registry.invalid/app:1}]
+    status:
+      phase: Running
+      conditions: [{type: Ready, status: 'True', reason: AsExpected, message: '', lastTransitionTime: '2026-03-01T09:00:00Z'}]
+  - apiVersion: apps/v1
+    kind: DaemonSet
+    metadata:
+      name: node-exporter
+      namespace: openshift-monitoring
+      uid: uid-node-exporter
+    spec:
+      replicas: 6
+      selector: {matchLabels: {app: node-exporter}}
+      template: {metadata: {labels: {app: node-exporter}}, spec: {containers: [{name: main, image: registry.invalid/app:1}]}}
+  - apiVersion: v1
+    kind: Pod
+    metadata:
+      name: node-exporter-0
+      namespace: openshift-monitoring
+      creationTimestamp: '2026-03-01T09:00:00Z'
+      labels: {app: node-exporter}
+      ownerReferences: [{apiVersion: apps/v1, kind: DaemonSet, name: node-exporter, uid: uid-node-exporter, controller: true}]
+    spec:
+      nodeName: master-0
+      containers: [{name: main, image: registry.invalid/app:1}]
+    status:
+      phase: Running
+      conditions: [{type: Ready, status: 'True', reason: AsExpected, message: '', lastTransitionTime: '2026-03-01T09:00:00Z'}]
+  - apiVersion: v1
+    kind: Pod
+    metadata:
+      name: node-exporter-1
+      namespace: openshift-monitoring
+      creationTimestamp: '2026-03-01T09:00:00Z'
+      labels: {app: node-exporter}
+      ownerReferences: [{apiVersion: apps/v1, kind: DaemonSet, name: node-exporter, uid: uid-node-exporter, controller: true}]
+    spec:
+      nodeName: master-1
+      containers: [{name: main, image: registry.invalid/app:1}]
+    status:
+      phase: Running
+      conditions: [{type: Ready, status: 'True', reason: AsExpected, message: '', lastTransitionTime: '2026-03-01T09:00:00Z'}]
+  - apiVersion: v1
+    kind: Pod
+    metadata:
+      name: node-exporter-2
+      namespace: openshift-monitoring
+      creationTimestamp: '2026-03-01T09:00:00Z'
+      labels: {app: node-exporter}
+      ownerReferences: [{apiVersion: apps/v1, kind: DaemonSet, name: node-exporter, uid: uid-node-exporter, controller: true}]
+    spec:
+      nodeName: master-2
+      containers: [{name: main, image: registry.invalid/app:1}]
+    status:
+      phase: Running
+      conditions: [{type: Ready, status: 'True', reason: AsExpected, message: '', lastTransitionTime: '2026-03-01T09:00:00Z'}]
+  - apiVersion: v1
+    kind: Pod
+    metadata:
+      name: node-exporter-3
+      namespace: openshift-monitoring
+      creationTimestamp: '2026-03-01T09:00:00Z'
+      labels: {app: node-exporter}
+      ownerReferences: [{apiVersion: apps/v1, kind: DaemonSet, name: node-exporter, uid: uid-node-exporter, controller: true}]
+    spec:
+      nodeName: worker-0
+      containers: [{name: main, image: registry.invalid/app:1}]
+    status:
+      phase: Running
+      conditions: [{type: Ready, status: 'True', reason: AsExpected, message: '', lastTransitionTime: '2026-03-01T09:00:00Z'}]
+  - apiVersion: v1
+    kind: Pod
+    metadata:
+      name: node-exporter-4
+      namespace: openshift-monitoring
+      creationTimestamp: '2026-03-01T09:00:00Z'
+      labels: {app: node-exporter}
+      ownerReferences: [{apiVersion: apps/v1, kind: DaemonSet, name: node-exporter, uid: uid-node-exporter, controller: true}]
+    spec:
+      nodeName: worker-1
+      containers: [{name: main, image: registry.invalid/app:1}]
+    status:
+      phase: Running
+      conditions: [{type: Ready, status: 'True', reason: AsExpected, message: '', lastTransitionTime: '2026-03-01T09:00:00Z'}]
+  - apiVersion: v1
+    kind: Pod
+    metadata:
+      name: node-exporter-5
+      namespace: openshift-monitoring
+      creationTimestamp: '2026-03-01T09:00:00Z'
+      labels: {app: node-exporter}
+      ownerReferences: [{apiVersion: apps/v1, kind: DaemonSet, name: node-exporter, uid: uid-node-exporter, controller: true}]
+    spec:
+      nodeName: worker-2
+      containers: [{name: main, image: registry.invalid/app:1}]
+    status:
+      phase: Running
+      conditions: [{type: Ready, status: 'True', reason: AsExpected, message: '', lastTransitionTime: '2026-03-01T09:00:00Z'}]
+  - apiVersion: config.openshift.io/v1
+    kind: Image
+    spec: {}
+    metadata:
+      name: cluster
+  - apiVersion: operator.openshift.io/v1
+    kind: MachineConfiguration
+    spec: {}
+    metadata:
+      name: cluster
+  - apiVersion: operator.openshift.io/v1
+    kind: CloudCredential
+    spec: {}
+    metadata:
+      name: cluster
+  - apiVersion: v1
+    kind: ConfigMap
+    data: {}
+    metadata:
+      name: cluster-monitoring-config
+      namespace: openshift-monitoring
+  - apiVersion: v1
+    kind: ConfigMap
+    data: {}
+    metadata:
+      name: user-workload-monitoring-config
+      namespace: openshift-user-workload-monitoring
+  - apiVersion: v1
+    kind: Pod
+    metadata:
+      name: scanner-0
+      namespace: security
+      creationTimestamp: '2026-03-01T09:00:00Z'
+      labels: {app: scanner}
+      ownerReferences: [{apiVersion: apps/v1, kind: DaemonSet, name: scanner, uid: uid-scanner, controller: true}]
     spec:
       nodeName: master-0
       containers: [{name: c0, image: registry.invalid/ocp/component@sha256:5feceb66ffc86f38d952786c6d696c79c2dbc239dd4e91b46729d73a27fb57e9}, {name: c1, image: registry.invalid/ocp/component@sha256:6b86b273ff34fce19d6b804eff5a3f5747ada4eaa22f1d49c01e52ddb7875b4b}]
     status:
       phase: Running
       conditions: [{type: Ready, status: 'True', reason: AsExpected, message: '', lastTransitionTime: '2026-03-01T09:00:00Z'}]
+  - apiVersion: apps/v1
+    kind: DaemonSet
+    metadata:
+      name: scanner
+      namespace: security
+      uid: uid-scanner
+    spec:
+      replicas: 0
+      selector: {matchLabels: {app: scanner}}
+      template: {metadata: {labels: {app: scanner}}, spec: {containers: [{name: main, image: registry.invalid/app:1}]}}
   - apiVersion: apps/v1
     kind: StatefulSet
     metadata:
@@ -578,6 +764,36 @@ items:
     metadata:
       name: web
       namespace: shop
+  - apiVersion: v1
+    kind: Namespace
+    status: {}
+    metadata:
+      name: openshift-etcd
+  - apiVersion: v1
+    kind: Namespace
+    status: {}
+    metadata:
+      name: openshift-kube-apiserver
+  - apiVersion: v1
+    kind: Namespace
+    status: {}
+    metadata:
+      name: openshift-kube-controller-manager
+  - apiVersion: v1
+    kind: Namespace
+    status: {}
+    metadata:
+      name: openshift-kube-scheduler
+  - apiVersion: v1
+    kind: Namespace
+    status: {}
+    metadata:
+      name: security
+  - apiVersion: v1
+    kind: Namespace
+    status: {}
+    metadata:
+      name: shop
 kind: List
 ---
 apiVersion: v1
@@ -590,10 +806,6 @@ items: []
 ---
 apiVersion: machineconfiguration.openshift.io/v1
 kind: KubeletConfigList
-items: []
----
-apiVersion: v1
-kind: NamespaceList
 items: []
 ---
 apiVersion: v1
@@ -614,10 +826,6 @@ items: []
 ---
 apiVersion: v1
 kind: ReplicationControllerList
-items: []
----
-apiVersion: apps/v1
-kind: DaemonSetList
 items: []
 ---
 apiVersion: batch/v1
@@ -977,3 +1185,15 @@ kubeletconfig:
     nodefs.available: 10%
     nodefs.inodesFree: 5%
     imagefs.available: 15%
+---
+apiVersion: config.openshift.io/v1
+kind: Node
+spec: {}
+metadata:
+  name: cluster
+---
+status: success
+data:
+  alerts:
+    - labels: {alertname: Watchdog, severity: none, namespace: openshift-monitoring}
+      state: firing
