@@ -3,8 +3,9 @@ import { covers, type Reading } from "../cluster/reading.ts";
 import type { Context } from "../engine/check.ts";
 import { groupBy } from "../util/collections.ts";
 import { contendedPartOf } from "./contention.ts";
-import { buildModel } from "./model/build.ts";
+import { buildModel, withBudgetsOf } from "./model/build.ts";
 import type { Model, ModelBudget, ModelPod, RehearsalInputs } from "./model/model.ts";
+import { differOnlyInAllowance, type Origin } from "./model/reuse.ts";
 import { type Rehearsal, rehearse } from "./simulation/rollout.ts";
 import type { Stall } from "./simulation/stall.ts";
 import { Variant } from "./simulation/variants.ts";
@@ -97,13 +98,23 @@ function withoutUnseenPods(forecast: Forecast, read: Reading<unknown>): Forecast
   return { ...forecast, obstacles };
 }
 
-const forecasts = new WeakMap<Context, Forecast>();
+const forecasts = new WeakMap<Context, Origin & { forecast: Forecast }>();
 
 /** Several checks ask for it; it is worked out once for each judgement. */
 export function forecastOf(inputs: RehearsalInputs, context: Context): Forecast {
-  // A large cluster has no room for two models. Only the charts ask for the earlier one again.
-  if (context.follows) forecasts.delete(context.follows);
-  const forecast = forecasts.get(context) ?? withoutUnseenPods(forecastFor(buildModel(inputs, context)), inputs.pods);
-  forecasts.set(context, forecast);
+  const known = forecasts.get(context);
+  if (known) return known.forecast;
+  const model = inheritedModel({ inputs, context }) ?? buildModel(inputs, context);
+  const forecast = withoutUnseenPods(forecastFor(model), inputs.pods);
+  forecasts.set(context, { inputs, context, forecast });
   return forecast;
+}
+
+/** A large cluster has no room for two models, so the earlier one is taken over or let go. Only the charts ask for it again. */
+function inheritedModel(origin: Origin): Model | undefined {
+  const { inputs, context } = origin;
+  const earlier = context.follows && forecasts.get(context.follows);
+  if (!earlier) return undefined;
+  forecasts.delete(earlier.context);
+  return differOnlyInAllowance(earlier, origin) ? withBudgetsOf(earlier.forecast.model, inputs, context) : undefined;
 }

@@ -2,9 +2,10 @@ import { describe, expect, it } from "vitest";
 import { drainsCheck } from "../../checks/drains/index.ts";
 import { fixTerms } from "../../src/cli/run/fixes.ts";
 import { fixListOf, solve } from "../../src/engine/fix-list.ts";
-import { judge } from "../../src/engine/fix-trials.ts";
+import { judge, judgeChanged } from "../../src/engine/fix-trials.ts";
 import { withRehearsedFixes } from "../../src/engine/rehearsed-fixes.ts";
 import { viewOf } from "../../src/engine/runner.ts";
+import { forecastOf } from "../../src/rehearsal/forecast.ts";
 import { aboutDrains } from "../bench/forecast/in-process.ts";
 import { Cluster } from "../fixtures/cluster.ts";
 import { snapshotOf } from "../fixtures/judge.ts";
@@ -79,6 +80,23 @@ describe("a report's fixes", () => {
       counts.push(runs.count);
     }
     expect([counts[0], counts[2]]).toEqual([1, counts[1]]);
+  });
+});
+
+describe("the trial of a fix", () => {
+  it.each([
+    ["downtime", true],
+    ["none", false],
+  ])("of risk %s takes over the model: %s, and says what a new judgement would", async (risk, takesOver) => {
+    const { before } = await judged(withApps(3));
+    const podsOf = ({ view }) => forecastOf(view.inputs, view.context).model.pods;
+    const pods = podsOf(before);
+    const fix = [...before.proposals.values()][0].find((one) => one.risk === risk);
+    const after = judgeChanged(before.view, aboutDrains, [fix]);
+    expect(podsOf(after) === pods).toBe(takesOver);
+    expect(after.report.checks[0].findings).toHaveLength(2);
+    expect(after.report).toEqual(judge(viewOf(after.view, aboutDrains), aboutDrains).report);
+    expect(judge(before.view, aboutDrains).report).toEqual(before.report);
   });
 });
 

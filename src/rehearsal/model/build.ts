@@ -34,16 +34,7 @@ export function buildModel(inputs: RehearsalInputs, context: Context): Model {
   const nodesByName = new Map(nodes.map((node) => [node.name, node]));
   // Sorted, so that the order of a list or of files cannot change the forecast.
   const sorted = inputs.pods.items.toSorted(byName);
-  let podsByNamespace: Map<string, Pod[]> | undefined;
-  const surroundings: RuleContext = {
-    inputs,
-    now,
-    rollingSince: rollingSince(inputs, now),
-    podsIn(namespace) {
-      podsByNamespace ??= groupBy(sorted, ({ metadata }) => metadata.namespace);
-      return podsByNamespace.get(namespace) ?? [];
-    },
-  };
+  const surroundings = surroundingsOf(inputs, now);
   const controlPlane = new ControlPlane(inputs, now);
   const owners = new Owners(inputs, now);
   const podSets = new PodSets(inputs.namespaces.items);
@@ -57,7 +48,7 @@ export function buildModel(inputs: RehearsalInputs, context: Context): Model {
     const vm = start === "placed" ? vmOf(pod) : undefined;
     const { requirements, replacement, refusal, admitted } = requirementsOf(vm?.target ?? pod, owner);
     const node = nodesByName.get(pod.spec.nodeName);
-    const modelPod: ModelPod = {
+    return {
       index: podCount++,
       pod,
       priority: pod.spec.priority,
@@ -77,22 +68,19 @@ export function buildModel(inputs: RehearsalInputs, context: Context): Model {
       charges: undefined,
       vm,
     };
-    owner?.pods.push(modelPod);
-    return modelPod;
   }
   const pods: ModelPod[] = [];
-  for (const pod of sorted) if (!pod.spec.nodeName || nodesByName.has(pod.spec.nodeName)) pods.push(toModel(pod));
-  for (const pod of absentGuards(pods, controlPlane, nodesByName)) pods.push(toModel(pod, "absent"));
+  function add(pod: Pod, start?: ModelPod["start"]): ModelPod {
+    const modelPod = toModel(pod, start);
+    modelPod.owner?.pods.push(modelPod);
+    pods.push(modelPod);
+    return modelPod;
+  }
+  for (const pod of sorted) if (!pod.spec.nodeName || nodesByName.has(pod.spec.nodeName)) add(pod);
+  for (const pod of absentGuards(pods, controlPlane, nodesByName)) add(pod, "absent");
   assessHealth(pods, controlPlane, now, surroundings.rollingSince !== undefined);
   owners.includeEmpty();
-  settleWorkloads(owners.all, {
-    replacementOf: requirementsOf,
-    add(pod) {
-      const modelPod = toModel(pod, "absent");
-      pods.push(modelPod);
-      return modelPod;
-    },
-  });
+  settleWorkloads(owners.all, { replacementOf: requirementsOf, add: (pod) => add(pod, "absent") });
   // After settling, so that a pod which stands for a newer revision is not judged by its old images.
   const pullFaults = pullFaultsOf(inputs, now, context.update.target?.version);
   if (pullFaults.size > 0) for (const modelPod of pods) modelPod.pullFaults = pullFaults.get(modelPod.pod) ?? none;
@@ -116,6 +104,24 @@ export function buildModel(inputs: RehearsalInputs, context: Context): Model {
     releaseNamespaces: releaseNamespaces(inputs),
     profile: inputs.scheduler.items[0]?.spec.profile ?? "",
     modern: atLeast(context.version, 4, 14),
+  };
+}
+
+/** The model's pods go over to the new one, so the old one is of no further use. */
+export function withBudgetsOf(model: Model, inputs: RehearsalInputs, { now }: Context): Model {
+  return { ...model, budgets: budgetsOf(inputs, model.pods, surroundingsOf(inputs, now)) };
+}
+
+function surroundingsOf(inputs: RehearsalInputs, now: number): RuleContext {
+  let podsByNamespace: Map<string, Pod[]> | undefined;
+  return {
+    inputs,
+    now,
+    rollingSince: rollingSince(inputs, now),
+    podsIn(namespace) {
+      podsByNamespace ??= groupBy(inputs.pods.items.toSorted(byName), ({ metadata }) => metadata.namespace);
+      return podsByNamespace.get(namespace) ?? [];
+    },
   };
 }
 
