@@ -1,7 +1,7 @@
 // npm run bench:payload: the whole payload check beside `oc adm release info --size`, on a release of 190 images.
+// It exits 1 if the check is the slower.
 
 import { cpus, loadavg } from "node:os";
-import { fileURLToPath } from "node:url";
 import { Cluster } from "../../fixtures/cluster.ts";
 import { config, configMap, mirrorSet } from "../../fixtures/objects.ts";
 import { signatureMap } from "../../fixtures/signatures.ts";
@@ -14,14 +14,15 @@ import { tool } from "../../lab/tools.ts";
 import { Workspace } from "../../lab/workspace.ts";
 import { fullSizeRelease } from "../full-size-release.ts";
 import { median } from "../median.ts";
+import { runtimes } from "../speed/runtime.ts";
 
 const rounds = Number(process.env.ROUNDS ?? 7);
-const entry = fileURLToPath(new URL("../../../dist/kubectl-upgrade_preflight.cjs", import.meta.url));
 
 const contents = fullSizeRelease("4.18.10");
 
 const workspace = new Workspace("bench");
 try {
+  const runtime = runtimes.release(workspace);
   const [registry, gpg] = [await startRegistry(), startGpg()];
   let delayMs = 0;
   const front = await startFront(registry, (_, __, forward) => setTimeout(forward, delayMs));
@@ -44,7 +45,7 @@ try {
       signatureMap(release.digest, key.sign(claimFor(release.digest))),
     ];
     const state = workspace.write("state.json", { apiVersion: "v1", items, kind: "List" });
-    const ours = [process.execPath, entry, "--from", state, "--online", "--only", "payload", "--to-image", image];
+    const ours = [...runtime.argv, "--from", state, "--online", "--only", "payload", "--to-image", image];
     return [
       { name: "upgrade-preflight", argv: ours, proof: /190 of 190 images.*signed/ },
       {
@@ -55,7 +56,7 @@ try {
     ];
   }
 
-  console.log(`${cpus().length} × ${cpus()[0]?.model}, Node ${process.version}, medians of ${rounds} alternating runs`);
+  console.log(`${cpus().length} × ${cpus()[0]?.model}, ${runtime.name}, medians of ${rounds} alternating runs`);
   for (const [label, host, delay] of [
     ["loopback", registry.host, 0],
     ["50 ms added", front.host, 50],
@@ -79,6 +80,8 @@ try {
         `${label.padEnd(12)} ${name.padEnd(27)} ${median(seconds).toFixed(2)} s (${range})${requests ? `, ${requests} requests` : ""}`,
       );
     }
+    const [ours, oc] = results.map(({ seconds }) => median(seconds));
+    if (ours > oc) process.exitCode = 1;
   }
   console.log(`load average ${loadavg()[0].toFixed(1)}`);
 } finally {
