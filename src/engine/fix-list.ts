@@ -91,6 +91,7 @@ export function fixListOf(
     schemaVersion: 1,
     cluster: report.cluster,
     target: report.target,
+    unresolvedTarget: report.unresolvedTarget,
     assumptions: report.assumptions,
     leftOut: report.leftOut,
     verdict: report.verdict,

@@ -89,6 +89,7 @@ export function report(
   const checks = withCauses(results, links, snapshot.inputs);
   const verdict = verdictOf(checks);
   const { update, secondHop } = context;
+  const asked = (snapshot.request ?? question.target).version;
   const leftOut = [...question.leftOut.keys()];
   const judged = { verdict, checks, leftOut, links };
   const mayStart = !whyNotYet(snapshot.inputs, context, judged) && poolsToPause(snapshot.inputs, context).length === 0;
@@ -96,6 +97,7 @@ export function report(
     schemaVersion: 1,
     cluster,
     target: describeRelease(secondHop ?? update.target),
+    ...(asked && "unknown" in update && { unresolvedTarget: asked }),
     via: secondHop && describeRelease(update.target),
     targetStage: update.target?.stage ?? null,
     verdict,

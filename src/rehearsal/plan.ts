@@ -19,7 +19,7 @@ export interface PlanOptions {
 }
 
 export function planOf(report: Report, tried: Inputs, context: Context, options: PlanOptions = {}): Plan {
-  const { schemaVersion, cluster, target, verdict, assumptions, waivers, checks } = report;
+  const { schemaVersion, cluster, target, unresolvedTarget, verdict, assumptions, waivers, checks } = report;
   const { windowMinutes, poolsAsTheyAre = tried.pools } = options;
   const forecast = forecastOf(tried, context);
   const inputs = { ...tried, pools: poolsAsTheyAre };
@@ -38,7 +38,18 @@ export function planOf(report: Report, tried: Inputs, context: Context, options:
     }),
   );
   const duration = wholeEstimate(rollouts, inputs, context);
-  const plan = { schemaVersion, cluster, target, verdict, assumptions, waivers, duration, pools, checks };
+  const plan = {
+    schemaVersion,
+    cluster,
+    target,
+    unresolvedTarget,
+    verdict,
+    assumptions,
+    waivers,
+    duration,
+    pools,
+    checks,
+  };
   if (windowMinutes === undefined) return plan;
 
   const raisable = pools.flatMap(({ name, largestMaxUnavailable: largest }): [string, number][] => {

@@ -5,7 +5,7 @@ import { findingSchema, fixSchema, reportSchema } from "./report.ts";
 const { verdict, checks } = reportSchema.shape;
 
 export const fixListSchema = reportSchema
-  .pick({ schemaVersion: true, cluster: true, target: true, assumptions: true, leftOut: true })
+  .pick({ schemaVersion: true, cluster: true, target: true, unresolvedTarget: true, assumptions: true, leftOut: true })
   .extend({
     verdict: verdict.describe("Of the cluster as it is."),
     verdictAfter: verdict.describe("Of a copy of the cluster in which `fixes` were made."),

@@ -63,6 +63,7 @@ export const planSchema = reportSchema
     schemaVersion: true,
     cluster: true,
     target: true,
+    unresolvedTarget: true,
     verdict: true,
     assumptions: true,
     waivers: true,

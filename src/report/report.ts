@@ -137,6 +137,7 @@ export const reportSchema = z
         .describe("The MachineConfigPools that have nodes left to update, if any has."),
     }),
     target: release.nullable().describe("Null when the cluster is up to date, or when its offers are not known."),
+    unresolvedTarget: z.string().optional().describe("What --to named, where no update to it could be chosen."),
     via: release.nullable().describe("With --via: the first hop, until the cluster has made it."),
     targetStage: z
       .enum(["planned", "requested", "under-way"])

@@ -82,7 +82,8 @@ export function describeDuration(outlook?: Outlook): string {
 
 function factsOf(report: Report, outlook: Outlook, { byHand }: FixOrder): Fact[] {
   const { cluster, via, target, targetStage, narrowed } = report;
-  const release = (hop: Report["target"]): string => hop?.version ?? hop?.image ?? "no target";
+  const release = (hop: Report["target"]): string =>
+    hop?.version ?? hop?.image ?? report.unresolvedTarget ?? "no target";
   // With no target, only the nodes' part is known.
   const time = !target ? "The nodes would take" : targetStage === "under-way" ? "Time left" : "Expected duration";
   const fixes = (outlook.fixed?.list.fixes.length ?? 0) + byHand;

@@ -33,7 +33,8 @@ const origins: Record<NonNullable<Report["target"]>["chosenBy"], string> = {
   "newest-minor": "the newest recommended minor",
 };
 
-export type Heading = Pick<Report, "cluster" | "target"> & Partial<Pick<Report, "via" | "verification">>;
+export type Heading = Pick<Report, "cluster" | "target"> &
+  Partial<Pick<Report, "via" | "verification" | "unresolvedTarget">>;
 
 const afterUpdate: Record<Report["verdict"], string> = {
   ready: "VERIFIED",
@@ -62,14 +63,15 @@ export function describeNodes({ masters, workers }: Report["cluster"]): string {
   return masters === null ? "" : `${count(masters, "master")}, ${count(workers ?? 0, "worker")}`;
 }
 
-export function describeTarget(target: Report["target"]): string {
+function describeTarget(target: Report["target"]): string {
   return target
     ? `Target: ${origins[target.chosenBy]}.`
     : "No target: judging whether the cluster could take any update.";
 }
 
 /** As `describeTarget`, but pools may still be rolling after the cluster has reached its version. */
-export function describeAim({ cluster: { unfinishedPools = [] }, target }: Heading): string {
+export function describeAim({ cluster: { unfinishedPools = [] }, target, unresolvedTarget }: Heading): string {
+  if (unresolvedTarget) return `Target: ${unresolvedTarget}, to which no update could be chosen.`;
   if (target?.chosenBy === "under-way" || unfinishedPools.length === 0) return describeTarget(target);
   const pools = unfinishedPools.map(
     ({ name, updated, total, paused }) =>
