@@ -8,7 +8,7 @@ export interface TargetRequest {
   latest?: boolean;
   /** The first hop of an EUS-to-EUS update: a version, an image or `auto`. The rest then names the second. */
   via?: string;
-  /** With `via` and X.Y: why the update graph gave no second hop. */
+  /** With `via`: why the update graph gave no second hop. */
   unresolved?: Shortfall & { input: string };
   /** Asks about unpausing these, so that no update is chosen unless one is named, requested or running. */
   pools?: readonly string[];

@@ -2,6 +2,7 @@
 
 import type { Pool } from "../cluster/inputs/pools.ts";
 import { nameOf } from "../cluster/meta.ts";
+import { covers } from "../cluster/reading.ts";
 import type { Inputs } from "../cluster/snapshot.ts";
 import { explainPause } from "../platform/nodes/pauses.ts";
 import { channelOfMinor, endsBefore } from "../platform/release/channels.ts";
@@ -67,6 +68,8 @@ export function stepsOfHops(
   const oc = (verb: string, ...args: string[]): string =>
     commandLine(["oc", ...verb.split(" "), ...clusterFlags, ...args]);
   const pools = poolsThatWait(inputs.pools.items, inputs.nodes.items);
+  const isUnread =
+    !hosted && pools.length === 0 && !covers(inputs.pools) && hops.some(({ workersWait }) => workersWait);
   /** Each pool that is paused at this point, and by whom. */
   const paused = new Map(
     pools.flatMap((pool) => {
@@ -76,6 +79,7 @@ export function stepsOfHops(
   );
 
   function pause(): Step[] {
+    if (isUnread) return [{ description: "Pause every pool but master. The pools were not read.", command: null }];
     // A guard would lift its own pause in the middle of a hop.
     const loose = pools.filter((pool) => (paused.get(pool) ?? "guard") === "guard");
     for (const pool of loose) paused.set(pool, "person");
@@ -94,6 +98,7 @@ export function stepsOfHops(
 
   function updateWorkers(release: string): Step[] {
     if (hosted) return [onManagementCluster("each NodePool", release)];
+    if (isUnread) return [{ description: "Unpause each pool that is paused, and follow its nodes.", command: null }];
     const steps = pools
       .filter((pool) => paused.has(pool))
       .map((pool) => ({

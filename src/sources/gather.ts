@@ -22,7 +22,7 @@ import { readingOnce, type Source } from "./source.ts";
 export interface Order extends PayloadOrder {
   /** The caller probes the release by itself. */
   skipsPayload?: boolean;
-  /** Used only where the target cannot be told from the cluster's offers. */
+  /** Used for the second hop of --via, where the target is X.Y or a graph is given. */
   graph?: GraphAccess;
   /** Told which inputs are still being read. */
   onProgress?: (waitingFor: string[]) => void;
@@ -41,12 +41,15 @@ export async function gather(source: Source, asked: Order): Promise<Snapshot> {
   const shared = { ...source, read: readingOnce(source.read) };
   let request = namesTarget ? undefined : source.captured?.target;
   const wanted = request ?? asked.target;
-  if (wanted.via !== undefined && isMinor(wanted.version) && asked.graph)
+  const needsGraph = isMinor(wanted.version) || (wanted.version && asked.graph?.given);
+  if (wanted.via !== undefined && needsGraph && asked.graph)
     request = await (await import("./graph/second-hop.ts")).withSecondHop(shared, wanted, asked.graph);
   const order = { ...asked, target: request ?? asked.target };
   const waiting = new Set<string>();
   async function tracked<T>(id: InputId, name: string, read: () => Promise<Reading<T>>): Promise<Reading<T>> {
-    if (!order.inputs.has(id) && !alwaysRead.includes(id)) return unread(name, notAsked);
+    // The steps of --via pause them, whichever checks run.
+    const isForSteps = id === "pools" && order.target.via !== undefined;
+    if (!order.inputs.has(id) && !alwaysRead.includes(id) && !isForSteps) return unread(name, notAsked);
     order.onProgress?.([...waiting.add(name)]);
     const reading = await read();
     waiting.delete(name);
