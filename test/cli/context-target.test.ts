@@ -40,6 +40,7 @@ it("names a pattern that matches no context", () => {
 it.each([
   ["to: 4.20", 'a minor in quotes such as "4.20"'],
   ["to: latest", "targets.to must be a version"],
+  ['to: "4.20", via: auto, toImage: a.invalid/r:1', "must be its whole version"],
   ["via: auto", "names no target"],
   ["to: 4.19.3, toLatest: true", "toLatest goes with no other"],
   ["to: 4.19.3, via: 4.18.10", "from one even minor to the next"],

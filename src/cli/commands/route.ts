@@ -43,8 +43,6 @@ export const route = command({
     sourceFlags.registryConfig,
   ],
   async run({ format, files = [], all, ...flags }, config) {
-    const to = flags.target.version;
-    if (!to) throw new UserError("route needs a destination. Name it with --to, such as --to 4.20.");
     const reports = files.map(({ format: wanted, file }) => {
       const known = fileFormats.find((one) => one === wanted);
       if (!known)
@@ -53,7 +51,6 @@ export const route = command({
     });
     return (await import("../run/route.ts")).runRoute({
       ...judgeRequest(flags, config),
-      to,
       format,
       all,
       files: reports,

@@ -11,7 +11,6 @@ import { leftOutChecks, requireKnownChecks } from "../../engine/selection.ts";
 import { defaultSettings, type Settings } from "../../engine/settings.ts";
 import type { Waiver } from "../../engine/waivers.ts";
 import { faultInHops } from "../../platform/release/hops.ts";
-import { isMinor } from "../../platform/release/image-reference.ts";
 import { isPlainName } from "../../platform/workloads/namespace-choice.ts";
 import type { Report } from "../../report/report.ts";
 import { UserError } from "../../util/errors.ts";
@@ -79,10 +78,6 @@ export function questionOf(request: JudgeRequest, asked: Question["checks"], lef
 }
 
 export function checkedTarget(target: TargetRequest): TargetRequest {
-  if (isMinor(target.version) && target.image)
-    throw new UserError(
-      "--to-image names one release, so --to must be its whole version. Give that, or leave --to out.",
-    );
   const fault = faultInHops(target);
   if (fault) throw new UserError(fault);
   return target;

@@ -9,8 +9,10 @@ import { renderImageSet } from "../../render/imageset.ts";
 import { renderRouteText, renderRouteVerdict } from "../../render/text/route.ts";
 import type { Route } from "../../report/route.ts";
 import { noTarget, readRoute } from "../../sources/route.ts";
+import { UserError } from "../../util/errors.ts";
 import type { RouteFormat } from "../commands/route.ts";
 import type { ReportFile } from "../flags/parsers.ts";
+import { withContextTarget } from "../input/context-target.ts";
 import { readClusterWith } from "../input/read-cluster.ts";
 import { deliver } from "../output/outputs.ts";
 import { requireWritable } from "../output/report-files.ts";
@@ -18,14 +20,15 @@ import { terminalOf } from "../output/terminal.ts";
 import { type JudgeRequest, questionOf } from "./judge.ts";
 
 interface RouteRequest extends JudgeRequest {
-  to: string;
   format: RouteFormat;
   all?: boolean;
   files: (ReportFile & { format: RouteFormat })[];
 }
 
 export async function runRoute(request: RouteRequest): Promise<number> {
-  const { to, format, exitPolicy } = request;
+  const { format, exitPolicy } = request;
+  const to = (await withContextTarget(request)).target.version;
+  if (!to) throw new UserError("route needs a destination. Name it with --to, such as --to 4.20.");
   requireWritable(request);
   const question = questionOf({ ...request, target: noTarget }, [], new Map());
   const { snapshot, searched } = await readClusterWith(

@@ -6,7 +6,7 @@ import type { Pool } from "../../cluster/inputs/pools.ts";
 import type { Reading } from "../../cluster/reading.ts";
 import type { TargetRequest } from "../../cluster/target-request.ts";
 import { isRequiredForUpgrade, membershipOf } from "../nodes/pools.ts";
-import { isVersion } from "./image-reference.ts";
+import { isMinor, isVersion } from "./image-reference.ts";
 import { chooseUpdate, offersUnknown, type Target, type UpdateChoice } from "./target.ts";
 import { currentVersion, hasOffers, isSameRelease, pendingRequest, updateUnderWay } from "./update-state.ts";
 import {
@@ -61,6 +61,8 @@ export function chooseHops(
 
 /** What is wrong with the flags, whatever the cluster. */
 export function faultInHops({ via, version, image }: TargetRequest): string | undefined {
+  if (isMinor(version) && image)
+    return "--to-image names one release, so --to must be its whole version. Give that, or leave --to out.";
   if (via === undefined)
     return version && image ? "--to and --to-image go together only with --via. Leave one out." : undefined;
   if (!version && !image)
