@@ -115,20 +115,22 @@ function alongHops(
         `a shorter or newer route, of ${other}, depends on`,
         false,
       ),
-      ...withFailedReads(judged.gaps, inputs),
+      ...withUnreadGates(judged.gaps, inputs),
     ],
   };
 }
 
-/** Reading MachineConfigs takes a grant that many withhold, and a catalog only refines an add-on's remedy. */
-const dispensable: readonly InputId[] = ["machineConfigs", "sourceConfigs", "packageManifests"];
+/** No gate rests on these. MachineConfigs take a grant that many withhold, and the others only refine a remedy. */
+const dispensable: readonly InputId[] = ["machineConfigs", "sourceConfigs", "packageManifests", "installPlans"];
 
-/** Saved files may simply leave a kind out. A read that the cluster refused or lost may have hidden a gate. */
-function withFailedReads(gaps: readonly Gap[], inputs: Inputs): Gap[] {
-  const failed = routeInputs
-    .filter((id) => inputs[id].shortfall?.[dispensable.includes(id) ? "transient" : "failed"])
-    .map((id) => inputs[id].input);
-  return gaps.map((gap) => (failed.includes(gap.input) ? { ...gap, decisive: true } : gap));
+/** The gates are the answer here, so an input that may hide one leaves it open, however little the preflight needs it. */
+function withUnreadGates(gaps: readonly Gap[], inputs: Inputs): Gap[] {
+  const leavesOpen = (gap: Gap, id: InputId): boolean => {
+    const { input, shortfall, unlisted } = inputs[id];
+    if (input !== gap.input || shortfall?.reason !== gap.reason) return false;
+    return dispensable.includes(id) ? shortfall.transient === true : !unlisted;
+  };
+  return gaps.map((gap) => (routeInputs.some((id) => leavesOpen(gap, id)) ? { ...gap, decisive: true } : gap));
 }
 
 function summaryOf(hops: readonly Hop[]): string {

@@ -34,7 +34,7 @@ export interface JudgedRoute {
   hops: {
     /** In this hop, or when their pools are unpaused at its end. */
     workersReboot: boolean;
-    /** What must be done before it. Only the first hop's can be blockers. The steps do not repeat them. */
+    /** What must be done before it. A later hop's block only if nothing can fix them. The steps do not repeat them. */
     findings: Finding[];
     steps: Step[];
   }[];
@@ -80,6 +80,7 @@ export function judgeRoute(
       return { target: hop.target, workersWait: !reboots[index], channel: isNew ? channel : undefined, isRisky };
     }),
   });
+  const isImpossible = hops.some(({ findings }) => findings.some(({ links }) => links?.noWay));
   const placed = whereOwned(inputs);
   return {
     hops: hops.map(({ findings }, index) => ({
@@ -88,10 +89,10 @@ export function judgeRoute(
         findings.map((found) => ({ ...found, remedy: placed(found.remedy) })),
         clusterFlags,
       ),
-      steps: steps.hops[index] ?? [],
+      steps: isImpossible ? [] : (steps.hops[index] ?? []),
     })),
     gaps,
-    closingSteps: steps.closing,
+    closingSteps: isImpossible ? [] : steps.closing,
   };
 }
 

@@ -2,10 +2,11 @@
 import { covers } from "../../src/cluster/reading.ts";
 import type { Inputs } from "../../src/cluster/snapshot.ts";
 import { type Context, needs, type Observation, wants } from "../../src/engine/check.ts";
-import { withCode } from "../../src/engine/codes.ts";
 import { severityRank } from "../../src/engine/findings.ts";
 import { isMinorHop } from "../../src/platform/release/hazards/table.ts";
 import type { Target } from "../../src/platform/release/target.ts";
+import { updateUnderWay } from "../../src/platform/release/update-state.ts";
+import { endsWithUpdate } from "../../src/platform/release/upgradeable.ts";
 import type { RebootHop } from "../../src/platform/release/worker-reboots.ts";
 import type { Gap } from "../../src/report/report.ts";
 import { firstOfEach } from "../../src/util/collections.ts";
@@ -13,7 +14,6 @@ import { addonsInTheWay } from "../addons/index.ts";
 import { kubeletSkew } from "../nodes/index.ts";
 import { callsRemovedBy } from "../removed-apis.ts";
 import { foresee, type Met } from "../target-config/foresee.ts";
-import { codes as pathCodes } from "../update-path/codes.ts";
 import { gateFindings } from "../update-path/gates.ts";
 import { acksAhead } from "../update-path/second-hop.ts";
 
@@ -38,19 +38,24 @@ export function whatHopsNeed<Hop extends Planned>(
   const targets = route.map(({ target }) => target);
   const calls = callsRemovedBy(targets, route[0]?.from ?? "", inputs);
   const firstMinor = route.findIndex(isMinorHop);
+  // The route starts where that update ends, so even its first hop is a later one.
+  const isUpdating = inputs.clusterVersion.items.some(updateUnderWay);
 
   const hops = route.map((hop, index) => {
     const isHere = ({ evidence }: Observation): boolean => "hop" in evidence && evidence.hop === index + 1;
+    const isNext = index === 0 && !isUpdating;
     const limits = addons.findings.filter(isHere);
     const findings = [
       ...(index === 0 || index === firstMinor ? raisedToday(hop, inputs, context, limits.length > 0) : []),
-      ...(index === 0 && !hosted ? nodesBehind(hop, inputs, context) : []),
-      ...table.met.filter((met) => met.index === index).map((met) => foreseen(met, inputs)),
+      ...(isNext && !hosted ? nodesBehind(hop, inputs, context) : []),
+      ...table.met
+        .filter((met) => met.index === index)
+        .map((met) => foreseen(met, isNext && covers(inputs.adminGates))),
       ...[...(index > firstMinor && isMinorHop(hop) ? acksAhead(inputs, hop.from, index + 1) : []), ...limits].map(
         asWarning,
       ),
       ...calls.filter(isHere),
-    ].map((found) => (index > 0 && found.severity === "blocker" ? { ...found, severity: "warning" as const } : found));
+    ].map((found) => (isNext ? found : ofLaterHop(found)));
     const rows = table.rows[index] ?? [];
     return {
       ...hop,
@@ -73,13 +78,15 @@ export function whatHopsNeed<Hop extends Planned>(
 }
 
 /** The cluster's own gates. OLM's only repeat the add-ons' limits, which come with their remedies. */
-function raisedToday({ target }: Planned, inputs: Inputs, context: Context, hasLimits: boolean): Observation[] {
+function raisedToday({ from, target }: Planned, inputs: Inputs, context: Context, hasLimits: boolean): Observation[] {
   const [version] = inputs.clusterVersion.items;
-  const isOperator = withCode(pathCodes, "update-path/operator-not-upgradeable");
-  return (version ? gateFindings({ ...inputs, version, target, context }) : []).filter(
-    (found) =>
-      found.severity !== "note" &&
-      !(hasLimits && isOperator(found) && found.evidence.reason === "IncompatibleOperatorsInstalled"),
+  if (!version) return [];
+  return gateFindings({ ...inputs, version, target, context: { ...context, version: from } }).filter(
+    ({ severity, evidence }) => {
+      const reason = "reason" in evidence ? evidence.reason : "";
+      const isRepeat = hasLimits && reason === "IncompatibleOperatorsInstalled";
+      return severity !== "note" && !isRepeat && !(updateUnderWay(version) && endsWithUpdate(reason));
+    },
   );
 }
 
@@ -89,9 +96,13 @@ function nodesBehind({ target }: Planned, { nodes }: Inputs, context: Context): 
 }
 
 /** These are notes: an acknowledgement that the cluster could ask for today and does not, and what the steps avoid. */
-function foreseen({ index, row, hazard, found }: Met, { adminGates }: Inputs): Observation {
-  const isUnasked = index === 0 && hazard.type === "ack" && covers(adminGates);
-  return isUnasked || row.forbidsPause ? { ...found, severity: "note" } : found;
+function foreseen({ row, hazard, found }: Met, couldBeAsked: boolean): Observation {
+  return (couldBeAsked && hazard.type === "ack") || row.forbidsPause ? { ...found, severity: "note" } : found;
+}
+
+/** There is time to fix it, if anything can. */
+function ofLaterHop(found: Observation): Observation {
+  return found.severity === "blocker" && !found.links?.noWay ? { ...found, severity: "warning" } : found;
 }
 
 /** --via makes steps of these, and so only notes them. */

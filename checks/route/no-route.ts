@@ -1,26 +1,23 @@
 // Why the update graph shows no route: there is none, or too little of the graph was read to tell.
 import type { ClusterVersion } from "../../src/cluster/inputs/cluster-version.ts";
 import { minorsOnTheWay, tierOf } from "../../src/platform/release/graph/channels.ts";
-import type { Graph, ReadGraph } from "../../src/platform/release/graph/graph.ts";
+import type { ReadGraph } from "../../src/platform/release/graph/graph.ts";
 import { isMinor } from "../../src/platform/release/image-reference.ts";
 import { minorName } from "../../src/platform/release/versions.ts";
 import { listOf } from "../../src/util/wording.ts";
 
 /** What a saved graph lacks that it would have if every channel on the way had been saved. */
-export function lackOfSaved({ graph, isSaved }: ReadGraph, from: string, to: string): string | undefined {
+export function lackOfSaved(
+  { graph, isSaved, minorsReached }: ReadGraph,
+  from: string,
+  to: string,
+): string | undefined {
   if (!isSaved) return undefined;
   if (!graph.has(from)) return `the saved graph lacks ${from}, the cluster's own release`;
   const missing = minorsOnTheWay(from, to)
     .slice(1)
-    .filter((minor) => !leadsInto(graph, minor));
-  return missing.length > 0 ? `the saved graph has no update into ${listOf(missing)}` : undefined;
-}
-
-function leadsInto(graph: Graph, minor: string): boolean {
-  return [...graph.values()].some(
-    ({ version, updates }) =>
-      minorName(version) !== minor && [...updates.keys()].some((next) => minorName(next.version) === minor),
-  );
+    .filter((minor) => !minorsReached.includes(minor));
+  return missing.length > 0 ? `the saved graph lacks the channels that lead into ${listOf(missing)}` : undefined;
 }
 
 export function whyNoRoute(

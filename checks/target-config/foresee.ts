@@ -41,7 +41,7 @@ export function foresee(hops: readonly Hop[], inputs: HazardInputs, { isUnderWay
         if (!(row.gate && leavesPresentMinor)) unseen.push({ what: hazard.what, hop });
       } else if (!isSaid(row, leavesPresentMinor, inputs)) {
         const found = findingOf(hazard, { hop, row, origin: { hop: index + 1, source: row.source }, inputs });
-        // There is still time to mend it between the hops.
+        // There is still time to fix it between the hops.
         const severity = index > 0 && found.severity === "blocker" ? "warning" : found.severity;
         met.push({ index, row, hazard, found: { ...found, severity } });
       }

@@ -84,7 +84,7 @@ export function gateFinding(gate: SeenGate, { hop, row, origin, inputs }: Place)
   const [from, to] = [minorName(hop.from), minorName(hop.to)];
   const key = row.gate && "ack" in row.gate ? row.gate.ack : "";
   const thenAck = (first: string): Proposal[] => acknowledge(key, inputs.adminAcks.items[0]?.data, first);
-  const held = `The cluster will not leave ${from} until that is mended.`;
+  const held = `The cluster will not leave ${from} until that is fixed.`;
   switch (gate.type) {
     case "ack": {
       const [why, first] = ackWords[gate.cause](gate.objects, to);

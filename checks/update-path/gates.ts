@@ -93,7 +93,10 @@ function operatorGate(operator: ClusterOperator): OperatorGate[] {
         ? "This feature set cannot be switched off, so the cluster can only take patch updates. Install a new one for the next minor."
         : [manual("Fix what it names. For the whole message", oc`describe clusteroperator ${nameOf(operator)}`)],
       evidence: { reason: condition.reason },
-      links: awaitsPools(condition) ? { symptomOf: ["pool-short-of-capacity"] } : {},
+      links: {
+        ...(awaitsPools(condition) && { symptomOf: ["pool-short-of-capacity"] }),
+        ...(isPermanent(condition) && { noWay: true }),
+      },
     },
   ];
 }

@@ -40,6 +40,8 @@ export interface Reading<T> {
   assumedComplete?: true;
   /** Discovery shows that the cluster has no such API, which is more than having no items. */
   absent?: true;
+  /** The files lack this named object although they list its kind whole, or show that the cluster has no such API. */
+  unlisted?: true;
   lacking?: Lacking;
 }
 

@@ -86,7 +86,7 @@ describe("the workers reboot", () => {
     ]);
   });
 
-  it("before a hop whose gate is mended by a reboot", async () => {
+  it("before a hop whose gate is fixed by a reboot", async () => {
     const releases = "4.16.1 4.16.9 4.17.40 4.18.30";
     expect((await route(releases, network("OVNKubernetes"))).reboots).toEqual(["4.18.30"]);
     expect((await route(releases, network("OpenShiftSDN"))).reboots).toEqual(["4.16.9", "4.18.30"]);

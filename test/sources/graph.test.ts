@@ -112,7 +112,7 @@ describe("a saved graph", () => {
   });
 
   it.each([
-    ["4.14.8", "4.18", "incomplete", "no update into 4.18"],
+    ["4.14.8", "4.18", "incomplete", "lead into 4.18"],
     ["4.14.9", "4.17", "incomplete", "lacks 4.14.9"],
     ["4.15.41", "4.17", "blocked", "no updates lead from 4.15.41"],
     ["4.14.8", "4.17.99", "blocked", "4.17.99 is not in"],
@@ -133,14 +133,52 @@ describe("a saved graph", () => {
 });
 
 it.each([
-  ["clusterserviceversions", true, "incomplete"],
-  ["clusterserviceversions", false, "ready"],
-  ["machineconfigs", true, "ready"],
-  ["clusterversions", true, "incomplete"],
-])("without %s, of a live cluster: %s, a route is %s", async (plural, isLive, verdict) => {
-  const options = { ...saved(replyOf(["4.17.1 4.18.1"])), unread: [plural], isLive };
-  const route = await routeTo("4.18", clusterAt("4.17.1"), options);
+  ["clusterserviceversions", "incomplete"],
+  ["networks", "incomplete"],
+  ["catalogsources", "incomplete"],
+  ["machineconfigs", "ready"],
+  ["clusterversions", "incomplete"],
+])("without %s, a route is %s", async (plural, verdict) => {
+  const route = await routeTo("4.17", clusterAt("4.14.8"), { ...saved(far), unread: [plural] });
   expect([route.verdict, route.gaps.some(({ input }) => input.startsWith(plural))]).toEqual([verdict, true]);
+});
+
+describe("a route", () => {
+  const found = ({ hops }) => hops.map(({ findings }) => findings.map(({ severity, code }) => `${severity} ${code}`));
+
+  it("skips no minor, whatever the graph says", async () => {
+    const leaping = replyOf(["4.14.8 4.17.20", "4.14.8 4.15.40", "4.15.40 4.16.30", "4.16.30 4.17.20"]);
+    expect((await routeTo("4.17", clusterAt("4.14.8"), saved(leaping))).way).toEqual(way);
+  });
+
+  it("is not there if one saved channel holds both minors, and not known if none does", async () => {
+    const parts = [["4.14.8 4.14.9"], ["4.15.1 4.15.2"]];
+    const verdictOf = async (...replies) => {
+      const given = replies.map((edges) => save("graph.json", replyOf(edges)));
+      return (await routeTo("4.15", clusterAt("4.14.8"), { given })).verdict;
+    };
+    expect([await verdictOf(parts.flat()), await verdictOf(...parts)]).toEqual(["blocked", "incomplete"]);
+  });
+
+  it("that starts where an update under way ends has that minor's gates as warnings", async () => {
+    const cluster = clusterAt("4.14.8", { channel: "stable-4.16" });
+    cluster.startUpdate("4.15.40");
+    cluster.set(cluster.version, "Upgradeable", "False", { reason: "UpdateInProgress" });
+    const quiet = await routeTo("4.16", cluster, saved(far));
+    expect([quiet.verdict, found(quiet)]).toEqual(["ready", [["warning target-config/acknowledgement"]]]);
+    cluster.get("ConfigMap", "admin-gates").data = { "ack-4.15-kube-1.29-api-removals-in-4.16": "APIs go." };
+    expect(found(await routeTo("4.16", cluster, saved(far)))).toEqual([["warning update-path/admin-ack-required"]]);
+  });
+
+  it.each([
+    ["FeatureGates_RestrictedFeatureGates_TechPreviewNoUpgrade", "blocked", false],
+    ["SomethingToFix", "ready", true],
+  ])("whose second hop is held for %s is %s", async (reason, verdict, hasSteps) => {
+    const cluster = clusterAt("4.16.1");
+    cluster.set(cluster.operator("kube-apiserver"), "Upgradeable", "False", { reason });
+    const route = await routeTo("4.17", cluster, saved(replyOf(["4.16.1 4.16.2", "4.16.2 4.17.1"])));
+    expect([route.verdict, route.hops.some(({ steps }) => steps.length > 0)]).toEqual([verdict, hasSteps]);
+  });
 });
 
 describe("a route's risks", () => {
@@ -176,11 +214,11 @@ describe("a route's risks", () => {
 });
 
 describe("--to X.Y", () => {
-  async function resolved(target, { isLive, arrange } = {}) {
+  async function resolved(target, { isLive, arrange, given } = {}) {
     const { url, requests } = await serveGraph(far);
     const cluster = clusterAt("4.14.8", { channel: "eus-4.16", upstream: url, offers: ["4.15.40", "4.15.41"] });
     arrange?.(cluster);
-    const graph = graphAccess(cluster, undefined, isLive);
+    const graph = graphAccess(cluster, given, isLive);
     const { request } = await gather(sourceOf(cluster), { inputs: new Set(), target, graph });
     return { ...request, requests: requests.length };
   }
@@ -192,6 +230,12 @@ describe("--to X.Y", () => {
 
   it("takes both hops of --via auto from the graph, by way of an offer that has an update onward", async () => {
     expect(await resolved({ version: "4.16", via: "auto" })).toMatchObject({ version: "4.16.30", via: "4.15.40" });
+  });
+
+  it("holds a whole version against a graph that is given", async () => {
+    const to = (via) => resolved({ version: "4.16.30", via }, saved(far));
+    expect(await to("auto")).toMatchObject({ version: "4.16.30", via: "4.15.40" });
+    expect((await to("4.15.41")).unresolved.reason).toContain("no recommended second hop to 4.16.30 from 4.15.41");
   });
 
   it("keeps to a first hop that is named or under way", async () => {

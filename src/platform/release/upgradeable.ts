@@ -43,6 +43,11 @@ export function isPermanent({ reason }: Condition): boolean {
   return reason.includes("NoUpgrade");
 }
 
+/** What an update that is under way raises by itself, and takes back at its end. */
+export function endsWithUpdate(reason: string): boolean {
+  return reason === "UpdateInProgress" || reason === "PoolUpdating";
+}
+
 /** A pool counts as updating for as long as one of its nodes is out. */
 export function awaitsPools({ reason }: Condition): boolean {
   return reason === "PoolUpdating";

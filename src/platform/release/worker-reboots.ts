@@ -12,7 +12,7 @@ export interface RebootHop {
 }
 
 /** The y of the oldest Kubernetes 1.y that a kubelet may run under this release. */
-export function oldestKubeletFor(version: string, hosted: boolean): number {
+function oldestKubeletFor(version: string, hosted: boolean): number {
   const release = minorOf(version);
   if (!release) return Number.NaN;
   const nodePoolLag = behaves(version, "nodePoolsLagByThree") ? 3 : 2;

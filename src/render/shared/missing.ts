@@ -15,7 +15,8 @@ export interface MissingInputs {
 export const collectCommand = "oc upgrade-preflight collect-script > collect.sh && sh collect.sh";
 
 function nameOf(input: string): string {
-  return input === kubeletInput ? "kubelet stats" : (input.split(".")[0] ?? "");
+  // config.openshift.io has nodes too.
+  return input === kubeletInput ? "kubelet stats" : (/^(nodes\.config|[^.]*)/.exec(input)?.[0] ?? "");
 }
 
 export function missingIn(gaps: readonly Gap[]): MissingInputs | undefined {

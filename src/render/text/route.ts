@@ -19,11 +19,8 @@ import { Page, type Terminal } from "./page.ts";
 export function renderRouteText(route: Route, terminal: Terminal, all = false): string {
   const { cluster, hops, closingSteps } = route;
   const page = new Page(terminal);
-  page.text([cluster.name, describeRoute(route), describeNodes(cluster)].filter(Boolean).join("  "), {
-    colour: "bold",
-  });
-  const basis = basisOf(route);
-  if (basis.length > 0) page.text(basis.join(" "), { colour: "dim" });
+  page.phrases([cluster.name, describeRoute(route), describeNodes(cluster)].filter(Boolean), "bold");
+  for (const line of basisOf(route)) page.text(line, { colour: "dim" });
   if (hops.length > 0) {
     page.blank();
     const { columns, rows } = overviewOf(route);
@@ -39,6 +36,7 @@ export function renderRouteText(route: Route, terminal: Terminal, all = false): 
     const cleared = describeClearedRisks(hop);
     if (cleared) page.text(cleared, { indent: 2, colour: "dim" });
     writeEntries(page, entriesOf(hop.findings, all), all, 2);
+    if (hop.findings.length > 0 && hop.steps.length > 0) page.text("Then:", { indent: 2, colour: "bold" });
     writeSteps(page, hop.steps);
   }
   if (closingSteps.length > 0) {

@@ -4,7 +4,13 @@ import { clusterProxy, trustedBundle } from "../../cluster/inputs/image-config.t
 import type { Node } from "../../cluster/inputs/nodes.ts";
 import { graphArchitecture } from "../../platform/release/graph/architecture.ts";
 import { channelsToJoin } from "../../platform/release/graph/channels.ts";
-import { type ChannelGraph, howToSave, joinGraphs, type ReadGraph } from "../../platform/release/graph/graph.ts";
+import {
+  type ChannelGraph,
+  howToSave,
+  joinGraphs,
+  minorsReachedBy,
+  type ReadGraph,
+} from "../../platform/release/graph/graph.ts";
 import { UserError } from "../../util/errors.ts";
 import { excerpt } from "../../util/wording.ts";
 import { systemRoots, trustIn } from "../net/trust.ts";
@@ -73,6 +79,7 @@ export async function readGraph(
       return url ? shownAddress(url) : excerpt(place);
     }),
     isSaved: !given.every(isUrl),
+    minorsReached: minorsReachedBy(graphs),
     saveCommand: save,
     fault: results.find(({ fault }) => fault)?.fault,
   };

@@ -137,7 +137,10 @@ export class Readings {
     if (resource.name) {
       const isKnown = items.length > 0 ? this.#isSound(resource) : resource.namespaces && reaches(proven, resource);
       if (isCaptured || isKnown) return {};
-      return lacking(`the files hold no ${resource.kind} ${resource.name}`, [], told);
+      const whole = scopes.filter(({ basis, isServed }) => basis === "proven" || isServed);
+      const isUnlisted = !told && coverage.doubts.length === 0 && reaches(whole, resource);
+      const extent = lacking(`the files hold no ${resource.kind} ${resource.name}`, [], told);
+      return isUnlisted ? { ...extent, unlisted: true } : extent;
     }
     if (isCaptured || reaches(proven, resource)) return {};
     const unproven = scopes.filter(({ basis }) => basis !== "proven");
@@ -219,7 +222,7 @@ export class Readings {
   }
 }
 
-type Extent = Pick<Reading<unknown>, "shortfall" | "namespaces" | "assumedComplete">;
+type Extent = Pick<Reading<unknown>, "shortfall" | "namespaces" | "assumedComplete" | "unlisted">;
 
 function isInsights({ file }: Holding): boolean {
   return file.place.role === "insights";

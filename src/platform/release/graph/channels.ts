@@ -63,7 +63,7 @@ export function isBeyondTier({ channels }: GraphRelease, tier: string): boolean 
 }
 
 /** The best first: by tier, then the earliest minor. */
-export function inOrderOfChoice(channels: Iterable<string>, tier: string): string[] {
+function inOrderOfChoice(channels: Iterable<string>, tier: string): string[] {
   return [...channels].sort(
     (a, b) => rankOf(a, tier) - rankOf(b, tier) || compareMinors(parseChannel(a)?.minor, parseChannel(b)?.minor) || 0,
   );

@@ -4,6 +4,7 @@ import * as z from "zod";
 import { list, struct, text, textMap } from "../../../cluster/fields.ts";
 import { cached } from "../../../util/collections.ts";
 import { isVersion } from "../image-reference.ts";
+import { minorName, nextMinors } from "../versions.ts";
 
 /** Its name in gaps. */
 export const graphInput = "update graph";
@@ -82,16 +83,25 @@ export interface ReadGraph {
   origins: string[];
   /** Some of it is from files, which hold only the channels that someone saved, as they were then. */
   isSaved: boolean;
+  /** The minors that some reply holds together with the one before, and so with every update into them. */
+  minorsReached: string[];
   /** Saves the channels that the route needs. */
   saveCommand: string;
   /** Why some of it, or all, was not read. */
   fault?: string;
 }
 
-export const saveGraph = "Save it where the update service can be reached, and add --graph graph";
+export const saveGraph = "Save the graph on a connected machine, and add --graph graph";
 
 export function howToSave(command: string): string {
   return `${saveGraph}: ${command}`;
+}
+
+export function minorsReachedBy(parts: readonly ChannelGraph[]): string[] {
+  return parts.flatMap(({ reply }) => {
+    const held = new Set(reply.nodes.map(({ version }) => minorName(version)));
+    return [...held].flatMap(nextMinors).filter((minor) => held.has(minor));
+  });
 }
 
 const unconditional: readonly DeclaredRisk[] = [];

@@ -3,7 +3,7 @@ import type { ClusterVersion } from "../../../cluster/inputs/cluster-version.ts"
 import type { Shortfall } from "../../../cluster/reading.ts";
 import { cached } from "../../../util/collections.ts";
 import { isMinor } from "../image-reference.ts";
-import { compareMinors, isOlder, minorName } from "../versions.ts";
+import { compareMinors, isOlder, minorName, nextMinors } from "../versions.ts";
 import { channelsOfHops, isBeyondTier, tierOf } from "./channels.ts";
 import { type Answer, type Exposure, exposureTo, ownExposure } from "./exposure.ts";
 import type { DeclaredRisk, Graph, GraphRelease, ReadGraph } from "./graph.ts";
@@ -91,7 +91,12 @@ function routeBy(
   const exposures = new Map<readonly DeclaredRisk[], Exposure>();
   const judgeOnce = (risks: readonly DeclaredRisk[]): Exposure =>
     cached(exposures, risks, () => exposureTo(risks, (query) => answers(query) ?? false));
+  const minors = new Map<GraphRelease, [own: string, ...next: string[]]>();
+  const minorsFrom = (release: GraphRelease): [string, ...string[]] =>
+    cached(minors, release, () => [minorName(release.version), ...nextMinors(release.version)]);
   function objectionTo(a: GraphRelease, b: GraphRelease): Objection | "barred" | undefined {
+    // The cluster refuses to skip a minor, whatever a graph that was put together by hand says.
+    if (!minorsFrom(a).includes(minorsFrom(b)[0])) return "barred";
     if (allows && !allows(a.version, b.version)) return "barred";
     const { recommended } = exposureOf(a, b, judgeOnce);
     if (recommended === false) return "exposed";

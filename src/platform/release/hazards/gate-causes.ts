@@ -9,7 +9,7 @@ import { compareMinors } from "../versions.ts";
 import type { AckCause, Gate, Objects } from "./gate.ts";
 import type { HazardInputs, Hop } from "./hazard.ts";
 
-export function refsOf(kind: string, objects: readonly KubeObject[]): ObjectRef[] {
+function refsOf(kind: string, objects: readonly KubeObject[]): ObjectRef[] {
   return objects.map(({ metadata: { namespace, name } }) => (namespace ? { kind, namespace, name } : { kind, name }));
 }
 
