@@ -10,10 +10,7 @@ import { invocationsIn } from "./command-line.ts";
 import { pages, tokensOf } from "./pages.ts";
 
 // The config files that the manual names do not exist.
-vi.mock(import("../../src/cli/input/config.ts"), async (original) => {
-  const { readConfig } = await original();
-  return { readConfig: (_file, waived) => readConfig(undefined, waived) };
-});
+vi.mock(import("../../src/cli/input/config.ts"), () => ({ readConfig: () => ({}) }));
 for (const command of [preflight, watch, ...Object.values(subcommands)] as Command[]) command.run = async () => 0;
 
 const faultIn = (args: string[]): Promise<string[]> =>
@@ -35,6 +32,6 @@ it("every command line in the manual parses", async () => {
   expect(faults).toEqual([]);
 });
 
-it.each(["stauts", "--until 05:00", "plan --window soon", "--waive disk/nothing"])("`%s` would not", async (rest) => {
+it.each(["stauts", "--until 05:00", "plan --window soon", "status -o html"])("`%s` would not", async (rest) => {
   expect(await faultIn(invocationsIn(`oc upgrade-preflight ${rest} | cat`)[0])).toHaveLength(1);
 });
