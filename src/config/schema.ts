@@ -27,6 +27,8 @@ const duration = z
   .regex(durationPattern, needsUnit)
   .transform((value) => parseDuration(value) ?? 0);
 
+const rangePattern = /^\d+(\.\d+)?( ?- ?\d+(\.\d+)?)?$/;
+
 function rangeOf(value: number | string): { low: number; high: number } {
   const [low = 0, high = low] = String(value).split("-").map(Number);
   return { low, high };
@@ -34,20 +36,18 @@ function rangeOf(value: number | string): { low: number; high: number } {
 
 const needsSize = "must be a number of GB, or a range such as 13-16.";
 const gigabytes = z
-  .union(
-    [z.number().nonnegative(needsSize), z.string().regex(/^\d+(\.\d+)?( ?- ?\d+(\.\d+)?)?$/, needsSize)],
-    needsSize,
-  )
+  .union([z.number().nonnegative(needsSize), z.string().regex(rangePattern, needsSize)], needsSize)
   .transform((value) => {
     const { low, high } = rangeOf(value);
     return { low: low * 1e9, high: high * 1e9 };
   })
   .refine(({ low, high }) => low <= high, "must give the lower figure first.");
 
-const needsMinutes = "must be whole minutes, such as 40, or a range such as 10-20.";
+const needsMinutes = "must be minutes, such as 40 or 0.5, or a range such as 10-20.";
 const nodeMinutes = z
-  .union([z.int().positive(needsMinutes), z.string().regex(/^[1-9]\d*( ?- ?\d+)?$/, needsMinutes)], needsMinutes)
+  .union([z.number().positive(needsMinutes), z.string().regex(rangePattern, needsMinutes)], needsMinutes)
   .transform(rangeOf)
+  .refine(({ low }) => low > 0, needsMinutes)
   .refine(({ low, high }) => low <= high, "must give the lower figure first.");
 
 const checks = z.strictObject({

@@ -1,15 +1,17 @@
 // How long a node, a pool and the operators take.
 import type { ClusterVersion } from "../cluster/inputs/cluster-version.ts";
 import type { Node } from "../cluster/inputs/nodes.ts";
+import type { Pod } from "../cluster/inputs/pods.ts";
 import { conditionAt } from "../cluster/meta.ts";
 import type { Settings } from "../engine/settings.ts";
 import { lastUpdateMinutes } from "../platform/release/update-state.ts";
 import type { Estimate } from "../report/plan.ts";
 import { groupBy } from "../util/collections.ts";
 import { duration } from "../util/wording.ts";
+import { stopSecondsOf } from "./model/drained-pods.ts";
 import type { Turn } from "./simulation/rollout.ts";
 
-const assumedPace: Estimate = { lowMinutes: 5, highMinutes: 15, basis: "an assumed 5 to 15 min a node" };
+export const assumedPace: Estimate = { lowMinutes: 5, highMinutes: 15, basis: "an assumed 5 to 15 min a node" };
 
 /** A reboot resets a node's Ready time, so those of a pool show how fast it last rolled. */
 export function paceOf(nodes: readonly Node[], atOnce: number): Estimate {
@@ -47,11 +49,19 @@ export function givenPace({ low, high }: NonNullable<Settings["nodeMinutes"]>): 
 
 export type Minutes = Pick<Estimate, "lowMinutes" | "highMinutes">;
 
+/** Ten times 0.1 is not 1. */
+export const roundingError = 1e-6;
+
 export function sumOf(parts: readonly Minutes[]): Minutes {
   return {
     lowMinutes: parts.reduce((sum, { lowMinutes }) => sum + lowMinutes, 0),
     highMinutes: parts.reduce((sum, { highMinutes }) => sum + highMinutes, 0),
   };
+}
+
+/** A given pace may have fractions, and what is reported has none. */
+export function inWholeMinutes({ lowMinutes, highMinutes }: Minutes): Minutes {
+  return { lowMinutes: Math.floor(lowMinutes + roundingError), highMinutes: Math.ceil(highMinutes - roundingError) };
 }
 
 /** The nodes that come back together, and the time since those before them did. */
@@ -61,10 +71,11 @@ export interface Round extends Minutes {
   graceMinutes?: number;
 }
 
-function graceOf(turns: readonly Turn[]): number {
+/** The minutes that the slowest pod to stop adds to these drains. A node's pace covers a short wait. */
+export function graceOf(turns: readonly Turn[], secondsOf = (pod: Pod): number => stopSecondsOf(pod).most): number {
   const seconds = turns
     .flatMap(({ moves }) => moves)
-    .reduce((longest, { modelPod }) => Math.max(longest, modelPod.pod.spec.terminationGracePeriodSeconds ?? 0), 0);
+    .reduce((longest, { modelPod }) => Math.max(longest, secondsOf(modelPod.pod)), 0);
   return seconds > 120 ? Math.round(seconds / 60) : 0;
 }
 
@@ -89,7 +100,7 @@ export function poolEstimate(rounds: readonly Round[], { basis }: Estimate): Est
     hasStorage && "one Ceph failure domain at a time",
     grace && `plus up to ${duration(grace)} of grace periods`,
   ];
-  return { ...sumOf(rounds), basis: parts.filter(Boolean).join(", ") };
+  return { ...inWholeMinutes(sumOf(rounds)), basis: parts.filter(Boolean).join(", ") };
 }
 
 /** The part of an update before the nodes. The cluster's history covers that and the masters. */

@@ -5,7 +5,16 @@ import type { Context } from "../engine/check.ts";
 import { effectiveMaxUnavailable, hasNewConfig, isRequiredForUpgrade, membershipOf } from "../platform/nodes/pools.ts";
 import type { Estimate } from "../report/plan.ts";
 import { groupBy } from "../util/collections.ts";
-import { givenPace, operatorsEstimate, paceOf, poolEstimate, type Round, roundsOf, sumOf } from "./duration.ts";
+import {
+  givenPace,
+  inWholeMinutes,
+  operatorsEstimate,
+  paceOf,
+  poolEstimate,
+  type Round,
+  roundsOf,
+  sumOf,
+} from "./duration.ts";
 import type { Forecast } from "./forecast.ts";
 import type { ModelPool } from "./model/model.ts";
 import type { Turn } from "./simulation/rollout.ts";
@@ -106,7 +115,7 @@ export function estimateOf(stages: readonly Stage[]): Estimate | null {
       highMinutes: Math.max(...sums.map(({ highMinutes }) => highMinutes)),
     };
   });
-  return { ...sumOf(slowest), basis: stages.map(({ basis }) => basis).join(", then ") };
+  return { ...inWholeMinutes(sumOf(slowest)), basis: stages.map(({ basis }) => basis).join(", then ") };
 }
 
 /** Until the last node is on the target, with no break between the stages. */

@@ -2,7 +2,7 @@
 import type { Context } from "../engine/check.ts";
 import type { FewerWindows, Window } from "../report/plan.ts";
 import { groupBy } from "../util/collections.ts";
-import { type Minutes, type Round, sumOf } from "./duration.ts";
+import { inWholeMinutes, type Minutes, type Round, roundingError, sumOf } from "./duration.ts";
 import type { Forecast } from "./forecast.ts";
 import { bisect, meetsNoNewStall, withMaxUnavailable } from "./max-unavailable.ts";
 import type { RehearsalInputs } from "./model/model.ts";
@@ -53,7 +53,7 @@ export class Windows {
   constructor(inputs: RehearsalInputs, context: Context, minutes: number) {
     this.#inputs = inputs;
     this.#context = context;
-    this.#minutes = minutes;
+    this.#minutes = minutes + roundingError;
   }
 
   of(forecast: Forecast): Window[] {
@@ -61,15 +61,14 @@ export class Windows {
       [...nodes].map((node) => ({ node, object })),
     );
     const byNode = groupBy(outages, ({ node }) => node);
-    return this.#fill(forecast).map(({ controlPlane, rounds, lowMinutes, highMinutes }) => {
+    return this.#fill(forecast).map(({ controlPlane, rounds, ...minutes }) => {
       const nodes = [...new Set(rounds.flatMap(({ turns }) => turns.map(({ node }) => node)))];
       const objects = nodes.flatMap((node) => byNode.get(node) ?? []).map(({ object }) => object);
       return {
         controlPlane,
         nodes: nodes.map(({ name }) => name),
-        lowMinutes,
-        highMinutes,
-        fits: highMinutes <= this.#minutes,
+        ...inWholeMinutes(minutes),
+        fits: minutes.highMinutes <= this.#minutes,
         interrupted: [...new Set(objects)],
       };
     });

@@ -3,6 +3,7 @@ import path from "node:path";
 import { Ajv } from "ajv";
 import { expect, it } from "vitest";
 import { parse } from "yaml";
+import { minuteRange } from "../../src/cli/flags/parsers.ts";
 import { parseConfig } from "../../src/config/parse.ts";
 import { root } from "../fixtures/plugin.ts";
 
@@ -22,6 +23,16 @@ it("has a published schema that takes the manual's example as the plugin does", 
 });
 
 it.each([
+  ["0.1", { low: 0.1, high: 0.1 }],
+  ["0.5-20", { low: 0.5, high: 20 }],
+])("takes %s minutes a node, as the flag does", (text, range) => {
+  expect(parseConfig(`thresholds: {nodeMinutes: ${text}}`, "f").config.thresholds.nodeMinutes).toEqual(range);
+  expect(minuteRange(text)).toEqual(range);
+  expect(() => minuteRange("0.0-5")).toThrow("Give minutes");
+});
+
+it.each([
+  ["thresholds: {nodeMinutes: 0-5}", "f:1: thresholds.nodeMinutes must be minutes, such as 40 or 0.5"],
   ["# a note\n\nthreshold: {}", 'f:3: unknown key "threshold". Did you mean "thresholds"?'],
   ["checks:\r\n  skip: []\r\n  fail_on: never", 'f:3: unknown key "fail_on" in checks. Did you mean "failOn"?'],
   ["guard:\r  hazards:\r    notReady: {}", 'f:3: unknown key "notReady" in guard.hazards. Did you mean "not-ready"?'],

@@ -1,6 +1,10 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
+import { Page } from "../../src/render/text/page.ts";
+import { writeWindows } from "../../src/render/text/windows.ts";
+import { planSchema } from "../../src/report/plan.ts";
 import { Cluster } from "../fixtures/cluster.ts";
+import { complete, rolling } from "../fixtures/guarded.ts";
 import { addCeph } from "../fixtures/operators.ts";
 import { planFor } from "../fixtures/plan.ts";
 
@@ -13,6 +17,12 @@ const shape = ({ windows }) =>
       .filter(Boolean)
       .join(" "),
   );
+
+function textOf(plan) {
+  const page = new Page({});
+  writeWindows(page, plan, false, []);
+  return page.toString();
+}
 
 describe("windows", () => {
   it("hold the control plane first, and then as many nodes as fit at the high estimate", async () => {
@@ -34,6 +44,34 @@ describe("windows", () => {
     cluster.addApp("shop/spread", ["worker-0", "worker-3"], { budget: { maxUnavailable: 1 } });
     const { windows } = await windowsOf(cluster, 135);
     expect(windows.map(({ interrupted }) => interrupted.map(({ name }) => name))).toEqual([[], ["lone"]]);
+  });
+
+  it("hold only the nodes that are left of a paused pool that is named", async () => {
+    const cluster = rolling({ workers: 6 });
+    complete(cluster);
+    cluster.pool("worker").spec.paused = true;
+    expect(shape(await windowsOf(cluster, 60, { pools: ["worker"] }))).toEqual(["3 nodes 60", "2 nodes 40"]);
+    expect(textOf(await windowsOf(cluster, 60))).toContain("give --pool worker");
+  });
+
+  it("are given in whole minutes at a pace with fractions", async () => {
+    const cluster = rolling({ workers: 13 });
+    complete(cluster);
+    const options = { nodeMinutes: { low: 0.1, high: 0.1 }, windowMinutes: 0.3, target: { pools: ["worker"] } };
+    const plan = planSchema.parse(await planFor(cluster, options));
+    expect(shape(plan)).toEqual(Array(4).fill("3 nodes 1"));
+    expect(plan.duration).toMatchObject({ lowMinutes: 1, highMinutes: 2 });
+    expect(textOf(plan)).toMatch(/^4 windows of 18s.*--until 18s/s);
+  });
+
+  it("offer the guard only where it can stop a pool, and say what it leaves to a person", async () => {
+    const hosted = textOf(await windowsOf(new Cluster({ shape: "hosted" }), 60));
+    expect(hosted).toMatch(/^2 windows of 1h, 1 of them too short/);
+    expect(hosted).not.toMatch(/--until|maxUnavailable/);
+    const cluster = new Cluster({ workers: 5 });
+    expect(textOf(await windowsOf(cluster, 150))).not.toContain("only its own pauses");
+    cluster.pool("worker").spec.paused = true;
+    expect(textOf(await windowsOf(cluster, 150))).toContain("only its own pauses");
   });
 
   it("hold every node once, and never overrun unless they say so", async () => {

@@ -67,9 +67,9 @@ export function diskNeeds(value: string, earlier: Partial<DiskNeeds> = {}): Part
 }
 
 export function minuteRange(value: string): { low: number; high: number } {
-  const [, low, high = low] = /^([1-9]\d{0,3})(?:-(\d{1,4}))?m?$/.exec(value) ?? [];
-  if (Number(low) <= Number(high)) return { low: Number(low), high: Number(high) };
-  throw new InvalidArgumentError("Give whole minutes, such as 40, or a range such as 10-20.");
+  const [, low, high = low] = /^(\d{1,4}(?:\.\d+)?)(?:-(\d{1,4}(?:\.\d+)?))?m?$/.exec(value) ?? [];
+  if (Number(low) > 0 && Number(low) <= Number(high)) return { low: Number(low), high: Number(high) };
+  throw new InvalidArgumentError("Give minutes, such as 40 or 0.5, or a range such as 10-20.");
 }
 
 export function poolBudgets(value: string, earlier: [string, number | string][] = []): [string, number | string][] {
