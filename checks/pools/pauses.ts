@@ -3,7 +3,7 @@
 import type { Pool } from "../../src/cluster/inputs/pools.ts";
 import { nameOf } from "../../src/cluster/meta.ts";
 import { type Context, ref } from "../../src/engine/check.ts";
-import { explainPause, type PauseExplanation } from "../../src/platform/nodes/pauses.ts";
+import { explainPause, type PauseExplanation, plannedEndOf } from "../../src/platform/nodes/pauses.ts";
 import { isRequiredForUpgrade, poolChange } from "../../src/platform/nodes/pools.ts";
 import { oc } from "../../src/platform/oc.ts";
 import { manual } from "../../src/platform/proposals.ts";
@@ -51,17 +51,16 @@ export function pauseFirst(pool: Pool): Found {
   };
 }
 
-function leftPaused(pool: Pool, { sentence, since, causes, window, soak, resumeCommand }: PauseExplanation): Found {
-  const isPlanned = causes.length === 0 && (window ?? soak);
-  const planned = window
-    ? "A guard with a later --until goes on with it. To go on now, with no window"
-    : "A guard with --auto-pause finishes the soak. To cut it short";
+function leftPaused(pool: Pool, pause: PauseExplanation): Found {
+  const { sentence, since, causes, window, soak, resumeCommand } = pause;
+  const planned = plannedEndOf(pause);
+  const otherwise = window ? "To go on now, with no window" : "To cut it short";
   return {
     code: "pools/left-paused",
     severity: "warning",
     objects: [ref("MachineConfigPool", pool)],
     message: `${sentence} An update would complete without its nodes.`,
-    remedy: [manual(isPlanned ? planned : "Once the cause is fixed", resumeCommand)],
+    remedy: [manual(planned ? `${planned} ${otherwise}` : "Once the cause is fixed", resumeCommand)],
     evidence: { since, causes, ...(window && { window }), ...(soak && { soak }) },
   };
 }

@@ -17,7 +17,7 @@ import { withCode } from "../engine/codes.ts";
 import { findingsOf } from "../engine/findings.ts";
 import { withFlags } from "../engine/fixes.ts";
 import { type Question, report, type View } from "../engine/runner.ts";
-import { explainPause } from "../platform/nodes/pauses.ts";
+import { explainPause, plannedEndOf } from "../platform/nodes/pauses.ts";
 import { hasNewConfig } from "../platform/nodes/pools.ts";
 import { rolloutWaits } from "../platform/progress/pools.ts";
 import { releaseWaits } from "../platform/progress/release.ts";
@@ -124,7 +124,7 @@ function poolStatus(
       ? {
           by: pause.by,
           since: pause.since,
-          message: pause.sentence,
+          message: [pause.sentence, plannedEndOf(pause)].filter(Boolean).join(" "),
           resumeCommand: withFlags(pause.resumeCommand, clusterFlags),
         }
       : null,

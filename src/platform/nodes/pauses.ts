@@ -58,6 +58,14 @@ export function explainPause(pool: Pool): PauseExplanation | undefined {
   return { ...pause, by: "person", sentence };
 }
 
+/** How a pause for a window or a soak is meant to end, which is not by `resume`. */
+export function plannedEndOf({ by, causes, window, soak }: PauseExplanation): string | undefined {
+  if (by !== "guard" || causes.length > 0) return undefined;
+  return window
+    ? "A guard with a later --until goes on with it."
+    : soak && "A guard with --auto-pause finishes the soak.";
+}
+
 function at(time: string | undefined): string {
   return time ? ` at ${toTheSecond(time)}` : "";
 }

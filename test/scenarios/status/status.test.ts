@@ -1,7 +1,10 @@
 // After a deliberate change, rewrite the outputs and read the diff: npm run goldens
 import { expect, it } from "vitest";
+import { pools } from "../../../src/cluster/inputs/pools.ts";
+import { pausePatch } from "../../../src/cluster/pause-record.ts";
 import { renderYaml } from "../../../src/render/data.ts";
 import { renderFleetStatusText, renderStatusText } from "../../../src/render/text/status.ts";
+import { applyPatch } from "../../fixtures/guarded.ts";
 import { statusIn } from "../../fixtures/status.ts";
 import { states, workersRolling } from "./states.ts";
 
@@ -42,6 +45,21 @@ it("is not idle while a faulty selector leaves nodes behind", async () => {
   cluster.pool("worker").status.configuration.name = "rendered-worker-new";
   cluster.addPool("infra", { nodeSelector: { matchExpressions: [{ key: "infra", operator: "exists" }] } });
   expect((await statusIn(cluster)).status.holding.map(({ code }) => code)).toEqual(["pools/invalid-node-selector"]);
+});
+
+it.each([
+  [{ people: [{ time: "2026-03-02T08:00:00Z", reason: "CHG-1042" }] }, /pause command at .*: "CHG-1042"/],
+  [{ window: { until: "2026-03-02T05:00:00Z" } }, /window ending at 2026-03-02T05:00:00Z.* a later --until/],
+  [
+    { soak: { release: "4.18.10", seconds: 1800, nodes: [{ name: "worker-0" }] } },
+    /30 min soak of worker-0.* finishes/,
+  ],
+])("explains a pause for %j", async (cause, explanation) => {
+  const cluster = workersRolling(undefined);
+  applyPatch(cluster.pool("worker"), pausePatch(pools.schema.parse(cluster.pool("worker")), cause, cluster.now));
+  const { status } = await statusIn(cluster);
+  expect(status.state).toBe("paused");
+  expect(renderStatusText(status, terminal, []).replaceAll("\n", " ")).toMatch(explanation);
 });
 
 it("gives a fleet a row a cluster, the worst first", async () => {
