@@ -13,7 +13,11 @@ const always: readonly WatchEvent["type"][] = [
   "finished",
 ];
 /** Only a person can help, and the night is lost if nobody does. */
-const urgentWarnings: readonly (keyof typeof codes)[] = ["watch/window-overrun", "watch/soak-failing"];
+const urgentWarnings: readonly (keyof typeof codes)[] = [
+  "watch/window-overrun",
+  "watch/soak-failing",
+  "watch/pause-needs-a-person",
+];
 
 function isUrgent({ severity, code, waiver }: Finding): boolean {
   return !waiver && (severity === "blocker" || urgentWarnings.some((urgent) => urgent === code));

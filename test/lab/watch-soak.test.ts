@@ -1,10 +1,9 @@
 // --soak, on a pool that the stand-in operator rolls.
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, it } from "vitest";
-import { rollWorkers, workersToRoll } from "../fixtures/rolling-workers.ts";
+import { killedInWrite, rollWorkers, workersToRoll } from "../fixtures/rolling-workers.ts";
 import { beforeUpgrade, expectFinished, gate, startStandIns, workload } from "../fixtures/upgrade.ts";
 import { sharedLabs } from "../fixtures/watched-lab.ts";
-import { startFaultProxy } from "./fault-proxy.ts";
 import { describeLab } from "./lab.ts";
 
 const soakMs = 3000;
@@ -68,17 +67,9 @@ describeLab("a soak", () => {
     const back = gate();
     const last = gate();
     const rollout = rollWorkers(lab, { onNodeBack: () => (rollout.at("done").length === 0 ? back : last).opened });
-    async function killedInWrite(fault) {
-      const proxy = await startFaultProxy(lab, (url, method) =>
-        method === "PATCH" && !url.includes("dryRun") ? watcher.stop().then(() => fault) : undefined,
-      );
-      lab.onStop(proxy.stop);
-      const watcher = lab.watch(guarding, lab.kubeconfig("preflight", { cluster: { server: proxy.url } }));
-      await watcher.ends();
-    }
-    await killedInWrite("reset");
+    await killedInWrite(lab, guarding, "reset");
     expect(await lab.pauseHistory()).toEqual([]);
-    await killedInWrite("unanswered");
+    await killedInWrite(lab, guarding, "unanswered");
     await paused(lab);
 
     const soaking = lab.watch(guarding);
@@ -86,9 +77,9 @@ describeLab("a soak", () => {
     back.open();
     await soaking.sees("progress", ({ pools }) => pools.at(-1).done === 1);
     await soaking.stop();
-    await killedInWrite("reset");
+    await killedInWrite(lab, guarding, "reset");
     expect(rollout.at("picked")).toHaveLength(1);
-    await killedInWrite("unanswered");
+    await killedInWrite(lab, guarding, "unanswered");
     await lab.waitFor("the second node", () => rollout.at("picked").length === 2);
 
     const successor = lab.watch(guarding);

@@ -1,7 +1,8 @@
 // --until, on a pool that the stand-in operator rolls.
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, it } from "vitest";
-import { rollWorkers, workersToRoll } from "../fixtures/rolling-workers.ts";
+import { killedInWrite, rollWorkers, workersToRoll } from "../fixtures/rolling-workers.ts";
+import { gate } from "../fixtures/upgrade.ts";
 import { minutesAgo, pausedNote, sharedLabs } from "../fixtures/watched-lab.ts";
 import { describeLab } from "./lab.ts";
 import { poolPath } from "./stand-ins/kinds.ts";
@@ -55,8 +56,7 @@ describeLab("a maintenance window", () => {
     const gates = [];
     const rollout = rollWorkers(lab, { onNodeBack: () => new Promise((resolve) => gates.push(resolve)) });
     await lab.waitFor("the first reboot", () => gates.length === 1);
-    // With the assumed 15 minutes a node, neither has time for another.
-    const tonight = [...guarding, "--until", new Date(Date.now() + 600_000).toISOString()];
+    const tonight = [...guarding, "--node-minutes", "15", "--until", new Date(Date.now() + 600_000).toISOString()];
     const guards = [lab.watch(tonight), lab.watch(tonight)];
     const pauses = await Promise.all(guards.map((guard) => guard.sees("paused")));
     expect(pauses.map(({ adopted }) => adopted).sort()).toEqual([false, true]);
@@ -73,6 +73,33 @@ describeLab("a maintenance window", () => {
     expect(await lab.preflight(["resume", "worker"])).toMatchObject({ code: 0 });
     await lab.waitFor("the second reboot", () => gates.length === 2);
     gates[1]();
+  });
+
+  it.concurrent("survives kill -9 in the pause and in the resume, and goes on at the cluster's own pace", async (context) => {
+    const cluster = workersToRoll(3);
+    cluster.set(cluster.pool("worker"), "Updated", "False", { minutes: 0 });
+    const lab = await labWith(context, cluster);
+    const [first, second] = [gate(), gate()];
+    const rollout = rollWorkers(lab, { onNodeBack: () => (rollout.at("done").length === 0 ? first : second).opened });
+    await lab.waitFor("the first node", () => rollout.at("picked").length === 1);
+    // With nothing measured yet, no node fits in these ten minutes.
+    const tonight = [...guarding, "--until", new Date(Date.now() + 600_000).toISOString()];
+    await killedInWrite(lab, tonight, "reset");
+    expect(await lab.pauseHistory()).toEqual([]);
+    await killedInWrite(lab, tonight, "unanswered");
+    await lab.waitFor("the pause", async () => (await lab.pool()).spec.paused);
+    first.open();
+    await lab.waitFor("its return", () => rollout.at("done").length === 1);
+
+    await killedInWrite(lab, tonight, "reset");
+    expect(rollout.at("picked")).toHaveLength(1);
+    await killedInWrite(lab, tonight, "unanswered");
+    await lab.waitFor("the second node", () => rollout.at("picked").length === 2);
+    const successor = lab.watch([...tonight, "--node-minutes", "0.5"]);
+    await successor.sees("progress");
+    second.open();
+    expect(await successor.ends()).toMatchObject({ code: 0, actions: [] });
+    expect(await lab.pauseHistory()).toEqual(["paused+note", "running"]);
   });
 
   it.concurrent("pause writes to no pool unless it can to all", async (context) => {

@@ -125,8 +125,10 @@ export class Assessor {
     this.#crashedBefore = hazards.crashing.onOldNodes;
     const moving = isWaiting && goal.kind !== "pools" ? other?.kind : goal.kind;
     const situations = pools.map((pool) => this.#situationOf(pool, hazards, moving));
+    const excused = this.#stillExcused(pools);
     const standings = pools.map((each) => ({
       view: each,
+      isExcused: excused.has(each.name),
       mayPause: this.mayPause(each.pool),
       // A request may be accepted at any moment, also after the window.
       isRolling: this.#isMoving(each, stage === "requested" ? "release" : moving),
@@ -134,7 +136,6 @@ export class Assessor {
     }));
     const isIdle = !moving && stage !== "requested";
     const schedule = scheduleFactsOf(rolling.view, standings, { isIdle, brokenBefore: this.#crashedBefore });
-    const excused = this.#stillExcused(pools);
     const present = situations.flatMap((pool) => pool.hazards);
     const status = statusOf({ view, goal, pools, excused, hazards: present, hasBegun: this.#hasBegun });
     const progress = other

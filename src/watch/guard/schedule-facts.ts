@@ -4,6 +4,7 @@ import { nameOf } from "../../cluster/meta.ts";
 import {
   type Causes,
   type Hold,
+  isHeldByPerson,
   recordOf,
   type SoakCause,
   soakedReleaseOf,
@@ -12,9 +13,11 @@ import {
 import type { View } from "../../engine/runner.ts";
 import { cordonedAt, isInFlight, updateStepOf } from "../../platform/nodes/nodes.ts";
 import { effectiveMaxUnavailable, isRequiredForUpgrade } from "../../platform/nodes/pools.ts";
-import { type Minutes, paceOf } from "../../rehearsal/duration.ts";
+import type { Minutes } from "../../rehearsal/duration.ts";
 import { forecastOf } from "../../rehearsal/forecast.ts";
 import { estimateOf, poolRolloutsOf, stagesOf } from "../../rehearsal/schedule.ts";
+import { estimateFor, graceMsOf } from "./node-estimate.ts";
+import type { NodeEstimate } from "./node-pace.ts";
 import type { PoolView } from "./pool-views.ts";
 import { type SoakHealth, soakHealthOf } from "./soak-health.ts";
 
@@ -25,6 +28,8 @@ export interface PoolFacts {
   hold: Hold;
   /** Of the guard's own pause, if it can be read. */
   record?: Causes;
+  /** The `pause` command has stopped it, and the watch waits for it. */
+  awaitsPerson: boolean;
   isControlPlane: boolean;
   mayPause: boolean;
   /** Its waiting nodes will be picked with no further request, unless it is paused. */
@@ -34,8 +39,9 @@ export interface PoolFacts {
   /** Without those that have failed, which no wait brings back. */
   inFlight: readonly (NodeId & { startedAt?: number })[];
   updated: readonly NodeId[];
-  /** The most that a node is expected to take, before any has been measured. */
-  estimate: { ms: number; basis: "given" | "recorded" | "assumed" };
+  estimate: NodeEstimate;
+  /** What long grace periods may add to the next nodes. */
+  graceMs: number;
   /** The end of the latest window that was set aside in this rollout. */
   overriddenUntil?: number;
   soakedRelease?: string;
@@ -53,6 +59,7 @@ export interface ScheduleFacts {
 
 export interface PoolStanding extends Pick<PoolFacts, "mayPause" | "isRolling"> {
   view: PoolView;
+  isExcused: boolean;
   /** The latest window that was set aside in this rollout. */
   overridden?: WindowCause;
 }
@@ -64,19 +71,6 @@ function idOf({ metadata: { name, uid } }: Node): NodeId {
 /** As far as the node itself tells. */
 function startOf(node: Node, now: number): number | undefined {
   return Date.parse(cordonedAt(node) ?? "") || (updateStepOf(node) === "picked" ? now : undefined);
-}
-
-function estimateFor(
-  members: readonly Node[],
-  atOnce: number,
-  givenMinutes?: number,
-  recordedSeconds?: number,
-): PoolFacts["estimate"] {
-  if (givenMinutes) return { ms: givenMinutes * 60_000, basis: "given" };
-  if (recordedSeconds) return { ms: recordedSeconds * 1000, basis: "recorded" };
-  // The last reboots may have been for a small change, so they only ever lengthen the assumption.
-  const minutes = Math.max(paceOf([], atOnce).highMinutes, paceOf(members, atOnce).highMinutes);
-  return { ms: minutes * 60_000, basis: "assumed" };
 }
 
 export function scheduleFactsOf(
@@ -101,27 +95,28 @@ export function scheduleFactsOf(
 }
 
 function poolFactsOf(
-  { view: pool, overridden, ...standing }: PoolStanding,
+  { view: pool, overridden, isExcused, ...standing }: PoolStanding,
   view: View,
   brokenBefore: ReadonlySet<string>,
 ): PoolFacts {
   const { name, hold, members } = pool;
   const record = hold === "own" ? recordOf(pool.pool) : undefined;
   const atOnce = effectiveMaxUnavailable(pool.pool.spec.maxUnavailable, members.length) ?? 1;
-  const [given, recorded] = [view.context.settings.nodeMinutes?.high, (record?.window ?? overridden)?.nodeSeconds];
   return {
     ...standing,
     name,
     hold,
     record,
     atOnce,
+    awaitsPerson: !isExcused && isHeldByPerson(pool.pool),
     isControlPlane: isRequiredForUpgrade(pool.pool),
     waiting: pool.waiting.map(nameOf),
     inFlight: pool.inFlight
       .filter(isInFlight)
       .map((node) => ({ ...idOf(node), startedAt: startOf(node, view.context.now) })),
     updated: pool.updated.map(idOf),
-    estimate: estimateFor(members, atOnce, given, recorded),
+    estimate: estimateFor(pool, atOnce, view, (record?.window ?? overridden)?.nodeSeconds),
+    graceMs: graceMsOf(pool, atOnce, view),
     overriddenUntil: overridden && Date.parse(overridden.until),
     soakedRelease: soakedReleaseOf(pool.pool),
     soakHealth: record?.soak && soakHealthOf(record.soak, view, brokenBefore),

@@ -7,10 +7,10 @@ import type { WindowEnd } from "../../util/window-end.ts";
 import type { Change } from "./cause-change.ts";
 import type { codes } from "./codes.ts";
 import type { Ending } from "./ending.ts";
-import { paceFrom, type Timings, timed } from "./node-pace.ts";
-import type { PoolFacts, ScheduleFacts } from "./schedule-facts.ts";
+import { measuredMs, paceFrom, type Timings, timed } from "./node-pace.ts";
+import type { ScheduleFacts } from "./schedule-facts.ts";
 import { type SoakClocks, soakStep } from "./soak.ts";
-import { type Window, windowChange } from "./window.ts";
+import { type Window, whyNotResumed, windowChange } from "./window.ts";
 import { controlPlaneOverrun, hasNodesLeft, type PacedPool, poolOverruns, windowEnding } from "./window-closing.ts";
 
 type Found = Observation<typeof codes>;
@@ -65,11 +65,7 @@ export class Schedule {
 
   step(facts: ScheduleFacts, now: number): ScheduleStep {
     const window = this.#window();
-    const pools = facts.pools.map((pool): PacedPool => {
-      const timings = timed(this.#timings.get(pool.name), pool, now);
-      this.#timings.set(pool.name, timings);
-      return { ...pool, pace: paceFrom(timings, pool.estimate) };
-    });
+    const pools = this.#paced(facts, now);
     const changes = new Map(
       pools.map((pool) => {
         const soak = soakStep(this.#soaks.get(pool.name) ?? {}, pool, facts.release, this.#options.soakMs, now);
@@ -77,13 +73,21 @@ export class Schedule {
         return [pool.name, { soak: soak.change, ...(window && this.#windowChanges(pool, window, now)) }];
       }),
     );
-    const findings = pools.flatMap((pool) => this.#waits(pool, now));
+    const findings = pools.flatMap((pool) => this.#waits(pool, window, now));
     if (!window) return { changes, findings };
     findings.push(
       ...this.#controlPlaneOverrun(facts, window, now),
       ...pools.flatMap((pool) => poolOverruns(pool, window, now)),
     );
     return { changes, findings, ending: this.#ending(facts, pools, window, now) };
+  }
+
+  #paced({ pools }: ScheduleFacts, now: number): PacedPool[] {
+    const all = pools.map((pool) => ({ pool, timings: timed(this.#timings.get(pool.name), pool, now) }));
+    for (const { pool, timings } of all) this.#timings.set(pool.name, timings);
+    const masters = all.find(({ pool }) => pool.name === "master");
+    const mastersMs = masters && measuredMs(masters.timings, masters.pool);
+    return all.map(({ pool, timings }) => ({ ...pool, pace: paceFrom(timings, pool, mastersMs) }));
   }
 
   /** Where the two clocks differ, a time of day has come once either shows it. */
@@ -129,20 +133,22 @@ export class Schedule {
   }
 
   /** Why a pause that would otherwise lift by itself does not. */
-  #waits({ name, record, soakHealth: health }: PoolFacts, now: number): Found[] {
-    const { windowEnd, graceMs = soakPatienceMs } = this.#options;
+  #waits(pool: PacedPool, window: Window | undefined, now: number): Found[] {
+    const { name, soakHealth: health } = pool;
+    const { graceMs = soakPatienceMs } = this.#options;
     const about = {
       severity: "warning",
       objects: [{ kind: "MachineConfigPool", name }],
       evidence: {},
     } satisfies Partial<Found>;
     const found: Found[] = [];
-    if (record?.window && !windowEnd) {
+    const why = whyNotResumed(pool, window, pool.pace, now);
+    if (why) {
       found.push({
         code: "watch/pause-needs-a-person",
         qualifier: "window",
         ...about,
-        message: `The ${name} pool was paused for a maintenance window, and a watch without --until will not resume it.`,
+        message: `The ${name} pool was paused for a maintenance window, and ${why}.`,
         remedy: [manual("Start the guard with a later --until. Or, to go on with no window", resumeCommand(name))],
       });
     }

@@ -25,12 +25,14 @@ export function windowEnding(
   const isClosed = now >= window.closesAt;
   const isStopped = ({ record, pace }: PacedPool): boolean => Boolean(record?.window) && !hasRoom(window, pace, now);
   const workers = pools.filter(({ isControlPlane }) => !isControlPlane);
-  const left = workers.filter((pool) => pool.hold !== "foreign" && pool.isRolling && pool.waiting.length > 0);
+  const left = workers.filter((pool) => pool.isRolling && pool.waiting.length > 0);
+  const byHand = workers.filter((pool) => pool.awaitsPerson && pool.waiting.length > 0).map(({ name }) => name);
   const flying = workers.flatMap(({ inFlight }) => inFlight.map(({ name }) => name));
   const controlPlaneGoesOn = pools.some((pool) => pool.isControlPlane && hasNodesLeft(pool));
+  const staysPaused = (pool: PacedPool): boolean => isClosed && pool.hold === "own" && !isOverridden(pool, window);
   // A pool that goes on still needs its guard.
-  if (!left.some(isStopped) || !left.every((pool) => isStopped(pool) || (isClosed && pool.hold === "own")))
-    return undefined;
+  if (!left.every((pool) => isStopped(pool) || staysPaused(pool))) return undefined;
+  if (left.length === 0 && !(isClosed && byHand.length > 0)) return undefined;
   if (flying.length > 0 && now < window.closesAt + allowanceMs) return undefined;
   if (!isClosed && (controlPlaneGoesOn || left.some(({ record }) => record?.soak))) return undefined;
 
@@ -44,7 +46,8 @@ export function windowEnding(
     `Stopped for the window ending ${window.label}: ${tallies.join(", ")}.`,
     flying.length > 0 && `Still in flight: ${listOf(flying)}.`,
     controlPlaneGoesOn && "The control plane goes on, unwatched.",
-    "To go on, start the guard with a later --until.",
+    byHand.length > 0 && `The pause command holds ${listOf(byHand)}, which no guard resumes.`,
+    left.length > 0 && "To go on, start the guard with a later --until.",
   ];
   return { result: "window-closed", message: sentences.filter(Boolean).join(" ") };
 }

@@ -1,8 +1,7 @@
 // When a maintenance window pauses a pool, and when a later one takes that up. Pure.
 import type { WindowCause } from "../../cluster/pause-record.ts";
-import { duration } from "../../util/wording.ts";
 import type { Change } from "./cause-change.ts";
-import type { Pace } from "./node-pace.ts";
+import { describePace, type Pace } from "./node-pace.ts";
 import type { PoolFacts } from "./schedule-facts.ts";
 
 export interface Window {
@@ -39,13 +38,6 @@ export function isOverridden({ overriddenUntil = 0 }: PoolFacts, window: Window)
   return window.until <= overriddenUntil;
 }
 
-const bases: Record<Pace["basis"], string> = {
-  measured: "as measured, with a margin",
-  recorded: "as measured in the last window",
-  given: "as given",
-  assumed: "as none has been measured yet; --node-minutes sets that",
-};
-
 /**
  * `isOwnToJudge`: this guard wrote the window's pause, or found it when it began. It leaves any other until that window
  * is over, so that two guards which disagree do not take turns.
@@ -66,10 +58,26 @@ export function windowChange(
     return mayGoOn || waiting.length === 0 ? { type: "lift" } : undefined;
   }
   if (!isOutOfTime(pool, window, pace, now) || isOverridden(pool, window)) return undefined;
-  const nodeSeconds = pace.basis === "measured" || pace.basis === "recorded" ? Math.ceil(pace.ms / 1000) : undefined;
+  const nodeSeconds = pace.recordMs && Math.ceil(pace.recordMs / 1000);
   return {
     type: "set",
     cause: { until: new Date(window.until).toISOString(), nodeSeconds },
-    message: `No further node would be back by ${window.label}, at ${duration(pace.ms / 60_000)} a node (${bases[pace.basis]}).`,
+    message: `No further node would be back by ${window.label}, at ${describePace(pace)}.`,
   };
+}
+
+/** Why this guard does not take up another window's pause, as a clause. */
+export function whyNotResumed(
+  pool: PoolFacts,
+  window: Window | undefined,
+  pace: Pace,
+  now: number,
+): string | undefined {
+  if (!pool.record?.window || (window && pool.waiting.length === 0 && pool.mayPause)) return undefined;
+  if (!window) return "a watch without --until will not resume it";
+  if (!pool.mayPause) return "guard.pools leaves it out, so this guard will not resume it";
+  const earlier = Date.parse(pool.record.window.until);
+  if (hasRoom(window, pace, now))
+    return earlier > window.until ? `only an --until of ${pool.record.window.until} or later resumes it` : undefined;
+  return earlier < window.until ? `no node would be back by ${window.label}, at ${describePace(pace)}` : undefined;
 }

@@ -74,6 +74,7 @@ class Rollout {
       inFlight,
       updated: this.#at("done").map(({ name }) => ({ name })),
       estimate: { ms: estimateMs, basis: "given" },
+      graceMs: 0,
       overriddenUntil: Date.parse(overridesOf(pool).window?.until) || undefined,
       soakedRelease: soakedReleaseOf(pool),
       soakHealth: { state, trouble: "" },

@@ -1,5 +1,6 @@
 // Windows and soaks through the whole guard, beside hazards and people.
 import { describe, expect, it } from "vitest";
+import { pausing } from "../../../src/cli/run/pause.ts";
 import { resumption } from "../../../src/cli/run/resume.ts";
 import { pools } from "../../../src/cluster/inputs/pools.ts";
 import { Alarms } from "../../../src/notify/alarms.ts";
@@ -133,6 +134,45 @@ describe("--until", () => {
     expect(successor.codes()).toEqual(["watch/window-overrun"]);
   });
 
+  it("pauses again after the last release's resume, which records no override of a window", async () => {
+    const cluster = workersLeft();
+    const watch = guarding(cluster, { windowEnd: closingIn(cluster, 10) });
+    await watch.pass();
+    const annotations = { "upgrade-preflight/paused": null, "upgrade-preflight/overridden": null };
+    applyPatch(cluster.pool("worker"), { metadata: { annotations }, spec: { paused: false } });
+    expect(await watch.pass(0.5)).toEqual(["worker"]);
+    expect(story(watch)).toEqual(["paused window", "resumed window", "paused window"]);
+  });
+
+  it("ends with the window if the pause command has stopped the pool, but not for another's pause", async () => {
+    async function endingAfter(pause) {
+      const cluster = workersLeft();
+      const watch = guarding(cluster, { ...quick, windowEnd: closingIn(cluster, 60) });
+      await watch.pass();
+      pause(cluster.pool("worker"), cluster.now);
+      await lookIn(59, cluster, watch);
+      await watch.pass(0.5);
+      expect(watch.ending).toBeUndefined();
+      await watch.pass(1);
+      return watch.ending?.message;
+    }
+    const byCommand = (pool, now) => applyPatch(pool, pausing(pools.schema.parse(pool), "freeze", now).patch);
+    expect(await endingAfter(byCommand)).toMatch(/3 left. The pause command holds worker, which no guard resumes.$/);
+    expect(await endingAfter((pool) => setPaused(pool, true, "sriov"))).toBeUndefined();
+  });
+
+  it.each([
+    ["an earlier end", 5, { settings: { nodeMinutes: { low: 1, high: 1 } } }, "only an --until of"],
+    ["no room for a node", 12, {}, "no node would be back by the end, at 15 min a node"],
+    ["the pool left out", 240, { guardedPools: ["master"] }, "guard.pools leaves it out"],
+  ])("says why a guard with %s does not resume", async (_, minutes, options, why) => {
+    const cluster = workersLeft();
+    await guarding(cluster, { windowEnd: closingIn(cluster, 10) }).pass();
+    const next = guarding(cluster, { ...options, windowEnd: closingIn(cluster, minutes) });
+    expect(await next.pass()).toEqual(["worker"]);
+    expect(await posted(next)).toContain(why);
+  });
+
   it("keeps a pause until both the hazard and the window are over", async () => {
     const cluster = workersLeft();
     const pressure = (status) => cluster.set(cluster.node("worker-0"), "DiskPressure", status);
@@ -149,6 +189,95 @@ describe("--until", () => {
     pressure("False");
     expect(await later.pass(0.5)).toEqual([]);
     expect(story(later)).toEqual(["paused window", "pause-changed hazard", "resumed hazard"]);
+  });
+});
+
+describe("a node's pace", () => {
+  const back = (cluster, name, minutes) => cluster.set(cluster.advance(name, "done"), "Ready", "True", { minutes });
+  const cordon = (cluster, name, minutes) => {
+    const taint = { key: "node.kubernetes.io/unschedulable", effect: "NoSchedule", timeAdded: cluster.ago(minutes) };
+    cluster.advance(name, "draining").spec.taints = [taint];
+  };
+  /** The reason that a guard gives when it has no time at all. */
+  async function allowed(cluster, settings) {
+    const watch = guarding(cluster, { settings, autoPause: false, windowEnd: closingIn(cluster, 0) });
+    await watch.pass();
+    return /, at (.*)\.$/.exec(watch.of("would-pause").at(-1).message)[1];
+  }
+
+  it("comes from the cluster's own times, for nodes that were done before the guard began", async () => {
+    const cluster = workersLeft();
+    expect(await allowed(cluster)).toMatch(/^15 min a node \(as none/);
+    for (const [index, minutes] of [50, 42, 30].entries()) back(cluster, `master-${index}`, minutes);
+    expect(await allowed(cluster)).toMatch(/^15 min a node \(as measured on the masters/);
+    cluster.set(cluster.pool("worker"), "Updated", "False", { minutes: 300 });
+    back(cluster, "worker-0", 276);
+    expect(await allowed(cluster)).toMatch(/^30 min a node \(by when the last nodes came back/);
+    // The hours between these two were a pause.
+    back(cluster, "worker-1", 9);
+    back(cluster, "worker-2", 5);
+    expect(await allowed(cluster)).toMatch(/^5 min a node/);
+    cluster.addNode("worker-new", "worker");
+    back(cluster, "worker-new", 7).metadata.creationTimestamp = cluster.ago(8);
+    expect(await allowed(cluster)).toMatch(/^5 min a node/);
+    expect(await allowed(cluster, { nodeMinutes: { low: 0.1, high: 0.1 } })).toBe("6 s a node (as given)");
+  });
+
+  it("lifts a pause that was made on the assumed pace, once a master shows that nodes fit", async () => {
+    const cluster = new Cluster();
+    cluster.startUpdate("4.18.10", 1);
+    const watch = guarding(cluster, { windowEnd: closingIn(cluster, 10) });
+    expect(await watch.pass()).toEqual(["worker"]);
+    cluster.renderConfigs();
+    cluster.advance("master-0", "draining");
+    await watch.pass();
+    cluster.advance("master-0", "done");
+    expect(await lookIn(2, cluster, watch)).toEqual([]);
+  });
+
+  it("is not the masters' where the pool's own last reboots were slower", async () => {
+    const cluster = workersLeft();
+    for (const [index, node] of cluster.nodes("worker").entries())
+      cluster.set(node, "Ready", "True", { minutes: 1000 - 40 * index });
+    for (const [index, minutes] of [20, 15, 10].entries()) back(cluster, `master-${index}`, minutes);
+    expect(await allowed(cluster)).toMatch(/^44 min a node/);
+  });
+
+  it.each([
+    ["is handed on to the next window for a slow node", 80, ["worker"]],
+    ["is not handed on for a stalled node", 600, []],
+  ])("%s", async (_, minutes, paused) => {
+    const cluster = workersLeft();
+    cordon(cluster, "worker-1", minutes);
+    expect(await guarding(cluster, { windowEnd: closingIn(cluster, 60) }).pass()).toEqual(["worker"]);
+    cluster.advance("worker-1", "done").spec.taints = [];
+    expect(await guarding(cluster, { windowEnd: closingIn(cluster, 90) }).pass()).toEqual(paused);
+  });
+
+  it("is not taken from the rest of an update that had failed", async () => {
+    const cluster = workersLeft();
+    const watch = guarding(cluster, { windowEnd: closingIn(cluster, 20) });
+    await watch.pass();
+    cordon(cluster, "worker-1", 40);
+    await watch.pass();
+    cluster.advance("worker-1", "done").spec.taints = [];
+    await lookIn(0.1, cluster, watch);
+    expect(await lookIn(6, cluster, watch)).toEqual(["worker"]);
+  });
+
+  it("has an application's long grace period added, when its node is next", async () => {
+    const cluster = workersLeft();
+    for (const [index, node] of cluster.nodes("worker").entries())
+      node.metadata.labels["topology.kubernetes.io/zone"] = `zone-${index}`;
+    const spec = { terminationGracePeriodSeconds: 3600 };
+    cluster.addApp("shop/slow", ["worker-2"], { spec });
+    cluster.addApp("openshift-ingress/router", ["worker-1"], { spec });
+    cluster.operator("ingress").status.relatedObjects = [
+      { group: "", resource: "namespaces", name: "openshift-ingress" },
+    ];
+    expect(await allowed(cluster)).not.toContain("grace");
+    cluster.advance("worker-1", "draining");
+    expect(await allowed(cluster)).toMatch(/^15 min a node .*, plus 60 min for a pod's grace period$/);
   });
 });
 
