@@ -126,9 +126,9 @@ const dispensable: readonly InputId[] = ["machineConfigs", "sourceConfigs", "pac
 /** The gates are the answer here, so an input that may hide one leaves it open, however little the preflight needs it. */
 function withUnreadGates(gaps: readonly Gap[], inputs: Inputs): Gap[] {
   const leavesOpen = (gap: Gap, id: InputId): boolean => {
-    const { input, shortfall, unlisted } = inputs[id];
+    const { input, shortfall } = inputs[id];
     if (input !== gap.input || shortfall?.reason !== gap.reason) return false;
-    return dispensable.includes(id) ? shortfall.transient === true : !unlisted;
+    return dispensable.includes(id) ? shortfall.transient === true : !shortfall.unlisted;
   };
   return gaps.map((gap) => (routeInputs.some((id) => leavesOpen(gap, id)) ? { ...gap, decisive: true } : gap));
 }

@@ -14,6 +14,8 @@ export const shortfall = z.object({
   denied: z.string().optional(),
   /** Saved files merely lack all or some of it. Nothing failed, and none is damaged. */
   unsaved: z.literal(true).optional(),
+  /** The files lack this named object although they list its kind whole, or show that the cluster has no such API. */
+  unlisted: z.literal(true).optional(),
   /** It was read in the namespaces that the run is about instead. */
   namespacesOnly: z.literal(true).optional(),
 });
@@ -40,8 +42,6 @@ export interface Reading<T> {
   assumedComplete?: true;
   /** Discovery shows that the cluster has no such API, which is more than having no items. */
   absent?: true;
-  /** The files lack this named object although they list its kind whole, or show that the cluster has no such API. */
-  unlisted?: true;
   lacking?: Lacking;
 }
 

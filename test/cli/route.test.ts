@@ -80,7 +80,9 @@ it("is incomplete for files that lack what a gate rests on, and ready where they
   const cluster = clusterAt("4.16.8");
   const partial = await plugin(["route", ...flags, "--from", saveCluster(cluster)]);
   expect([partial.code, partial.stdout]).toEqual([3, expect.stringContaining("the files hold no Network cluster")]);
-  const whole = await plugin(["route", ...flags, ...savedWhole(cluster)]);
+  const capture = path.join(scratch(), "capture.json.gz");
+  await plugin(["capture", capture, ...savedWhole(cluster)]);
+  const whole = await plugin(["route", ...flags, "--from", capture]);
   expect([whole.code, whole.stdout]).toEqual([0, expect.stringContaining("READY: 2 hops to 4.17.40")]);
 });
 

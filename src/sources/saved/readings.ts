@@ -140,7 +140,7 @@ export class Readings {
       const whole = scopes.filter(({ basis, isServed }) => basis === "proven" || isServed);
       const isUnlisted = !told && coverage.doubts.length === 0 && reaches(whole, resource);
       const extent = lacking(`the files hold no ${resource.kind} ${resource.name}`, [], told);
-      return isUnlisted ? { ...extent, unlisted: true } : extent;
+      return isUnlisted && extent.shortfall ? { shortfall: { ...extent.shortfall, unlisted: true } } : extent;
     }
     if (isCaptured || reaches(proven, resource)) return {};
     const unproven = scopes.filter(({ basis }) => basis !== "proven");
@@ -222,7 +222,7 @@ export class Readings {
   }
 }
 
-type Extent = Pick<Reading<unknown>, "shortfall" | "namespaces" | "assumedComplete" | "unlisted">;
+type Extent = Pick<Reading<unknown>, "shortfall" | "namespaces" | "assumedComplete">;
 
 function isInsights({ file }: Holding): boolean {
   return file.place.role === "insights";
