@@ -75,6 +75,12 @@ it.each([
   expect(wrap(text, 20)).toEqual(lines);
 });
 
+it("counts every unknown check in its last line, and those that the verdict needs", async () => {
+  const whole = await report(new Cluster());
+  const checks = whole.checks.map((one) => (/^(disk|alerts)$/.test(one.id) ? { ...one, status: "unknown" } : one));
+  expect(renderText({ ...whole, checks }, terminal)).toMatch(/, 2 checks unknown \(the verdict needs 1\)\n$/);
+});
+
 it("breaks an image's name only where its digest was shortened", () => {
   expect(wrap("Pull mirror.test/ocp/release@sha256:abc…", 20)).toEqual([
     "Pull mirror.test/",

@@ -116,14 +116,16 @@ export function describeHidden(checks: readonly CheckResult[]): string {
 
 /** For the whole cluster, as the verdict is. */
 export function tallyOf(checks: readonly CheckResult[]): string {
-  const unknown = incompleteChecks(checks).length;
+  const needed = incompleteChecks(checks).length;
+  const unknown = checks.filter(({ status }) => status === "unknown").length;
+  const share = unknown > needed ? ` (the verdict needs ${needed})` : "";
   const waived = waivedIn(checks).length + hiddenIn(checks, "waived");
   return [
     ...(["blocker", "warning"] as const).map((level) =>
       count(findingsOf(checks, level).length + hiddenIn(checks, level), level),
     ),
     ...(waived > 0 ? [`${waived} waived`] : []),
-    ...(unknown > 0 ? [`${count(unknown, "check")} unknown`] : []),
+    ...(needed > 0 ? [`${count(unknown, "check")} unknown${share}`] : []),
   ].join(", ");
 }
 

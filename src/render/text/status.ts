@@ -7,6 +7,7 @@ import { updateStates } from "../../report/status.ts";
 import { groupBy } from "../../util/collections.ts";
 import { commandLine, count, duration, excerpt, listOf } from "../../util/wording.ts";
 import { adviceOn } from "../shared/advice.ts";
+import { subjectName, subjectOf } from "../shared/entries.ts";
 import { range } from "../shared/rollout.ts";
 import { writeAdvice } from "./findings.ts";
 import { type Colour, Page, type Terminal } from "./page.ts";
@@ -157,8 +158,11 @@ function writeHolding(page: Page, { holding }: Status, { findings, fixes, quote,
       2,
     );
   }
-  const subjectOf = ({ objects }: Finding): string => objects.slice(0, 1).map(describeRef).join();
-  const others = [...new Set(causes.map(subjectOf))].filter((name) => !shown.map(subjectOf).includes(name));
+  const described = (finding: Finding): string => describeRef(subjectOf(finding));
+  const rest = causes.filter((finding) => !shown.map(described).includes(described(finding)));
+  const others = [...groupBy(rest, (finding) => subjectOf(finding).kind)].flatMap(([kind, alike]) =>
+    [...new Set(alike.map(subjectName))].map((name, index) => (index === 0 ? `${kind} ${name}` : name)),
+  );
   if (others.length > 0)
     page.text(namesAll ? listOf(others, others.length) : namesOf(others), {
       label: "Also held by: ",
