@@ -69,7 +69,7 @@ describeLab("the cluster's monitoring", () => {
   it("says why it cannot ask with a certificate or as another user, and sends nothing", async () => {
     const { certFile, keyFile } = live.clientCertificate("carol", ["system:masters"]);
     const certificate = withConfig({ user: { "client-certificate": certFile, "client-key": keyFile } });
-    const judged = await live.judge(["--only", "alerts", ...certificate]);
+    const judged = await live.judge(["--only", "alerts,nodes", ...certificate]);
     expect(judged).toMatchObject({ code: 0, verdict: "ready" });
     expect(resultIn(judged, "alerts")).toMatchObject(unknownFor("bearer token"));
     expect(await check("alerts", ["--as", "user-a"])).toMatchObject(unknownFor("impersonation"));
@@ -231,6 +231,7 @@ describeLab("the cluster's monitoring", () => {
     expect((await watcher.finds("watch/input-unread")).evidence.check).toBe("disk");
     await sleep(1500);
     expect(watcher.actions()).toEqual([]);
-    expect(monitoring.requests.map(({ url }) => url)).toEqual(["/api/v1/alerts"]);
+    // Once for the check, and once for the state that the end is compared with.
+    expect(monitoring.requests.map(({ url }) => url)).toEqual(["/api/v1/alerts", "/api/v1/alerts"]);
   });
 }, [...everydayTools, "prometheus"]);
