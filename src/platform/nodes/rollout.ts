@@ -59,7 +59,7 @@ export function pendingNodes(
 }
 
 /** Nodes come last in an update. Until then, a node that matches its pool's config has everything ahead of it. */
-function hasTargetConfig(
+export function hasTargetConfig(
   pool: Pool,
   pools: readonly Pool[],
   machineConfig: ClusterOperator | undefined,

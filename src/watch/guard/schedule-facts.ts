@@ -1,6 +1,7 @@
 // What a window and a soak are decided on, as plain data.
 import type { Node } from "../../cluster/inputs/nodes.ts";
-import { nameOf } from "../../cluster/meta.ts";
+import type { Pool } from "../../cluster/inputs/pools.ts";
+import { findNamed, nameOf } from "../../cluster/meta.ts";
 import {
   type Causes,
   type Hold,
@@ -11,8 +12,9 @@ import {
   type WindowCause,
 } from "../../cluster/pause-record.ts";
 import type { View } from "../../engine/runner.ts";
-import { cordonedAt, isInFlight, updateStepOf } from "../../platform/nodes/nodes.ts";
+import { cordonedAt, isInFlight, machineConfigNote, updateStepOf } from "../../platform/nodes/nodes.ts";
 import { effectiveMaxUnavailable, isRequiredForUpgrade } from "../../platform/nodes/pools.ts";
+import { hasTargetConfig } from "../../platform/nodes/rollout.ts";
 import type { Minutes } from "../../rehearsal/duration.ts";
 import { forecastOf } from "../../rehearsal/forecast.ts";
 import { estimateOf, poolRolloutsOf, stagesOf } from "../../rehearsal/schedule.ts";
@@ -36,8 +38,8 @@ export interface PoolFacts {
   isRolling: boolean;
   atOnce: number;
   waiting: readonly string[];
-  /** Without those that have failed, which no wait brings back. */
-  inFlight: readonly (NodeId & { startedAt?: number })[];
+  /** Without those that have failed, which no wait brings back. `isEarlier`: it takes a config from before the update. */
+  inFlight: readonly (NodeId & { startedAt?: number; isEarlier?: boolean })[];
   updated: readonly NodeId[];
   estimate: NodeEstimate;
   /** What long grace periods may add to the next nodes. */
@@ -71,6 +73,17 @@ function idOf({ metadata: { name, uid } }: Node): NodeId {
 /** As far as the node itself tells. */
 function startOf(node: Node, now: number): number | undefined {
   return Date.parse(cordonedAt(node) ?? "") || (updateStepOf(node) === "picked" ? now : undefined);
+}
+
+function takesEarlierConfig(node: Node, pool: Pool, { inputs, context: { update } }: View): boolean {
+  if (!update.target) return false;
+  const isRendered = hasTargetConfig(
+    pool,
+    inputs.pools.items,
+    findNamed(inputs.operators.items, "machine-config"),
+    update.target,
+  );
+  return !isRendered || machineConfigNote(node, "desiredConfig") !== pool.spec.configuration.name;
 }
 
 export function scheduleFactsOf(
@@ -111,9 +124,11 @@ function poolFactsOf(
     awaitsPerson: !isExcused && isHeldByPerson(pool.pool),
     isControlPlane: isRequiredForUpgrade(pool.pool),
     waiting: pool.waiting.map(nameOf),
-    inFlight: pool.inFlight
-      .filter(isInFlight)
-      .map((node) => ({ ...idOf(node), startedAt: startOf(node, view.context.now) })),
+    inFlight: pool.inFlight.filter(isInFlight).map((node) => ({
+      ...idOf(node),
+      startedAt: startOf(node, view.context.now),
+      isEarlier: takesEarlierConfig(node, pool.pool, view),
+    })),
     updated: pool.updated.map(idOf),
     estimate: estimateFor(pool, atOnce, view, (record?.window ?? overridden)?.nodeSeconds),
     graceMs: graceMsOf(pool, atOnce, view),

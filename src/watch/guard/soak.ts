@@ -23,8 +23,10 @@ export function soakStep(
   soakMs: number | undefined,
   now: number,
 ): { clocks: SoakClocks; change?: Change<SoakCause> } {
-  const { hold, record, mayPause, isRolling, waiting, inFlight, updated, atOnce, soakedRelease } = pool;
+  const { hold, record, mayPause, isRolling, waiting, updated, atOnce, soakedRelease } = pool;
   if (record?.soak) return underWay(earlier, pool, record.soak, soakMs, now);
+  // A node that is not going to this release would use up its one soak.
+  const inFlight = pool.inFlight.filter(({ isEarlier }) => !isEarlier);
   const isDue = mayPause && isRolling && waiting.length > 0 && soakedRelease !== release && (hold === "none" || record);
   if (!soakMs || !isDue || inFlight.length + updated.length === 0) return { clocks: {} };
   const clocks = { batchSince: earlier.batchSince ?? now };

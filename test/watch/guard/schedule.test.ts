@@ -346,6 +346,24 @@ describe("--soak", () => {
     expect(cluster.pool("worker").metadata.annotations["upgrade-preflight/paused"]).toContain("worker-1");
   });
 
+  it("is not spent on a node that takes a config from before the update", async () => {
+    const cluster = new Cluster();
+    cluster.pool("worker").spec.configuration.name = "rendered-worker-new";
+    cluster.set(cluster.pool("worker"), "Updated", "False", { minutes: 30 });
+    cluster.advance("worker-0", "draining");
+    cluster.startUpdate("4.18.10", 10);
+    const watch = guarding(cluster, { soakMs: 30 * minute });
+    expect(await watch.pass(0.5)).toEqual([]);
+    cluster.renderConfigs();
+    cluster.pool("worker").spec.configuration.name = "rendered-worker-newer";
+    expect(await watch.pass(0.5)).toEqual([]);
+    cluster.advance("worker-0", "done");
+    const notes = cluster.advance("worker-1", "draining").metadata.annotations;
+    notes["machineconfiguration.openshift.io/desiredConfig"] = "rendered-worker-newer";
+    expect(await watch.pass()).toEqual(["worker"]);
+    expect(watch.of("paused")[0].message).toContain("once worker-1, and");
+  });
+
   it("is cut short for good by resume", async () => {
     const { cluster, watch } = await soaking();
     resume(cluster);
