@@ -1,9 +1,10 @@
 // What must be done before each hop, gathered from the rules of the checks.
+
 import { covers } from "../../src/cluster/reading.ts";
 import type { Inputs } from "../../src/cluster/snapshot.ts";
 import { type Context, needs, type Observation, wants } from "../../src/engine/check.ts";
 import { severityRank } from "../../src/engine/findings.ts";
-import { isMinorHop } from "../../src/platform/release/hazards/table.ts";
+import { isMinorHop } from "../../src/platform/release/hazards/hazard.ts";
 import type { Target } from "../../src/platform/release/target.ts";
 import { updateUnderWay } from "../../src/platform/release/update-state.ts";
 import { endsWithUpdate } from "../../src/platform/release/upgradeable.ts";

@@ -1,10 +1,11 @@
 // What the table's rows find on a series of hops. The preflight, --via and route all judge by this.
+
 import { nameOf } from "../../src/cluster/meta.ts";
 import { needs, wants, wantsField } from "../../src/engine/check.ts";
 import type { Gate, Unseen } from "../../src/platform/release/hazards/gate.ts";
 import type { Hazard, HazardInputs, Hop, Row } from "../../src/platform/release/hazards/hazard.ts";
+import { hazardsOf, isRaised, rowsFor } from "../../src/platform/release/hazards/matching.ts";
 import { manifestsWritten } from "../../src/platform/release/hazards/stored-versions.ts";
-import { hazardsOf, isRaised, rowsFor } from "../../src/platform/release/hazards/table.ts";
 import { compareMinors, minorName } from "../../src/platform/release/versions.ts";
 import type { Gap } from "../../src/report/report.ts";
 import { firstOfEach } from "../../src/util/collections.ts";

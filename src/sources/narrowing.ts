@@ -1,4 +1,5 @@
 // Inputs that are large, and matter only where other inputs point. They wait for those, and read no further.
+
 import type { KubeObject } from "../cluster/meta.ts";
 import type { Reading } from "../cluster/reading.ts";
 import { type Resource, resourceName } from "../cluster/resource.ts";
@@ -9,7 +10,7 @@ import { admissionWebhooksOf, unavailableApis } from "../platform/admission/webh
 import { streamNamespacesOf } from "../platform/images/names.ts";
 import { cleanerServiceIn } from "../platform/operators/budgets/strimzi.ts";
 import { limitedSubscriptions } from "../platform/operators/catalogs.ts";
-import { lastMinorReading } from "../platform/release/hazards/table.ts";
+import { lastMinorReading } from "../platform/release/hazards/matching.ts";
 import { currentVersion } from "../platform/release/update-state.ts";
 import { compareMinors } from "../platform/release/versions.ts";
 import { platformWorkloadsOf, workloadInputs } from "../platform/workloads/platform-workloads.ts";

@@ -1,6 +1,8 @@
 // What a row of the table of hazards is, and what its test may return.
+
 import type { ShippedCrd } from "../../../cluster/inputs/crds.ts";
 import type { Inputs } from "../../../cluster/snapshot.ts";
+import { compareMinors } from "../versions.ts";
 import type { Gate } from "./gate.ts";
 
 export const hazardInputs = [
@@ -106,4 +108,8 @@ export interface Row {
   reads: readonly HazardInput[];
   find(inputs: HazardInputs, hop: Hop): (Hazard | Gate)[];
   source: string;
+}
+
+export function isMinorHop({ from, to }: Pick<Hop, "from" | "to">): boolean {
+  return compareMinors(from, to) < 0;
 }

@@ -1,12 +1,10 @@
 // Settings that work today, and that some update cannot live with: first those with no gate, then the gates by minor.
 // Repositories are under github.com/openshift.
-import { conditionAt, findNamed } from "../../../cluster/meta.ts";
 import { lastKnownMinor, removedApis } from "../release-facts.ts";
-import { compareMinors, isOlder, minorsBetween } from "../versions.ts";
+import { minorsBetween } from "../versions.ts";
 import { bootImageSkew, bootImagesUnchosen } from "./boot-images.ts";
-import type { Gate } from "./gate.ts";
 import * as causes from "./gate-causes.ts";
-import type { Hazard, HazardInput, HazardInputs, Hop, Row, Versions } from "./hazard.ts";
+import { type HazardInputs, isMinorHop, type Row, type Versions } from "./hazard.ts";
 import { monitoringFaults, monitoringInputs } from "./monitoring.ts";
 import { ipsecWithPausedPools, lostConfigs, oldCpus, osImageOverrides, unlabelledMasters } from "./node-settings.ts";
 import { runcPools } from "./runtime.ts";
@@ -355,55 +353,3 @@ export const hazardTable: readonly Row[] = [
     source: "the release branches of August 2026",
   },
 ];
-
-/** A suffix is not compared: OKD numbers its builds there. */
-function isBefore(a: string, b: string): boolean {
-  const [x, y] = [a, b].map((version) => /^\d+\.\d+\.\d+/.exec(version)?.[0]);
-  return x && y ? isOlder(x, y) : compareMinors(a, b) < 0;
-}
-
-function isWithin(version: string | null, versions: Versions | undefined): boolean {
-  if (!versions) return true;
-  const { first, last } = versions;
-  return version !== null && !(first && isBefore(version, first)) && !(last && isBefore(last, version));
-}
-
-export function isMinorHop({ from, to }: Pick<Hop, "from" | "to">): boolean {
-  return compareMinors(from, to) < 0;
-}
-
-/** A cluster past it has no use for this input. Only for one whose rows all end somewhere. */
-export function lastMinorReading(input: HazardInput): string | undefined {
-  return hazardTable.findLast(({ reads }) => reads.includes(input))?.from?.last;
-}
-
-export function rowsFor(hop: Hop, inputs: Pick<HazardInputs, "infrastructure">): Row[] {
-  const isOkd = (hop.to ?? hop.from ?? "").includes("okd");
-  const platform = causes.platformOf(inputs);
-  return hazardTable.filter(
-    ({ from, to, okd = isOkd, standalone, platforms, gate }) =>
-      isWithin(hop.from, from) &&
-      isWithin(hop.to, to) &&
-      okd === isOkd &&
-      !(standalone && hop.hosted) &&
-      (!platform || !platforms || platforms.includes(platform)) &&
-      (!gate || isMinorHop(hop)),
-  );
-}
-
-/** What this hop would meet if the cluster's objects stayed as they are. An acknowledgement given early counts. */
-export function hazardsOf(hop: Hop, inputs: HazardInputs): { row: Row; hazard: Hazard | Gate }[] {
-  const acks = inputs.adminAcks.items[0]?.data ?? {};
-  return rowsFor(hop, inputs)
-    .filter(({ gate }) => !(gate && "ack" in gate && acks[gate.ack] === "true"))
-    .flatMap((row) => row.find(inputs, hop).map((hazard) => ({ row, hazard })));
-}
-
-/** Whether the cluster itself already shows this row's gate. */
-export function isRaised({ gate }: Row, { adminGates, operators }: HazardInputs): boolean {
-  if (!gate) return false;
-  if ("ack" in gate) return gate.ack in (adminGates.items[0]?.data ?? {});
-  const operator = findNamed(operators.items, gate.operator);
-  const condition = operator && conditionAt(operator, "Upgradeable", "False");
-  return condition !== undefined && gate.says.test(`${condition.reason} ${condition.message}`);
-}
