@@ -5,7 +5,7 @@ import { undatedProgress } from "../../src/engine/progress-gaps.ts";
 import { poolsToPause } from "../../src/engine/steps.ts";
 import { eachNode } from "../../src/engine/subjects.ts";
 import { isArbiter } from "../../src/platform/nodes/nodes.ts";
-import { effectiveMaxUnavailable, membershipOf, nodesBlamedIn } from "../../src/platform/nodes/pools.ts";
+import { effectiveMaxUnavailable, membershipOf, nodesBlamedIn, poolSize } from "../../src/platform/nodes/pools.ts";
 import { rolloutWaits } from "../../src/platform/progress/pools.ts";
 import { manual, ocOn } from "../../src/platform/proposals.ts";
 import type { Gap } from "../../src/report/report.ts";
@@ -28,10 +28,7 @@ export const poolsCheck = defineCheck({
     const memberships = nodes.items.map((node) => membershipOf(node, pools.items));
     const states = pools.items.map((pool): PoolState => {
       const members = memberships.filter((membership) => membership.pool === pool).map(({ node }) => node);
-      const size =
-        nodes.shortfall || nodes.assumedComplete
-          ? Math.max(members.length, pool.status.machineCount ?? 0)
-          : members.length;
+      const size = poolSize(pool, members, nodes);
       return { pool, members, size, maxUnavailable: effectiveMaxUnavailable(pool.spec.maxUnavailable, size) };
     });
     const arbiters = nodes.items.filter(isArbiter).length;

@@ -7,7 +7,7 @@ import { needsSome, ref, refsNamed, unknown } from "../../src/engine/check.ts";
 import { code, type Observation } from "../../src/engine/codes.ts";
 import { manual, type Proposal } from "../../src/engine/fixes.ts";
 import { configuredPoolOf, isDone, isJoining, machineConfigNote } from "../../src/platform/nodes/nodes.ts";
-import { hasNewConfig, membershipOf, poolChange } from "../../src/platform/nodes/pools.ts";
+import { hasNewConfig, membershipOf, poolChange, runsConfigOf } from "../../src/platform/nodes/pools.ts";
 import { oc } from "../../src/platform/oc.ts";
 import { groupBy } from "../../src/util/collections.ts";
 import { count, explanation, listOf } from "../../src/util/wording.ts";
@@ -63,8 +63,7 @@ function poolless(node: Node): Found {
 
 function judge(pool: Pool, members: readonly Node[], pausedBefore: boolean): Found | undefined {
   const name = nameOf(pool);
-  const isCurrent = (node: Node): boolean =>
-    isDone(node) && machineConfigNote(node, "currentConfig") === pool.spec.configuration.name;
+  const isCurrent = (node: Node): boolean => isDone(node) && runsConfigOf(pool, node);
   const behind = members.filter((node) => !isCurrent(node)).map(nameOf);
   // Its status stays behind until its nodes are Ready too, so it counts only where no node speaks.
   const isBehind =

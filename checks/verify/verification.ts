@@ -1,12 +1,9 @@
 import type { Snapshot } from "../../src/cluster/snapshot.ts";
-import type { TargetRequest } from "../../src/cluster/target-request.ts";
+import { noTarget } from "../../src/cluster/target-request.ts";
 import { type Question, report, type View, viewOf } from "../../src/engine/runner.ts";
 import type { Report } from "../../src/report/report.ts";
 import type { Expectation } from "./define.ts";
 import { verifyChecks } from "./index.ts";
-
-/** No next update is asked about, not even the one that a capture was taken for. */
-export const noTarget: TargetRequest = { scope: "asked" };
 
 /** The ordinary report, of the checks that follow an update. */
 export function verification(

@@ -15,3 +15,6 @@ export interface TargetRequest {
   /** The same, for a watch. `present` also leaves out the pools that are at rest. */
   scope?: "asked" | "present";
 }
+
+/** No next update is asked about: neither the cluster's request, nor the one that a capture was taken for. */
+export const noTarget: TargetRequest = { scope: "asked" };

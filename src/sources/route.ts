@@ -1,12 +1,11 @@
 // Reads a cluster for `route`, and then the way from its release.
+
 import type { Snapshot } from "../cluster/snapshot.ts";
+import { noTarget } from "../cluster/target-request.ts";
 import { isPast, type Searched } from "../platform/release/graph/route.ts";
 import { gather, type Order } from "./gather.ts";
 import { searchRoute } from "./graph/search-route.ts";
 import type { Source } from "./source.ts";
-
-/** No one update is judged, so neither the cluster's request nor a capture's target is looked for in a registry. */
-export const noTarget = { scope: "asked" } as const;
 
 /** Where the answer is plain without a graph, none is fetched. */
 export async function readRoute(

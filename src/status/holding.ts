@@ -5,8 +5,8 @@ import type { codes as nodeCodes } from "../../checks/nodes/codes.ts";
 import type { codes as operatorCodes } from "../../checks/operators.ts";
 import type { codes as poolCodes } from "../../checks/pools/codes.ts";
 import { nameOf } from "../cluster/meta.ts";
-import { isDrainRequested, isPastDrain, machineConfigNote } from "../platform/nodes/nodes.ts";
-import { membershipOf } from "../platform/nodes/pools.ts";
+import { isDrainRequested, isPastDrain } from "../platform/nodes/nodes.ts";
+import { membershipOf, runsConfigOf } from "../platform/nodes/pools.ts";
 import type { NodeWait, PoolWait } from "../platform/progress/pools.ts";
 import type { ReleaseWait } from "../platform/progress/release.ts";
 import type { ProgressInputs } from "../platform/progress/wait.ts";
@@ -82,8 +82,8 @@ function leftBehind({ nodes, pools }: ProgressInputs, findings: readonly Finding
   const isBehind =
     pools.items.some(({ spec, status }) => !spec.paused && spec.configuration.name !== status.configuration.name) ||
     nodes.items.some((node) => {
-      const spec = membershipOf(node, pools.items).pool?.spec;
-      return spec && !spec.paused && machineConfigNote(node, "currentConfig") !== spec.configuration.name;
+      const { pool } = membershipOf(node, pools.items);
+      return pool && !pool.spec.paused && !runsConfigOf(pool, node);
     });
   return isBehind ? matching([ofSelectors], findings) : [];
 }

@@ -1,8 +1,10 @@
 // What `verify` compares, between a watch's start and its end.
+
 import { verifyInputs } from "../../checks/verify/index.ts";
-import { noTarget, verification } from "../../checks/verify/verification.ts";
+import { verification } from "../../checks/verify/verification.ts";
 import type { Resource } from "../cluster/resource.ts";
 import { type InputId, resources, type Snapshot } from "../cluster/snapshot.ts";
+import { noTarget } from "../cluster/target-request.ts";
 import type { Question } from "../engine/runner.ts";
 import { type Inventory, inventoryOf } from "../platform/inventory/inventory.ts";
 import type { Verified } from "../report/events.ts";

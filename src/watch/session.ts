@@ -1,9 +1,11 @@
 // Runs the guard against a live cluster: reads, writes and the clock are all here.
+
 import { setTimeout as sleep } from "node:timers/promises";
 import { pools } from "../cluster/inputs/pools.ts";
 import { nameOf } from "../cluster/meta.ts";
 import { pausePatch } from "../cluster/pause-record.ts";
 import { type InputId, resources } from "../cluster/snapshot.ts";
+import { noTarget } from "../cluster/target-request.ts";
 import { isWindows } from "../platform/nodes/nodes.ts";
 import { chooseUpdate } from "../platform/release/target.ts";
 import type { EventBody } from "../report/events.ts";
@@ -177,7 +179,7 @@ export class Session {
     const version = cluster.version() + this.#prober.version;
     const { inputs } = this.#options;
     this.#link.clock.hearNodes(cluster.read(resources.nodes).items);
-    const snapshot = await gather(cluster.source, { inputs, target: { scope: "asked" }, skipsPayload: true });
+    const snapshot = await gather(cluster.source, { inputs, target: noTarget, skipsPayload: true });
     const { target } = chooseUpdate(snapshot.inputs.clusterVersion, this.#guard.assessor.requestFor(snapshot.inputs));
     const probed = inputs.has("payload") ? this.#prober.inputsFor(target, snapshot.inputs) : undefined;
     const assessment = this.#guard.see({ ...snapshot, inputs: { ...snapshot.inputs, ...probed } });

@@ -1,8 +1,9 @@
 // Reads --before, and holds it against the state that it is to be compared with.
+
 import { realpathSync } from "node:fs";
-import { noTarget } from "../../../checks/verify/verification.ts";
 import { findNamed, nameOf } from "../../cluster/meta.ts";
 import type { InputId, Snapshot } from "../../cluster/snapshot.ts";
+import { noTarget } from "../../cluster/target-request.ts";
 import { type Inventory, inventoryOf } from "../../platform/inventory/inventory.ts";
 import { isMaster } from "../../platform/nodes/nodes.ts";
 import { gather } from "../../sources/gather.ts";

@@ -1,5 +1,6 @@
 import { routeOf } from "../../../checks/route/document.ts";
 import { routeInputs } from "../../../checks/route/index.ts";
+import { noTarget } from "../../cluster/target-request.ts";
 import { exitCodes, hasWarning } from "../../engine/exit-codes.ts";
 import { viewOf } from "../../engine/runner.ts";
 import { channelsToMirror } from "../../platform/release/graph/channels.ts";
@@ -8,7 +9,7 @@ import { renderJson, renderYaml } from "../../render/data.ts";
 import { renderImageSet } from "../../render/imageset.ts";
 import { renderRouteText, renderRouteVerdict } from "../../render/text/route.ts";
 import type { Route } from "../../report/route.ts";
-import { noTarget, readRoute } from "../../sources/route.ts";
+import { readRoute } from "../../sources/route.ts";
 import { UserError } from "../../util/errors.ts";
 import type { RouteFormat } from "../commands/route.ts";
 import type { ReportFile } from "../flags/parsers.ts";

@@ -1,7 +1,9 @@
 // Judges a cluster after its update, then writes the reports.
+
 import type { Expectation } from "../../../checks/verify/define.ts";
 import { verifyChecks, verifyInputs } from "../../../checks/verify/index.ts";
-import { noTarget, verification } from "../../../checks/verify/verification.ts";
+import { verification } from "../../../checks/verify/verification.ts";
+import { noTarget } from "../../cluster/target-request.ts";
 import { leftOutChecks, requireKnownChecks } from "../../engine/selection.ts";
 import { UserError } from "../../util/errors.ts";
 import { checkComparable, readEarlierState, readState } from "../input/earlier-state.ts";

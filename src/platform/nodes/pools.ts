@@ -1,6 +1,7 @@
 import type { Node } from "../../cluster/inputs/nodes.ts";
 import type { Pool } from "../../cluster/inputs/pools.ts";
 import { type Condition, findNamed, nameOf } from "../../cluster/meta.ts";
+import type { Reading } from "../../cluster/reading.ts";
 import type { Change, FieldValue } from "../proposals.ts";
 import { isEmptySelector, selects } from "../workloads/selectors.ts";
 import { isDone, isFailing, isWindows, machineConfigNote, notReadyReasons } from "./nodes.ts";
@@ -78,3 +79,17 @@ export function slotsHeld(node: Node, pool: Pool): number {
 export function hasNewConfig(pool: Pool): boolean {
   return pool.spec.configuration.name !== pool.status.configuration.name && !hasFrozenStatus(pool);
 }
+
+/** The node runs the config that its pool aims for. It may not be Done yet. */
+export function runsConfigOf(pool: Pool, node: Node): boolean {
+  return machineConfigNote(node, "currentConfig") === pool.spec.configuration.name;
+}
+
+/** Nodes that were not read are counted by the pool's status. */
+export function poolSize(pool: Pool, members: readonly Node[], nodes: Reading<Node>): number {
+  const mayLackNodes = nodes.shortfall || nodes.assumedComplete;
+  return Math.max(members.length, (mayLackNodes && pool.status.machineCount) || 0);
+}
+
+/** The drain controller's workers, for all pools together. Further picked nodes wait uncordoned. */
+export const mostDrains = 5;

@@ -15,7 +15,15 @@ import {
   machineConfigNote,
   updateStepOf,
 } from "../nodes/nodes.ts";
-import { effectiveMaxUnavailable, hasNewConfig, isRequiredForUpgrade, membershipOf } from "../nodes/pools.ts";
+import {
+  effectiveMaxUnavailable,
+  hasNewConfig,
+  isRequiredForUpgrade,
+  membershipOf,
+  mostDrains,
+  poolSize,
+  runsConfigOf,
+} from "../nodes/pools.ts";
 import {
   despiteFlapping,
   latest,
@@ -36,8 +44,6 @@ export type PoolWait = Timing & { on: "pool"; pool: Pool; left: number };
 const usualPickMinutes = 30;
 /** For each node that took its config without a reboot, which leaves no time behind. */
 const rebootlessMinutes = 10;
-/** In all pools together. Further picked nodes wait uncordoned. */
-const mostDrains = 5;
 
 interface Rollout {
   began: number | undefined;
@@ -73,10 +79,10 @@ export function rolloutWaits(
     if (!hasNewConfig(pool) || isPaused(pool, question) || (isControlPlaneBusy && isRequiredForUpgrade(pool)))
       return [];
     const timing = timingOf(rollout.lastProgress, question.now, usualPickMinutes + rollout.undatedMinutes);
-    const lacksNodes = (nodes.shortfall || nodes.assumedComplete) && own.length < (pool.status.machineCount ?? 0);
+    const lacksNodes = own.length < poolSize(pool, own, nodes);
     // For some seconds after a pause is lifted, the status is still that of the pause.
     const isInDoubt = lacksNodes || conditionAt(pool, "Updating", "False");
-    const left = own.filter((node) => machineConfigNote(node, "currentConfig") !== pool.spec.configuration.name).length;
+    const left = own.filter((node) => !runsConfigOf(pool, node)).length;
     return [{ ...(isInDoubt ? unproven(timing) : timing), on: "pool", pool, left }];
   });
 }

@@ -1,4 +1,5 @@
 // The machine-config operator's part: pick, cordon, drain, reboot, uncordon. A NodePool may replace the node instead.
+import { mostDrains } from "../../platform/nodes/pools.ts";
 import { groupBy } from "../../util/collections.ts";
 import { isDrained, isLeftOn, keepsReturning } from "../model/drained-pods.ts";
 import type { Model, ModelNode, ModelPod, ModelPool, Owner } from "../model/model.ts";
@@ -58,9 +59,6 @@ interface PoolProgress {
   inFlight: number;
   paused: boolean;
 }
-
-/** The drain controller's workers, for all pools together. */
-const mostDrains = 5;
 
 const isInFlight = ({ start }: ModelNode): boolean => start === "draining" || start === "rebooting";
 

@@ -5,12 +5,13 @@ import type { Pool } from "../../cluster/inputs/pools.ts";
 import { conditionAt, nameOf } from "../../cluster/meta.ts";
 import { type Hold, holdOf } from "../../cluster/pause-record.ts";
 import type { Inputs } from "../../cluster/snapshot.ts";
-import { isDone, isFailing, isInFlight, machineConfigNote, notReadyReasons } from "../../platform/nodes/nodes.ts";
+import { isDone, isFailing, isInFlight, notReadyReasons } from "../../platform/nodes/nodes.ts";
 import {
   effectiveMaxUnavailable,
   hasNewConfig,
   masterFirst,
   membershipOf,
+  runsConfigOf,
   slotsHeld,
 } from "../../platform/nodes/pools.ts";
 import { inPickOrder, nextInTurn, pendingNodes, type RolloutQuestion } from "../../platform/nodes/rollout.ts";
@@ -39,12 +40,10 @@ export function poolViewsOf(pools: readonly Pool[], inputs: Inputs, question: Ro
   const members = groupBy(inputs.nodes.items.toSorted(inPickOrder), (node) => membershipOf(node, pools).pool);
   const views = pools.map((pool): PoolView => {
     const nodes: Node[] = members.get(pool) ?? [];
-    const isAtConfig = (node: Node): boolean =>
-      isDone(node) && machineConfigNote(node, "currentConfig") === pool.spec.configuration.name;
+    const isAtConfig = (node: Node): boolean => isDone(node) && runsConfigOf(pool, node);
     const inFlight = nodes.filter((node) => isInFlight(node) || isFailing(node));
     const atRest = nodes.filter((node) => !inFlight.includes(node));
-    const isOld = (node: Node): boolean =>
-      pending.has(node) || machineConfigNote(node, "currentConfig") !== pool.spec.configuration.name;
+    const isOld = (node: Node): boolean => pending.has(node) || !runsConfigOf(pool, node);
     const waiting = atRest.filter(isOld);
     const free =
       (effectiveMaxUnavailable(pool.spec.maxUnavailable, nodes.length) ?? 0) -
