@@ -3,6 +3,7 @@ import { isReady } from "../../src/cluster/inputs/pods.ts";
 import { nameOf } from "../../src/cluster/meta.ts";
 import { type Context, defineCheck, ref } from "../../src/engine/check.ts";
 import { code, type Observation } from "../../src/engine/codes.ts";
+import { describeRef } from "../../src/engine/findings.ts";
 import { failsOn, type PullFault } from "../../src/platform/images/pulls.ts";
 import { pendingNodes } from "../../src/platform/nodes/rollout.ts";
 import { workloadOf } from "../../src/platform/workloads/workloads.ts";
@@ -55,9 +56,7 @@ function findingOf(own: [Exposure, ...Exposure[]]): Observation<typeof codes> {
   const { workload: first, fault } = own[0];
   const { cause, holders } = fault;
   const image = excerpt(fault.image, 300);
-  const byName = new Map(
-    own.map(({ workload }) => [`${workload.kind} ${workload.namespace}/${workload.name}`, workload]),
-  );
+  const byName = new Map(own.map(({ workload }) => [describeRef(workload), workload]));
   const workloads = [...byName.keys()];
   const deferred = own.every((exposure) => exposure.deferred);
   const { why, remedy } = wordsFor(cause);

@@ -1,6 +1,7 @@
 // Tries fixes on a copy of the snapshot. One judgement tries a fix of every finding at once.
 import type { Finding, Fix, Report } from "../report/report.ts";
 import { groupBy } from "../util/collections.ts";
+import { withoutFullStop } from "../util/wording.ts";
 import { withChanges } from "./changed-inputs.ts";
 import { describeRef } from "./findings.ts";
 import type { Change, Proposal, ProposalsById } from "./fixes.ts";
@@ -63,7 +64,7 @@ export function combined(first: Proposal, second: Proposal): Proposal {
   const replaces = byField.length === changesOf(second).length || first.title === second.title;
   return {
     ...first,
-    title: replaces ? second.title : `${first.title.replace(/\.$/, "")}. ${second.title}`,
+    title: replaces ? second.title : `${withoutFullStop(first.title)}. ${second.title}`,
     risk: riskRank(first.risk) > riskRank(second.risk) ? first.risk : second.risk,
     effects: [first, second].flatMap(({ effects = [] }) => effects),
     charges: [first, second].flatMap(({ charges = [] }) => charges),

@@ -3,7 +3,7 @@ import type { Shortfall } from "../cluster/reading.ts";
 import { type Argv, type Change, type FieldValue, ocOn, type Proposal, type Remedy } from "../platform/proposals.ts";
 import type { Finding, Fix, Gap } from "../report/report.ts";
 import { groupBy } from "../util/collections.ts";
-import { commandLine, piped, shellWord } from "../util/wording.ts";
+import { commandLine, piped, shellWord, withoutFullStop } from "../util/wording.ts";
 
 export * from "../platform/proposals.ts";
 
@@ -44,7 +44,7 @@ export function asClause(title: string): string {
 
 export function proseOf(fixes: readonly Fix[]): string {
   const clauses = fixes.map(({ title, commands }, index) => {
-    const words = (index === 0 ? title : asClause(title)).replace(/\.$/, "");
+    const words = withoutFullStop(index === 0 ? title : asClause(title));
     return commands.length > 0 ? `${words}: ${commands.map(commandLine).join(" && ")}` : words;
   });
   return clauses.join("; or ") + (fixes.at(-1)?.commands.length === 0 ? "." : "");

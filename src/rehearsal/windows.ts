@@ -1,5 +1,6 @@
 // Cuts the rollout into maintenance windows.
 import type { Context } from "../engine/check.ts";
+import { describeRef } from "../engine/findings.ts";
 import type { FewerWindows, Window } from "../report/plan.ts";
 import { groupBy } from "../util/collections.ts";
 import { inWholeMinutes, type Minutes, type Round, roundingError, sumOf } from "./duration.ts";
@@ -80,7 +81,7 @@ export class Windows {
    */
   fewer(forecast: Forecast, largest: ReadonlyMap<string, number>): FewerWindows | null {
     const downIn = (one: Forecast): Set<string> =>
-      new Set(this.#interruptions(one).map(({ object }) => `${object.kind} ${object.namespace}/${object.name}`));
+      new Set(this.#interruptions(one).map(({ object }) => describeRef(object)));
     const down = downIn(forecast);
     const chosen = new Map<string, number>();
     const trying = (name: string, value: number): Forecast =>

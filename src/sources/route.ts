@@ -1,5 +1,4 @@
 // Reads a cluster for `route`, and then the way from its release.
-
 import type { Snapshot } from "../cluster/snapshot.ts";
 import { noTarget } from "../cluster/target-request.ts";
 import { isPast, type Searched } from "../platform/release/graph/route.ts";

@@ -20,6 +20,10 @@ export function size(bytes: number): string {
   return Math.abs(bytes) >= 1e9 ? `${(bytes / 1e9).toFixed(1)} GB` : `${Math.round(bytes / 1e6)} MB`;
 }
 
+export function withoutFullStop(sentence: string): string {
+  return sentence.replace(/\.$/, "");
+}
+
 /** A cluster's own message as one line. A long one loses its middle, since Go wraps errors with the cause last. */
 export function excerpt(message: string, limit = 600): string {
   const line = printable(withoutCredentials(message)).replace(/\s+/g, " ").trim().replace(/\.$/, "");

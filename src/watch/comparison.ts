@@ -1,5 +1,4 @@
 // What `verify` compares, between a watch's start and its end.
-
 import { verifyInputs } from "../../checks/verify/index.ts";
 import { verification } from "../../checks/verify/verification.ts";
 import type { Resource } from "../cluster/resource.ts";

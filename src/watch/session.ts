@@ -1,5 +1,4 @@
 // Runs the guard against a live cluster: reads, writes and the clock are all here.
-
 import { setTimeout as sleep } from "node:timers/promises";
 import { pools } from "../cluster/inputs/pools.ts";
 import { nameOf } from "../cluster/meta.ts";

@@ -1,5 +1,4 @@
 // Reads --before, and holds it against the state that it is to be compared with.
-
 import { realpathSync } from "node:fs";
 import { findNamed, nameOf } from "../../cluster/meta.ts";
 import type { InputId, Snapshot } from "../../cluster/snapshot.ts";

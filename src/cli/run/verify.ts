@@ -1,5 +1,4 @@
 // Judges a cluster after its update, then writes the reports.
-
 import type { Expectation } from "../../../checks/verify/define.ts";
 import { verifyChecks, verifyInputs } from "../../../checks/verify/index.ts";
 import { verification } from "../../../checks/verify/verification.ts";

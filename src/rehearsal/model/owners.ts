@@ -3,6 +3,7 @@ import type { Controller } from "../../cluster/inputs/workloads.ts";
 import { controllerOf, type KubeObject, minutesSince, type OwnerReference } from "../../cluster/meta.ts";
 import { ObjectIndex } from "../../cluster/object-index.ts";
 import { covers, type Reading } from "../../cluster/reading.ts";
+import { describeRef } from "../../engine/findings.ts";
 import { guardSetOfPod } from "../../platform/control-plane/guards.ts";
 import { deployedReplicas, laterRevision } from "../../platform/workloads/revisions.ts";
 import { creationFailureOf } from "../../platform/workloads/workloads.ts";
@@ -45,8 +46,8 @@ export class Owners {
     for (const revision of [...inputs.replicaSets.items, ...inputs.replicationControllers.items]) {
       const parent = deployerOf(revision);
       if (!parent) continue;
-      const known = this.#latest.get(keyOf(parent));
-      this.#latest.set(keyOf(parent), known ? laterRevision(known, revision) : revision);
+      const known = this.#latest.get(describeRef(parent));
+      this.#latest.set(describeRef(parent), known ? laterRevision(known, revision) : revision);
     }
   }
 
@@ -60,7 +61,7 @@ export class Owners {
         const { namespace, name } = object.metadata;
         if (!namespaces.has(namespace) || !covers(pods, namespace)) continue;
         const parent = deployerOf(object);
-        if (parent ? this.#latest.get(keyOf(parent)) === object : object.spec.replicas > 0)
+        if (parent ? this.#latest.get(describeRef(parent)) === object : object.spec.replicas > 0)
           this.#ownershipOf({ apiVersion: "", kind, name, uid: "", controller: true }, namespace);
       }
     }
@@ -119,24 +120,26 @@ export class Owners {
     if (isJob) return this.#workload(ref, "none");
     if (!object || !parent) return this.#workload(ref, object?.spec.replicas ?? "unknown", object);
     if (parent.kind === "DeploymentConfig")
-      return this.#workload(parent, deployedReplicas(this.#latest.get(keyOf(parent)) ?? object), object);
+      return this.#workload(parent, deployedReplicas(this.#latest.get(describeRef(parent)) ?? object), object);
     const deployment = this.#find(this.#inputs.deployments, parent);
     return this.#workload(parent, deployment?.spec.replicas ?? "unknown", deployment, deployment?.spec.paused);
   }
 
   #workload(ref: Required<ObjectRef>, scale: Workload["scale"], object?: KubeObject, paused = false): Workload {
     const createdAt = object?.metadata.creationTimestamp;
-    return cached(this.#workloads, keyOf(ref), () => ({ index: this.#workloads.size, ref, scale, paused, createdAt }));
+    return cached(this.#workloads, describeRef(ref), () => ({
+      index: this.#workloads.size,
+      ref,
+      scale,
+      paused,
+      createdAt,
+    }));
   }
 
   #find<T extends KubeObject>(reading: Reading<T>, { namespace, name }: Required<ObjectRef>): T | undefined {
     const index = cached(this.#objects, reading, () => new ObjectIndex(reading.items));
     return index.get(namespace, name) as T | undefined;
   }
-}
-
-function keyOf({ kind, namespace, name }: Required<ObjectRef>): string {
-  return `${kind} ${namespace}/${name}`;
 }
 
 /** The Deployment or DeploymentConfig that this is a revision of. */

@@ -1,6 +1,6 @@
 // What to do about a finding, as every format lays it out: the words apart from the commands.
 import type { Finding } from "../../report/report.ts";
-import { commandLine } from "../../util/wording.ts";
+import { commandLine, withoutFullStop } from "../../util/wording.ts";
 
 export interface Advice {
   label: "Fix" | "Do" | "Or";
@@ -16,7 +16,7 @@ export function adviceOn({ remedy, fixes, reminder }: Pick<Finding, "remedy" | "
     const warning = risk === "none" || commands.length === 0 ? "" : `[${risk}] `;
     return {
       label: index === 0 ? first : "Or",
-      text: `${warning}${title.replace(/\.$/, "")}${commands.length > 0 ? ":" : "."}`,
+      text: `${warning}${withoutFullStop(title)}${commands.length > 0 ? ":" : "."}`,
       commands: commands.map(commandLine),
       undo: undo.map(commandLine),
     };

@@ -1,7 +1,7 @@
 // The fixes of a change request, in the order to make them: those that `fixes` lists, then those that need a person.
 import type { FixList } from "../../report/fixes.ts";
 import type { Finding, Report } from "../../report/report.ts";
-import { commandLine, count, listOf } from "../../util/wording.ts";
+import { commandLine, count, listOf, withoutFullStop } from "../../util/wording.ts";
 import { type Item, problemItem } from "./document.ts";
 import { type ProblemEntry, problemEntries } from "./entries.ts";
 
@@ -48,7 +48,7 @@ function fixItem({ title, risk, commands, undo, findings }: FixList["fixes"][num
     ? problemItem(cleared)
     : { tone: "blocker", label: "next", text: [`This clears ${first}, which stands behind another finding.`] };
   const lines = commands.map(commandLine);
-  const text = `${risk === "none" ? "" : `[${risk}] `}${title.replace(/\.$/, "")}${undo.length > 0 ? "" : " (meant to stay)"}:`;
+  const text = `${risk === "none" ? "" : `[${risk}] `}${withoutFullStop(title)}${undo.length > 0 ? "" : " (meant to stay)"}:`;
   return {
     ...item,
     text: [...item.text, ...(rest.length > 0 ? [`The fix also clears ${listOf(rest)}.`] : [])],

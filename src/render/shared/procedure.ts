@@ -1,7 +1,7 @@
 // The commands of a change request, from the capture before the update to the proof after it.
 import { findingsOf } from "../../engine/findings.ts";
 import type { Report } from "../../report/report.ts";
-import { commandLine } from "../../util/wording.ts";
+import { commandLine, withoutFullStop } from "../../util/wording.ts";
 import type { Action } from "./document.ts";
 import type { Outlook } from "./outlook.ts";
 
@@ -57,7 +57,7 @@ function remindersIn({ checks }: Report): Action[] {
   return findingsOf(checks, "note")
     .filter(({ reminder }) => reminder)
     .map(({ message, remedy, fixes: [fix] = [] }) => ({
-      text: `${message} ${fix ? `${fix.title.replace(/\.$/, "")}.` : remedy}`,
+      text: `${message} ${fix ? `${withoutFullStop(fix.title)}.` : remedy}`,
       commands: fix?.commands.map(commandLine) ?? [],
     }));
 }

@@ -1,4 +1,5 @@
 // A page of the manual, as `explain` prints it.
+import { withoutFullStop } from "../../util/wording.ts";
 import { Page, type Terminal } from "./page.ts";
 
 /** Prose is wrapped anew, and code keeps its lines. */
@@ -33,7 +34,7 @@ function asList(table: string): string {
   const itemOf = (cells: readonly string[]): string =>
     cells
       .flatMap((cell, index) =>
-        cell ? `${headings[index] ? `${headings[index]}: ` : ""}${cell.replace(/\.$/, "")}.` : [],
+        cell ? `${headings[index] ? `${headings[index]}: ` : ""}${withoutFullStop(cell)}.` : [],
       )
       .join(" ");
   return rows.map((cells) => `- ${itemOf(cells)}\n`).join("");

@@ -1,3 +1,4 @@
+import { describeRef } from "../../engine/findings.ts";
 import { controlPlanePools } from "../../platform/nodes/pools.ts";
 import type { Plan, Window } from "../../report/plan.ts";
 import { commandLine, count, listOf } from "../../util/wording.ts";
@@ -69,6 +70,6 @@ function writeWindow(page: Page, window: Window, number: number, { pools }: Plan
     const names = order.map(({ node }) => node).filter((node) => own.has(node));
     if (names.length > 0) page.text(names.join(", "), { indent: 2, label: `${name}: ` });
   }
-  const applications = interrupted.map(({ kind, namespace, name }) => `${kind} ${namespace}/${name}`);
+  const applications = interrupted.map(describeRef);
   if (applications.length > 0) page.text(applications.join(", "), { indent: 2, label: "Interrupted: " });
 }
