@@ -1,6 +1,7 @@
 // What keeps `status` from telling where the update stands, or why.
 import { clusterVersionCheck } from "../../checks/cluster-version/index.ts";
 import { needs, needsSome, wants } from "../engine/check.ts";
+import { addressedGap } from "../engine/fixes.ts";
 import { undatedProgress } from "../engine/progress-gaps.ts";
 import type { View } from "../engine/runner.ts";
 import { hasNewConfig } from "../platform/nodes/pools.ts";
@@ -10,7 +11,13 @@ import type { Wait } from "./holding.ts";
 
 const gapSchema = reportSchema.shape.checks.element.shape.gaps.element;
 
-export function gapsOf(view: View, waits: readonly Wait[], judged: Report, soughtCause: boolean): Gap[] {
+export function gapsOf(
+  view: View,
+  waits: readonly Wait[],
+  judged: Report,
+  soughtCause: boolean,
+  clusterFlags: readonly string[],
+): Gap[] {
   const { clusterVersion, operators, nodes, pools, pods, budgets } = view.inputs;
   const unread = [
     ...needs(clusterVersion),
@@ -28,7 +35,7 @@ export function gapsOf(view: View, waits: readonly Wait[], judged: Report, sough
     ...unread,
     ...(unread.some(({ decisive }) => decisive) ? [] : doubts),
     ...(soughtCause ? [...wants(pods), ...wants(budgets)] : []),
-  ].map((gap) => gapSchema.parse({ ...gap, reason: withoutCredentials(gap.reason) }));
+  ].map((gap) => gapSchema.parse({ ...addressedGap(gap, clusterFlags), reason: withoutCredentials(gap.reason) }));
 }
 
 /** Files that lack some nodes still show a rollout to be moving, if each pool that rolls has a node under way in them. */

@@ -63,7 +63,7 @@ export function statusOf(view: View, question: Question): Status {
   const holding = holdingOf(waits, inputs, findings);
   const pools = poolViewsOf(inputs.pools.items, inputs, context);
   const progress = progressOf(view, goalOf(view), pools, waits.length === 0, undefined);
-  const gaps = gapsOf(view, waits, judged, question.checks === causeChecks);
+  const gaps = gapsOf(view, waits, judged, question.checks === causeChecks, question.clusterFlags);
   const state = holding.length > 0 ? "stuck" : gaps.some(({ decisive }) => decisive) ? "unknown" : paceOf(waits, pools);
   const pauses = findings.filter(isPause).map(({ id }) => id);
   const held = waits.filter((wait) => blockersOf(wait, findings).length > 0);

@@ -61,15 +61,16 @@ describeLab("the runbook's checks", () => {
     expect(resources.filter((resource) => narrowed.test(resource))).toEqual([]);
   });
 
-  it("are unknown where an API is denied, and leave the verdict alone", async () => {
+  it("are unknown where an API is denied, and leave the verdict to any check that can tell", async () => {
     const rule = {
       apiGroups: ["", "config.openshift.io"],
       resources: ["nodes", "clusterversions", "infrastructures"],
       verbs: ["get", "list"],
     };
     await add(...platform.grant("bare", rule, [{ kind: "User", name: "user-a" }]));
-    const report = await judge(ours, "user-a");
+    const report = await judge([...ours, "cluster-version"], "user-a");
     expect(report).toMatchObject({ code: 0, verdict: "ready" });
+    expect(await judge(ours, "user-a")).toMatchObject({ code: 3, verdict: "incomplete" });
     for (const id of ours) {
       expect(resultIn(report, id)).toMatchObject({ status: "unknown", findings: [] });
       expect(resultIn(report, id).gaps[0].reason).toContain("(403)");
