@@ -36,7 +36,7 @@ export function fixesFor(stall: Stall, model: Model, scaler: Scaler): Proposal[]
   }
   const loosened = [...letUnreadyGo(stall, budget, model), ...relaxed(stall, budget), setAside(facts)];
   if (cause === "never") return [...scaler(stall, budget), ...loosened];
-  return [cause === "displaced" ? manual(roomFor(stall)) : mendMissing(stall), ...loosened];
+  return [cause === "displaced" ? manual(roomFor(stall)) : fixForMissing(stall), ...loosened];
 }
 
 /**
@@ -78,7 +78,7 @@ function forVirtualMachine({ cause, pods: [{ pod, vm }] }: Stall): Proposal[] {
   ];
 }
 
-function mendMissing({ unavailable: [missing] }: Stall): Proposal {
+function fixForMissing({ unavailable: [missing] }: Stall): Proposal {
   if (!missing) return manual("Find out why replicas are missing");
   const { pod } = missing.modelPod;
   return manual(`Fix ${nameOf(pod)}`, ocOn("describe", ref("Pod", pod)));

@@ -1,7 +1,7 @@
 import { exitCodes } from "../engine/exit-codes.ts";
+import { withoutCredentials } from "../util/credentials.ts";
 import { describeFailure, UserError } from "../util/errors.ts";
 import { runExitTasks } from "../util/exit-tasks.ts";
-import { withoutCredentials } from "../util/wording.ts";
 import { withoutSecretArguments } from "./flags/kubectl.ts";
 import { offerInterrupt } from "./interrupts.ts";
 import { isClosedTerminal, releaseClosedTerminals } from "./output/hang-up.ts";

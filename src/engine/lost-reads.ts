@@ -6,7 +6,8 @@ import type { Shortfall } from "../cluster/reading.ts";
 import type { InputId, Inputs } from "../cluster/snapshot.ts";
 import { badCondition, isInFlight } from "../platform/nodes/nodes.ts";
 import type { Gap } from "../report/report.ts";
-import { listOf, withoutCredentials } from "../util/wording.ts";
+import { withoutCredentials } from "../util/credentials.ts";
+import { listOf } from "../util/wording.ts";
 import type { Check } from "./check.ts";
 import type { RawGap } from "./fixes.ts";
 

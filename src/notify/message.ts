@@ -6,7 +6,8 @@ import { adviceLines, adviceOn } from "../render/shared/advice.ts";
 import { verdictWord } from "../render/shared/phrases.ts";
 import type { WatchEvent } from "../report/events.ts";
 import type { Finding, Report } from "../report/report.ts";
-import { commandLine, count, listOf, printable, withoutCredentials } from "../util/wording.ts";
+import { withoutCredentials } from "../util/credentials.ts";
+import { commandLine, count, listOf, printable } from "../util/wording.ts";
 
 /** There is no `type` at the top, since Mattermost refuses one that is not its own. */
 export interface Message {

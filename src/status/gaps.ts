@@ -6,7 +6,7 @@ import { undatedProgress } from "../engine/progress-gaps.ts";
 import type { View } from "../engine/runner.ts";
 import { hasNewConfig } from "../platform/nodes/pools.ts";
 import { type Gap, type Report, reportSchema } from "../report/report.ts";
-import { withoutCredentials } from "../util/wording.ts";
+import { withoutCredentials } from "../util/credentials.ts";
 import type { Wait } from "./holding.ts";
 
 const gapSchema = reportSchema.shape.checks.element.shape.gaps.element;

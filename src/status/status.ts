@@ -18,7 +18,7 @@ import { findingsOf } from "../engine/findings.ts";
 import { withFlags } from "../engine/fixes.ts";
 import { type Question, report, type View } from "../engine/runner.ts";
 import { explainPause, plannedEndOf } from "../platform/nodes/pauses.ts";
-import { hasNewConfig } from "../platform/nodes/pools.ts";
+import { hasNewConfig, poolSize } from "../platform/nodes/pools.ts";
 import { rolloutWaits } from "../platform/progress/pools.ts";
 import { releaseWaits } from "../platform/progress/release.ts";
 import { latest } from "../platform/progress/wait.ts";
@@ -114,11 +114,10 @@ function poolStatus(
   { clusterFlags }: Question,
 ): Status["pools"][number] {
   const pause = explainPause(pool);
-  const mayLackNodes = inputs.nodes.shortfall || inputs.nodes.assumedComplete;
   return {
     name,
     updated: updated.length,
-    total: Math.max(members.length, (mayLackNodes && pool.status.machineCount) || 0),
+    total: poolSize(pool, members, inputs.nodes),
     paused: pool.spec.paused,
     pause: pause
       ? {

@@ -1,3 +1,5 @@
+import { withoutCredentials } from "./credentials.ts";
+
 export function count(amount: number, singular: string, plural = `${singular}s`): string {
   return `${amount} ${amount === 1 ? singular : plural}`;
 }
@@ -14,6 +16,10 @@ export function duration(minutes: number): string {
   if (minutes < 120) return `${Math.floor(minutes)} min`;
   if (minutes < 48 * 60) return `${Math.floor(minutes / 60)} h`;
   return `${Math.floor(minutes / (24 * 60))} days`;
+}
+
+export function toTheMinute(time: string): string {
+  return time.replace(/T(\d\d:\d\d).*Z$/, " $1 UTC");
 }
 
 export function size(bytes: number): string {
@@ -43,33 +49,6 @@ export function quoted(message: string, limit?: number): string {
 /** What an object says of its own trouble. */
 export function explanation({ reason, message = "" }: { reason?: string; message?: string }, limit?: number): string {
   return quoted(message, limit) || reason || "no reason given";
-}
-
-const credentialForms: readonly [pattern: RegExp, replacement: string][] = [
-  [/:\/\/[^\s/"]*@(?!sha256:)/g, "://"],
-  // A password with an unescaped slash makes the URL invalid, which is just when an error quotes it.
-  [/:\/\/[^\s/:"[]+:(?!\d+\/)[^\s"]{1,256}@(?!sha256:)/g, "://"],
-  [/([?&][\w-]{0,20}(?:token|sig|signature|password|secret|key|credential)=)[^\s&"']+/gi, "$1REDACTED"],
-  [/(authorization["':= []+(?:bearer|basic) )[\w.~+/=-]+/gi, "$1REDACTED"],
-  [/(?<![\w-])eyJ[\w-]{8,}(?:\.[\w-]*){2,4}(?<!\.)/g, "REDACTED"],
-  // A pull secret's fields, as JSON, however often that was quoted again.
-  [
-    /(["'](?:auth|password|identitytoken|registrytoken)\\{0,7}["'] ?: ?(\\{0,7}["'])).*?(?=\2(?:\s|\\+n)*[,}]|$)/gim,
-    "$1REDACTED",
-  ],
-  // As YAML or a Go map.
-  [/(?<=\bauths:.{0,2000}[\s[{](?:auth|password|identitytoken|registrytoken): ?)[^\s\]}]+/gis, "REDACTED"],
-  // The whole of one in base64, on one line or indented.
-  [/(?:eyJhdXRocyI|eyAiYXV0aHMi|ewogICJhdXRocyI|ewogICAgImF1dGhzI|ewoJImF1dGhzI)[\w+/=-]*/g, "REDACTED"],
-  [/sha256~[\w-]{43}/g, "REDACTED"],
-  [/-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----.*?(?:-----END [A-Z ]*-----|$)/gs, "REDACTED"],
-];
-const mayHoldCredential = /[?&~]|:\/\/|auth|password|token|-----|eyJ|eyAi|ewo/i;
-
-/** Operators quote URLs and requests in their errors, passwords and tokens included. */
-export function withoutCredentials(text: string): string {
-  if (!mayHoldCredential.test(text)) return text;
-  return credentialForms.reduce((rest, [pattern, replacement]) => rest.replace(pattern, replacement), text);
 }
 
 /** Cluster text must not steer the terminal or reorder the line that it is shown in. */

@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { withoutCredentials } from "../../src/util/wording.ts";
+import { withoutCredentials } from "../../src/util/credentials.ts";
 
 const base64 = (text) => Buffer.from(text).toString("base64");
 const auth = base64("robot:hunter2");

@@ -13,8 +13,8 @@ import type { Waiver } from "../../engine/waivers.ts";
 import { faultInHops } from "../../platform/release/hops.ts";
 import { isPlainName } from "../../platform/workloads/namespace-choice.ts";
 import type { Report } from "../../report/report.ts";
+import { withoutCredentials } from "../../util/credentials.ts";
 import { UserError } from "../../util/errors.ts";
-import { withoutCredentials } from "../../util/wording.ts";
 import { type TargetedRequest, withContextTarget } from "../input/context-target.ts";
 import { type ConnectionRequest, readCluster } from "../input/read-cluster.ts";
 

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { withoutCredentials } from "../../util/wording.ts";
+import { withoutCredentials } from "../../util/credentials.ts";
 import { list, type TextMap, text, textMap } from "../fields.ts";
 import type { Feed } from "./monitoring.ts";
 

@@ -47,7 +47,6 @@ export const sourceConfigs = defineResource(apiVersion, "MachineConfig", {
     spec: optional(struct({ osImageURL: text, config: struct({ storage: struct({ files }) }) })),
   }),
 });
-export type SourceConfig = z.output<typeof sourceConfigs.schema>;
 
 export const runtimeConfigs = defineResource(apiVersion, "ContainerRuntimeConfig", {
   schema: z.object({

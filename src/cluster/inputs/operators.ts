@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { withoutCredentials } from "../../util/wording.ts";
+import { withoutCredentials } from "../../util/credentials.ts";
 import { integer, list, listWhere, struct, text } from "../fields.ts";
 import { conditions, metadata } from "../meta.ts";
 import { defineResource, type Resource } from "../resource.ts";

@@ -94,7 +94,7 @@ export function allowedKubeletLag({ major, minor }: Minor): number {
 }
 
 /** Whether nodes may stay at `nodesAt` while the control plane goes to `to`. */
-export function toleratesNodesAt(nodesAt: string, to: string): boolean {
+function toleratesNodesAt(nodesAt: string, to: string): boolean {
   const target = minorOf(to);
   return target !== null && minorsBetween(nodesAt, to) <= allowedKubeletLag(target);
 }

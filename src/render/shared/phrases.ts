@@ -2,7 +2,7 @@
 
 import { findingsOf, hasLostRead, incompleteChecks, waivedIn } from "../../engine/findings.ts";
 import type { CheckResult, Finding, Report } from "../../report/report.ts";
-import { count, listOf } from "../../util/wording.ts";
+import { count, listOf, toTheMinute } from "../../util/wording.ts";
 import { waiverRemarks } from "./waivers.ts";
 
 export const marks: Record<CheckResult["status"], string> = {
@@ -78,10 +78,6 @@ export function describeAim({ cluster: { unfinishedPools = [] }, target, unresol
       `${name} has updated ${updated} of ${count(total, "node")}${paused ? " and is paused" : ""}`,
   );
   return `Mid-rollout: pool ${listOf(pools, 3)}.${target ? ` ${describeTarget(target)}` : ""}`;
-}
-
-function toTheMinute(time: string): string {
-  return time.replace(/T(\d\d:\d\d).*Z$/, " $1 UTC");
 }
 
 /** A document is read later, so it says when. */

@@ -30,7 +30,7 @@ const shownRows = 20;
 const shownNames = 8;
 const longestSymptom = 240;
 
-export function writeFinding(
+function writeFinding(
   page: Page,
   finding: Labelled & Pick<Finding, "message" | "remedy" | "fixes" | "code" | "reminder">,
   indent = 4,

@@ -4,8 +4,8 @@ import { describeRef } from "../../engine/findings.ts";
 import type { Finding } from "../../report/report.ts";
 import type { FleetStatus, Status } from "../../report/status.ts";
 import { updateStates } from "../../report/status.ts";
-import { groupBy } from "../../util/collections.ts";
-import { commandLine, count, duration, excerpt, listOf } from "../../util/wording.ts";
+import { firstOfEach, groupBy } from "../../util/collections.ts";
+import { commandLine, count, duration, excerpt, listOf, toTheMinute } from "../../util/wording.ts";
 import { adviceOn } from "../shared/advice.ts";
 import { subjectName, subjectOf } from "../shared/entries.ts";
 import { range } from "../shared/rollout.ts";
@@ -88,7 +88,7 @@ function writeProgress(page: Page, status: Status, layout: Layout, columns: numb
     for (const [index, line] of lines.entries())
       page.row([[(index === 0 ? label : "").padEnd(labelWidth), "dim"], [cut(line, columns - labelWidth)]]);
   };
-  const asOf = isSaved && `as of ${cluster.observedAt.slice(0, 16).replace("T", " ")} UTC in the files`;
+  const asOf = isSaved && `as of ${toTheMinute(cluster.observedAt)} in the files`;
   const pace = [paceOf(status), asOf].filter(Boolean).join(", ");
   if (pace) table("Progress", [pace]);
   const awaited =
@@ -147,7 +147,7 @@ function nodeLines(status: Status, rows: number, columns: number): string[] {
 /** One finding of each code, and no symptoms. */
 function writeHolding(page: Page, { holding }: Status, { findings, fixes, quote, namesAll }: Layout): void {
   const causes = holding.filter(({ causedBy }, index) => index === 0 || causedBy.length === 0);
-  const shown = [...groupBy(causes, ({ code }) => code).values()].map(([first]) => first).slice(0, findings);
+  const shown = firstOfEach(causes, ({ code }) => code).slice(0, findings);
   for (const finding of shown) {
     page.blank();
     page.text(`${excerpt(finding.message, quote)}. [${finding.code}]`, { label: "Cause: ", labelColour: "red" });

@@ -7,7 +7,7 @@ import type { KubeObject } from "../../cluster/meta.ts";
 import type { Resource } from "../../cluster/resource.ts";
 import { type Shape, zeroOf } from "../../cluster/shape.ts";
 import { resources } from "../../cluster/snapshot.ts";
-import { withoutCredentials } from "../../util/wording.ts";
+import { withoutCredentials } from "../../util/credentials.ts";
 
 type Trimmer = (value: unknown) => unknown;
 

@@ -1,9 +1,10 @@
 // Asks an update service for the graphs of some channels. Nothing that names the cluster is sent.
 import pLimit from "p-limit";
 import type { ChannelGraph } from "../../platform/release/graph/graph.ts";
+import { withoutCredentials } from "../../util/credentials.ts";
 import { messageOf } from "../../util/errors.ts";
 import { parseJson } from "../../util/json.ts";
-import { commandLine, excerpt, listOf, withoutCredentials } from "../../util/wording.ts";
+import { commandLine, excerpt, listOf } from "../../util/wording.ts";
 import { isTlsTrustError } from "../net/retry.ts";
 import { Transport, type TransportOptions } from "../registry/transport.ts";
 import { complaintIn, parseReply, readReply } from "./reply.ts";
