@@ -6,7 +6,7 @@ import path from "node:path";
 import { expect, it } from "vitest";
 import { shell } from "../../src/util/wording.ts";
 import { midUpgrade, underPressure } from "../fixtures/mid-upgrade.ts";
-import { entry } from "../fixtures/plugin.ts";
+import { entry, unwrapped } from "../fixtures/plugin.ts";
 import { sharedLabs } from "../fixtures/watched-lab.ts";
 import { startFaultProxy } from "./fault-proxy.ts";
 import { describeLab } from "./lab.ts";
@@ -30,7 +30,7 @@ function start(lab, argv) {
   return { child, ended, prints };
 }
 
-const inShell = (lab, script) => start(lab, ["sh", "-c", script]);
+const inShell = (lab, script) => start(lab, ["env", `COLUMNS=${unwrapped.COLUMNS}`, "sh", "-c", script]);
 
 /** `stty` shows afterwards whether the terminal still echoes and edits lines. */
 function onTerminal(lab, command) {

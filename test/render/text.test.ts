@@ -99,10 +99,9 @@ it("wraps every page of explain, and loses no word", () => {
   }
 });
 
-it("wraps an error to 80 columns in a pipe", async () => {
+it("keeps an error on one line in a pipe", async () => {
   const { stderr } = await plugin(["explain", "nothing"], piped);
-  expect(stderr).toMatch(/^error: .*\n {2}\S/);
-  expect(overlong(stderr, 80)).toEqual([]);
+  expect(stderr).toMatch(/^error: .{80,}\n$/);
 });
 
 const captures = path.join(root, "../shared/captures");

@@ -16,8 +16,9 @@ export function terminalOf(stream?: NodeJS.WriteStream): SizedTerminal {
   };
 }
 
+/** A log keeps each message on one line, where scripts look for it. */
 export function writeToStderr(label: string, text: string): void {
-  const page = new Page(terminalOf(process.stderr));
+  const page = new Page(process.stderr.isTTY ? terminalOf(process.stderr) : { colour: false });
   page.text(text, { label });
   process.stderr.write(page.toString());
 }
