@@ -6,7 +6,7 @@ import { setFlagsFromString } from "node:v8";
  * without this, since V8 refuses the code cache once a flag has changed.
  */
 export function limitHeapGrowth(nodeCount: number): void {
-  if (nodeCount >= 100) setFlagsFromString("--heap-growing-percent=50");
+  if (nodeCount >= 100) setFlagsFromString(`--heap-growing-percent=${nodeCount >= 1000 ? 25 : 50}`);
 }
 
 /** Larger than the pool that Node cuts small buffers from. */

@@ -10,7 +10,7 @@ import { storedAs } from "./encode.ts";
 const largeKinds = new Set(largeResources.map(([, { kind }]) => kind));
 
 /** Each Deployment has been rolled out once before, and keeps that ReplicaSet. */
-function* withHistory(objects) {
+export function* withHistory(objects) {
   let replicaSet;
   for (const next of objects) {
     if (next.kind === "ReplicaSet") replicaSet = next;
