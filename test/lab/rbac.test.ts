@@ -1,15 +1,18 @@
 // Service accounts that hold exactly the roles that `rbac` prints.
+
+import path from "node:path";
 import { afterAll, beforeAll, expect, it, onTestFinished } from "vitest";
 import { rbac } from "../../src/cli/run/rbac.ts";
 import { resources } from "../../src/cluster/snapshot.ts";
 import { extraGrantIds } from "../../src/rbac/grant-ids.ts";
+import { replyOf } from "../fixtures/graph.ts";
 import { resultIn } from "../fixtures/judge.ts";
 import { clusterOffering, startLive } from "../fixtures/live.ts";
 import { underPressure } from "../fixtures/mid-upgrade.ts";
 import { exposedMounts, mountsOf } from "../fixtures/monitoring.ts";
 import { object, pullSecret } from "../fixtures/objects.ts";
 import { auth, contents, login } from "../fixtures/payload.ts";
-import { plugin } from "../fixtures/plugin.ts";
+import { plugin, save } from "../fixtures/plugin.ts";
 import { Watcher } from "../fixtures/watcher.ts";
 import { describeLab } from "./lab.ts";
 import { startMonitoring } from "./prometheus.ts";
@@ -83,6 +86,34 @@ describeLab("the roles that rbac prints", () => {
       ({ status, gaps }) => status === "unknown" || /403/.test(JSON.stringify(gaps)),
     );
     expect([report.verdict, touched.map(({ id, status }) => `${id} ${status}`)]).toEqual([verdict, lost]);
+  });
+
+  it("let the other commands run, with nothing denied", async () => {
+    const before = path.join(live.dir, "before.gz");
+    const graph = save("graph.json", replyOf(["4.18.9 4.18.10", "4.18.10 4.19.3"]));
+    async function answerTo(...args) {
+      const { code, stdout, stderr } = await live.preflight([...args, "-o", "json"], as("all"));
+      return { code, ...JSON.parse(stdout || JSON.stringify({ stderr })) };
+    }
+    expect((await live.preflight(["capture", before], as("all"))).code).toBe(0);
+    expect(
+      await Promise.all([
+        answerTo("plan", "--window", "8h"),
+        answerTo("fixes"),
+        answerTo("status"),
+        answerTo("verify", "--before", before),
+        answerTo("route", "--to", "4.19", "--graph", graph),
+      ]),
+    ).toMatchObject([
+      { code: 0, windows: [{ controlPlane: true }] },
+      { code: 0, verdictAfter: "ready" },
+      { code: 0, state: "idle", gaps: [] },
+      { code: 0, verdict: "ready" },
+      { code: 0, hops: [{ to: "4.18.10" }, { to: "4.19.3" }] },
+    ]);
+    expect(await answerTo("pause", "worker")).toMatchObject({ code: 0, pools: [{ result: "paused" }] });
+    expect(await answerTo("resume", "worker")).toMatchObject({ code: 0, pools: [{ result: "resumed" }] });
+    expect(deniedTo("all")).toEqual([]);
   });
 
   it("let a node be probed, and leave payload unknown without probe", async () => {
