@@ -34,8 +34,8 @@ describeLab("under seeded faults", () => {
       const proxy = await startFaultProxy(site.live, (url) => (url.includes("/machineconfigs") ? status : undefined));
       onTestFinished(proxy.stop);
       const file = `${scratch()}/capture.gz`;
-      await site.live.preflight(["capture", file, "--server", proxy.url, "--only", "machines"]);
-      const { code, stdout } = await site.live.preflight(["--from", file, "--only", "machines"]);
+      await site.live.preflight(["capture", file, "--server", proxy.url, "--only", "machines,nodes"]);
+      const { code, stdout } = await site.live.preflight(["--from", file, "--only", "machines,nodes"]);
       exits.push([code, stdout.includes("a read from the API server failed")]);
     }
     expect(exits).toEqual([
