@@ -40,7 +40,12 @@ function asList(table: string): string {
   return rows.map((cells) => `- ${itemOf(cells)}\n`).join("");
 }
 
+/** A link to another page is relative to a file that the reader does not have open, so only its words are kept. */
+function plain(line: string): string {
+  return line.replace(/\[([^\]]+)\]\([\w./-]+\.md(?:#[\w-]+)?\)/g, "$1").replaceAll("`", "");
+}
+
 function writeLine(page: Page, line: string): void {
-  const [, indent = "", label = "", text = ""] = /^( *)((?:-|\d+\.) )?(.*)$/.exec(line.replaceAll("`", "")) ?? [];
+  const [, indent = "", label = "", text = ""] = /^( *)((?:-|\d+\.) )?(.*)$/.exec(plain(line)) ?? [];
   page.text(text, { indent: indent.length, label, hanging: true });
 }
