@@ -1,6 +1,9 @@
+import { drainsCheck } from "../../../checks/drains/index.ts";
 import { checks } from "../../../checks/index.ts";
 import { exitCodeOf } from "../../engine/exit-codes.ts";
-import { report, viewOf } from "../../engine/runner.ts";
+import { judge } from "../../engine/fix-trials.ts";
+import { withRehearsedFixes } from "../../engine/rehearsed-fixes.ts";
+import { viewOf } from "../../engine/runner.ts";
 import { requireKnownChecks } from "../../engine/selection.ts";
 import { withPoolSpecs } from "../../engine/what-if.ts";
 import { planOf } from "../../rehearsal/plan.ts";
@@ -29,7 +32,10 @@ export async function runPlan(given: PlanRequest): Promise<number> {
   const specs = new Map(request.maxUnavailable.map(([pool, maxUnavailable]) => [pool, { maxUnavailable }]));
   const view = viewOf({ ...snapshot, inputs: withPoolSpecs(snapshot.inputs, "--max-unavailable", specs) }, question);
   const options = { windowMinutes: request.windowMinutes, poolsAsTheyAre: snapshot.inputs.pools };
-  const plan = planOf(report(view, question), view.inputs, view.context, options);
+  const judged = judge(view, question);
+  // Before any fix is tried, which lets the first rehearsal go.
+  const rehearsed = planOf(judged.report, view.inputs, view.context, options);
+  const plan = { ...rehearsed, checks: withRehearsedFixes(judged, question, drainsCheck.id).checks };
   await print(request.format, plan, (terminal) =>
     renderPlanText(plan, { ...terminal, all: request.all }, invocationOf(request), question.clusterFlags),
   );
