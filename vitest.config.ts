@@ -1,5 +1,18 @@
 import { readFileSync } from "node:fs";
 import { defineConfig } from "vitest/config";
+import { BaseSequencer, type TestSpecification } from "vitest/node";
+
+/** Files go by size. These are short, yet take longest, and at the end they would leave the other workers idle. */
+const slow = /\/(packaging|captures|faults|eviction-line|forecast)\.test\.ts$/;
+
+class SlowFirst extends BaseSequencer {
+  override async sort(files: TestSpecification[]): Promise<TestSpecification[]> {
+    const isSlow = ({ moduleId }: TestSpecification): number => Number(slow.test(moduleId));
+    return (await super.sort(files)).sort(
+      (a, b) => a.project.name.localeCompare(b.project.name) || isSlow(b) - isSlow(a),
+    );
+  }
+}
 
 export default defineConfig({
   plugins: [
@@ -11,6 +24,7 @@ export default defineConfig({
   test: {
     // Lab tests mostly wait, so more of them run at once than there are cores.
     maxWorkers: 3,
+    sequence: { sequencer: SlowFirst },
     projects: [
       {
         extends: true,

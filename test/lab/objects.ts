@@ -81,7 +81,10 @@ export class Objects {
 
   private async createOrReplace(object: KubeObject): Promise<KubeObject> {
     try {
-      return await this.create(object);
+      // A busy API server may time a write out, whether or not it was made.
+      return await this.create(object).catch((error) =>
+        hasStatus(error, 504) ? this.create(object) : Promise.reject(error),
+      );
     } catch (error) {
       if (!hasStatus(error, 409)) throw error;
     }
