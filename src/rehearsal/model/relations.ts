@@ -49,8 +49,8 @@ export class PodSets {
         weight: sign * weight,
       }));
     const spreads = topologySpreadConstraints.map((constraint) => ({
-      ...constraint,
       podSet: this.#podSet([namespace], spreadSelector(constraint, labels)),
+      ...constraint,
     }));
     const relations: Relations = {
       affinities: podAffinity.requiredDuringSchedulingIgnoredDuringExecution.map(termOf),

@@ -3,10 +3,11 @@
 import { QuotaRoom } from "../../platform/admission/quotas.ts";
 import { failsOn, type PullFault } from "../../platform/images/pulls.ts";
 import { type BudgetCounts, countsOf, needsScale } from "../../platform/workloads/budgets.ts";
-import { cached, groupBy } from "../../util/collections.ts";
+import { cached } from "../../util/collections.ts";
 import type { Model, ModelBudget, ModelNode, ModelPod, PodSet, Requirements, Term, Workload } from "../model/model.ts";
 import type { SyncFailure, Unplaceable } from "../model/reasons.ts";
-import { domainOf, type NodeRule, PodCounts, tally } from "./pod-counts.ts";
+import { PodCounts } from "./pod-counts.ts";
+import { domainsOf, type NodeRule, Topology, tally } from "./topology.ts";
 
 export interface SimPod {
   modelPod: ModelPod;
@@ -65,13 +66,13 @@ export class ClusterState {
   readonly pvcsInUse = new Map<string, number>();
   readonly quotaRoom = new QuotaRoom();
   readonly #pods: (SimPod | undefined)[];
-  readonly #podCounts = new Map<PodSet | Term, PodCounts>();
+  readonly #podCounts: Record<"members" | "carriers", PodCounts[]> = { members: [], carriers: [] };
   readonly #budgets: (BudgetState | undefined)[];
   readonly #readyByWorkload: Int32Array;
-  readonly #domains = new Map<string, SimNode[][]>();
-  readonly #domainCounts = new Map<string, { version: number; count: number }>();
-  /** How often a node has changed in any way, and how often one has joined or gone. */
-  readonly hostChanges = { any: 0, membership: 0 };
+  readonly #domains = new Map<string, Int32Array>();
+  readonly #topologies = new Map<string, Topology>();
+  /** Each node that has changed in any way, and each that has joined or gone, in order. */
+  readonly #changed: Record<"any" | "membership", SimNode[]> = { any: [], membership: [] };
   readonly #terminating: ModelPod[] = [];
 
   constructor(model: Model) {
@@ -104,26 +105,24 @@ export class ClusterState {
 
   /** Where a set's members are, or the pods that carry an anti-affinity term. */
   podCountsOf(group: PodSet | Term): PodCounts {
-    return cached(this.#podCounts, group, () => new PodCounts());
+    const all = this.#podCounts["podSet" in group ? "carriers" : "members"];
+    while (all.length <= group.index) all.push(new PodCounts());
+    return all[group.index] as PodCounts;
   }
 
   changeHost(host: SimNode, change: Partial<Pick<SimNode, "cordoned" | "down" | "exists">>): void {
-    this.hostChanges.any++;
-    if ((change.exists ?? host.exists) !== host.exists) this.hostChanges.membership++;
+    this.#changed.any.push(host);
+    if ((change.exists ?? host.exists) !== host.exists) this.#changed.membership.push(host);
     Object.assign(host, change);
   }
 
-  /** How many values of a node label have a node that counts. */
-  domainCount(topologyKey: string, { key, version, counts }: NodeRule): number {
-    const known = this.#domainCounts.get(key);
-    if (known?.version === version) return known.count;
-    const domains = cached(this.#domains, topologyKey, () => {
-      const labelled = this.hosts.filter((host) => domainOf(host, topologyKey) !== undefined);
-      return [...groupBy(labelled, (host) => domainOf(host, topologyKey)).values()];
+  /** Without a rule, every node that has the label counts. It holds until a node changes. */
+  topologyOf(topologyKey: string, rule?: NodeRule): Topology {
+    const topology = cached(this.#topologies, rule?.key ?? topologyKey, () => {
+      const domains = cached(this.#domains, topologyKey, () => domainsOf(this.hosts, topologyKey));
+      return new Topology(this.hosts, domains, rule ?? { counts: () => true });
     });
-    const count = domains.filter((hosts) => hosts.some(counts)).length;
-    this.#domainCounts.set(key, { version, count });
-    return count;
+    return rule ? topology.catchUp(this.#changed[rule.heedsTaints ? "any" : "membership"]) : topology;
   }
 
   readyIn(workload: Workload): number {

@@ -5,7 +5,7 @@ import { type HostPort, type PodSet, podsResource, type Requirements, type Sprea
 import type { Rejection } from "../model/reasons.ts";
 import { noRelations } from "../model/relations.ts";
 import type { ClusterState, SimNode, SimPod } from "./cluster-state.ts";
-import { domainOf, type NodeRule } from "./pod-counts.ts";
+import { type NodeRule, noDomain } from "./topology.ts";
 
 /** Undefined if the node can take the pod, so that a node that passes costs no allocation. */
 export type Filter = (host: SimNode) => Rejection | undefined;
@@ -15,13 +15,15 @@ export function filterFor(state: ClusterState, pod: SimPod): Filter {
   const { rejections, toleratesCordon, pinned } = eligible;
   const { resources } = state.model;
   const ignoresOthers = pinned || (relations === noRelations && pod.modelPod.podSets.length === 0);
-  const among = ignoresOthers
-    ? []
-    : [
-        ...antiAffinity(state, pod),
-        ...affinity(state, pod),
-        ...relations.spreads.map((one, index) => spreading(state, pod, one, index)),
-      ];
+  const among: Filter[] = [];
+  if (!ignoresOthers) {
+    // Both ways: its terms against the pods on a node, and theirs against it.
+    for (const { podSet, topologyKey } of relations.antiAffinities) among.push(avoiding(state, podSet, topologyKey));
+    for (const { avoidedBy } of pod.modelPod.podSets)
+      for (const term of avoidedBy) among.push(avoiding(state, term, term.topologyKey));
+    if (relations.affinities.length > 0) among.push(...affinity(state, pod));
+    for (const spread of relations.spreads) among.push(spreading(state, pod, spread));
+  }
   const isPvcTaken = exclusivePvcs.some((pvc) => state.pvcsInUse.get(pvc));
   return (host) => {
     const rejection = rejections[host.node.index];
@@ -70,40 +72,32 @@ function exceedsAttachLimit(host: SimNode, attachments: Requirements["attachment
   });
 }
 
-/** Both ways: its terms against the pods on a node, and theirs against it. */
-function antiAffinity(state: ClusterState, { modelPod, requirements }: SimPod): Filter[] {
-  const avoid = (group: PodSet | Term, topologyKey: string): Filter[] => {
-    const taken = state.podCountsOf(group).byDomain(topologyKey);
-    if (taken.size === 0) return [];
-    return [(host) => (taken.has(domainOf(host, topologyKey) ?? "\0") ? { kind: "anti-affinity" } : undefined)];
-  };
-  return [
-    ...requirements.relations.antiAffinities.flatMap(({ podSet, topologyKey }) => avoid(podSet, topologyKey)),
-    ...modelPod.podSets.flatMap(({ avoidedBy }) => avoidedBy.flatMap((term) => avoid(term, term.topologyKey))),
-  ];
+function avoiding(state: ClusterState, group: PodSet | Term, topologyKey: string): Filter {
+  const topology = state.topologyOf(topologyKey);
+  const taken = state.podCountsOf(group).byDomain(topology);
+  return (host) => (taken.has(topology.domainOf(host)) ? { kind: "anti-affinity" } : undefined);
 }
 
 function affinity(state: ClusterState, { modelPod, requirements }: SimPod): Filter[] {
   const { affinities } = requirements.relations;
-  if (affinities.length === 0) return [];
-  const wanted = affinities.map(({ podSet, topologyKey }) => ({
-    topologyKey,
-    domains: state.podCountsOf(podSet).byDomain(topologyKey),
-  }));
+  const wanted = affinities.map(({ podSet, topologyKey }) => {
+    const topology = state.topologyOf(topologyKey);
+    return { topology, domains: state.podCountsOf(podSet).byDomain(topology) };
+  });
   // The first pod of a group that wants its own company may go anywhere.
   const isFirst =
     wanted.every(({ domains }) => domains.size === 0) &&
     affinities.every(({ podSet }) => modelPod.podSets.includes(podSet));
-  return wanted.map(({ topologyKey, domains }) => (host) => {
-    const domain = domainOf(host, topologyKey);
-    return domain !== undefined && (isFirst || domains.has(domain)) ? undefined : { kind: "affinity" };
+  return wanted.map(({ topology, domains }) => (host) => {
+    const domain = topology.domainOf(host);
+    return domain !== noDomain && (isFirst || domains.has(domain)) ? undefined : { kind: "affinity" };
   });
 }
 
 /** The nodes that count for a spread. Many pods share their requirements, and are placed many times. */
-const spreadRules = new WeakMap<Requirements, Omit<NodeRule, "version">[]>();
+const spreadRules = new WeakMap<Requirements, NodeRule[]>();
 
-function spreadRuleOf(requirements: Requirements, spread: Spread): Omit<NodeRule, "version"> {
+function spreadRuleOf(requirements: Requirements, spread: Spread): NodeRule {
   const { topologyKey, nodeAffinityPolicy, nodeTaintsPolicy } = spread;
   const { eligible, tolerations, relations } = requirements;
   const isTolerated = (host: SimNode): boolean =>
@@ -116,31 +110,36 @@ function spreadRuleOf(requirements: Requirements, spread: Spread): Omit<NodeRule
     host.exists &&
     (nodeAffinityPolicy === "Ignore" || eligible.selects(host.node)) &&
     (nodeTaintsPolicy !== "Honor" || isTolerated(host)) &&
-    relations.spreads.every((other) => domainOf(host, other.topologyKey) !== undefined);
+    relations.spreads.every((other) => host.node.object.metadata.labels[other.topologyKey] !== undefined);
   const key = [
     topologyKey,
     nodeAffinityPolicy !== "Ignore" && eligible.signature.selection,
     nodeTaintsPolicy === "Honor" && eligible.signature.tolerance,
     relations.spreads.map((other) => other.topologyKey),
   ].join(" ");
-  return { key, counts };
+  return { key, counts, heedsTaints: nodeTaintsPolicy === "Honor" };
 }
 
-function spreading(state: ClusterState, { modelPod, requirements }: SimPod, spread: Spread, index: number): Filter {
-  const { topologyKey, maxSkew, minDomains, podSet, nodeTaintsPolicy } = spread;
-  const rules = spreadRules.get(requirements) ?? [];
-  spreadRules.set(requirements, rules);
-  rules[index] ??= spreadRuleOf(requirements, spread);
-  const { key, counts } = rules[index];
-  const rule = { key, counts, version: state.hostChanges[nodeTaintsPolicy === "Honor" ? "any" : "membership"] };
-  const domains = state.podCountsOf(podSet).byDomain(topologyKey, rule);
-  const hasEmptyDomain = domains.size < Math.max(1, minDomains, state.domainCount(topologyKey, rule));
-  const minimum = hasEmptyDomain ? 0 : leastOf(domains.values());
+function spreading(state: ClusterState, { modelPod, requirements }: SimPod, spread: Spread): Filter {
+  const { topologyKey, maxSkew, minDomains, podSet } = spread;
+  const { spreads } = requirements.relations;
+  if (!spreadRules.has(requirements))
+    spreadRules.set(
+      requirements,
+      spreads.map((one) => spreadRuleOf(requirements, one)),
+    );
+  const topology = state.topologyOf(topologyKey, spreadRules.get(requirements)?.[spreads.indexOf(spread)]);
+  const domains = state.podCountsOf(podSet).byDomain(topology);
   const self = Number(modelPod.podSets.includes(podSet));
+  // Finding it takes a pass over every domain, so it is found only for a node that it could let through.
+  let minimum = domains.size < Math.max(1, minDomains, topology.size) ? 0 : undefined;
   return (host) => {
-    const domain = domainOf(host, topologyKey);
-    if (domain === undefined) return { kind: "topology-label", name: topologyKey };
-    return (domains.get(domain) ?? 0) + self - minimum > maxSkew ? { kind: "spread" } : undefined;
+    const domain = topology.domainOf(host);
+    if (domain === noDomain) return { kind: "topology-label", name: topologyKey };
+    const excess = (domains.get(domain) ?? 0) + self - maxSkew;
+    if (excess <= 0) return undefined;
+    minimum ??= leastOf(domains.values());
+    return excess > minimum ? { kind: "spread" } : undefined;
   };
 }
 

@@ -1,34 +1,17 @@
 // Where the pods of one selector are, by node and by topology domain.
+import { cached } from "../../util/collections.ts";
 import type { SimNode } from "./cluster-state.ts";
-
-/** A count of zero leaves the map, whose keys are then what is present. */
-export function tally<Key>(counts: Map<Key, number>, key: Key, change: number): void {
-  const total = (counts.get(key) ?? 0) + change;
-  if (total === 0) counts.delete(key);
-  else counts.set(key, total);
-}
-
-export function domainOf(host: SimNode, topologyKey: string): string | undefined {
-  return host.node.object.metadata.labels[topologyKey];
-}
-
-/** Which nodes count. Rules with the same `key` and `version` are for one topology key, and agree on every node. */
-export interface NodeRule {
-  key: string;
-  version: number;
-  counts(host: SimNode): boolean;
-}
-
-const everyNode: NodeRule = { key: "", version: 0, counts: () => true };
+import { type Topology, tally } from "./topology.ts";
 
 /** Pods on fewer nodes than this are counted anew each time, which is cheaper than keeping their counts. */
 const worthKeeping = 16;
 
 interface Kept {
-  domains: Map<string, number>;
-  version: number;
-  /** How many of the changes it holds. */
-  seen: number;
+  domains: Map<number, number>;
+  /** By node index: what it has added to its domain. */
+  added: number[];
+  /** How many changes of pods, and of nodes, it holds. */
+  seen: { pods: number; nodes: number };
 }
 
 export class PodCounts {
@@ -36,33 +19,45 @@ export class PodCounts {
   /** Goes up with every change. */
   version = 0;
   /** A selector may match thousands of pods, so its counts are kept, and catch up on the changes when asked for. */
-  #history?: { changes: [SimNode, number][]; kept: Map<string, Kept> };
+  #history?: { changes: SimNode[]; kept: Map<Topology, Kept> };
 
   add(host: SimNode, change: number): void {
     tally(this.byHost, host, change);
     this.version++;
-    this.#history?.changes.push([host, change]);
+    this.#history?.changes.push(host);
   }
 
-  /** By the value of a node label. Nodes without it are in no domain. It holds only until the next change. */
-  byDomain(topologyKey: string, rule = everyNode): ReadonlyMap<string, number> {
-    const count = (domains: Map<string, number>, pods: Iterable<[SimNode, number]>): Map<string, number> => {
-      for (const [host, amount] of pods) {
-        const domain = domainOf(host, topologyKey);
-        if (domain !== undefined && rule.counts(host)) tally(domains, domain, amount);
-      }
-      return domains;
-    };
-    if (this.byHost.size < worthKeeping) return count(new Map(), this.byHost);
+  /** Of the nodes that count. It holds only until the next change. */
+  byDomain(topology: Topology): ReadonlyMap<number, number> {
+    if (this.byHost.size >= worthKeeping) return this.#keptFor(topology);
+    const domains = new Map<number, number>();
+    for (const [host, amount] of this.byHost)
+      if (topology.counts(host)) tally(domains, topology.domainOf(host), amount);
+    return domains;
+  }
+
+  #keptFor(topology: Topology): Map<number, number> {
     this.#history ??= { changes: [], kept: new Map() };
     const { changes, kept } = this.#history;
-    const key = rule.key || topologyKey;
-    const last = kept.get(key);
-    const domains =
-      last?.version === rule.version && changes.length - last.seen < this.byHost.size
-        ? count(last.domains, changes.slice(last.seen))
-        : count(new Map(), this.byHost);
-    kept.set(key, { domains, version: rule.version, seen: changes.length });
-    return domains;
+    const now = { pods: changes.length, nodes: topology.changes.length };
+    const last = kept.get(topology);
+    if (last && now.pods - last.seen.pods + now.nodes - last.seen.nodes > this.byHost.size) kept.delete(topology);
+    const own = cached(kept, topology, () => {
+      const fresh: Kept = { domains: new Map(), added: [], seen: now };
+      for (const host of this.byHost.keys()) this.#recount(fresh, topology, host);
+      return fresh;
+    });
+    for (const host of changes.slice(own.seen.pods)) this.#recount(own, topology, host);
+    for (const host of topology.changes.slice(own.seen.nodes)) this.#recount(own, topology, host);
+    own.seen = now;
+    return own.domains;
+  }
+
+  #recount({ domains, added }: Kept, topology: Topology, host: SimNode): void {
+    const amount = topology.counts(host) ? (this.byHost.get(host) ?? 0) : 0;
+    const change = amount - (added[host.node.index] ?? 0);
+    if (change === 0) return;
+    added[host.node.index] = amount;
+    tally(domains, topology.domainOf(host), change);
   }
 }

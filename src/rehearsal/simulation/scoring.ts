@@ -2,7 +2,8 @@
 import { matchesTerm, type Taint, tolerates } from "../../platform/nodes/node-fit.ts";
 import { cpuResource, memoryResource } from "../model/model.ts";
 import type { ClusterState, SimNode, SimPod } from "./cluster-state.ts";
-import { domainOf, PodCounts } from "./pod-counts.ts";
+import { PodCounts } from "./pod-counts.ts";
+import { noDomain, type Topology } from "./topology.ts";
 
 const waitingTaint: Taint = { key: "UpdateInProgress", effect: "PreferNoSchedule" };
 const hostname = "kubernetes.io/hostname";
@@ -16,43 +17,70 @@ const defaultSpreads = [
 /** A node's value as a share from 0 to 1, given the range over all nodes. */
 type Scale = (value: number, least: number, most: number) => number;
 
+const fewer: Scale = (value, _, most) => 1 - value / most;
+const sparser: Scale = (value, least, most) => (most + least - value) / most;
+const more: Scale = (value, _, most) => value / most;
+const higher: Scale = (value, least, most) => (value - least) / (most - least);
+
+/** Pods in a node's domain, and what each adds to its value. */
+interface Company {
+  topology: Topology;
+  domains: ReadonlyMap<number, number>;
+  weight: number;
+  base: number;
+}
+
 export function scoresOf(state: ClusterState, pod: SimPod, hosts: readonly SimNode[]): number[] {
   const { profile } = state.model;
   if (profile === "NoScoring") return hosts.map(() => 0);
-  const scores = hosts.map((host) => resourceScore(pod, host, profile === "HighNodeUtilization"));
-  const award = (weight: number, values: number[], scale: Scale): void => {
-    const [least, most] = [Math.min(...values), Math.max(...values)];
-    if (most > least)
-      for (const [index, value] of values.entries())
-        scores[index] = (scores[index] ?? 0) + weight * 100 * scale(value, least, most);
-  };
+  const scores: number[] = [];
+  for (const host of hosts) scores.push(resourceScore(pod, host, profile === "HighNodeUtilization"));
   const { tolerations, relations } = pod.requirements;
   const mindsWaiting = !tolerates(tolerations, waitingTaint);
-  const softTaints = ({ node, awaitsUpdate }: SimNode): number =>
-    node.taints.reduce(
-      (total, taint) => total + Number(taint.effect === "PreferNoSchedule" && !tolerates(tolerations, taint)),
-      Number(awaitsUpdate && mindsWaiting),
-    );
-  award(3, hosts.map(softTaints), (value, _, most) => 1 - value / most);
-  award(2, crowding(state, pod, hosts), (value, least, most) => (most + least - value) / most);
+  const softTaints = ({ node, awaitsUpdate }: SimNode): number => {
+    let total = Number(awaitsUpdate && mindsWaiting);
+    for (const taint of node.taints) if (taint.effect === "PreferNoSchedule" && !tolerates(tolerations, taint)) total++;
+    return total;
+  };
+  award(scores, 3, hosts, softTaints, fewer);
+  const crowds = crowdsOf(state, pod, hosts.length);
+  award(scores, 2, hosts, (host) => nearnessOf(crowds, host), sparser);
   if (relations.nodePreferences.length > 0) {
     const liking = ({ node }: SimNode): number =>
       relations.nodePreferences.reduce(
         (total, { weight, preference }) => total + (matchesTerm(node.object, preference) ? weight : 0),
         0,
       );
-    award(2, hosts.map(liking), (value, _, most) => value / most);
+    award(scores, 2, hosts, liking, more);
   }
   if (relations.preferences.length > 0) {
-    const terms = relations.preferences.map(({ term, weight }) => ({
-      weight,
-      near: nearby(state.podCountsOf(term.podSet), term.topologyKey),
-    }));
-    const company = (host: SimNode): number =>
-      terms.reduce((total, { weight, near }) => total + weight * near(host), 0);
-    award(2, hosts.map(company), (value, least, most) => (value - least) / (most - least));
+    const terms = relations.preferences.map(({ term, weight }) =>
+      companyOf(state, state.podCountsOf(term.podSet), term.topologyKey, weight, 0),
+    );
+    award(scores, 2, hosts, (host) => nearnessOf(terms, host), higher);
   }
   return scores;
+}
+
+function award(
+  scores: number[],
+  weight: number,
+  hosts: readonly SimNode[],
+  value: (host: SimNode) => number,
+  scale: Scale,
+): void {
+  const values: number[] = [];
+  let least = Number.POSITIVE_INFINITY;
+  let most = Number.NEGATIVE_INFINITY;
+  for (const host of hosts) {
+    const own = value(host);
+    values.push(own);
+    least = Math.min(least, own);
+    most = Math.max(most, own);
+  }
+  if (most > least)
+    for (let index = 0; index < scores.length; index++)
+      scores[index] = (scores[index] ?? 0) + weight * 100 * scale(values[index] ?? 0, least, most);
 }
 
 /** For a pod with a wide choice, where only the strongest preferences tell: an updated node, no sibling, and room. */
@@ -74,33 +102,34 @@ function resourceScore({ requirements }: SimPod, { used, node }: SimNode, packs:
   return packs ? 100 * fullness : 100 * (1 - fullness) + 100 * (1 - Math.abs(cpu - memory) / 2);
 }
 
-function nearby(podCounts: PodCounts, topologyKey: string): (host: SimNode) => number {
-  if (topologyKey === hostname) return (host) => podCounts.byHost.get(host) ?? 0;
-  const domains = podCounts.byDomain(topologyKey);
-  return (host) => domains.get(domainOf(host, topologyKey) ?? "\0") ?? 0;
+function companyOf(state: ClusterState, pods: PodCounts, topologyKey: string, weight: number, base: number): Company {
+  const topology = state.topologyOf(topologyKey);
+  return { topology, domains: pods.byDomain(topology), weight, base };
 }
 
-function crowding(
+function nearnessOf(companies: readonly Company[], host: SimNode): number {
+  let total = 0;
+  for (const { topology, domains, weight, base } of companies) {
+    const domain = topology.domainOf(host);
+    if (domain !== noDomain) total = total + (domains.get(domain) ?? 0) * weight + base;
+  }
+  return total;
+}
+
+function crowdsOf(
   state: ClusterState,
   { modelPod, requirements: { relations } }: SimPod,
-  hosts: readonly SimNode[],
-): number[] {
-  const totals = hosts.map(() => 0);
-  const add = (podCounts: PodCounts, { topologyKey, maxSkew }: (typeof defaultSpreads)[number]): void => {
-    const near = nearby(podCounts, topologyKey);
-    const weight = Math.log(2 + (topologyKey === hostname ? hosts.length : 3));
-    for (const [index, host] of hosts.entries())
-      if (domainOf(host, topologyKey) !== undefined)
-        totals[index] = (totals[index] ?? 0) + near(host) * weight + maxSkew - 1;
-  };
-  for (const spread of relations.softSpreads) add(state.podCountsOf(spread.podSet), spread);
+  hostCount: number,
+): Company[] {
+  const crowd = (pods: PodCounts, { topologyKey, maxSkew }: (typeof defaultSpreads)[number]): Company =>
+    companyOf(state, pods, topologyKey, Math.log(2 + (topologyKey === hostname ? hostCount : 3)), maxSkew - 1);
   const { owner } = modelPod;
-  if (!owner || owner.manner === "job" || relations.spreads.length + relations.softSpreads.length > 0) return totals;
+  if (!owner || owner.manner === "job" || relations.spreads.length + relations.softSpreads.length > 0)
+    return relations.softSpreads.map((spread) => crowd(state.podCountsOf(spread.podSet), spread));
   const siblings = new PodCounts();
   for (const sibling of owner.pods) {
     const host = state.podOf(sibling)?.host;
     if (host) siblings.add(host, 1);
   }
-  for (const spread of defaultSpreads) add(siblings, spread);
-  return totals;
+  return defaultSpreads.map((spread) => crowd(siblings, spread));
 }
