@@ -55,8 +55,7 @@ export async function readEarlierState(paths: string[], inputs: ReadonlySet<Inpu
     const { snapshot, provenance } = await readState(request, inputs);
     return { inventory: inventoryOf(snapshot), provenance, assumptions: snapshot.assumptions };
   } catch (error) {
-    // The readers of saved state know only the one flag.
-    throw error instanceof UserError ? new UserError(error.message.replace(/(?<!\S)--from\b/g, "--before")) : error;
+    throw error instanceof UserError ? new UserError(`--before: ${error.message}`) : error;
   }
 }
 

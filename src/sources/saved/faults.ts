@@ -11,7 +11,7 @@ export function describeFault({ file, damage }: Fault): string {
 
 function nextStep({ damage }: Fault): string {
   if (damage instanceof TableGiven) return `Save the objects themselves: ${damage.message}`;
-  if (damage instanceof Unsupported) return "Unpack it, and give the result to --from.";
+  if (damage instanceof Unsupported) return "Unpack it, and give the result instead.";
   return damage instanceof BrokenBytes ? "Copy or collect it again." : saveAgain;
 }
 

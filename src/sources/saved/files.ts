@@ -30,14 +30,14 @@ export async function* savedFiles(paths: readonly string[]): AsyncGenerator<Save
   for (const from of new Set(paths)) {
     if (from === "-") {
       if (process.stdin.isTTY)
-        throw new UserError("--from - reads standard input, which is a terminal here. Pipe oc get -o json into it.");
+        throw new UserError("The path - means standard input, which is a terminal here. Pipe oc get -o json into it.");
       const name = standardInput;
       yield { path: name, route: name, origin: name, named: true, open: () => bytesOf(() => process.stdin) };
       continue;
     }
     const stats = await stat(from).catch((error: unknown) => {
       const cause = codeOf(error) === "ENOENT" ? "there is no such file or folder" : messageOf(error);
-      throw new UserError(`Cannot read ${from}: ${cause}. Check the path given to --from.`);
+      throw new UserError(`Cannot read ${from}: ${cause}. Check the path.`);
     });
     if (stats.isDirectory()) yield* filesUnder(from);
     else yield { ...onDisk(from, from), named: true, seekable: stats.isFile() };

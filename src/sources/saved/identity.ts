@@ -16,7 +16,7 @@ type ByFile = <T extends KubeObject>(resource: Resource<T>) => Promise<{ path: s
 
 function refusal(first: string, second: string, evidence: string): UserError {
   return new UserError(
-    `${second} is from another cluster than ${first}: ${evidence}. Give --from one cluster's state at a time.`,
+    `${second} is from another cluster than ${first}: ${evidence}. Give one cluster's state at a time.`,
   );
 }
 

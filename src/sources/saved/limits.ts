@@ -23,7 +23,7 @@ function amount(bytes: number): string {
   return bytes >= MiB ? `${bytes / MiB} MiB` : `${bytes} bytes`;
 }
 
-const giveLess = "Give --from only the part that holds the cluster's YAML and JSON.";
+const giveLess = "Give only the part that holds the cluster's YAML and JSON.";
 const notFromOc = "Check that it is the right file, and save it again with oc get -o json.";
 
 const refusals: Record<keyof Limits, (limit: number) => string> = {
@@ -34,7 +34,7 @@ const refusals: Record<keyof Limits, (limit: number) => string> = {
   aliasBytes: (limit) => `has YAML aliases that expand past the limit of ${amount(limit)}. ${notFromOc}`,
   packings: (limit) => `is packed more times over than the limit of ${limit}. Unpack the outer archives first.`,
   heldZipBytes: (limit) =>
-    `is a zip past the limit of ${amount(limit)} for one that is piped or packed. Save it as a file, and give that to --from.`,
+    `is a zip past the limit of ${amount(limit)} for one that is piped or packed. Save it as a file, and give that instead.`,
 };
 
 /** Holds one run to the limits. Passing one stops the run. */

@@ -39,7 +39,7 @@ export async function openSavedSource(
   if (table) throw refusalOf(table);
   if (state.recognised === 0 && captures.length === 0) {
     const [fault] = faults.all;
-    throw fault ? refusalOf(fault) : new UserError(`--from found no Kubernetes object in any file. ${saveAgain}`);
+    throw fault ? refusalOf(fault) : new UserError(`No file holds a Kubernetes object. ${saveAgain}`);
   }
   const { time, basis } = SavedClock.joined(state.clocks.values()).read();
   const readings = new Readings(state, faults, time);
