@@ -3,7 +3,7 @@ import { defineConfig } from "vitest/config";
 import { BaseSequencer, type TestSpecification } from "vitest/node";
 
 /** Files go by size. These are short, yet take longest, and at the end they would leave the other workers idle. */
-const slow = /\/(packaging|captures|faults|eviction-line|forecast)\.test\.ts$/;
+const slow = /\/(install|captures|faults|eviction-line|forecast)\.test\.ts$/;
 
 class SlowFirst extends BaseSequencer {
   override async sort(files: TestSpecification[]): Promise<TestSpecification[]> {
