@@ -13,7 +13,7 @@ const mostTimesNode = 2;
 const example = ["--from", path.join(root, "plugin/example"), "--skip", "payload", "--fail-on", "never"];
 const cases = [
   { name: "`--help`", args: ["--help"], prints: "Usage:" },
-  { name: "Completing a flag", args: ["__complete", "--auto"], prints: "--auto-pause" },
+  { name: "Completing a flag", args: ["__complete", "--watch", "--auto"], prints: "--auto-pause" },
   { name: "Completing a finding code", args: ["__complete", "explain", "disk/"], prints: "disk/no-room" },
   { name: "Completing one of 40 contexts", args: ["__complete", "--context", ""], prints: "cluster-39" },
   { name: "For scale: judging the example", args: example, prints: "BLOCKED", isFree: true },
