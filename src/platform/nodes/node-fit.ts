@@ -13,6 +13,8 @@ export interface Taint {
 }
 
 export const cordonTaint: Taint = { key: "node.kubernetes.io/unschedulable", effect: "NoSchedule" };
+/** The machine-config operator puts it on each node that awaits its turn. */
+export const waitingTaint: Taint = { key: "UpdateInProgress", effect: "PreferNoSchedule" };
 
 export function tolerates(tolerations: readonly Toleration[], taint: Taint): boolean {
   return tolerations.some(

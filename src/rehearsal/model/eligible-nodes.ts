@@ -7,6 +7,7 @@ import {
   type Taint,
   tolerates,
   type VolumeTie,
+  waitingTaint,
 } from "../../platform/nodes/node-fit.ts";
 import type { NodePool } from "../../platform/nodes/node-pools.ts";
 import type { Rejection } from "./reasons.ts";
@@ -39,6 +40,7 @@ export class EligibleNodes {
   /** The pod names its node, and no scheduler is asked. */
   readonly pinned: boolean;
   readonly toleratesCordon: boolean;
+  readonly prefersUpdated: boolean;
   readonly signature: Signature;
   readonly #all: readonly ModelNode[];
   readonly #spec: PodSpec;
@@ -58,6 +60,7 @@ export class EligibleNodes {
     this.signature = signature;
     this.pinned = pinnedTo !== "";
     this.toleratesCordon = this.pinned || tolerates(spec.tolerations, cordonTaint);
+    this.prefersUpdated = !tolerates(spec.tolerations, waitingTaint);
     this.#all = all;
     this.#spec = spec;
     this.#pinnedTo = pinnedTo;

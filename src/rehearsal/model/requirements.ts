@@ -6,7 +6,7 @@ import type { Pod } from "../../cluster/inputs/pods.ts";
 import { nameOf } from "../../cluster/meta.ts";
 import { ObjectIndex } from "../../cluster/object-index.ts";
 import type { Admission, Admitted } from "../../platform/admission/admission.ts";
-import { cordonTaint, tieOf, type VolumeTie } from "../../platform/nodes/node-fit.ts";
+import { cordonTaint, tieOf, type VolumeTie, waitingTaint } from "../../platform/nodes/node-fit.ts";
 import { type Amounts, podAmounts, raiseTo } from "../../platform/workloads/requests.ts";
 import { hasLabels } from "../../platform/workloads/selectors.ts";
 import { pvcNamesOf } from "../../platform/workloads/workloads.ts";
@@ -49,7 +49,10 @@ export function requirementsBuilder(
   const pvcs = new ObjectIndex(inputs.pvcs.items);
   const volumes = new Map(inputs.volumes.items.map((volume) => [nameOf(volume), volume]));
   const eligibleByRules = new Map<string, EligibleNodes>();
-  const taintKeys = new Set(["", cordonTaint.key, ...nodes.flatMap(({ taints }) => taints.map(({ key }) => key))]);
+  const taintKeys = new Set([
+    "",
+    ...[cordonTaint, waitingTaint, ...nodes.flatMap(({ taints }) => taints)].map(({ key }) => key),
+  ]);
   const numbers = new Map<string, number>();
   const numberOf = (value: unknown): number => cached(numbers, JSON.stringify(value), () => numbers.size);
   const lastByOwner = new Map<Owner, { pod: Pod; revision: Revision; storage: Storage; built: PodRequirements }>();

@@ -1,11 +1,10 @@
 // The scheduler's main preferences, at their default weights. They only say which choices are likely.
-import { matchesTerm, type Taint, tolerates } from "../../platform/nodes/node-fit.ts";
+import { matchesTerm, tolerates } from "../../platform/nodes/node-fit.ts";
 import { cpuResource, memoryResource } from "../model/model.ts";
 import type { ClusterState, SimNode, SimPod } from "./cluster-state.ts";
 import { PodCounts } from "./pod-counts.ts";
 import { noDomain, type Topology } from "./topology.ts";
 
-const waitingTaint: Taint = { key: "UpdateInProgress", effect: "PreferNoSchedule" };
 const hostname = "kubernetes.io/hostname";
 
 /** What the scheduler applies to a workload that has no spread of its own. */
@@ -22,8 +21,8 @@ const sparser: Scale = (value, least, most) => (most + least - value) / most;
 const more: Scale = (value, _, most) => value / most;
 const higher: Scale = (value, least, most) => (value - least) / (most - least);
 
-/** Pods in a node's domain, and what each adds to its value. */
-interface Company {
+/** A node's value is `base`, and `weight` for each of these pods in its domain. */
+interface Neighbours {
   topology: Topology;
   domains: ReadonlyMap<number, number>;
   weight: number;
@@ -35,10 +34,9 @@ export function scoresOf(state: ClusterState, pod: SimPod, hosts: readonly SimNo
   if (profile === "NoScoring") return hosts.map(() => 0);
   const scores: number[] = [];
   for (const host of hosts) scores.push(resourceScore(pod, host, profile === "HighNodeUtilization"));
-  const { tolerations, relations } = pod.requirements;
-  const mindsWaiting = !tolerates(tolerations, waitingTaint);
+  const { eligible, tolerations, relations } = pod.requirements;
   const softTaints = ({ node, awaitsUpdate }: SimNode): number => {
-    let total = Number(awaitsUpdate && mindsWaiting);
+    let total = Number(awaitsUpdate && eligible.prefersUpdated);
     for (const taint of node.taints) if (taint.effect === "PreferNoSchedule" && !tolerates(tolerations, taint)) total++;
     return total;
   };
@@ -55,7 +53,7 @@ export function scoresOf(state: ClusterState, pod: SimPod, hosts: readonly SimNo
   }
   if (relations.preferences.length > 0) {
     const terms = relations.preferences.map(({ term, weight }) =>
-      companyOf(state, state.podCountsOf(term.podSet), term.topologyKey, weight, 0),
+      neighboursOf(state, state.podCountsOf(term.podSet), term.topologyKey, weight, 0),
     );
     award(scores, 2, hosts, (host) => nearnessOf(terms, host), higher);
   }
@@ -102,14 +100,20 @@ function resourceScore({ requirements }: SimPod, { used, node }: SimNode, packs:
   return packs ? 100 * fullness : 100 * (1 - fullness) + 100 * (1 - Math.abs(cpu - memory) / 2);
 }
 
-function companyOf(state: ClusterState, pods: PodCounts, topologyKey: string, weight: number, base: number): Company {
+function neighboursOf(
+  state: ClusterState,
+  pods: PodCounts,
+  topologyKey: string,
+  weight: number,
+  base: number,
+): Neighbours {
   const topology = state.topologyOf(topologyKey);
   return { topology, domains: pods.byDomain(topology), weight, base };
 }
 
-function nearnessOf(companies: readonly Company[], host: SimNode): number {
+function nearnessOf(groups: readonly Neighbours[], host: SimNode): number {
   let total = 0;
-  for (const { topology, domains, weight, base } of companies) {
+  for (const { topology, domains, weight, base } of groups) {
     const domain = topology.domainOf(host);
     if (domain !== noDomain) total = total + (domains.get(domain) ?? 0) * weight + base;
   }
@@ -120,9 +124,9 @@ function crowdsOf(
   state: ClusterState,
   { modelPod, requirements: { relations } }: SimPod,
   hostCount: number,
-): Company[] {
-  const crowd = (pods: PodCounts, { topologyKey, maxSkew }: (typeof defaultSpreads)[number]): Company =>
-    companyOf(state, pods, topologyKey, Math.log(2 + (topologyKey === hostname ? hostCount : 3)), maxSkew - 1);
+): Neighbours[] {
+  const crowd = (pods: PodCounts, { topologyKey, maxSkew }: (typeof defaultSpreads)[number]): Neighbours =>
+    neighboursOf(state, pods, topologyKey, Math.log(2 + (topologyKey === hostname ? hostCount : 3)), maxSkew - 1);
   const { owner } = modelPod;
   if (!owner || owner.manner === "job" || relations.spreads.length + relations.softSpreads.length > 0)
     return relations.softSpreads.map((spread) => crowd(state.podCountsOf(spread.podSet), spread));
