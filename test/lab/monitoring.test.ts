@@ -203,8 +203,15 @@ describeLab("the cluster's monitoring", () => {
   });
 
   it("finds every figure that it asks for in a real etcd's metrics", async () => {
+    const commits = async () =>
+      Number(
+        /^etcd_disk_backend_commit_duration_seconds_count (.+)$/m.exec((await send(`${live.etcd}/metrics`)).text)[1],
+      );
     for (const name of ["first", "second"]) {
+      const before = await commits();
       await live.apply(configMap(`default/${name}`));
+      // etcd commits in batches, some time after it has answered. Two readings with none between them give no rate.
+      await expect.poll(commits, { timeout: 30_000 }).toBeGreaterThan(before);
       const lines = (await send(`${live.etcd}/metrics`)).text.split("\n").filter((line) => line.startsWith("etcd_"));
       await monitoring.expose(lines.map((line) => line.replace(/^(\w+)(?:\{(.*)\})?/, '$1{job="etcd",pod="real",$2}')));
     }
