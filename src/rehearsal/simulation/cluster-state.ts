@@ -66,7 +66,7 @@ export class ClusterState {
   readonly pvcsInUse = new Map<string, number>();
   readonly quotaRoom = new QuotaRoom();
   readonly #pods: (SimPod | undefined)[];
-  readonly #podCounts: Record<"members" | "carriers", PodCounts[]> = { members: [], carriers: [] };
+  readonly #podCounts: Record<"members" | "carriers", (PodCounts | undefined)[]> = { members: [], carriers: [] };
   readonly #budgets: (BudgetState | undefined)[];
   readonly #readyByWorkload: Int32Array;
   readonly #domains = new Map<string, Int32Array>();
@@ -106,8 +106,10 @@ export class ClusterState {
   /** Where a set's members are, or the pods that carry an anti-affinity term. */
   podCountsOf(group: PodSet | Term): PodCounts {
     const all = this.#podCounts["podSet" in group ? "carriers" : "members"];
-    while (all.length <= group.index) all.push(new PodCounts());
-    return all[group.index] as PodCounts;
+    while (all.length <= group.index) all.push(undefined);
+    const counts = all[group.index] ?? new PodCounts();
+    all[group.index] = counts;
+    return counts;
   }
 
   changeHost(host: SimNode, change: Partial<Pick<SimNode, "cordoned" | "down" | "exists">>): void {
