@@ -1,7 +1,7 @@
 // From a fresh clone to a plugin that the real oc runs.
 import { cpSync, existsSync, readdirSync, symlinkSync } from "node:fs";
 import path from "node:path";
-import { expect, it, onTestFinished } from "vitest";
+import { expect, it, onTestFinished, vi } from "vitest";
 import { releaseNodeMajor } from "../../plugin/release/runtime.ts";
 import { blocked, example, expectInstalled, freshClone } from "../fixtures/clone.ts";
 import { Cluster } from "../fixtures/cluster.ts";
@@ -9,6 +9,9 @@ import { replyOf } from "../fixtures/graph.ts";
 import { startLive } from "../fixtures/live.ts";
 import { run, save, scratch } from "../fixtures/plugin.ts";
 import { describeLab } from "./describe.ts";
+
+// Two of these download every dependency.
+vi.setConfig({ testTimeout: 600_000 });
 
 describeLab("a fresh clone", () => {
   const { clone, npm } = freshClone();
